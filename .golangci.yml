@@ -1,0 +1,18 @@
+version: "2"
+run:
+  build-tags: [soak]
+  allow-serial-runners: true
+linters:
+  default: standard
+  enable: [errorlint, misspell, nolintlint, unconvert]
+  settings:
+    errcheck:
+      # Text for a terminal or a pipe: there is nowhere left to report a failed write.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    misspell:
+      ignore-rules: [cancelled, cancelling]
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

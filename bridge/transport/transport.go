@@ -9,9 +9,16 @@
 // Names are fully qualified ROS names, such as /robot/odom. Payloads are CDR
 // with the four-byte encapsulation header and nothing vendor-specific. A
 // handler owns the payload it is given; a caller keeps the one it passes in.
+// A payload may arrive with up to three bytes of padding.
 package transport
 
-import "time"
+import (
+	"errors"
+	"time"
+)
+
+// ErrClosed is returned by a Transport or an Endpoint that has been closed.
+var ErrClosed = errors.New("transport: closed")
 
 // Transport is one ROS node on one middleware.
 type Transport interface {
@@ -53,11 +60,20 @@ type Publisher interface {
 
 // SubscriptionHandler receives what happens on one subscription. Any field may be nil.
 type SubscriptionHandler struct {
-	Sample func(payload []byte)
+	Sample func(payload []byte, from Origin)
 	// Matched gives the number of matched publishers after it changes.
 	Matched func(publishers int)
 	// Lost counts samples that were sent but will never be delivered.
 	Lost func(samples int)
+}
+
+// Origin tells the copies of one sample from other samples, where a topic
+// needs several subscriptions because its publishers differ in QoS.
+type Origin struct {
+	// Publisher is the same on every subscription of one Transport. It need not be a Peer's ID.
+	Publisher [16]byte
+	// Stamp is when the sample was published, in nanoseconds on the publisher's clock.
+	Stamp int64
 }
 
 // Client calls one service.

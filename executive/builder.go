@@ -1,0 +1,120 @@
+package executive
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/espalier-bt/espalier/executive/internal/xmltree"
+)
+
+// Builder is what a build function knows of its node. It is valid only during
+// the call. An attribute that the function does not ask for is a load error.
+type Builder struct {
+	compiler     *compiler
+	id           NodeID
+	node         *node
+	asked        []string
+	anyAttribute bool
+}
+
+func (b *Builder) build(id NodeID) {
+	n := &b.compiler.program.nodes[id]
+	b.id, b.node, b.asked, b.anyAttribute = id, n, b.asked[:0], false
+	n.behavior = n.definition.build(b)
+	if n.tick == nil && b.compiler.errors == 0 {
+		b.Errorf("set Behavior.Tick in its build function", "%s has no behavior", b.ID())
+	}
+	for i := range n.element.Attributes {
+		switch a := &n.element.Attributes[i]; {
+		case strings.HasPrefix(a.Name, "_"):
+			b.condition(a)
+		case isPortName(a.Name) && !b.anyAttribute && !slices.Contains(b.asked, a.Name):
+			hint := "it has no ports"
+			if len(b.asked) > 0 {
+				hint = cmp.Or(Suggest(a.Name, b.asked), "its ports are "+strings.Join(b.asked, ", "))
+			}
+			b.reportAt(a, false, hint, "%s has no port %q", b.ID(), a.Name)
+		}
+	}
+}
+
+// Node gives the node's number in the Program.
+func (b *Builder) Node() NodeID { return b.id }
+
+// ID gives the type of node.
+func (b *Builder) ID() string { return b.node.id() }
+
+// Name gives the name attribute, or else the ID.
+func (b *Builder) Name() string { return b.node.name() }
+
+// Path is Program.Path of the node.
+func (b *Builder) Path() string { return b.compiler.program.Path(b.id) }
+
+// Position says where the node is written.
+func (b *Builder) Position() Position { return positionOf(b.node.element) }
+
+// Children counts the node's children.
+func (b *Builder) Children() int { return int(b.node.children) }
+
+// Attribute gives an attribute's text, and makes its name a known one.
+func (b *Builder) Attribute(name string) (text string, ok bool) {
+	if a := b.ask(name); a != nil {
+		return a.Value, true
+	}
+	return "", false
+}
+
+// Attributes lists all that may be ports, and makes any name a known one.
+func (b *Builder) Attributes() []Attribute {
+	b.anyAttribute = true
+	return slices.DeleteFunc(attributesOf(b.node.element), func(a Attribute) bool { return !isPortName(a.Name) })
+}
+
+// Errorf reports a load error at the node. The hint may be empty.
+func (b *Builder) Errorf(hint, format string, args ...any) {
+	b.compiler.errorf(b.node.element, hint, format, args...)
+}
+
+// Warnf reports a warning at the node. The hint may be empty.
+func (b *Builder) Warnf(hint, format string, args ...any) {
+	b.compiler.warnf(b.node.element, hint, format, args...)
+}
+
+func (b *Builder) reportAt(a *xmltree.Attribute, warning bool, hint, format string, args ...any) {
+	b.compiler.add(diagnose(b.node.element.File, a.Position, warning, hint, format, args...))
+}
+
+func (b *Builder) ask(name string) *xmltree.Attribute {
+	if !slices.Contains(b.asked, name) {
+		b.asked = append(b.asked, name)
+	}
+	return b.node.element.Find(name)
+}
+
+// declare records a port, and returns its attribute if the node has one.
+func (b *Builder) declare(port Port) *xmltree.Attribute {
+	if !slices.ContainsFunc(b.node.ports, func(p Port) bool { return p.Name == port.Name }) {
+		b.node.ports = append(b.node.ports, port)
+	}
+	a := b.ask(port.Name)
+	if a == nil && port.Required {
+		b.Errorf("add "+port.Name+`="...": `+port.Doc, "%s needs its port %q", b.ID(), port.Name)
+	}
+	return a
+}
+
+// Slot is a Value that the engine keeps for a node, and includes in snapshots.
+type Slot struct{ index int }
+
+// Slot gives the node a new slot, which at first holds nothing.
+func (b *Builder) Slot() Slot {
+	b.compiler.program.slots++
+	return Slot{b.compiler.program.slots - 1}
+}
+
+// Get reads the slot.
+func (s Slot) Get(c *Context) Value { return c.machine.slots[s.index] }
+
+// Set writes the slot.
+func (s Slot) Set(c *Context, v Value) { c.machine.slots[s.index] = v }

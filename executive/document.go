@@ -1,0 +1,140 @@
+package executive
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/espalier-bt/espalier/executive/internal/xmltree"
+)
+
+// Position is a place in a file. Line and Column count from 1.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+func positionOf(e *xmltree.Element) Position { return Position{e.File, int(e.Line), int(e.Column)} }
+
+// Comment is an XML comment, with its text trimmed.
+type Comment struct {
+	Position
+	EndLine int
+	Text    string
+}
+
+// Model is what a document says about a type of node.
+type Model struct {
+	Position
+	ID    string
+	Kind  NodeKind
+	Ports []Port
+}
+
+// Document is the trees and models of a file and of all that it includes. It is immutable.
+type Document struct {
+	root     *xmltree.Element
+	main     string
+	files    []string
+	treeIDs  []string
+	trees    map[string]*xmltree.Element
+	models   map[string]Model
+	comments []Comment
+	warnings Diagnostics
+}
+
+// Files lists the paths that were read, the first file first.
+func (d *Document) Files() []string { return slices.Clone(d.files) }
+
+// Trees lists the IDs of the trees, in the order that they were read.
+func (d *Document) Trees() []string { return slices.Clone(d.treeIDs) }
+
+// MainTree gives the ID in main_tree_to_execute, or else that of the only tree.
+func (d *Document) MainTree() (id string, ok bool) {
+	if d.main == "" && len(d.treeIDs) == 1 {
+		return d.treeIDs[0], true
+	}
+	return d.main, d.main != ""
+}
+
+// Comments lists the comments of every file.
+func (d *Document) Comments() []Comment { return slices.Clone(d.comments) }
+
+// Warnings lists what Load had to say. Program.Warnings repeats them.
+func (d *Document) Warnings() Diagnostics { return slices.Clone(d.warnings) }
+
+// Models lists the entries of every TreeNodesModel, by ID.
+func (d *Document) Models() []Model { return sortedModels(d.models) }
+
+// Declared lists the models and, without ports, each other ID that a tree uses
+// in explicit form, such as <Action ID="Dock"/>.
+func (d *Document) Declared() []Model {
+	declared := maps.Clone(d.models)
+	var walk func(e *xmltree.Element)
+	walk = func(e *xmltree.Element) {
+		kind, id := kindOfTag(e.Name), e.Get("ID")
+		if _, known := declared[id]; !known && kind != 0 && kind != SubTree && id != "" {
+			declared[id] = Model{Position: positionOf(e), ID: id, Kind: kind}
+		}
+		for _, child := range e.Children {
+			walk(child)
+		}
+	}
+	for _, id := range d.treeIDs {
+		walk(d.trees[id])
+	}
+	return sortedModels(declared)
+}
+
+func sortedModels(models map[string]Model) []Model {
+	return slices.SortedFunc(maps.Values(models), func(a, b Model) int { return strings.Compare(a.ID, b.ID) })
+}
+
+func (l *loader) model(e *xmltree.Element) {
+	model := Model{Position: positionOf(e), ID: e.Get("ID"), Kind: kindOfTag(e.Name)}
+	if model.Kind == 0 {
+		return
+	}
+	if model.ID == "" {
+		l.errorf(e, `add ID="Name"`, "a <%s> in TreeNodesModel has no ID", e.Name)
+		return
+	}
+	for _, p := range e.Children {
+		port := Port{Name: p.Get("name"), Type: typeOfModel(p.Get("type")), Default: p.Get("default"), Doc: p.Text}
+		switch p.Name {
+		case "input_port":
+			port.Direction = Input
+		case "output_port":
+			port.Direction = Output
+		case "inout_port", "bidirectional_port":
+			port.Direction = Input | Output
+		default:
+			continue
+		}
+		switch {
+		case port.Name == "":
+			l.errorf(p, `add name="..."`, "a port of the model %q has no name", model.ID)
+		case model.Kind == SubTree && !isPortName(port.Name) && !strings.HasPrefix(port.Name, "_"):
+			l.errorf(p, "choose another name", "%q cannot be the name of a port", port.Name)
+		case isPortName(port.Name):
+			model.Ports = append(model.Ports, port)
+		}
+	}
+	l.doc.models[model.ID] = model
+}
+
+func typeOfModel(name string) Type {
+	switch name {
+	case "bool":
+		return TypeBool
+	case "int", "long", "short":
+		return TypeInt
+	case "unsigned", "unsigned int", "unsigned long", "unsigned short":
+		return TypeUnsigned
+	case "double", "float":
+		return TypeFloat
+	case "string", "std::string":
+		return TypeString
+	}
+	return TypeAny
+}

@@ -1,0 +1,101 @@
+package executive
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/espalier-bt/espalier/executive/internal/script"
+	"github.com/espalier-bt/espalier/executive/internal/value"
+)
+
+// Expression is a script expression without side effects, over a Record and a node's keys.
+type Expression struct {
+	code     *script.Script
+	bindings []script.Binding
+	keys     []Key
+}
+
+// Expression compiles source. A bare name is a field of the Record given to
+// Eval if isField says so, and else means Key(name). isField may be nil. The
+// error is for the caller to report, since only it knows where source is written.
+func (b *Builder) Expression(source string, isField func(name string) bool) (*Expression, error) {
+	code, err := b.compiler.parse(source)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(code.Assigned) > 0:
+		return nil, fmt.Errorf("an expression cannot assign to %q: to compare, write ==", code.Names[code.Assigned[0]])
+	case code.Statements() == 0:
+		return nil, errors.New("the expression is empty")
+	case code.Statements() > 1:
+		return nil, errors.New("an operator is missing: join conditions with && or ||")
+	}
+	e := &Expression{code: code, bindings: make([]script.Binding, len(code.Names))}
+	for i, name := range code.Names {
+		if isField != nil && isField(name) {
+			e.bindings[i].Entry = script.InRecord
+			continue
+		}
+		key := b.Key(name)
+		e.keys = append(e.keys, key)
+		e.bindings[i] = script.Binding{Entry: key.entry}
+		if !key.isEntry {
+			e.bindings[i] = script.Binding{Entry: script.InConstant, Constant: key.literal}
+		}
+	}
+	return e, nil
+}
+
+// Fields lists the dotted paths that are read from the Record, without
+// subscripts: poses[0].position.x gives poses.position.x.
+func (e *Expression) Fields() []string {
+	var paths []string
+	e.code.Paths(func(name int, path string) {
+		if e.bindings[name].Entry == script.InRecord {
+			paths = append(paths, path)
+		}
+	})
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Names lists the bare names that are not fields, in order of appearance.
+func (e *Expression) Names() []string {
+	var names []string
+	for i, name := range e.code.Names {
+		if e.bindings[i].Entry != script.InRecord {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Keys gives what each of Names means.
+func (e *Expression) Keys() []Key { return slices.Clone(e.keys) }
+
+// Eval gives the expression's value. The record may be nil if no field is read.
+func (e *Expression) Eval(c *Context, record Record) (Value, error) {
+	return e.code.Run(&c.machine.env, e.bindings, record)
+}
+
+// Truth is Eval for a condition. Anything but a truth is an error, NaN included.
+func (e *Expression) Truth(c *Context, record Record) (bool, error) {
+	v, err := e.Eval(c, record)
+	if err != nil {
+		return false, err
+	}
+	truth, ok := value.Truth(v)
+	if x, _ := v.Float(); !ok || math.IsNaN(x) {
+		return false, notTruth(v)
+	}
+	return truth, nil
+}
+
+func notTruth(v Value) error {
+	if v.Kind() == KindList {
+		return errors.New("a list is neither true nor false: wrap it in any() or all()")
+	}
+	return fmt.Errorf("%v is neither true nor false: compare it with something", v)
+}

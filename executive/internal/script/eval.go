@@ -1,0 +1,123 @@
+package script
+
+import (
+	"fmt"
+
+	"github.com/espalier-bt/espalier/executive/internal/value"
+)
+
+// fail keeps the first error. Evaluation goes on with empty values, and writes nothing more.
+func (env *Env) fail(format string, args ...any) value.Value {
+	if env.err == nil {
+		env.err = fmt.Errorf(format, args...)
+	}
+	return value.Value{}
+}
+
+func truth(b bool) value.Value {
+	if b {
+		return value.Float(1)
+	}
+	return value.Float(0)
+}
+
+func (env *Env) eval(e *expr) value.Value {
+	switch e.op {
+	case opLiteral:
+		return e.literal
+	case opName:
+		return env.read(e)
+	case opField:
+		return env.field(e)
+	case opIndex:
+		return env.index(e)
+	case opSlice:
+		return env.slice(e)
+	case opCall:
+		return env.call(e)
+	case opNegate, opComplement, opNot:
+		return env.prefix(e, env.eval(e.left))
+	case opAnd, opOr:
+		return env.logic(e, env.eval(e.left), env.eval(e.right))
+	case opEqual, opNotEqual, opLess, opLessEqual, opGreater, opGreaterEqual:
+		return env.compare(e, env.eval(e.left), env.eval(e.right))
+	case opChain:
+		return env.chain(e)
+	case opChoose:
+		return env.choose(e)
+	case opCreate, opAssign:
+		return env.assign(e)
+	}
+	return env.arithmetic(e, e.op, env.eval(e.left), env.eval(e.right))
+}
+
+func (env *Env) read(e *expr) value.Value {
+	binding := &env.bindings[e.name]
+	switch binding.Entry {
+	case InConstant:
+		return binding.Constant
+	case InRecord:
+		if env.record != nil {
+			if v, ok := env.record.Field(e.text); ok {
+				return v
+			}
+		}
+		return env.fail("there is no field %q", e.text)
+	}
+	entry := &env.Entries[binding.Entry]
+	if !entry.Exists {
+		return env.fail("%q is not on the blackboard", e.text)
+	}
+	return entry.Value
+}
+
+func (env *Env) field(e *expr) value.Value {
+	owner := env.eval(e.left)
+	record, ok := owner.Record()
+	if !ok {
+		return env.fail("cannot read the field %q of %v", e.text, owner.Kind())
+	}
+	v, ok := record.Field(e.text)
+	if !ok {
+		return env.fail("there is no field %q among %v", e.text, record.Names())
+	}
+	return v
+}
+
+func (env *Env) choose(e *expr) value.Value {
+	condition := env.eval(e.left)
+	x, ok := value.Comparand(condition)
+	switch {
+	case !ok:
+		return env.fail("%v before ? is not a number", condition)
+	case x != 0:
+		return env.eval(e.rest[0])
+	}
+	return env.eval(e.rest[1])
+}
+
+func (env *Env) assign(e *expr) value.Value {
+	binding := env.bindings[e.name].Entry
+	if env.err != nil || binding < 0 {
+		return env.fail("%q cannot be written", e.left.text)
+	}
+	entry := &env.Entries[binding]
+	if !entry.Exists && e.op != opCreate {
+		return env.fail("%q is not on the blackboard: create it with :=", e.left.text)
+	}
+	entry.Exists = true
+	v := env.eval(e.right)
+	if e.update != 0 {
+		v = env.arithmetic(e, e.update, entry.Value, v)
+	}
+	if env.err != nil || v.IsNone() {
+		return env.fail("the right of %s has no value", e.text)
+	}
+	if env.used > 0 {
+		v = detach(v)
+	}
+	if err := entry.Assign(v); err != nil {
+		return env.fail("cannot write %q: %w", e.left.text, err)
+	}
+	return entry.Value
+}

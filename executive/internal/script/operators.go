@@ -1,0 +1,156 @@
+package script
+
+import (
+	"math"
+
+	"github.com/espalier-bt/espalier/executive/internal/value"
+)
+
+// tolerance is how far apart two equal numbers may be.
+const tolerance = 0x1p-23
+
+func (env *Env) refuse(e *expr, a, b value.Value) value.Value {
+	if a.IsNumber() && b.IsNumber() {
+		return env.fail("%s cannot take %v and %v", e.text, a, b)
+	}
+	return env.fail("%s cannot take %v and %v", e.text, a.Kind(), b.Kind())
+}
+
+func (env *Env) prefix(e *expr, v value.Value) value.Value {
+	x, ok := value.Exact(v)
+	switch {
+	case ok && e.op == opNegate:
+		return value.Float(-x)
+	case ok && e.op == opNot:
+		return truth(x == 0)
+	case ok && math.Abs(x) < 1<<63:
+		return value.Float(float64(^int64(x)))
+	}
+	return env.fail("%s cannot take %v", e.text, v)
+}
+
+func (env *Env) logic(e *expr, a, b value.Value) value.Value {
+	p, okA := value.Truth(a)
+	q, okB := value.Truth(b)
+	switch {
+	case !okA || !okB:
+		return env.refuse(e, a, b)
+	case e.op == opAnd:
+		return truth(p && q)
+	}
+	return truth(p || q)
+}
+
+func (env *Env) arithmetic(e *expr, operator op, a, b value.Value) value.Value {
+	x, okA := value.Exact(a)
+	y, okB := value.Exact(b)
+	if !okA || !okB {
+		return env.join(e, operator, a, b)
+	}
+	switch operator {
+	case opAdd:
+		return value.Float(x + y)
+	case opSubtract:
+		return value.Float(x - y)
+	case opMultiply:
+		return value.Float(x * y)
+	case opDivide:
+		return value.Float(x / y)
+	case opConcat:
+		return value.Value{}
+	}
+	m, okA := a.Int()
+	n, okB := b.Int()
+	switch {
+	case !okA || !okB:
+		return env.refuse(e, a, b)
+	case operator == opBitAnd:
+		return value.Float(float64(m & n))
+	case operator == opBitOr:
+		return value.Float(float64(m | n))
+	}
+	return value.Float(float64(m ^ n))
+}
+
+// join is + on two strings, and .. or += with a number for one of them.
+func (env *Env) join(e *expr, operator op, a, b value.Value) value.Value {
+	textA, textB := a.Kind() == value.KindString, b.Kind() == value.KindString
+	if joins := operator == opAdd && textA && textB || operator == opConcat && (textA || textB); !joins {
+		return env.refuse(e, a, b)
+	}
+	left, errA := value.TypeString.Convert(a)
+	right, errB := value.TypeString.Convert(b)
+	if errA != nil || errB != nil {
+		return env.refuse(e, a, b)
+	}
+	s, _ := left.Text()
+	t, _ := right.Text()
+	if len(s)+len(t) > MaxString {
+		return env.fail("the string would be longer than %d bytes", MaxString)
+	}
+	return value.String(s + t)
+}
+
+func holds(operator op, x, y float64) bool {
+	switch operator {
+	case opEqual:
+		return math.Abs(x-y) <= tolerance
+	case opNotEqual:
+		return !(math.Abs(x-y) <= tolerance)
+	case opLess:
+		return x < y
+	case opLessEqual:
+		return x <= y
+	case opGreater:
+		return x > y
+	}
+	return x >= y
+}
+
+func (env *Env) compare(e *expr, a, b value.Value) value.Value {
+	x, okA := value.Exact(a)
+	y, okB := value.Exact(b)
+	switch {
+	case okA && okB:
+	case (a.Kind() == value.KindList) != (b.Kind() == value.KindList):
+		return env.compareItems(e, a, b)
+	case a.Kind() == value.KindString && b.Kind() == value.KindString:
+		x, y = order(a, b), 0
+	default:
+		x, okA = value.Comparand(a)
+		y, okB = value.Comparand(b)
+		if !okA || !okB {
+			return env.refuse(e, a, b)
+		}
+	}
+	return truth(holds(e.op, x, y))
+}
+
+func order(a, b value.Value) float64 {
+	s, _ := a.Text()
+	t, _ := b.Text()
+	switch {
+	case s < t:
+		return -1
+	case s > t:
+		return 1
+	}
+	return 0
+}
+
+// chain is a < b < c. It stops at the first false link.
+func (env *Env) chain(e *expr) value.Value {
+	a := env.eval(e.left)
+	for _, link := range e.rest {
+		b := env.eval(link.right)
+		held, ok := value.Truth(env.compare(link, a, b))
+		if !ok {
+			return env.fail("a list cannot be in a chain of comparisons")
+		}
+		if !held {
+			return truth(false)
+		}
+		a = b
+	}
+	return truth(true)
+}

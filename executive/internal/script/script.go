@@ -1,0 +1,119 @@
+// Package script parses and runs the script language of BehaviorTree.CPP 4,
+// extended with fields, lists and a few functions.
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/espalier-bt/espalier/executive/internal/value"
+)
+
+// Limits on a script and on what it builds.
+const (
+	MaxDepth  = 1000
+	MaxSource = 1 << 20
+	MaxString = 1 << 20
+)
+
+// Script is parsed source. It is immutable, and knows no blackboard: each user
+// binds its names.
+type Script struct {
+	// Names lists each name once, in order of appearance.
+	Names []string
+	// Assigned indexes the names that the script writes.
+	Assigned   []int
+	statements []*expr
+}
+
+// Binding says where a name's value is: in an entry, in the record, or here.
+type Binding struct {
+	Entry    int32
+	Constant value.Value
+}
+
+// Values of Binding.Entry that are not indexes.
+const (
+	InConstant = -1
+	InRecord   = -2
+)
+
+// Env is what scripts run in. It reuses its memory from run to run.
+type Env struct {
+	Entries []value.Entry
+
+	bindings []Binding
+	record   value.Record
+	err      error
+	views    []*view
+	used     int
+}
+
+// Parse reads a script. Blank source gives one with no statements.
+func Parse(source string) (*Script, error) {
+	if len(source) > MaxSource {
+		return nil, fmt.Errorf("the script is longer than %d bytes", MaxSource)
+	}
+	p := parser{scanner: scanner{source: source}, script: &Script{}, indexes: map[string]int{}}
+	for p.advance(); p.token.kind != tokenEnd; {
+		p.script.statements = append(p.script.statements, p.expression(levelAssign))
+		for p.is(";") {
+			p.advance()
+		}
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return p.script, nil
+}
+
+// Statements counts the script's statements.
+func (s *Script) Statements() int { return len(s.statements) }
+
+// Run gives the value of the last statement. There is one binding for each of s.Names.
+func (s *Script) Run(env *Env, bindings []Binding, record value.Record) (result value.Value, err error) {
+	env.bindings, env.record, env.err = bindings, record, nil
+	for _, statement := range s.statements {
+		env.used = 0
+		if result = env.eval(statement); env.err != nil {
+			return value.Value{}, env.err
+		}
+	}
+	if env.used > 0 {
+		result = detach(result)
+	}
+	return result, nil
+}
+
+// Paths lists each dotted path that the script reads, such as pose.position.x,
+// with the index of its first name. Subscripts are left out.
+func (s *Script) Paths(yield func(name int, path string)) {
+	var walk func(e *expr, suffix string)
+	walk = func(e *expr, suffix string) {
+		if e == nil {
+			return
+		}
+		switch e.op {
+		case opName:
+			yield(e.name, e.text+suffix)
+		case opField:
+			walk(e.left, "."+e.text+suffix)
+		case opIndex, opSlice:
+			walk(e.left, suffix)
+		case opChain:
+			walk(e.left, "")
+			for _, link := range e.rest {
+				walk(link.right, "")
+			}
+			return
+		default:
+			walk(e.left, "")
+		}
+		for _, operand := range slices.Concat([]*expr{e.right}, e.rest) {
+			walk(operand, "")
+		}
+	}
+	for _, statement := range s.statements {
+		walk(statement, "")
+	}
+}

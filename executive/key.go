@@ -1,0 +1,123 @@
+package executive
+
+import (
+	"fmt"
+
+	"github.com/espalier-bt/espalier/executive/internal/value"
+)
+
+// Key is a node's handle on a blackboard entry, or on a literal in its place.
+// The zero Key reads as nothing.
+type Key struct {
+	name    string
+	literal Value
+	entry   int32
+	isEntry bool
+}
+
+// Key means the node's attribute of that name, be it a literal or a {key}, and
+// without one the blackboard entry of that name. The name becomes a known port.
+func (b *Builder) Key(name string) Key {
+	if !isPortName(name) && name != "name" {
+		return b.Entry(name)
+	}
+	a := b.declare(Port{Name: name, Direction: Input | Output, Default: "{=}"})
+	if a == nil {
+		return b.Entry(name)
+	}
+	if key, ok := keyIn(name, a.Value); ok {
+		return b.Entry(key)
+	}
+	return Key{name: a.Value, literal: value.Infer(a.Value)}
+}
+
+// Entry means the blackboard entry of that name, as the node's subtree sees it.
+func (b *Builder) Entry(key string) Key {
+	return Key{name: key, entry: b.compiler.program.reserve(b.node.scope, key), isEntry: true}
+}
+
+// Name gives the name of the entry, or "" for a literal.
+func (k Key) Name() string {
+	if !k.isEntry {
+		return ""
+	}
+	return k.name
+}
+
+// Literal gives the text of a literal as it was written.
+func (k Key) Literal() (text string, ok bool) {
+	if k.literal.IsNone() {
+		return "", false
+	}
+	return k.name, true
+}
+
+// Writable reports whether k is an entry.
+func (k Key) Writable() bool { return k.isEntry }
+
+// Get reads the entry, which may hold nothing. A literal is a number if all of
+// its text is one, and else a string.
+func (k Key) Get(c *Context) Value {
+	if !k.isEntry {
+		return k.literal
+	}
+	return c.machine.env.Entries[k.entry].Value
+}
+
+// Set writes the entry. It is a fault if k is a literal, or if the entry is
+// declared as a number and v cannot be read as one.
+func (k Key) Set(c *Context, v Value) {
+	if !k.isEntry {
+		c.Fault(fmt.Errorf("cannot write to the literal %q: write {key} in its place", k.name))
+	}
+	if err := c.machine.env.Entries[k.entry].Store(v); err != nil {
+		c.Fault(fmt.Errorf("writing {%s}: %w", k.name, err))
+	}
+}
+
+// CopyFrom is Set with the value of another key. A new entry also takes its declared type.
+func (k Key) CopyFrom(c *Context, source Key) {
+	entries := c.machine.env.Entries
+	fresh := k.isEntry && source.isEntry && !entries[k.entry].Exists
+	k.Set(c, source.Get(c))
+	if fresh {
+		entries[k.entry].Type = entries[source.entry].Type
+	}
+}
+
+// Unset removes the entry, with its declared type and its count of writes.
+func (k Key) Unset(c *Context) {
+	if k.isEntry {
+		c.machine.env.Entries[k.entry] = value.Entry{}
+	}
+}
+
+// Entry is Builder.Entry for a name that is known only during a tick. It is slower.
+func (c *Context) Entry(key string) Key {
+	entry, err := c.machine.reserve(c.node.scope, key)
+	if err != nil {
+		c.Fault(err)
+	}
+	return Key{name: key, entry: entry, isEntry: true}
+}
+
+// Watch tells a node when an entry has been written.
+type Watch struct{ index int }
+
+// Watch starts to watch the blackboard entry of that name.
+func (b *Builder) Watch(key string) Watch {
+	p := b.compiler.program
+	p.watches = append(p.watches, b.Entry(key).entry)
+	return Watch{len(p.watches) - 1}
+}
+
+// Updated reports whether the entry was written since the last call, even with an equal value.
+func (w Watch) Updated(c *Context) bool {
+	m := c.machine
+	entry, seen := &m.env.Entries[m.program.watches[w.index]], &m.seen[w.index]
+	if !entry.Exists || entry.Writes == *seen {
+		return false
+	}
+	*seen = entry.Writes
+	return true
+}

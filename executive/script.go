@@ -1,0 +1,104 @@
+package executive
+
+import (
+	"fmt"
+
+	"github.com/espalier-bt/espalier/executive/internal/script"
+	"github.com/espalier-bt/espalier/executive/internal/value"
+	"github.com/espalier-bt/espalier/executive/internal/xmltree"
+)
+
+// Script is a port that holds code: a literal, compiled at load, or a {key},
+// compiled when its text changes. Its names are blackboard entries.
+type Script struct {
+	code     *script.Script
+	bindings []script.Binding
+	// attribute and source are for messages.
+	attribute, source string
+	// text is set for a {key}.
+	text *InPort[string]
+}
+
+// Script declares a required port that holds code.
+func (b *Builder) Script(name, doc string) *Script {
+	text := Required[string](b, name, doc)
+	if a := b.node.element.Find(name); a != nil && text.key == nil {
+		return b.compileScript(a)
+	}
+	return &Script{attribute: name, text: &text}
+}
+
+// Blank reports whether the script is a literal with no statement.
+func (s *Script) Blank() bool { return s.code != nil && s.code.Statements() == 0 }
+
+func (c *compiler) parse(source string) (*script.Script, error) {
+	if code, ok := c.scripts[source]; ok {
+		return code, nil
+	}
+	code, err := script.Parse(source)
+	if err == nil {
+		c.scripts[source] = code
+	}
+	return code, err
+}
+
+func (b *Builder) compileScript(a *xmltree.Attribute) *Script {
+	s := &Script{attribute: a.Name, source: a.Value}
+	code, err := b.compiler.parse(a.Value)
+	if err != nil {
+		b.reportAt(a, false, "", "the script in %q of %s, %v", a.Name, b.ID(), err)
+		return s
+	}
+	s.code, s.bindings = code, make([]script.Binding, len(code.Names))
+	for i, name := range code.Names {
+		s.bindings[i].Entry = b.Entry(name).entry
+	}
+	return s
+}
+
+// Run gives the value of the last statement. An error in the script is a fault.
+func (s *Script) Run(c *Context) Value {
+	if s.text != nil {
+		s = s.current(c)
+	}
+	v, err := s.code.Run(&c.machine.env, s.bindings, nil)
+	if err != nil {
+		s.fault(c, err)
+	}
+	return v
+}
+
+// Truth is Run for a condition. A value that is not a truth is a fault.
+func (s *Script) Truth(c *Context) bool {
+	v := s.Run(c)
+	truth, ok := value.Truth(v)
+	if !ok {
+		s.fault(c, notTruth(v))
+	}
+	return truth
+}
+
+func (s *Script) fault(c *Context, err error) {
+	c.Fault(fmt.Errorf("in %s=%.80q: %w", s.attribute, s.source, err))
+}
+
+// current compiles the text of a {key}, or finds it in the machine's cache.
+func (s *Script) current(c *Context) *Script {
+	m, source := c.machine, s.text.Get(c)
+	if cached := m.scripts[s]; cached != nil && cached.source == source {
+		return cached
+	}
+	compiled := &Script{attribute: s.attribute, source: source}
+	var err error
+	if compiled.code, err = script.Parse(source); err != nil {
+		compiled.fault(c, err)
+	}
+	for _, name := range compiled.code.Names {
+		compiled.bindings = append(compiled.bindings, script.Binding{Entry: c.Entry(name).entry})
+	}
+	if m.scripts == nil {
+		m.scripts = map[*Script]*Script{}
+	}
+	m.scripts[s] = compiled
+	return compiled
+}

@@ -1,0 +1,154 @@
+//go:build rcl
+
+package rcl
+
+/*
+#cgo CFLAGS: -Wall -Wextra -Wno-unused-parameter
+#cgo LDFLAGS: -lrcl -lrmw -lrmw_implementation -lrcutils -ldl
+#include "shim.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/espalier-bt/espalier/bridge/transport"
+)
+
+const (
+	// flushWait bounds the wait for acknowledgements in Close.
+	flushWait = 300 * time.Millisecond
+	// closeWait bounds all of Close. Cyclone DDS lingers over each
+	// writer that a frozen peer has not acknowledged.
+	closeWait = time.Second
+	// maxDomain is the last domain whose ports fit in 16 bits.
+	maxDomain = 232
+)
+
+type node struct {
+	c      *C.shim_node
+	rmw    string
+	distro string
+
+	// These lists are replaced, never edited, as a handler may change them
+	// while Spin walks them.
+	endpoints []endpoint
+	inputs    []*input
+	handles   []*C.shim_input
+
+	ready   []C.uint8_t
+	recheck recheck
+	// handled tells that a handler has run in this Spin.
+	handled bool
+
+	woken atomic.Bool
+	// closing keeps Wake off a guard condition that Close is freeing.
+	closing sync.RWMutex
+	closed  bool
+}
+
+type endpoint interface {
+	transport.Endpoint
+	// refresh reads the graph, and tells the handler what has changed.
+	refresh()
+}
+
+// Open joins the graph through the RMW that the environment selects.
+func Open(config transport.Config) (transport.Transport, error) {
+	if config.Domain < 0 || config.Domain > maxDomain {
+		return nil, fmt.Errorf("domain %d is not between 0 and %d", config.Domain, maxDomain)
+	}
+	name, namespace := C.CString(config.Name), C.CString(config.Namespace)
+	defer C.free(unsafe.Pointer(name))
+	defer C.free(unsafe.Pointer(namespace))
+	n := &node{c: allocate[C.shim_node](), rmw: C.GoString(C.rmw_get_implementation_identifier()), distro: config.Distro}
+	err := withNetwork(n.rmw, config.Loopback, func() error {
+		return failure(C.shim_node_open(n.c, name, namespace, C.size_t(config.Domain)))
+	})
+	if err != nil {
+		C.free(unsafe.Pointer(n.c))
+		return nil, fmt.Errorf("start node %s on %s: %w", config.Name, n.rmw, err)
+	}
+	return n, nil
+}
+
+func (n *node) add(e endpoint) {
+	n.endpoints = append(slices.Clip(n.endpoints), e)
+	n.recheck.restart()
+}
+
+func (n *node) remove(e endpoint) {
+	n.endpoints = without(n.endpoints, e)
+}
+
+func (n *node) Wake() {
+	n.woken.Store(true)
+	n.closing.RLock()
+	defer n.closing.RUnlock()
+	if !n.closed {
+		C.shim_wake(n.c)
+	}
+}
+
+func (n *node) Close() error {
+	if n.closed {
+		return nil
+	}
+	n.closing.Lock()
+	n.closed = true
+	n.closing.Unlock()
+
+	deadline := time.Now().Add(flushWait)
+	var release []func() error
+	for _, e := range n.endpoints {
+		if p, ok := e.(*publisher); ok {
+			p.flush(time.Until(deadline))
+		}
+		if r, ok := e.(interface{ detach() func() error }); ok {
+			release = append(release, r.detach())
+		}
+	}
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		for _, free := range release {
+			err = errors.Join(err, free())
+		}
+		err = errors.Join(err, failure(C.shim_node_close(n.c)))
+		C.free(unsafe.Pointer(n.c))
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(closeWait):
+		return nil
+	}
+}
+
+// failure takes over a message from the shim.
+func failure(message *C.char) error {
+	if message == nil {
+		return nil
+	}
+	defer C.free(unsafe.Pointer(message))
+	return errors.New(C.GoString(message))
+}
+
+// allocate returns zeroed C memory, for structs that rcl keeps pointers to.
+func allocate[T any]() *T {
+	var zero T
+	p := (*T)(C.malloc(C.size_t(unsafe.Sizeof(zero))))
+	clear(unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(zero)))
+	return p
+}
+
+func without[T comparable](list []T, item T) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(other T) bool { return other == item })
+}

@@ -24,6 +24,7 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "espalier",
 		Short:         "Run behavior trees on ROS 2: when the guard fails, the robot stops",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

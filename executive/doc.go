@@ -1,5 +1,5 @@
 // Package executive runs behavior trees written in BehaviorTree.CPP's XML. It
-// has no clock, goroutine or lock, and a tick does no I/O.
+// has no clock or goroutine, and a tick takes no lock and does no I/O.
 //
 // [Load] reads files into a [Document]. [Compile] checks one of its trees
 // against a [Registry] and gives an immutable [Program]. A [Machine] holds all

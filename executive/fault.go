@@ -32,9 +32,16 @@ func (c *Context) newFault(err error) *Fault {
 
 // guard runs a node's code, and leaves its fault or panic in the machine.
 func (c *Context) guard(code func()) {
+	// An earlier fault is put aside, so that it cannot cut this code short.
+	m := c.machine
+	earlier := m.pending
+	m.pending = nil
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.caught(cause)
+		}
+		if earlier != nil {
+			m.pending = earlier
 		}
 	}()
 	code()

@@ -75,13 +75,16 @@ func (k Key) Set(c *Context, v Value) {
 	}
 }
 
-// CopyFrom is Set with the value of another key. A new entry also takes its declared type.
+// CopyFrom is Set with the value of another key. A new entry also takes its
+// declared type. If the source holds nothing, the entry is created but not written.
 func (k Key) CopyFrom(c *Context, source Key) {
 	entries := c.machine.env.Entries
 	fresh := k.isEntry && source.isEntry && !entries[k.entry].Exists
-	k.Set(c, source.Get(c))
+	if v := source.Get(c); !v.IsNone() {
+		k.Set(c, v)
+	}
 	if fresh {
-		entries[k.entry].Type = entries[source.entry].Type
+		entries[k.entry].Exists, entries[k.entry].Type = true, entries[source.entry].Type
 	}
 }
 
@@ -114,10 +117,14 @@ func (b *Builder) Watch(key string) Watch {
 // Updated reports whether the entry was written since the last call, even with an equal value.
 func (w Watch) Updated(c *Context) bool {
 	m := c.machine
-	entry, seen := &m.env.Entries[m.program.watches[w.index]], &m.seen[w.index]
-	if !entry.Exists || entry.Writes == *seen {
+	if !w.pending(m) {
 		return false
 	}
-	*seen = entry.Writes
+	m.seen[w.index] = m.env.Entries[m.program.watches[w.index]].Writes
 	return true
+}
+
+func (w Watch) pending(m *Machine) bool {
+	entry := &m.env.Entries[m.program.watches[w.index]]
+	return entry.Exists && entry.Writes != m.seen[w.index]
 }

@@ -98,6 +98,14 @@ func (b *Builder) typedEntry(name string, t Type) Key {
 // Literal gives the port's value if that is known at load.
 func (p InPort[T]) Literal() (T, bool) { return p.literal, p.key == nil }
 
+// Key gives the entry that the port reads, if it is not a literal.
+func (p InPort[T]) Key() (Key, bool) {
+	if p.key == nil {
+		return Key{}, false
+	}
+	return *p.key, true
+}
+
 // Get reads the port. An entry that is empty or does not convert is a fault.
 func (p *InPort[T]) Get(c *Context) T {
 	if p.key == nil {

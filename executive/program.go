@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/espalier-bt/espalier/executive/internal/value"
 	"github.com/espalier-bt/espalier/executive/internal/xmltree"
@@ -29,6 +30,10 @@ type Program struct {
 	timers     []NodeID
 	// watches holds the entry of each Watch.
 	watches []int32
+
+	// hash is worked out when a snapshot is first stored or read.
+	hash   []byte
+	hashed sync.Once
 }
 
 type node struct {

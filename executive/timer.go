@@ -97,6 +97,16 @@ func (m *Machine) leave(t *timer, next timerPhase) {
 	t.phase, t.deadline = next, 0
 }
 
+// requeue rebuilds the queue from the timers.
+func (m *Machine) requeue() {
+	m.queue = m.queue[:0]
+	for i := range m.timers {
+		if m.timers[i].phase == timerPending {
+			heap.Push(&m.queue, &m.timers[i])
+		}
+	}
+}
+
 func (m *Machine) expireDue() {
 	for len(m.queue) > 0 && m.queue[0].deadline <= m.now {
 		t := m.queue[0]

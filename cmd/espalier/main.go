@@ -32,7 +32,9 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w (see '%s --help')", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-	// One command per line, in alphabetical order.
+		// One command per line, in alphabetical order.
+		newBenchCommand(),
+		newTraceCommand(),
 	)
 	return root
 }

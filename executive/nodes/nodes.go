@@ -10,8 +10,13 @@ import (
 func NewRegistry() *bt.Registry {
 	r := &bt.Registry{}
 	for _, register := range []func(*bt.Registry){
-		registerSequences, registerReactive, registerParallel,
-		registerResultMaps, registerKeepRunning, registerRepeats, registerTimeout, registerConstants,
+		registerSequences, registerReactive, registerParallel, registerParallelAll,
+		registerIfThenElse, registerWhileDoElse, registerTryCatch, registerSwitches,
+
+		registerResultMaps, registerKeepRunning, registerRepeats, registerRunOnce, registerPrecondition,
+		registerTimeout, registerDelay, registerLoops, registerEntryUpdated,
+
+		registerConstants, registerScripts, registerSetBlackboard, registerUnsetBlackboard, registerSleep,
 	} {
 		register(r)
 	}

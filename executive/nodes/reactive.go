@@ -22,15 +22,19 @@ func (n reactive) tick(c *bt.Context, _ *bt.NoState) bt.Status {
 			outcome = result
 		case bt.Skipped:
 		case bt.Running:
-			for other := range c.Children() {
-				if other != i {
-					c.ResetChild(other)
-				}
-			}
+			resetOthers(c, i)
 			return result
 		default:
 			return result
 		}
 	}
 	return outcome
+}
+
+func resetOthers(c *bt.Context, kept int) {
+	for i := range c.Children() {
+		if i != kept {
+			c.ResetChild(i)
+		}
+	}
 }

@@ -1,0 +1,130 @@
+// Package trace ticks a tree whose leaves follow a script.
+package trace
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/nodes"
+)
+
+// Event is a tick or a halt of a scripted leaf.
+type Event struct {
+	Leaf string
+	// What is a status, or HALTED.
+	What string
+}
+
+func (e Event) String() string { return e.Leaf + " " + e.What }
+
+// Tick is what one tick did.
+type Tick struct {
+	Number int
+	Time   time.Duration
+	Status executive.Status
+	Events []Event
+	// Blackboard is the main tree's, after the tick and before any halt.
+	Blackboard map[string]executive.Value
+	// Halted is set if the script halts the tree after this tick.
+	Halted     bool
+	HaltEvents []Event
+}
+
+// Trace is a tree bound to a script.
+type Trace struct {
+	script  *Script
+	program *executive.Program
+}
+
+// player is the host of a run.
+type player struct {
+	played map[string]int
+	events []Event
+}
+
+// New compiles a tree, which is the main one if its ID is empty. A leaf is
+// scripted if the document declares it or the script names it.
+func New(doc *executive.Document, tree string, script *Script) (*Trace, error) {
+	t := &Trace{script: script}
+	registry := nodes.NewRegistry()
+	models := doc.Declared()
+	for _, key := range slices.Sorted(maps.Keys(script.leaves)) {
+		models = append(models, executive.Model{ID: key, Kind: executive.Action})
+	}
+	for _, model := range models {
+		if model.Kind == executive.Action || model.Kind == executive.Condition {
+			// An ID that is taken keeps its node, and a key that is no valid ID is only a name.
+			_ = executive.Register(registry, executive.Spec{ID: model.ID, Kind: model.Kind}, t.buildLeaf)
+		}
+	}
+	var err error
+	t.program, err = executive.Compile(doc, registry, executive.CompileOptions{
+		Tree: tree, Blackboard: script.blackboard,
+		UnknownHint: fmt.Sprintf(`if it is a leaf, list it under "leaves" in %s`, script.file),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Trace) buildLeaf(b *executive.Builder) executive.Behavior[executive.NoState] {
+	b.Attributes()
+	key := b.Name()
+	statuses := t.script.leaves[key]
+	if statuses == nil {
+		statuses = t.script.leaves[b.ID()]
+	}
+	if statuses == nil {
+		b.Errorf(fmt.Sprintf(`add %q: ["SUCCESS"] under "leaves" in %s`, key, t.script.file), "the script has no statuses for the leaf %q", key)
+	}
+	return executive.Behavior[executive.NoState]{
+		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
+			p := c.Host().(*player)
+			status := statuses[min(p.played[key], len(statuses)-1)]
+			p.played[key]++
+			p.events = append(p.events, Event{key, status.String()})
+			return status
+		},
+		Halt: func(c *executive.Context, _ *executive.NoState) {
+			p := c.Host().(*player)
+			p.events = append(p.events, Event{key, "HALTED"})
+		},
+	}
+}
+
+// Warnings lists what loading the tree had to say.
+func (t *Trace) Warnings() executive.Diagnostics { return t.program.Warnings() }
+
+// Run plays the script and hands over each tick. It stops at a fault, or at an error from emit.
+func (t *Trace) Run(emit func(Tick) error) error {
+	p := &player{played: map[string]int{}}
+	machine := t.program.NewMachine(p)
+	for number := 1; number <= t.script.ticks; number++ {
+		tick := Tick{Number: number, Halted: t.script.haltAfter[number], Blackboard: map[string]executive.Value{}}
+		tick.Time = time.Duration(number-1) * time.Duration(t.script.periodMS*float64(time.Millisecond))
+		var err error
+		if tick.Status, err = machine.Tick(tick.Time); err != nil {
+			return fmt.Errorf("tick %d: %w", number, err)
+		}
+		tick.Events, p.events = p.events, nil
+		for _, entry := range machine.Blackboard() {
+			if entry.SubTree == executive.NoNode {
+				tick.Blackboard[entry.Key] = entry.Value
+			}
+		}
+		if tick.Halted {
+			if err := machine.Halt(); err != nil {
+				return fmt.Errorf("the halt after tick %d: %w", number, err)
+			}
+			tick.HaltEvents, p.events = p.events, nil
+		}
+		if err := emit(tick); err != nil {
+			return err
+		}
+	}
+	return nil
+}

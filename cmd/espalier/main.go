@@ -33,6 +33,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		// One command per line, in alphabetical order.
+		newBagCommand(),
 		newBenchCommand(),
 		newTraceCommand(),
 	)

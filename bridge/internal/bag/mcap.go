@@ -2,6 +2,7 @@ package bag
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,7 +25,10 @@ type mcapPart struct {
 
 func (r *Reader) addMCAP(p part) error {
 	file, err := mcap.Open(p.file, p.size, &r.decoder)
-	if err != nil {
+	const longestHeader = 256 // of any recorder, with its name and version
+	if errors.Is(err, mcap.ErrNoHeader) && p.size < longestHeader {
+		return errNoData
+	} else if err != nil {
 		return err
 	}
 	if file.Damage != "" {

@@ -43,6 +43,9 @@ func (c Chunk) MayHold(wanted func(channel uint16) bool) bool {
 	return c.channels == nil || slices.ContainsFunc(c.channels, wanted)
 }
 
+// ErrNoHeader is a file that ends, or is corrupt, within its first record.
+var ErrNoHeader = errors.New("its MCAP header is cut short or corrupt")
+
 // Open reads a file's summary or, where it has none to trust, all its records.
 func Open(file io.ReaderAt, size int64, decoder *Decoder) (*Reader, error) {
 	r := &Reader{file: file, size: size}
@@ -51,7 +54,7 @@ func Open(file io.ReaderAt, size int64, decoder *Decoder) (*Reader, error) {
 	}
 	header, err := r.record(int64(len(Magic)), opHeader)
 	if err != nil {
-		return nil, fmt.Errorf("the MCAP header is cut short or corrupt: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrNoHeader, err)
 	}
 	dataStart := int64(len(Magic) + prefixSize + len(header.rest))
 	r.Profile, r.Library = header.string(), header.string()

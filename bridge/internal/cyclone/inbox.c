@@ -1,0 +1,196 @@
+//go:build cgo && linux
+
+// Listeners move each sample from its reader into one queue, on the thread
+// that received it. Unlike a DDS wait set, that keeps the order across
+// readers, counts what is overwritten, drops other clients' replies without a
+// wake-up, and lets Spin wait on the steady clock.
+#include "wire.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+
+// Bounds for a node that does not spin. The newest sample is kept whatever its size.
+enum { MAX_BYTES_PER_PORT = 32 << 20, MAX_NOTICES_PER_PORT = 64 };
+
+struct wire_inbox {
+  pthread_mutex_t lock; // guards the queue, and the lists of every port
+  wire_event *first, *last;
+  wire_event *taken;
+  int eventfd;
+};
+
+typedef struct {
+  wire_event *oldest, *newest;
+  uint32_t count;
+  size_t bytes;
+} event_list;
+
+struct wire_port {
+  wire_inbox *inbox;
+  pthread_mutex_t taking; // keeps samples in order between the reader and the queue
+  uint64_t id, client;
+  uint32_t depth;
+  bool service;
+  event_list samples, notices;
+};
+
+static void free_events(wire_event *e) {
+  while (e != NULL) {
+    wire_event *next = e->next;
+    if (e->sample != NULL) wire_release(e->sample);
+    free(e);
+    e = next;
+  }
+}
+
+wire_inbox *wire_inbox_new(int eventfd) {
+  wire_inbox *inbox = calloc(1, sizeof *inbox);
+  if (inbox == NULL) abort();
+  pthread_mutex_init(&inbox->lock, NULL);
+  inbox->eventfd = eventfd;
+  return inbox;
+}
+
+void wire_inbox_free(wire_inbox *inbox) {
+  free_events(inbox->taken);
+  pthread_mutex_destroy(&inbox->lock);
+  free(inbox);
+}
+
+wire_event *wire_inbox_take(wire_inbox *inbox) {
+  free_events(inbox->taken);
+  pthread_mutex_lock(&inbox->lock);
+  inbox->taken = inbox->first;
+  inbox->first = inbox->last = NULL;
+  for (wire_event *e = inbox->taken; e != NULL; e = e->next) {
+    e->owner->samples = e->owner->notices = (event_list){0};
+  }
+  pthread_mutex_unlock(&inbox->lock);
+  return inbox->taken;
+}
+
+static void drop_oldest(wire_inbox *inbox, event_list *list) {
+  wire_event *e = list->oldest;
+  list->oldest = e->next_of_port;
+  list->count--;
+  list->bytes -= e->size;
+  if (list->oldest != NULL) list->oldest->lost += e->lost + 1;
+  *(e->previous != NULL ? &e->previous->next : &inbox->first) = e->next;
+  *(e->next != NULL ? &e->next->previous : &inbox->last) = e->previous;
+  e->next = NULL;
+  free_events(e);
+}
+
+static void push(wire_port *port, event_list *list, uint32_t depth, wire_event value) {
+  wire_inbox *inbox = port->inbox;
+  wire_event *e = malloc(sizeof *e);
+  if (e == NULL) abort();
+  *e = value;
+  e->owner = port;
+  e->port = port->id;
+
+  pthread_mutex_lock(&inbox->lock);
+  bool was_empty = inbox->first == NULL;
+  e->previous = inbox->last;
+  *(was_empty ? &inbox->first : &inbox->last->next) = e;
+  inbox->last = e;
+  *(list->count == 0 ? &list->oldest : &list->newest->next_of_port) = e;
+  list->newest = e;
+  list->count++;
+  list->bytes += e->size;
+  while (list->count > depth || (list->count > 1 && list->bytes > MAX_BYTES_PER_PORT)) drop_oldest(inbox, list);
+  pthread_mutex_unlock(&inbox->lock);
+
+  if (was_empty) eventfd_write(inbox->eventfd, 1);
+}
+
+static bool is_for(const wire_port *port, wire_event *e) {
+  if (!port->service) return true;
+  return wire_request_header(e->sample, &e->client, &e->sequence) && (port->client == 0 || port->client == e->client);
+}
+
+static void on_data(dds_entity_t reader, void *arg) {
+  enum { BATCH = 16 };
+  wire_port *port = arg;
+  struct ddsi_serdata *samples[BATCH];
+  dds_sample_info_t infos[BATCH];
+  dds_return_t count;
+  pthread_mutex_lock(&port->taking);
+  do {
+    count = dds_takecdr(reader, samples, BATCH, infos, DDS_ANY_STATE);
+    for (dds_return_t i = 0; i < count; i++) {
+      wire_event e = {.sample = samples[i], .writer = infos[i].publication_handle, .stamp = infos[i].source_timestamp};
+      if (infos[i].valid_data && is_for(port, &e)) {
+        e.data = wire_bytes(e.sample, &e.size);
+        push(port, &port->samples, port->depth, e);
+      } else {
+        wire_release(e.sample);
+      }
+    }
+  } while (count == BATCH);
+  pthread_mutex_unlock(&port->taking);
+}
+
+static void notify(wire_port *port, uint32_t matched) {
+  push(port, &port->notices, MAX_NOTICES_PER_PORT, (wire_event){.matched = matched});
+}
+
+static void on_writers(dds_entity_t reader, const dds_subscription_matched_status_t status, void *port) {
+  (void)reader;
+  notify(port, status.current_count);
+}
+
+static void on_readers(dds_entity_t writer, const dds_publication_matched_status_t status, void *port) {
+  (void)writer;
+  notify(port, status.current_count);
+}
+
+static void on_news(dds_entity_t reader, void *port) {
+  (void)reader;
+  notify(port, 0);
+}
+
+wire_port *wire_port_new(wire_inbox *inbox, uint64_t id, uint32_t depth, bool service, uint64_t client) {
+  wire_port *port = malloc(sizeof *port);
+  if (port == NULL) abort();
+  *port = (wire_port){.inbox = inbox, .id = id, .depth = depth, .service = service, .client = client};
+  pthread_mutex_init(&port->taking, NULL);
+  return port;
+}
+
+void wire_port_free(wire_port *port) {
+  pthread_mutex_lock(&port->inbox->lock);
+  while (port->samples.count > 0) drop_oldest(port->inbox, &port->samples);
+  while (port->notices.count > 0) drop_oldest(port->inbox, &port->notices);
+  pthread_mutex_unlock(&port->inbox->lock);
+  pthread_mutex_destroy(&port->taking);
+  free(port);
+}
+
+dds_entity_t wire_reader(wire_port *port, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos) {
+  dds_listener_t *listener = dds_create_listener(port);
+  dds_lset_data_available(listener, on_data);
+  dds_lset_subscription_matched(listener, on_writers);
+  dds_entity_t reader = dds_create_reader(participant, topic, qos, listener);
+  dds_delete_listener(listener);
+  // Latched samples can come before the reader can be taken from.
+  if (reader > 0) on_data(reader, port);
+  return reader;
+}
+
+dds_entity_t wire_writer(wire_port *port, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos) {
+  dds_listener_t *listener = dds_create_listener(port);
+  if (port->service) dds_lset_publication_matched(listener, on_readers);
+  dds_entity_t writer = dds_create_writer(participant, topic, qos, listener);
+  dds_delete_listener(listener);
+  return writer;
+}
+
+dds_entity_t wire_publications(wire_port *port, dds_entity_t participant) {
+  dds_listener_t *listener = dds_create_listener(port);
+  dds_lset_data_available(listener, on_news);
+  dds_entity_t reader = dds_create_reader(participant, DDS_BUILTIN_TOPIC_DCPSPUBLICATION, NULL, listener);
+  dds_delete_listener(listener);
+  return reader;
+}

@@ -1,0 +1,77 @@
+//go:build cgo && linux
+
+package cyclone
+
+// #include "wire.h"
+import "C"
+
+import (
+	"encoding/binary"
+	"fmt"
+	"unsafe"
+
+	"github.com/espalier-bt/espalier/bridge/transport"
+)
+
+type publisher struct{ *endpoint }
+
+func topicChannel(name string, t transport.MessageType, qos transport.QoS) *channel {
+	return &channel{topic: ddsTopic(name), typeName: ddsType(t.Name), hash: t.Hash, qos: qos}
+}
+
+func (n *node) Publisher(topic string, t transport.MessageType, qos transport.QoS) (transport.Publisher, error) {
+	e, err := n.newEndpoint(0, false, 0)
+	if err == nil {
+		err = e.open(nil, topicChannel(topic, t, qos))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("publish on %s: %w", topic, err)
+	}
+	return publisher{e}, nil
+}
+
+func (p publisher) Publish(payload []byte) error { return p.write(payload, 0, 0) }
+
+func (p publisher) Subscribers() int {
+	var status C.dds_publication_matched_status_t
+	if p.closed || C.dds_get_publication_matched_status(p.writer, &status) < 0 {
+		return 0
+	}
+	return int(status.current_count)
+}
+
+type subscription struct {
+	*endpoint
+	handler transport.SubscriptionHandler
+	matched int
+}
+
+func (n *node) Subscription(topic string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler) (transport.Endpoint, error) {
+	e, err := n.newEndpoint(qos.Depth, false, 0)
+	if err == nil {
+		e.receive = (&subscription{endpoint: e, handler: h}).handle
+		err = e.open(topicChannel(topic, t, qos), nil)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("subscribe to %s: %w", topic, err)
+	}
+	return e, nil
+}
+
+func (s *subscription) handle(event *C.wire_event) {
+	if event.data == nil {
+		if matched := int(event.matched); matched != s.matched && s.handler.Matched != nil {
+			s.matched = matched
+			s.handler.Matched(matched)
+		}
+		return
+	}
+	if event.lost > 0 && s.handler.Lost != nil {
+		s.handler.Lost(int(event.lost))
+	}
+	if s.handler.Sample != nil && !s.closed {
+		from := transport.Origin{Stamp: int64(event.stamp)}
+		binary.LittleEndian.PutUint64(from.Publisher[:], uint64(event.writer))
+		s.handler.Sample(C.GoBytes(unsafe.Pointer(event.data), C.int(event.size)), from)
+	}
+}

@@ -1,0 +1,5 @@
+//go:build cgo
+
+package ros_test
+
+const hasDDS = true

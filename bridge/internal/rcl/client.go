@@ -73,9 +73,9 @@ func (c *client) Call(request []byte) (int64, error) {
 	return int64(sent.sequence), nil
 }
 
-func (c *client) reply(payload []byte, taken C.shim_taken) {
+func (c *client) reply(a arrival) {
 	if c.handler.Reply != nil {
-		c.handler.Reply(int64(taken.id.sequence_number), payload)
+		c.handler.Reply(int64(a.about.id.sequence_number), a.payload)
 	}
 }
 

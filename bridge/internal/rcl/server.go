@@ -50,9 +50,9 @@ func (n *node) Server(service string, t transport.ServiceType, handle func(trans
 	return s, nil
 }
 
-func (s *server) request(payload []byte, taken C.shim_taken) {
-	id := taken.id
-	s.handle(transport.Request{Payload: payload, Reply: func(payload []byte) error {
+func (s *server) request(a arrival) {
+	id := a.about.id
+	s.handle(transport.Request{Payload: a.payload, Reply: func(payload []byte) error {
 		if err := s.enqueue(id, payload); err != nil {
 			return fmt.Errorf("reply on %s: %w", s.service, err)
 		}

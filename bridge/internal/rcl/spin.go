@@ -14,16 +14,22 @@ import (
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
-// takeLimit bounds what one endpoint delivers in one Spin.
-const takeLimit = 256
+const (
+	// takeLimit bounds what one endpoint delivers in one Spin.
+	takeLimit = 256
+	// lossHeadroom is the history added to a subscription that counts what it loses.
+	lossHeadroom = 256
+)
 
 // input is what subscriptions, clients and servers share.
 type input struct {
 	node *node
 	// c is nil once the endpoint is closed.
 	c       *C.shim_input
-	deliver func(payload []byte, taken C.shim_taken)
-	lost    func(samples int)
+	deliver func(arrival)
+	// depth and lost are set where a subscription counts what it loses.
+	depth int
+	lost  func(samples int)
 }
 
 func (n *node) attach(in *input) {
@@ -45,29 +51,65 @@ func (in *input) detach() func() error {
 	}
 }
 
+// arrival is a sample, a request or a reply.
+type arrival struct {
+	payload []byte
+	about   C.shim_taken
+}
+
+func (in *input) take() (arrival, bool) {
+	var taken C.shim_taken
+	if in.c.kind == C.SHIM_SUBSCRIPTION {
+		taken = C.shim_take_sample(in.node.c, in.c)
+	} else {
+		taken = C.shim_take_service(in.node.c, in.c)
+	}
+	// A peer's malformed message is dropped. It must not stop the node.
+	if failure(taken.error) != nil || taken.data == nil {
+		return arrival{}, false
+	}
+	in.node.handled = true
+	return arrival{C.GoBytes(unsafe.Pointer(taken.data), C.int(taken.size)), taken}, true
+}
+
 func (in *input) drain() {
+	if in.c != nil && in.lost != nil {
+		in.drainNewest()
+		return
+	}
 	for i := 0; i < takeLimit && in.c != nil; i++ {
-		var taken C.shim_taken
-		if in.c.kind == C.SHIM_SUBSCRIPTION {
-			taken = C.shim_take_sample(in.node.c, in.c)
-		} else {
-			taken = C.shim_take_service(in.node.c, in.c)
-		}
-		if failure(taken.error) != nil {
-			// A peer's malformed message is lost. It must not stop the node.
-			in.reportLost(1)
+		a, ok := in.take()
+		if !ok {
 			return
 		}
-		if taken.data == nil {
-			return
+		in.deliver(a)
+	}
+}
+
+// drainNewest applies the history's depth here, since a middleware overwrites
+// without a word. Past lossHeadroom it still does, and the count is too low.
+func (in *input) drainNewest() {
+	batch := make([]arrival, 0, 4)
+	lost := 0
+	for range in.depth + lossHeadroom {
+		a, ok := in.take()
+		if !ok {
+			break
 		}
-		in.node.handled = true
-		in.deliver(C.GoBytes(unsafe.Pointer(taken.data), C.int(taken.size)), taken)
+		if batch = append(batch, a); len(batch) > in.depth {
+			batch, lost = batch[1:], lost+1
+		}
+	}
+	in.reportLost(lost)
+	for _, a := range batch {
+		if in.c != nil {
+			in.deliver(a)
+		}
 	}
 }
 
 func (in *input) reportLost(samples int) {
-	if samples > 0 && in.lost != nil {
+	if samples > 0 {
 		in.node.handled = true
 		in.lost(samples)
 	}

@@ -121,6 +121,10 @@ type subscription struct {
 func (n *node) Subscription(topic string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler) (transport.Endpoint, error) {
 	c := allocate[C.shim_input]()
 	c.kind = C.SHIM_SUBSCRIPTION
+	depth := max(qos.Depth, 1)
+	if h.Lost != nil {
+		qos.Depth = depth + lossHeadroom
+	}
 	err := n.openTopic(topic, t, func(name *C.char, support unsafe.Pointer) *C.char {
 		return C.shim_subscription_open(n.c, c, name, support, cQoS(qos), h.Lost != nil)
 	})
@@ -129,20 +133,20 @@ func (n *node) Subscription(topic string, t transport.MessageType, qos transport
 		return nil, fmt.Errorf("subscription to %s: %w", topic, err)
 	}
 	s := &subscription{handler: h}
-	s.input = input{node: n, c: c, deliver: s.sample, lost: h.Lost}
+	s.input = input{node: n, c: c, deliver: s.sample, depth: depth, lost: h.Lost}
 	n.attach(&s.input)
 	n.add(s)
 	return s, nil
 }
 
-func (s *subscription) sample(payload []byte, taken C.shim_taken) {
+func (s *subscription) sample(a arrival) {
 	if s.publishers == 0 && s.handler.Matched != nil {
 		// A publisher is announced before its first sample, even if it has left since.
 		s.matched(max(int(C.shim_publishers(s.c)), 1))
 		s.node.recheck.restart()
 	}
 	if s.c != nil && s.handler.Sample != nil {
-		s.handler.Sample(payload, transport.Origin{Publisher: *(*[16]byte)(unsafe.Pointer(&taken.publisher)), Stamp: int64(taken.stamp)})
+		s.handler.Sample(a.payload, transport.Origin{Publisher: *(*[16]byte)(unsafe.Pointer(&a.about.publisher)), Stamp: int64(a.about.stamp)})
 	}
 }
 

@@ -60,8 +60,10 @@ type GoalState struct {
 // written directly where it is on the path of a cancel, or lists thousands of goals.
 const (
 	encapsulationSize = 4
-	goalInfoSize      = 16 + 8           // id, stamp
-	goalStatusSize    = goalInfoSize + 4 // and the status, padded
+	goalInfoSize      = 16 + 8 // id, stamp
+	// In a list, an id follows the last entry's status byte at once, so every stamp but the first needs padding.
+	stampPadding   = 3
+	goalStatusSize = goalInfoSize + stampPadding + 1
 )
 
 var errShort = errors.New("the payload is too short")
@@ -82,14 +84,13 @@ func decodeStatusList(payload []byte) ([]GoalState, error) {
 	if payload[1]&1 == 1 {
 		count = binary.LittleEndian.Uint32(payload[encapsulationSize:])
 	}
-	// The last entry needs no padding.
-	if uint64(count) > uint64(len(entries)+3)/goalStatusSize {
+	if uint64(count) > uint64(len(entries)+stampPadding)/goalStatusSize {
 		return nil, errShort
 	}
 	list := make([]GoalState, count)
 	for i := range list {
-		entry := entries[i*goalStatusSize:]
-		list[i] = GoalState{GoalID(entry), GoalStatus(entry[goalInfoSize])}
+		start := i * goalStatusSize
+		list[i] = GoalState{GoalID(entries[max(0, start-stampPadding):]), GoalStatus(entries[start+goalInfoSize])}
 	}
 	return list, nil
 }
@@ -98,13 +99,15 @@ func encodeStatusList(goals []*ServerGoal) []byte {
 	out := append(make([]byte, 0, encapsulationSize+4+len(goals)*goalStatusSize), 0, 1, 0, 0)
 	out = binary.LittleEndian.AppendUint32(out, uint32(len(goals)))
 	for _, g := range goals {
-		out = append(out, g.ID[:]...)
+		out = pad(append(out, g.ID[:]...))
 		out = binary.LittleEndian.AppendUint32(out, uint32(g.accepted.Unix()))
 		out = binary.LittleEndian.AppendUint32(out, uint32(g.accepted.Nanosecond()))
-		out = append(out, byte(g.status), 0, 0, 0)
+		out = append(out, byte(g.status))
 	}
-	return out
+	return pad(out)
 }
+
+func pad(payload []byte) []byte { return append(payload, make([]byte, -len(payload)&3)...) }
 
 func goalIDField(id GoalID) map[string]any { return map[string]any{"uuid": id[:]} }
 

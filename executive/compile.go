@@ -2,7 +2,6 @@ package executive
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -32,7 +31,8 @@ const (
 	NoStandIns StandIns = iota
 	// DeclaredStandIns accepts those in Document.Declared. A model's ports are checked.
 	DeclaredStandIns
-	// AllStandIns accepts the others too, and judges their kind by their children.
+	// AllStandIns accepts the others too, unless they are plain mistakes, and
+	// judges their kind by their children.
 	AllStandIns
 )
 
@@ -40,11 +40,12 @@ const (
 func Compile(doc *Document, registry *Registry, options CompileOptions) (*Program, error) {
 	c := &compiler{
 		doc: doc, registry: registry, options: options,
-		program: &Program{scopes: []scope{{owner: NoNode}}},
-		scripts: map[string]*script.Script{},
-		sizes:   map[string]treeSize{},
-		subtree: subtreeDefinition(),
-		places:  1,
+		program:  &Program{scopes: []scope{{owner: NoNode}}},
+		scripts:  map[string]*script.Script{},
+		sizes:    map[string]treeSize{},
+		expanded: map[*xmltree.Element]bool{},
+		subtree:  subtreeDefinition(),
+		places:   1,
 	}
 	c.builder.compiler = c
 	for _, warning := range doc.warnings {
@@ -81,7 +82,10 @@ type compiler struct {
 	calling []string
 	// recursive holds the SubTree elements that close a cycle.
 	recursive map[*xmltree.Element]bool
-	places    int32
+	// expanded holds the trees that have been compiled at least once.
+	expanded map[*xmltree.Element]bool
+	terms    int
+	places   int32
 }
 
 func (c *compiler) mainTree() *xmltree.Element {
@@ -91,6 +95,8 @@ func (c *compiler) mainTree() *xmltree.Element {
 	}
 	c.program.tree = id
 	switch tree := c.doc.trees[id]; {
+	case len(c.doc.trees) == 0 && len(c.doc.models) > 0:
+		c.errorf(c.doc.root, "<include> it from a file with a tree", "the file has only a TreeNodesModel, and no tree")
 	case len(c.doc.trees) == 0:
 		c.errorf(c.doc.root, `add <BehaviorTree ID="Main">`, "the file has no tree")
 	case !chosen:
@@ -155,68 +161,4 @@ func (c *compiler) checkChildren(e *xmltree.Element, d *definition) {
 	case d.Kind != Control && d.Kind != Decorator && n > 0:
 		c.errorf(e, "end its tag with />", "%s takes no children", d.ID)
 	}
-}
-
-// definitionOf reports an unknown node and stands in for it, so that the rest is still checked.
-func (c *compiler) definitionOf(e *xmltree.Element) *definition {
-	id, tagged := e.Name, kindOfTag(e.Name)
-	switch {
-	case tagged == SubTree:
-		return c.subtree
-	case tagged != 0:
-		if id = e.Get("ID"); id == "" {
-			c.errorf(e, `write <`+e.Name+` ID="Name">`, "<%s> has no ID", e.Name)
-			return standIn(Model{ID: e.Name, Kind: tagged}, false)
-		}
-	case e.Find("ID") != nil:
-		c.errorf(e, `use name="..." to name a node`, "<%s> cannot have an ID", e.Name)
-	}
-	if d := c.registry.definitions[id]; d != nil {
-		return d
-	}
-	if c.options.StandIns != NoStandIns {
-		if c.declared == nil {
-			c.declared = map[string]Model{}
-			for _, model := range c.doc.Declared() {
-				c.declared[model.ID] = model
-			}
-		}
-		if model, ok := c.declared[id]; ok && model.Kind != SubTree {
-			_, hasModel := c.doc.models[id]
-			return standIn(model, hasModel)
-		}
-	}
-	if c.options.StandIns != AllStandIns || format3Hint(id) != "" {
-		c.errorf(e, c.unknownHint(id), "unknown node %q", id)
-	}
-	return standIn(Model{ID: id, Kind: [...]NodeKind{Action, Decorator, Control}[min(len(e.Children), 2)]}, false)
-}
-
-func (c *compiler) unknownHint(id string) string {
-	if c.doc.trees[id] != nil {
-		return `to call that tree, write <SubTree ID="` + id + `"/>`
-	}
-	if c.hints[id] == "" {
-		if c.hints == nil {
-			c.hints = map[string]string{}
-		}
-		c.hints[id] = cmp.Or(format3Hint(id), Suggest(id, c.registry.IDs()), c.options.UnknownHint, "it is neither built in nor registered")
-	}
-	return c.hints[id]
-}
-
-func standIn(model Model, checkPorts bool) *definition {
-	d := define(Spec{ID: model.ID, Kind: model.Kind}, func(b *Builder) Behavior[NoState] {
-		for _, port := range model.Ports {
-			b.declare(port)
-		}
-		if !checkPorts {
-			b.Attributes()
-		}
-		return Behavior[NoState]{Tick: func(c *Context, _ *NoState) Status {
-			return c.Fault(errors.New("the node is declared but not implemented"))
-		}}
-	})
-	d.standIn = true
-	return d
 }

@@ -45,7 +45,7 @@ func (b *Builder) condition(a *xmltree.Attribute) {
 
 // before gives the result that a pre-condition forces, or Idle.
 func (k *conditions) before(c *Context) Status {
-	if c.status == Idle {
+	if c.status.shown() == Idle {
 		switch {
 		case k.failureIf != nil && k.failureIf.Truth(c):
 			return Failure

@@ -29,7 +29,7 @@ func (c *Context) Now() time.Duration { return c.machine.now }
 
 // Status gives the node's stored status. In Tick that is Running if the node
 // carries on, and anything else if it starts.
-func (c *Context) Status() Status { return c.status }
+func (c *Context) Status() Status { return c.status.shown() }
 
 // Host gives the value that was passed to NewMachine.
 func (c *Context) Host() any { return c.machine.host }
@@ -41,7 +41,7 @@ func (c *Context) Wake() { c.machine.woken = true }
 func (c *Context) Children() int { return len(c.children) }
 
 // ChildStatus gives a child's stored status.
-func (c *Context) ChildStatus(i int) Status { return c.children[i].status }
+func (c *Context) ChildStatus(i int) Status { return c.children[i].status.shown() }
 
 // TickChild ticks a child and returns its result, which is never Idle.
 func (c *Context) TickChild(i int) Status { return c.children[i].visit() }

@@ -62,9 +62,10 @@ func (list Diagnostics) Err() error {
 // Suggest returns the hint `did you mean "x"?` for the candidate nearest to
 // word, or "" if none is near.
 func Suggest(word string, candidates []string) string {
-	const longestWord = 128
+	// A hint is not worth a slow search.
+	const longestWord, mostCandidates = 128, 5000
 	best, nearest := "", min(len(word)/3+2, 4, len(word))
-	for _, candidate := range candidates {
+	for _, candidate := range candidates[:min(len(candidates), mostCandidates)] {
 		if len(word) > longestWord || max(len(word)-len(candidate), len(candidate)-len(word)) > nearest {
 			continue
 		}

@@ -120,6 +120,9 @@ func (l *loader) model(e *xmltree.Element) {
 			model.Ports = append(model.Ports, port)
 		}
 	}
+	if len(model.Ports) > xmltree.MaxAttributes {
+		l.errorf(e, "", "the model %q has more than %d ports", model.ID, xmltree.MaxAttributes)
+	}
 	l.doc.models[model.ID] = model
 }
 

@@ -88,8 +88,17 @@ func (k Key) CopyFrom(c *Context, source Key) {
 	}
 }
 
-// Unset removes the entry, with its declared type and its count of writes.
-func (k Key) Unset(c *Context) {
+// Remover lets a node remove entries.
+type Remover struct{}
+
+// Remover declares that the node removes entries, which Machine.AppendKey must know.
+func (b *Builder) Remover() Remover {
+	b.compiler.program.removes = true
+	return Remover{}
+}
+
+// Remove removes an entry, with its declared type and its count of writes.
+func (Remover) Remove(c *Context, k Key) {
 	if k.isEntry {
 		c.machine.env.Entries[k.entry] = value.Entry{}
 	}

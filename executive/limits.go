@@ -7,6 +7,7 @@ const (
 	maxFiles         = 1000
 	maxNodes         = 250_000
 	maxExpandedBytes = 32 << 20
+	maxScriptTerms   = 2_000_000
 	maxDepth         = 5000
 	maxLateEntries   = 10_000
 	maxSteps         = 5_000_000

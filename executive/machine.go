@@ -113,7 +113,7 @@ func (m *Machine) Tick(now time.Duration) (result Status, err error) {
 	}
 	root := &m.contexts[0]
 	status := root.visit()
-	if status != Running {
+	if status.Finished() {
 		root.reset()
 	}
 	return status, nil
@@ -128,7 +128,7 @@ func (m *Machine) Halt() error {
 }
 
 // Status gives a node's stored status.
-func (m *Machine) Status(node NodeID) Status { return m.context(node).status }
+func (m *Machine) Status(node NodeID) Status { return m.context(node).Status() }
 
 // Woken reports whether a node has asked for another tick since the last one began.
 func (m *Machine) Woken() bool { return m.woken }

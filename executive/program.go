@@ -30,6 +30,7 @@ type Program struct {
 	timers     []NodeID
 	// watches holds the entry of each Watch.
 	watches []int32
+	removes bool
 
 	// hash is worked out when a snapshot is first stored or read.
 	hash   []byte

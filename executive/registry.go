@@ -53,11 +53,12 @@ type Spec struct {
 // build function made, but all that changes belongs in the state S, a Slot or a
 // Timer: machines share the Behavior, and a snapshot does not see into it.
 type Behavior[S any] struct {
-	// Tick returns Running, Success, Failure or Skipped. After any but Running,
-	// the engine resets the node's children.
+	// Tick returns Running, Success, Failure or Skipped. After any but Running no
+	// child is left running, and after Success or Failure each child is Idle.
 	Tick func(c *Context, state *S) Status
 	// Halt, if set, is called once when a running node is stopped, and must not
 	// wait. The engine then resets the children. The state is left as it is.
+	// A control or decorator also gets the call when it is reset after Skipped.
 	Halt func(c *Context, state *S)
 	// Expire, if set, is called before the first tick at or after the deadline
 	// of one of the node's timers, earliest deadline first.

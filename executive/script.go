@@ -21,10 +21,12 @@ type Script struct {
 
 // Script declares a required port that holds code.
 func (b *Builder) Script(name, doc string) *Script {
-	text := Required[string](b, name, doc)
-	if a := b.node.element.Find(name); a != nil && text.key == nil {
-		return b.compileScript(a)
+	if a := b.declare(Port{Name: name, Direction: Input, Type: TypeString, Required: true, Doc: doc}); a != nil {
+		if _, isKey := keyIn(name, a.Value); !isKey {
+			return b.compileScript(a)
+		}
 	}
+	text := Required[string](b, name, doc)
 	return &Script{attribute: name, text: &text}
 }
 
@@ -35,18 +37,25 @@ func (c *compiler) parse(source string) (*script.Script, error) {
 	if code, ok := c.scripts[source]; ok {
 		return code, nil
 	}
-	code, err := script.Parse(source)
-	if err == nil {
-		c.scripts[source] = code
+	if c.terms > maxScriptTerms {
+		return nil, fmt.Errorf("the tree's scripts have more than %d terms together", maxScriptTerms)
 	}
-	return code, err
+	code, err := script.Parse(source)
+	if err != nil {
+		// Failing takes time too.
+		c.terms += len(source)
+		return nil, err
+	}
+	c.scripts[source] = code
+	c.terms += code.Terms
+	return code, nil
 }
 
 func (b *Builder) compileScript(a *xmltree.Attribute) *Script {
 	s := &Script{attribute: a.Name, source: a.Value}
 	code, err := b.compiler.parse(a.Value)
 	if err != nil {
-		b.reportAt(a, false, "", "the script in %q of %s, %v", a.Name, b.ID(), err)
+		b.reportAt(a, false, "", "bad script in %q of %s: %v", a.Name, b.ID(), err)
 		return s
 	}
 	s.code, s.bindings = code, make([]script.Binding, len(code.Names))

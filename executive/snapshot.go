@@ -108,8 +108,8 @@ func (s *Snapshot) Equal(t *Snapshot) bool {
 // AppendKey appends bytes that stand for the machine's state in a model
 // checker. Two machines of one Program with equal keys tick alike, apart from a
 // shift in time. In place of deadlines the key has the time left, and in place
-// of write counters whether each Watch would fire. It leaves out Woken. It is
-// not a stored format.
+// of write counters whether each Watch would fire, unless the tree also removes
+// entries. It leaves out Woken, and is not a stored format.
 func (m *Machine) AppendKey(key []byte) []byte {
 	start := len(key)
 	key = slices.Grow(key, len(m.contexts))[:start+len(m.contexts)]
@@ -124,6 +124,10 @@ func (m *Machine) AppendKey(key []byte) []byte {
 	}
 	for i := range m.seen {
 		key = append(key, byteOf(Watch{i}.pending(m)))
+		if m.program.removes {
+			// A removed entry counts from 0 again, and may meet the count last seen.
+			key = binary.AppendUvarint(binary.AppendUvarint(key, m.seen[i]), m.env.Entries[m.program.watches[i]].Writes)
+		}
 	}
 	for _, v := range m.slots {
 		key = value.Append(key, v, nil)

@@ -73,7 +73,7 @@ func (p *Program) DecodeSnapshot(data []byte, codec Codec) (*Snapshot, error) {
 	r := value.Reader{Data: data, Decode: codec.Decode}
 	s := &Snapshot{program: p, now: time.Duration(r.Uint()), woken: r.Below(2) == 1}
 	for range p.nodes {
-		s.statuses = append(s.statuses, Status(r.Below(int(Skipped))))
+		s.statuses = append(s.statuses, Status(r.Below(int(dormant)+1)))
 	}
 	s.state = slices.Clone(r.Bytes(uint64(p.stateBytes)))
 	for i := range p.timers {

@@ -16,6 +16,9 @@ func subtreeDefinition() *definition {
 	})
 }
 
+// overhead is the fixed cost of an attribute or a default, beside its text.
+const overhead = 16
+
 // treeSize is a tree with its subtrees expanded. The counts stop just past their limits.
 type treeSize struct {
 	nodes, bytes, depth int
@@ -47,14 +50,15 @@ func (c *compiler) measureTree(tree *xmltree.Element, depth int) treeSize {
 		c.calling = append(c.calling, id)
 		size = c.measure(tree.Children, depth)
 		c.calling = c.calling[:len(c.calling)-1]
+		for _, port := range c.doc.models[id].Ports {
+			size.bytes += overhead + len(port.Name) + len(port.Default)
+		}
 		c.sizes[id] = size
 	}
 	return size
 }
 
 func (c *compiler) measure(siblings []*xmltree.Element, depth int) (total treeSize) {
-	// The fixed cost of an attribute or a default, beside its text.
-	const overhead = 16
 	if depth > maxDepth {
 		return treeSize{}
 	}
@@ -66,10 +70,9 @@ func (c *compiler) measure(siblings []*xmltree.Element, depth int) (total treeSi
 			if size = c.measureTree(tree, depth+1); size.measuring {
 				c.reportCycle(e)
 			}
-			size.bytes += overhead * len(c.doc.models[e.Get("ID")].Ports)
 		}
 		for _, a := range e.Attributes {
-			size.bytes += overhead + len(a.Value)
+			size.bytes += overhead + len(a.Name) + len(a.Value)
 		}
 		total.nodes = min(total.nodes+size.nodes+1, maxNodes+1)
 		total.bytes = min(total.bytes+size.bytes, maxExpandedBytes+1)
@@ -99,7 +102,12 @@ func (c *compiler) expand(e *xmltree.Element, owner NodeID, parent, place int32)
 	case tree == nil:
 		c.errorf(e, cmp.Or(Suggest(id, c.doc.treeIDs), "define it, or <include> the file that does"), "there is no tree %q", id)
 	case !c.recursive[e]:
-		c.tree(tree, owner, c.openScope(e, owner, parent), place)
+		scope := c.openScope(e, owner, parent)
+		// Once the load has failed, one look at each tree finds its errors.
+		if c.errors == 0 || !c.expanded[tree] {
+			c.expanded[tree] = true
+			c.tree(tree, owner, scope, place)
+		}
 	}
 }
 

@@ -2,18 +2,27 @@ package executive
 
 import "fmt"
 
+// dormant is stored for a control or decorator whose tick returned Skipped. It
+// shows as Idle, but the node keeps its state, such as a count, until it is reset.
+const dormant = Skipped
+
+// shown turns dormant into Idle.
+func (s Status) shown() Status { return s &^ dormant }
+
 // visit ticks a node. It is the engine's inner loop: all that is rare happens elsewhere.
 func (c *Context) visit() Status {
 	m := c.machine
-	c.ticking = true
 	if m.steps--; c.careful || m.steps < 0 {
 		return c.visitCarefully()
 	}
+	c.ticking = true
 	result := c.tick(c, c.state)
 	if result-Running > Failure-Running {
-		return c.settle(result)
+		c.skip(result)
+		c.ticking = false
+		return Skipped
 	}
-	if result != Running {
+	if len(c.children) > 0 && result != Running {
 		c.ResetChildren()
 	}
 	c.status, c.ticking = result, false
@@ -28,59 +37,68 @@ func (c *Context) visitCarefully() Status {
 	if conditions != nil {
 		result = conditions.before(c)
 	}
-	if result == Idle {
-		result = c.tick(c, c.state)
+	if result != Idle && c.status == dormant {
+		c.reset()
+	} else if result == Idle {
+		c.ticking = true
+		if result = c.tick(c, c.state); result != Running && !result.Finished() {
+			c.skip(result)
+		}
 	}
 	if result.Finished() {
 		c.ResetChildren()
-		if conditions != nil {
-			// A node that has finished needs no halt if its post-condition fails.
-			c.ticking = false
-			c.store(result)
-			c.guard(func() { conditions.after(c, result) })
-			m.raise()
-		}
 	}
-	return c.settle(result)
-}
-
-// settle ends a visit with any result.
-func (c *Context) settle(result Status) Status {
-	switch {
-	case result == Idle || result > Skipped:
-		c.Fault(fmt.Errorf("its tick returned %v, which is not a result", result))
-	case result != Skipped:
+	if result != Skipped {
 		c.store(result)
-	case c.status == Running:
-		// What is skipped is not running, so it must leave nothing behind.
-		c.stop()
-		c.machine.raise()
-	default:
-		c.ResetChildren()
 	}
 	c.ticking = false
-	if visited := c.machine.observer.Visited; visited != nil {
+	if conditions != nil && result.Finished() {
+		conditions.after(c, result)
+	}
+	if visited := m.observer.Visited; visited != nil {
 		visited(c.id, result)
 	}
 	return result
 }
 
+// skip follows a tick that returned Skipped, and leaves nothing running.
+func (c *Context) skip(result Status) {
+	if result != Skipped {
+		c.Fault(fmt.Errorf("its tick returned %v, which is not a result", result))
+	}
+	for i := range c.children {
+		if child := &c.children[i]; child.status != dormant {
+			child.reset()
+		}
+	}
+	if len(c.children) > 0 {
+		c.store(dormant)
+	} else if c.status == Running {
+		c.ticking = false
+		c.stop()
+		c.machine.raise()
+	}
+}
+
 func (c *Context) store(status Status) {
-	from := c.status
+	from, to := c.status.shown(), status.shown()
 	c.status = status
-	if changed := c.machine.observer.Changed; changed != nil && from != status {
-		changed(c.id, from, status)
+	if changed := c.machine.observer.Changed; changed != nil && from != to {
+		changed(c.id, from, to)
 	}
 }
 
 func (c *Context) reset() {
-	if c.status == Running || c.careful {
+	if c.status == Running || c.status == dormant || c.careful {
 		c.resetCarefully()
 	} else {
 		c.status = Idle
 	}
 }
 
+// resetCarefully stays out of line so that reset is small enough to be inlined.
+//
+//go:noinline
 func (c *Context) resetCarefully() {
 	c.halt()
 	c.machine.raise()
@@ -88,6 +106,9 @@ func (c *Context) resetCarefully() {
 
 // halt makes a node Idle whatever goes wrong. A fault is left in the machine.
 func (c *Context) halt() {
+	if c.status == dormant {
+		c.stop()
+	}
 	if c.status != Running {
 		c.store(Idle)
 		return

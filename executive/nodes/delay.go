@@ -23,7 +23,7 @@ func wait(b *bt.Builder, port string, follows func(*bt.Context) bt.Status) bt.Be
 				return bt.Running
 			}
 			result := follows(c)
-			if result != bt.Running {
+			if result.Finished() {
 				timer.Stop(c)
 			}
 			return result

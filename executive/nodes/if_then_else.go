@@ -18,9 +18,17 @@ func ifThenElse(c *bt.Context, _ *bt.NoState) bt.Status {
 		condition = c.TickChild(0)
 	}
 	if chosen, ok := branch(c, condition); ok {
-		return c.TickChild(chosen)
+		return runBranch(c, chosen)
 	}
 	return condition
+}
+
+func runBranch(c *bt.Context, child int) bt.Status {
+	result := c.TickChild(child)
+	if result == bt.Skipped {
+		c.ResetChildren()
+	}
+	return result
 }
 
 func checkBranches(b *bt.Builder) {

@@ -56,7 +56,7 @@ func buildLoop[T bt.PortType](itemType bt.Type) func(*bt.Builder) bt.Behavior[in
 		}
 		return bt.Behavior[int64]{Halt: rewind, Tick: func(c *bt.Context, taken *int64) bt.Status {
 			result := step(c, taken)
-			if result != bt.Running {
+			if result.Finished() || result == bt.Skipped && *taken == 0 {
 				rewind(c, taken)
 			}
 			return result

@@ -21,20 +21,17 @@ func (n reactive) tick(c *bt.Context, _ *bt.NoState) bt.Status {
 		case n.proceed:
 			outcome = result
 		case bt.Skipped:
+			c.ResetChild(i)
 		case bt.Running:
-			resetOthers(c, i)
+			for other := range c.Children() {
+				if other != i {
+					c.ResetChild(other)
+				}
+			}
 			return result
 		default:
 			return result
 		}
 	}
 	return outcome
-}
-
-func resetOthers(c *bt.Context, kept int) {
-	for i := range c.Children() {
-		if i != kept {
-			c.ResetChild(i)
-		}
-	}
 }

@@ -4,7 +4,7 @@ import bt "github.com/espalier-bt/espalier/executive"
 
 func registerRepeats(r *bt.Registry) {
 	const rounds = " If a round starts and ends within one tick, the next waits for another tick, which is asked for at " +
-		"once; after a longer round the next starts in the same tick. A halt or a skipped child clears the count."
+		"once; after a longer round the next starts in the same tick. A skipped child makes it SKIPPED. A halt clears the count."
 	add(r, bt.Spec{ID: "Repeat", Kind: bt.Decorator, Example: `num_cycles="3"`,
 		Doc: "Runs its child until it has succeeded `num_cycles` times. The child's FAILURE ends it." + rounds,
 	}, func(b *bt.Builder) bt.Behavior[int64] {
@@ -32,7 +32,9 @@ func repeat(again bt.Status, port bt.InPort[int]) bt.Behavior[int64] {
 			}
 			instant = c.ChildStatus(0) == bt.Idle
 			if result := c.TickChild(0); result != again {
-				if result != bt.Running {
+				if result == bt.Skipped {
+					c.ResetChild(0)
+				} else if result != bt.Running {
 					*rounds = 0
 				}
 				return result

@@ -56,6 +56,7 @@ func (n sequence) tick(c *bt.Context, s *sequenceState) bt.Status {
 	allSkipped := int(s.Skipped) == children
 	*s = sequenceState{}
 	if allSkipped {
+		c.ResetChildren()
 		return bt.Skipped
 	}
 	return n.proceed

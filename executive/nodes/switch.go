@@ -34,7 +34,11 @@ func buildSwitch(b *bt.Builder, count int) bt.Behavior[bt.NoState] {
 		for chosen < count && !sameCase(wanted, cases[chosen](c)) {
 			chosen++
 		}
-		resetOthers(c, chosen)
+		for i := range c.Children() {
+			if i != chosen && c.ChildStatus(i) == bt.Running {
+				c.ResetChild(i)
+			}
+		}
 		return c.TickChild(chosen)
 	}}
 }

@@ -19,7 +19,7 @@ func buildTimeout(b *bt.Builder) bt.Behavior[bt.NoState] {
 	timer := b.Timer()
 	return bt.Behavior[bt.NoState]{
 		Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
-			if c.Status() != bt.Running {
+			if c.Status() != bt.Running && !timer.Started(c) {
 				if msec := limit.Get(c); msec > 0 {
 					timer.Start(c, milliseconds(msec))
 				}
@@ -28,13 +28,20 @@ func buildTimeout(b *bt.Builder) bt.Behavior[bt.NoState] {
 			if !timer.Expired(c) {
 				result = c.TickChild(0)
 			}
-			if result != bt.Running {
+			if result.Finished() {
 				timer.Stop(c)
 			}
 			return result
 		},
-		Expire: func(c *bt.Context, _ *bt.NoState) { c.ResetChild(0) },
-		Halt:   func(c *bt.Context, _ *bt.NoState) { timer.Stop(c) },
+		Expire: func(c *bt.Context, _ *bt.NoState) {
+			if c.ChildStatus(0) == bt.Running {
+				c.ResetChild(0)
+			} else {
+				// The child was skipped. It gets the full time when it next starts.
+				timer.Stop(c)
+			}
+		},
+		Halt: func(c *bt.Context, _ *bt.NoState) { timer.Stop(c) },
 	}
 }
 

@@ -54,6 +54,7 @@ func tryCatch(c *bt.Context, s *tryCatchState) bt.Status {
 			s.Skipped++
 		}
 		if s.Next++; int(s.Skipped) == last {
+			c.ResetChildren()
 			return bt.Skipped
 		} else if int(s.Next) == last {
 			return bt.Success

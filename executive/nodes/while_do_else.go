@@ -24,7 +24,7 @@ func whileDoElse(c *bt.Context, _ *bt.NoState) bt.Status {
 		}
 	}
 	if ok {
-		return c.TickChild(chosen)
+		return runBranch(c, chosen)
 	}
 	return condition
 }

@@ -14,12 +14,7 @@ func (env *Env) fail(format string, args ...any) value.Value {
 	return value.Value{}
 }
 
-func truth(b bool) value.Value {
-	if b {
-		return value.Float(1)
-	}
-	return value.Float(0)
-}
+func truth(b bool) value.Value { return value.Float(oneIf(b)) }
 
 func (env *Env) eval(e *expr) value.Value {
 	switch e.op {
@@ -106,7 +101,7 @@ func (env *Env) assign(e *expr) value.Value {
 		return env.fail("%q is not on the blackboard: create it with :=", e.left.text)
 	}
 	entry.Exists = true
-	v := env.eval(e.right)
+	v := env.evalQuickly(e.right)
 	if e.update != 0 {
 		v = env.arithmetic(e, e.update, entry.Value, v)
 	}

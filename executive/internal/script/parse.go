@@ -6,109 +6,10 @@ import (
 	"github.com/espalier-bt/espalier/executive/internal/value"
 )
 
-type op uint8
-
-const (
-	opLiteral op = iota
-	opName
-	opField
-	opIndex
-	opSlice
-	opCall
-	opNegate
-	opComplement
-	opNot
-	opAdd
-	opSubtract
-	opMultiply
-	opDivide
-	opConcat
-	opBitAnd
-	opBitOr
-	opBitXor
-	opAnd
-	opOr
-	opEqual
-	opNotEqual
-	opLess
-	opLessEqual
-	opGreater
-	opGreaterEqual
-	opChain
-	opChoose
-	opCreate
-	opAssign
-)
-
-// expr is a node of the syntax tree.
-type expr struct {
-	op op
-	// update is the arithmetic of an assignment such as +=.
-	update  op
-	depth   int32
-	name    int // index into Script.Names
-	left    *expr
-	right   *expr
-	literal value.Value
-	text    string // the operator, name, field or function as written
-	// rest holds arguments, slice bounds, the branches of ?: or the links of a chain.
-	rest []*expr
-}
-
-const (
-	levelAssign = iota + 1
-	levelChoose
-	levelOr
-	levelAnd
-	levelCompare
-	levelBitOr
-	levelBitAnd
-	levelSum
-	levelProduct
-	levelPrefix
-)
-
-// infix gives an operator's binding level, which is 0 for any other token.
-func infix(t token) (operator op, level int) {
-	if t.kind != tokenSymbol {
-		return 0, 0
-	}
-	switch t.text {
-	case ":=":
-		return opCreate, levelAssign
-	case "=", "+=", "-=", "*=", "/=":
-		return opAssign, levelAssign
-	case "?":
-		return opChoose, levelChoose
-	case "||":
-		return opOr, levelOr
-	case "&&":
-		return opAnd, levelAnd
-	case "==", "!=", "<", "<=", ">", ">=":
-		return opEqual + op(slices.Index([]string{"==", "!=", "<", "<=", ">", ">="}, t.text)), levelCompare
-	case "|":
-		return opBitOr, levelBitOr
-	case "^":
-		return opBitXor, levelBitOr
-	case "&":
-		return opBitAnd, levelBitAnd
-	case "+":
-		return opAdd, levelSum
-	case "-":
-		return opSubtract, levelSum
-	case "..":
-		return opConcat, levelSum
-	case "*":
-		return opMultiply, levelProduct
-	case "/":
-		return opDivide, levelProduct
-	}
-	return 0, 0
-}
-
 type parser struct {
 	scanner
-	script  *Script
+	script *Script
+	// indexes finds Script.Names, once they are too many to search.
 	indexes map[string]int
 	nesting int
 }
@@ -147,6 +48,7 @@ func (p *parser) node(e expr) *expr {
 		}
 	}
 	p.limitDepth(int(e.depth))
+	e.numeric = isQuick(e.op) && e.left.numeric && (e.right == nil || e.right.numeric)
 	return &e
 }
 
@@ -196,7 +98,7 @@ func (p *parser) assignment(target *expr, operator op) *expr {
 }
 
 func (p *parser) comparison(first *expr) *expr {
-	var links []*expr
+	links := make([]*expr, 0, 1)
 	for operator, level := infix(p.token); level == levelCompare; operator, level = infix(p.token) {
 		text := p.token.text
 		p.advance()
@@ -205,7 +107,7 @@ func (p *parser) comparison(first *expr) *expr {
 	if len(links) == 1 {
 		return links[0]
 	}
-	return p.node(expr{op: opChain, left: first, rest: links})
+	return p.node(expr{op: opChain, left: first, rest: slices.Clone(links)})
 }
 
 func (p *parser) operand() *expr {
@@ -213,12 +115,13 @@ func (p *parser) operand() *expr {
 	switch {
 	case t.kind == tokenLiteral:
 		p.advance()
-		return &expr{op: opLiteral, literal: t.literal}
+		number, numeric := value.Exact(t.literal)
+		return &expr{op: opLiteral, literal: t.literal, number: number, numeric: numeric}
 	case t.kind == tokenName && p.at(p.next) == '(':
 		return p.selectors(p.call())
 	case t.kind == tokenName:
 		p.advance()
-		return p.selectors(&expr{op: opName, name: p.intern(t.text), text: t.text})
+		return p.selectors(&expr{op: opName, name: p.intern(t.text), text: t.text, numeric: true})
 	case p.accept("("):
 		inner := p.expression(levelAssign)
 		p.expect(")")
@@ -232,13 +135,22 @@ func (p *parser) operand() *expr {
 }
 
 func (p *parser) intern(name string) int {
-	index, known := p.indexes[name]
-	if !known {
-		index = len(p.script.Names)
-		p.indexes[name] = index
-		p.script.Names = append(p.script.Names, name)
+	const searched = 8
+	names := p.script.Names
+	if index := slices.Index(names[:min(len(names), searched)], name); index >= 0 {
+		return index
 	}
-	return index
+	if index, known := p.indexes[name]; known {
+		return index
+	}
+	if len(names) == searched {
+		p.indexes = map[string]int{}
+	}
+	if len(names) >= searched {
+		p.indexes[name] = len(names)
+	}
+	p.script.Names = append(names, name)
+	return len(names)
 }
 
 func (p *parser) call() *expr {

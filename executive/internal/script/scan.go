@@ -31,13 +31,14 @@ type scanner struct {
 	source string
 	next   int
 	token  token
+	tokens int
 	err    error
 }
 
 func (s *scanner) fail(offset int, format string, args ...any) {
 	if s.err == nil {
 		column := utf8.RuneCountInString(s.source[:offset]) + 1
-		s.err = fmt.Errorf("at character %d: %s", column, fmt.Sprintf(format, args...))
+		s.err = fmt.Errorf("%s, at character %d", fmt.Sprintf(format, args...), column)
 	}
 	s.next = len(s.source)
 	s.token = token{offset: s.next}
@@ -67,6 +68,7 @@ func (s *scanner) emit(kind tokenKind, start, end int) {
 }
 
 func (s *scanner) advance() {
+	s.tokens++
 	start := s.skip(s.next, isSpace)
 	c, after := s.at(start), s.at(start+1)
 	switch {

@@ -12,7 +12,7 @@ import (
 // Limits on a script and on what it builds.
 const (
 	MaxDepth  = 1000
-	MaxSource = 1 << 20
+	MaxSource = 256 << 10
 	MaxString = 1 << 20
 )
 
@@ -22,7 +22,9 @@ type Script struct {
 	// Names lists each name once, in order of appearance.
 	Names []string
 	// Assigned indexes the names that the script writes.
-	Assigned   []int
+	Assigned []int
+	// Terms counts the names, literals and operators.
+	Terms      int
 	statements []*expr
 }
 
@@ -54,7 +56,7 @@ func Parse(source string) (*Script, error) {
 	if len(source) > MaxSource {
 		return nil, fmt.Errorf("the script is longer than %d bytes", MaxSource)
 	}
-	p := parser{scanner: scanner{source: source}, script: &Script{}, indexes: map[string]int{}}
+	p := parser{scanner: scanner{source: source}, script: &Script{}}
 	for p.advance(); p.token.kind != tokenEnd; {
 		p.script.statements = append(p.script.statements, p.expression(levelAssign))
 		for p.is(";") {
@@ -64,6 +66,7 @@ func Parse(source string) (*Script, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
+	p.script.Terms = p.tokens
 	return p.script, nil
 }
 
@@ -75,7 +78,7 @@ func (s *Script) Run(env *Env, bindings []Binding, record value.Record) (result 
 	env.bindings, env.record, env.err = bindings, record, nil
 	for _, statement := range s.statements {
 		env.used = 0
-		if result = env.eval(statement); env.err != nil {
+		if result = env.evalQuickly(statement); env.err != nil {
 			return value.Value{}, env.err
 		}
 	}

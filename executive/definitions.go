@@ -1,0 +1,85 @@
+package executive
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/espalier-bt/espalier/executive/internal/xmltree"
+)
+
+// definitionOf reports an unknown node and stands in for it, so that the rest is still checked.
+func (c *compiler) definitionOf(e *xmltree.Element) *definition {
+	id, tagged := e.Name, kindOfTag(e.Name)
+	switch {
+	case tagged == SubTree:
+		return c.subtree
+	case tagged != 0:
+		if id = e.Get("ID"); id == "" {
+			c.errorf(e, `write <`+e.Name+` ID="Name">`, "<%s> has no ID", e.Name)
+			return standIn(Model{ID: e.Name, Kind: tagged}, false)
+		}
+	case e.Find("ID") != nil:
+		c.errorf(e, `use name="..." to name a node`, "<%s> cannot have an ID", e.Name)
+	}
+	if d := c.registry.definitions[id]; d != nil {
+		return d
+	}
+	if c.options.StandIns != NoStandIns {
+		if c.declared == nil {
+			c.declared = map[string]Model{}
+			for _, model := range c.doc.Declared() {
+				c.declared[model.ID] = model
+			}
+		}
+		if model, ok := c.declared[id]; ok && model.Kind != SubTree {
+			_, hasModel := c.doc.models[id]
+			return standIn(model, hasModel)
+		}
+	}
+	if c.options.StandIns != AllStandIns || format3Hint(id) != "" || c.miscased(id) {
+		c.errorf(e, c.unknownHint(id), "unknown node %q", id)
+	} else if c.doc.trees[id] != nil {
+		c.warnf(e, c.unknownHint(id), "%q is taken for a leaf, but a tree has that ID", id)
+	}
+	return standIn(Model{ID: id, Kind: [...]NodeKind{Action, Decorator, Control}[min(len(e.Children), 2)]}, false)
+}
+
+// miscased reports whether id differs from a registered one only in its capitals.
+func (c *compiler) miscased(id string) bool {
+	for registered := range c.registry.definitions {
+		if strings.EqualFold(id, registered) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *compiler) unknownHint(id string) string {
+	if c.doc.trees[id] != nil {
+		return `to call that tree, write <SubTree ID="` + id + `"/>`
+	}
+	if c.hints[id] == "" {
+		if c.hints == nil {
+			c.hints = map[string]string{}
+		}
+		c.hints[id] = cmp.Or(format3Hint(id), Suggest(id, c.registry.IDs()), c.options.UnknownHint, "it is neither built in nor registered")
+	}
+	return c.hints[id]
+}
+
+func standIn(model Model, checkPorts bool) *definition {
+	d := define(Spec{ID: model.ID, Kind: model.Kind}, func(b *Builder) Behavior[NoState] {
+		for _, port := range model.Ports {
+			b.declare(port)
+		}
+		if !checkPorts {
+			b.Attributes()
+		}
+		return Behavior[NoState]{Tick: func(c *Context, _ *NoState) Status {
+			return c.Fault(errors.New("the node is declared but not implemented"))
+		}}
+	})
+	d.standIn = true
+	return d
+}

@@ -1,0 +1,154 @@
+package mission
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/transport"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// The timeouts of a binding that sets none.
+const (
+	DefaultServerTimeout = 10 * time.Second
+	DefaultAcceptTimeout = 2 * time.Second
+	DefaultCancelTimeout = 5 * time.Second
+	DefaultReplyTimeout  = 5 * time.Second
+)
+
+const (
+	defaultDepth = 10
+	maxDepth     = 10_000
+)
+
+func (m *Mission) readCondition(entry yamlfile.Entry) *Condition {
+	keys := entry.Value.Mapping("topic", "type", "when", "max_age", "give_up_after", "hold_for", "on_unknown", "qos", "store", "fresh")
+	c := &Condition{
+		Binding:     Binding{text(entry.Key), text(keys.Require("topic", "door/open"))},
+		Type:        lookUp(keys.Require("type", "std_msgs/msg/Bool"), m.Types.Message),
+		QoS:         readQoS(keys.Get("qos")),
+		When:        text(keys.Require("when", "data")),
+		MaxAge:      keys.Get("max_age").Duration(0),
+		GiveUpAfter: keys.Get("give_up_after").Duration(0),
+		HoldFor:     keys.Get("hold_for").Duration(0),
+		Fresh:       keys.Get("fresh").Bool(false),
+	}
+	c.OnUnknown, _ = executive.ParseStatus(strings.ToUpper(keys.Get("on_unknown").Choice("idle", "running", "failure", "success")))
+	if c.Type != nil {
+		c.Store = readOutputs(keys.Get("store"), c.Type, "")
+	}
+	return c
+}
+
+func (m *Mission) readAction(entry yamlfile.Entry) *Action {
+	keys := entry.Value.Mapping("action", "type", "resource", "goal", "feedback", "result", "success_when", "replace",
+		"server_timeout", "accept_timeout", "cancel_timeout")
+	a := &Action{
+		Binding:     Binding{text(entry.Key), text(keys.Require("action", "navigate_to_pose"))},
+		Type:        lookUp(keys.Require("type", "nav2_msgs/action/NavigateToPose"), m.Types.Action),
+		Resource:    keys.Get("resource").Text(),
+		SuccessWhen: text(keys.Get("success_when")),
+		Replace:     keys.Get("replace").Bool(false),
+		Timeouts: goals.Timeouts{
+			Server: keys.Get("server_timeout").Duration(DefaultServerTimeout),
+			Accept: keys.Get("accept_timeout").Duration(DefaultAcceptTimeout),
+			Cancel: keys.Get("cancel_timeout").Duration(DefaultCancelTimeout),
+		},
+	}
+	if a.Type != nil {
+		a.Goal = ReadTemplate(keys.Get("goal"), a.Type.Goal)
+		a.Feedback = readOutputs(keys.Get("feedback"), a.Type.Feedback, "")
+		a.Result = readOutputs(keys.Get("result"), a.Type.Result, "")
+	}
+	return a
+}
+
+func (m *Mission) readService(entry yamlfile.Entry) *Service {
+	keys := entry.Value.Mapping("service", "type", "request", "response", "success_when", "server_timeout", "reply_timeout")
+	s := &Service{
+		Binding:       Binding{text(entry.Key), text(keys.Require("service", "door/request_open"))},
+		Type:          lookUp(keys.Require("type", "std_srvs/srv/Trigger"), m.Types.Service),
+		SuccessWhen:   text(keys.Get("success_when")),
+		ServerTimeout: keys.Get("server_timeout").Duration(DefaultServerTimeout),
+		ReplyTimeout:  keys.Get("reply_timeout").Duration(DefaultReplyTimeout),
+	}
+	if s.Type != nil {
+		s.Request = ReadTemplate(keys.Get("request"), s.Type.Request)
+		s.Response = readOutputs(keys.Get("response"), s.Type.Response, "")
+	}
+	return s
+}
+
+func (m *Mission) readPublisher(entry yamlfile.Entry) *Publisher {
+	keys := entry.Value.Mapping("topic", "type", "message", "qos")
+	p := &Publisher{
+		Binding: Binding{text(entry.Key), text(keys.Require("topic", "notify"))},
+		Type:    lookUp(keys.Require("type", "std_msgs/msg/String"), m.Types.Message),
+		QoS:     transport.QoS{Reliable: true, Depth: defaultDepth},
+	}
+	if qos := readQoS(keys.Get("qos")); qos != nil {
+		p.QoS = *qos
+	}
+	if p.Type != nil {
+		p.Message = ReadTemplate(keys.Get("message"), p.Type)
+	}
+	return p
+}
+
+func readQoS(n yamlfile.Node) *transport.QoS {
+	if n.IsMapping() {
+		keys := n.Mapping("reliability", "durability", "depth")
+		return &transport.QoS{
+			Reliable:       keys.Get("reliability").Choice("reliable", "reliable", "best_effort") == "reliable",
+			TransientLocal: keys.Get("durability").Choice("volatile", "volatile", "transient_local") == "transient_local",
+			Depth:          keys.Get("depth").Int(defaultDepth, 1, maxDepth),
+		}
+	}
+	switch n.Choice("auto", "auto", "reliable", "best_effort", "sensor_data", "latched") {
+	case "reliable":
+		return &transport.QoS{Reliable: true, Depth: defaultDepth}
+	case "best_effort", "sensor_data":
+		return &transport.QoS{Depth: 5}
+	case "latched":
+		return &transport.QoS{Reliable: true, TransientLocal: true, Depth: 1}
+	}
+	return nil
+}
+
+func lookUp[T any](n yamlfile.Node, find func(string) (*T, error)) *T {
+	name := n.Text()
+	if name == "" {
+		return nil
+	}
+	found, err := find(name)
+	if err != nil {
+		Blame(n, err)
+	}
+	return found
+}
+
+// Blame reports an error from package msgs at the value that led to it.
+func Blame(n yamlfile.Node, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // Only the top is a list.
+		for _, each := range joined.Unwrap() {
+			Blame(n, each)
+		}
+		return
+	}
+	cause, hint := Explain(err)
+	n.Errorf(hint, "%s", cause)
+}
+
+// Explain splits an error into its cause and a hint.
+func Explain(err error) (cause, hint string) {
+	if detail := (*msgs.Error)(nil); errors.As(err, &detail) && detail.Hint != "" {
+		bare := *detail
+		bare.Hint = ""
+		return bare.Error(), detail.Hint
+	}
+	return err.Error(), "compare it with the type's definition"
+}

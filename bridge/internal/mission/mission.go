@@ -1,0 +1,137 @@
+// Package mission reads mission files, which bind the leaves of a tree to the ROS graph.
+package mission
+
+import (
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/transport"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// Version is the newest mission format.
+const Version = 1
+
+// Mission is a mission file, with its types looked up and its values checked.
+type Mission struct {
+	Path string
+	// Tree is the path of the tree file; MainTree, if set, the ID of the tree to run.
+	Tree       Text
+	MainTree   Text
+	TickPeriod time.Duration
+	Blackboard map[string]executive.Value
+	Types      *msgs.Registry
+
+	Conditions []*Condition
+	Actions    []*Action
+	Services   []*Service
+	Publishers []*Publisher
+	Invariants []Invariant
+}
+
+// Text is a value that is checked later, with the place to blame.
+type Text struct {
+	Value string
+	At    executive.Position
+}
+
+// Binding is what every kind of leaf has. In a mission with problems, a binding's type may be nil.
+type Binding struct {
+	// ID is the leaf's name in the tree.
+	ID Text
+	// Name is the topic, action or service, as written.
+	Name Text
+}
+
+// Condition binds a leaf to a subscription.
+type Condition struct {
+	Binding
+	Type *msgs.Type
+	// QoS is nil where the subscription adapts to its publishers.
+	QoS  *transport.QoS
+	When Text
+	// MaxAge, GiveUpAfter and HoldFor are zero where they are not set.
+	MaxAge, GiveUpAfter, HoldFor time.Duration
+	// OnUnknown is Idle where it is not set.
+	OnUnknown executive.Status
+	Fresh     bool
+	Store     []Output
+}
+
+// NoResource is the resource of an action that never waits.
+const NoResource = "none"
+
+// Action binds a leaf to an action client.
+type Action struct {
+	Binding
+	Type *msgs.Action
+	// Resource is empty for the default, which is the action's name.
+	Resource         string
+	Timeouts         goals.Timeouts
+	Goal             Template
+	Feedback, Result []Output
+	SuccessWhen      Text
+	// Replace sends a new goal, with no cancel, when the goal's keys change.
+	Replace bool
+}
+
+// Service binds a leaf to a service client.
+type Service struct {
+	Binding
+	Type                        *msgs.Service
+	ServerTimeout, ReplyTimeout time.Duration
+	Request                     Template
+	Response                    []Output
+	SuccessWhen                 Text
+}
+
+// Publisher binds a leaf to a publisher.
+type Publisher struct {
+	Binding
+	Type    *msgs.Type
+	QoS     transport.QoS
+	Message Template
+}
+
+// Output copies a field of a message to a key.
+type Output struct {
+	// Path is empty for the whole message.
+	Path string
+	Key  Text
+}
+
+// InvariantKind is one of the forms that an invariant takes.
+type InvariantKind uint8
+
+const (
+	// WhileHolds says that Leaf has an uncancelled goal only if the condition Other is true.
+	WhileHolds InvariantKind = iota
+	// NeverTogether says that Leaf and Other never have uncancelled goals at once.
+	NeverTogether
+	// OnlyAfter says that Leaf acts only once Other has succeeded.
+	OnlyAfter
+	// AtMostOnce says that Leaf acts no more than once.
+	AtMostOnce
+)
+
+// Invariant is a rule that every run must keep. It names leaves by ID or by name.
+type Invariant struct {
+	Kind        InvariantKind
+	At          executive.Position
+	Leaf, Other Text
+}
+
+// String gives the rule in words.
+func (i Invariant) String() string {
+	switch i.Kind {
+	case WhileHolds:
+		return i.Leaf.Value + " runs only while " + i.Other.Value + " holds"
+	case NeverTogether:
+		return i.Leaf.Value + " and " + i.Other.Value + " never run together"
+	case OnlyAfter:
+		return i.Leaf.Value + " runs only after " + i.Other.Value + " has succeeded"
+	default:
+		return i.Leaf.Value + " runs at most once"
+	}
+}

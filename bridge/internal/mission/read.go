@@ -1,0 +1,122 @@
+package mission
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+const (
+	defaultTickRate = 50
+	slowestTickRate = 0.1
+	fastestTickRate = 1000
+)
+
+// Options says where a mission's files and types come from.
+type Options struct {
+	Distro        string
+	AmentPrefixes []string
+	// ReadFile replaces the disk, as for embedded or recorded missions.
+	ReadFile func(path string) ([]byte, error)
+}
+
+// Read reads a mission. Unless the file cannot be parsed at all it returns the
+// mission even with problems, so that those of its tree can be listed too.
+func Read(path string, options Options) (*Mission, executive.Diagnostics) {
+	readFile := options.ReadFile
+	if readFile == nil {
+		readFile = yamlfile.ReadLimited
+	}
+	if ext := filepath.Ext(path); ext == ".xml" || ext == ".btproj" {
+		return nil, executive.Diagnostics{{File: path, Message: "this is a tree, not a mission", Hint: "give the YAML file that names it under 'tree:'"}}
+	}
+	file, err := yamlfile.Read(path, readFile)
+	if err != nil {
+		return nil, err.(executive.Diagnostics) //nolint:errorlint // Read returns nothing else.
+	}
+	top := file.Root.Mapping("version", "tree", "main_tree", "tick_rate", "blackboard", "interfaces",
+		"conditions", "actions", "services", "publishers", "invariants")
+	top.Version(Version)
+	m := &Mission{
+		Path:       path,
+		Tree:       text(top.Require("tree", "door.xml")),
+		MainTree:   text(top.Get("main_tree")),
+		TickPeriod: time.Duration(float64(time.Second) / top.Get("tick_rate").Number(defaultTickRate, slowestTickRate, fastestTickRate)),
+		Blackboard: map[string]executive.Value{},
+	}
+	if m.Tree.Value != "" {
+		m.Tree.Value = m.beside(m.Tree.Value)
+	}
+	for _, entry := range top.Get("blackboard").Entries() {
+		m.Blackboard[entry.Name] = entry.Value.Value()
+	}
+	m.readInterfaces(top.Get("interfaces"), options)
+	for _, entry := range top.Get("conditions").Entries() {
+		m.Conditions = append(m.Conditions, m.readCondition(entry))
+	}
+	for _, entry := range top.Get("actions").Entries() {
+		m.Actions = append(m.Actions, m.readAction(entry))
+	}
+	for _, entry := range top.Get("services").Entries() {
+		m.Services = append(m.Services, m.readService(entry))
+	}
+	for _, entry := range top.Get("publishers").Entries() {
+		m.Publishers = append(m.Publishers, m.readPublisher(entry))
+	}
+	for _, item := range top.Get("invariants").List() {
+		if invariant, ok := readInvariant(item); ok {
+			m.Invariants = append(m.Invariants, invariant)
+		}
+	}
+	return m, file.Problems()
+}
+
+func (m *Mission) beside(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(m.Path), path)
+}
+
+func (m *Mission) readInterfaces(list yamlfile.Node, options Options) {
+	var folders []string
+	for _, item := range list.List() {
+		folder := m.beside(item.Text())
+		if _, err := os.Stat(folder); err != nil && options.ReadFile == nil {
+			item.Errorf("paths are relative to the mission file", "there is no folder %s", folder)
+		}
+		folders = append(folders, folder)
+	}
+	m.Types = msgs.NewRegistry(msgs.Options{
+		Distro: options.Distro, AmentPrefixes: options.AmentPrefixes, Folders: folders, ReadFile: options.ReadFile,
+	})
+}
+
+func readInvariant(item yamlfile.Node) (Invariant, bool) {
+	keys := item.Mapping("while", "holds", "never_together", "leaf", "only_after", "at_most_once")
+	has := func(key string) bool { return keys.Get(key).Present() }
+	invariant, size := Invariant{At: item.Position()}, 2
+	switch {
+	case has("while") && has("holds"):
+		invariant.Kind, invariant.Leaf, invariant.Other = WhileHolds, text(keys.Get("while")), text(keys.Get("holds"))
+	case has("leaf") && has("only_after"):
+		invariant.Kind, invariant.Leaf, invariant.Other = OnlyAfter, text(keys.Get("leaf")), text(keys.Get("only_after"))
+	case has("at_most_once"):
+		invariant.Kind, invariant.Leaf, size = AtMostOnce, text(keys.Get("at_most_once")), 1
+	case has("never_together"):
+		if pair := keys.Get("never_together").List(); len(pair) == 2 {
+			invariant.Kind, invariant.Leaf, invariant.Other, size = NeverTogether, text(pair[0]), text(pair[1]), 1
+		}
+	}
+	if invariant.Leaf.Value == "" || len(item.Entries()) != size {
+		item.Errorf("write {while: A, holds: C}, {never_together: [A, B]}, {leaf: B, only_after: A} or {at_most_once: A}", "this is not an invariant")
+		return invariant, false
+	}
+	return invariant, true
+}
+
+func text(n yamlfile.Node) Text { return Text{Value: n.Text(), At: n.Position()} }

@@ -1,0 +1,135 @@
+package mission
+
+import (
+	"strings"
+
+	"github.com/espalier-bt/espalier/bridge/internal/values"
+	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// Template is a message, or a part of one, with {key} in place of some values.
+// It is a key, a literal, a list of Parts, or Parts that go by Names.
+type Template struct {
+	Field   msgs.Field
+	Key     Text
+	Literal executive.Value
+	IsList  bool
+	Names   []string
+	Parts   []Template
+}
+
+// ReadTemplate reads a message and checks all that is not a key. An absent value gives the defaults.
+func ReadTemplate(n yamlfile.Node, t *msgs.Type) Template {
+	if n.IsNull() {
+		return Template{Field: values.Whole(t)}
+	}
+	return readTemplate(n, values.Whole(t))
+}
+
+func readTemplate(n yamlfile.Node, field msgs.Field) Template {
+	t := Template{Field: field}
+	if key, ok := keyIn(n); ok {
+		t.Key = key
+		return t
+	}
+	switch {
+	case n.IsMapping():
+		entries := n.Entries()
+		for _, entry := range entries {
+			t.Names = append(t.Names, entry.Name)
+		}
+		for _, entry := range entries {
+			member, err := values.Member(field, entry.Name, t.Names)
+			if err != nil {
+				Blame(entry.Key, err)
+				t.Parts = append(t.Parts, Template{})
+				continue
+			}
+			t.Parts = append(t.Parts, readTemplate(entry.Value, member))
+		}
+	case n.IsList() && field.Shape == msgs.Scalar:
+		n.Errorf("remove the brackets", "%s is a %s, not a list", field.Name, field.TypeName())
+	case n.IsList():
+		t.IsList = true
+		items := n.List()
+		if field.Shape == msgs.Array && len(items) != field.Length || field.Shape == msgs.BoundedSequence && len(items) > field.Length {
+			n.Errorf("count them again", "%s is a %s, and cannot hold %d items", field.Name, field.TypeName(), len(items))
+		}
+		for _, item := range items {
+			t.Parts = append(t.Parts, readTemplate(item, field.Element()))
+		}
+	default:
+		text, ok := n.Scalar()
+		if t.Literal = n.Value(); field.Kind.IsText() {
+			t.Literal = executive.String(text)
+		}
+		if _, err := values.Convert(field, t.Literal, 0); ok && err != nil {
+			Blame(n, err)
+		}
+	}
+	return t
+}
+
+// Fill gives the template's value, with each key's from read.
+func (t *Template) Fill(read func(key *Template) executive.Value) executive.Value {
+	switch {
+	case t.Key.Value != "":
+		return read(t)
+	case !t.Literal.IsNone():
+		return t.Literal
+	case t.IsList:
+		items := make([]executive.Value, len(t.Parts))
+		for i := range t.Parts {
+			items[i] = t.Parts[i].Fill(read)
+		}
+		return executive.NewList(items...)
+	}
+	fields := make(map[string]executive.Value, len(t.Parts))
+	for i := range t.Parts {
+		fields[t.Names[i]] = t.Parts[i].Fill(read)
+	}
+	return executive.NewRecord(fields)
+}
+
+// keyIn reads "{key}". Without its quotes YAML takes that for a mapping, but it can mean nothing else.
+func keyIn(n yamlfile.Node) (Text, bool) {
+	if n.IsMapping() {
+		if entries := n.Entries(); len(entries) == 1 && entries[0].Value.IsNull() && entries[0].Key.Position().Column == n.Position().Column+1 {
+			return Text{entries[0].Name, n.Position()}, !strings.Contains(entries[0].Name, ":")
+		}
+		return Text{}, false
+	}
+	if n.IsList() || n.IsNull() {
+		return Text{}, false
+	}
+	text, _ := n.Scalar()
+	inner, opens := strings.CutPrefix(strings.TrimSpace(text), "{")
+	inner, closes := strings.CutSuffix(inner, "}")
+	inner = strings.TrimSpace(inner)
+	return Text{inner, n.Position()}, opens && closes && inner != "" && !strings.ContainsAny(inner, `{}":, `)
+}
+
+// readOutputs reads where the fields of a message go. Fields nest, or are joined by dots.
+func readOutputs(n yamlfile.Node, t *msgs.Type, path string) []Output {
+	if key, ok := keyIn(n); ok {
+		return []Output{{Path: path, Key: key}}
+	}
+	if !n.IsMapping() {
+		if path != "" || !n.IsNull() {
+			n.Errorf(`write the key in braces, as in "{remaining}"`, "a field can only be copied to a key")
+		}
+		return nil
+	}
+	var outputs []Output
+	for _, entry := range n.Entries() {
+		inner := strings.TrimPrefix(path+"."+entry.Name, ".")
+		if _, err := t.Field(inner); err != nil {
+			Blame(entry.Key, err)
+			continue
+		}
+		outputs = append(outputs, readOutputs(entry.Value, t, inner)...)
+	}
+	return outputs
+}

@@ -86,7 +86,9 @@ type Timeouts struct {
 
 // Request is a goal that a leaf wants.
 type Request struct {
-	Owner    Owner
+	Owner Owner
+	// Name is the leaf's, for notices, which may come after its tree has gone.
+	Name     string
 	Action   int
 	Resource int
 	Timeouts Timeouts

@@ -1,0 +1,63 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/bridge/transport"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// Endpoints lists what a driver must connect. Events and effects index these
+// lists, which only ever grow.
+type Endpoints struct {
+	Topics     []Endpoint[msgs.Type]
+	Actions    []Endpoint[msgs.Action]
+	Services   []Endpoint[msgs.Service]
+	Publishers []Endpoint[msgs.Type]
+	Resources  []string
+}
+
+// Endpoint is a name on the ROS graph with its type.
+type Endpoint[T any] struct {
+	// Name is as the mission writes it, and Resolved as the graph knows it.
+	Name, Resolved string
+	Type           *T
+	// QoS is zero for a subscription that adapts, and for actions and services.
+	QoS transport.QoS
+}
+
+func (p *Plan) resolve(name string) (string, error) {
+	if p.options.Resolve == nil {
+		return ros.Config{}.Resolve(name)
+	}
+	return p.options.Resolve(name)
+}
+
+// link finds an endpoint in a list, or adds it.
+func link[T any](p *Plan, list *[]Endpoint[T], name string, t *T, qos transport.QoS) int {
+	// A name that does not resolve is reported where it is written.
+	resolved, _ := p.resolve(name)
+	index := slices.IndexFunc(*list, func(e Endpoint[T]) bool { return e.Resolved == resolved && e.Type == t && e.QoS == qos })
+	if index < 0 {
+		index = len(*list)
+		*list = append(*list, Endpoint[T]{Name: name, Resolved: resolved, Type: t, QoS: qos})
+	}
+	return index
+}
+
+// linkResource numbers a resource. The default is the action's own name.
+func (p *Plan) linkResource(name string, action int) int {
+	switch name {
+	case mission.NoResource:
+		return goals.NoResource
+	case "", p.Actions[action].Name:
+		name = p.Actions[action].Resolved
+	}
+	if !slices.Contains(p.Resources, name) {
+		p.Resources = append(p.Resources, name)
+	}
+	return slices.Index(p.Resources, name)
+}

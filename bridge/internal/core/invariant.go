@@ -1,0 +1,135 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// Invariant is a mission's invariant with its names found in one tree.
+type Invariant struct {
+	mission.Invariant
+	Leaves, Others []executive.NodeID
+}
+
+// InvariantState is what an invariant remembers.
+type InvariantState struct {
+	// Happened is set once the other leaf has succeeded, or once the leaf has acted.
+	Happened bool
+	// Broken keeps a lasting breach to one notice.
+	Broken bool
+}
+
+// IsNamed tells whether a node has this ID or this name attribute.
+func (t *Tree) IsNamed(node executive.NodeID, name string) bool {
+	return t.Nodes[node].ID == name || t.Nodes[node].Name == name
+}
+
+// bindInvariants finds each invariant's leaves. Only the main tree must have them all.
+func (t *Tree) bindInvariants(list []mission.Invariant, isMain bool) {
+	if len(list) == 0 {
+		return
+	}
+	t.awaited = map[executive.NodeID][]int{}
+	named := map[string][]executive.NodeID{}
+	var names []string
+	for _, node := range t.Nodes {
+		if _, bound := t.Leaves[node.Node]; bound {
+			for _, name := range slices.Compact([]string{node.ID, node.Name}) {
+				named[name], names = append(named[name], node.Node), append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	find := func(name mission.Text, what string, kinds ...LeafKind) []executive.NodeID {
+		found := named[name.Value]
+		if len(found) == 0 {
+			t.problem(name.At, yamlfile.Choices(name.Value, names), "the tree has no bound leaf %q", name.Value)
+		} else if len(kinds) > 0 && !slices.Contains(kinds, t.Leaves[found[0]].Kind) {
+			t.problem(name.At, "name another leaf", "%s must be %s here", name.Value, what)
+		}
+		return found
+	}
+	for _, rule := range list {
+		if !isMain && (named[rule.Leaf.Value] == nil || rule.Kind == mission.NeverTogether && named[rule.Other.Value] == nil) {
+			continue
+		}
+		bound := Invariant{Invariant: rule}
+		switch rule.Kind {
+		case mission.WhileHolds:
+			bound.Leaves, bound.Others = find(rule.Leaf, "an action", ActionLeaf), find(rule.Other, "a condition", ConditionLeaf)
+		case mission.NeverTogether:
+			bound.Leaves, bound.Others = find(rule.Leaf, "an action", ActionLeaf), find(rule.Other, "an action", ActionLeaf)
+		case mission.OnlyAfter:
+			bound.Others = find(rule.Other, "")
+			for _, node := range bound.Others {
+				t.awaited[node] = append(t.awaited[node], len(t.Invariants))
+			}
+			fallthrough
+		case mission.AtMostOnce:
+			bound.Leaves = find(rule.Leaf, "an action, a service or a publisher", ActionLeaf, ServiceLeaf, PublisherLeaf)
+		}
+		t.Invariants = append(t.Invariants, bound)
+	}
+}
+
+// LeafSucceeded tells the invariants of a leaf's SUCCESS.
+func (c *Core) LeafSucceeded(node executive.NodeID) {
+	for _, i := range c.Tree.awaited[node] {
+		c.Watches[i].Happened = true
+	}
+}
+
+// watch checks the invariants at the end of a tick.
+func (c *Core) watch() {
+	for i := range c.Tree.Invariants {
+		rule, state := &c.Tree.Invariants[i], &c.Watches[i]
+		broken := false
+		switch rule.Kind {
+		case mission.WhileHolds:
+			// A change that no tick has shown yet gets its own tick next.
+			broken = !c.GuardChanged && c.moving(rule.Leaves) && !slices.ContainsFunc(rule.Others, c.holds)
+		case mission.NeverTogether:
+			broken = c.moving(rule.Leaves) && c.moving(rule.Others)
+		case mission.OnlyAfter:
+			broken = c.acts(rule.Leaves) > 0 && !state.Happened
+		case mission.AtMostOnce:
+			acts := c.acts(rule.Leaves)
+			broken = acts > 1 || acts > 0 && state.Happened
+			state.Happened = state.Happened || acts > 0
+		}
+		if broken && !state.Broken {
+			c.notify(Notice{Kind: InvariantBroken, Node: executive.NoNode, Text: rule.String(), Invariant: i})
+		}
+		state.Broken = broken
+	}
+}
+
+// moving tells whether one of the leaves has a goal that is out and not cancelled.
+func (c *Core) moving(leaves []executive.NodeID) bool {
+	for i := range c.Tracker.Goals {
+		if g := &c.Tracker.Goals[i]; g.Out() && g.Claim != goals.Halted && slices.Contains(leaves, executive.NodeID(g.Owner)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Core) holds(node executive.NodeID) bool {
+	reading, _, _ := c.Condition(node)
+	return reading.Truth == True
+}
+
+// acts counts the goals, calls and messages that the leaves send in this step.
+func (c *Core) acts(leaves []executive.NodeID) (count int) {
+	for _, effect := range c.out.Effects {
+		if (effect.Kind == SendGoal || effect.Kind == CallService || effect.Kind == Publish) && slices.Contains(leaves, effect.Node) {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,116 @@
+package core
+
+import (
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// NoticeKind is something that people care about.
+type NoticeKind uint8
+
+// The kinds of notice. Those for goals are goals.NoticeKind, in its order.
+const (
+	GoalSent NoticeKind = iota
+	GoalAccepted
+	GoalSucceeded
+	LeafFailed
+	GoalReplaced
+	GoalHalted
+	CancelRefused
+	GoalStopped
+	StopUnconfirmed
+	GoalWatched
+	GoalResurfaced
+
+	ConditionRead
+	LongUnknown
+	CallSent
+	CallAnswered
+	CallHalted
+	Published
+	InvariantBroken
+	TimeJumpedBack
+	MissionStarted
+	MissionPaused
+	MissionResumed
+	MissionEnded
+)
+
+// stage orders the notices of one step, so that causes come before their effects.
+func (k NoticeKind) stage() int {
+	switch k {
+	case MissionStarted, MissionPaused, MissionResumed, TimeJumpedBack:
+		return 0
+	case GoalAccepted, GoalSucceeded, GoalStopped, GoalReplaced, CallAnswered:
+		return 1
+	case ConditionRead:
+		return 2
+	case GoalSent, CallSent, Published:
+		return 4
+	case InvariantBroken, MissionEnded:
+		return 5
+	}
+	return 3
+}
+
+// Notice is one thing to tell people. Which fields count depends on its kind.
+type Notice struct {
+	Kind NoticeKind
+	// Node and Leaf are the leaf's number and name, and Endpoint its topic, service or action.
+	Node     executive.NodeID
+	Leaf     string
+	Endpoint string
+
+	Goal   goals.ID
+	Status goals.Status
+	Reason goals.Reason
+	Took   time.Duration
+	Truth  Truth
+	Text   string
+	// Message is the goal, request, response or sample.
+	Message *msgs.Message
+	// Cause is the condition whose change halted a goal, or NoNode. Text and Truth are then its name and value.
+	Cause     executive.NodeID
+	Phase     Phase
+	Invariant int
+}
+
+func (c *Core) notify(n Notice) {
+	n.Cause = executive.NoNode
+	if n.Node != executive.NoNode {
+		n.Leaf, n.Endpoint = c.Tree.Nodes[n.Node].Name, c.Plan.EndpointOf(c.Tree.Leaves[n.Node])
+	}
+	c.notices = append(c.notices, n)
+}
+
+// EndpointOf gives the full name that a leaf is bound to.
+func (e *Endpoints) EndpointOf(leaf Leaf) string {
+	switch leaf.Kind {
+	case ConditionLeaf:
+		return e.Topics[leaf.Endpoint].Resolved
+	case ActionLeaf:
+		return e.Actions[leaf.Endpoint].Resolved
+	case ServiceLeaf:
+		return e.Services[leaf.Endpoint].Resolved
+	case PublisherLeaf:
+		return e.Publishers[leaf.Endpoint].Resolved
+	}
+	return ""
+}
+
+func (c *Core) goalNotice(g goals.Notice) Notice {
+	n := Notice{
+		Kind: NoticeKind(g.Kind), Node: executive.NodeID(g.Owner), Leaf: g.Name, Endpoint: c.Plan.Actions[g.Action].Resolved,
+		Goal: g.Goal, Status: g.Status, Reason: g.Reason, Took: g.Took, Message: g.Message, Cause: executive.NoNode,
+	}
+	for _, h := range c.halts {
+		if n.Kind == GoalHalted && h.leaf == n.Node && h.cause != executive.NoNode {
+			n.Cause, n.Text = h.cause, c.Tree.Nodes[h.cause].Name
+			n.Truth = c.Conditions[c.Tree.conditionAt[h.cause].index].Shown
+		}
+	}
+	return n
+}

@@ -21,7 +21,7 @@ const (
 // Only SUCCEEDED is SUCCESS. A halt hands the goal to the tracker to cancel.
 func (p *Plan) buildAction(b *executive.Builder, binding *mission.Action) behavior {
 	tree := p.building
-	action := link(p, &p.Actions, binding.Name.Value, binding.Type, transport.QoS{})
+	action := link(p, &p.Actions, binding.Name.Value, binding.Type.Name, binding.Type, transport.QoS{})
 	request := goals.Request{Owner: goals.Owner(b.Node()), Name: b.Name(), Action: action, Resource: p.linkResource(binding.Resource, action), Timeouts: binding.Timeouts}
 	tree.Leaves[b.Node()] = Leaf{Kind: ActionLeaf, Endpoint: action, Resource: request.Resource}
 	goal := tree.bindTemplate(b, &binding.Goal)

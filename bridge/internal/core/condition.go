@@ -40,7 +40,7 @@ func (p *Plan) buildCondition(b *executive.Builder, binding *mission.Condition) 
 	}
 	leaf := &condition{
 		Condition: binding, node: b.Node(), index: len(tree.conditions),
-		topic: link(p, &p.Topics, binding.Name.Value, binding.Type, qos),
+		topic: link(p, &p.Topics, binding.Name.Value, binding.Type.Name, binding.Type, qos),
 		when:  tree.bindExpression(b, binding.When, binding.Type),
 		store: tree.bindOutputs(b, binding.Store),
 	}

@@ -1,11 +1,11 @@
 package core
 
 import (
+	"path"
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
-	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -24,6 +24,7 @@ type Endpoints struct {
 type Endpoint[T any] struct {
 	// Name is as the mission writes it, and Resolved as the graph knows it.
 	Name, Resolved string
+	TypeName       string
 	Type           *T
 	// QoS is zero for a subscription that adapts, and for actions and services.
 	QoS transport.QoS
@@ -31,19 +32,19 @@ type Endpoint[T any] struct {
 
 func (p *Plan) resolve(name string) (string, error) {
 	if p.options.Resolve == nil {
-		return ros.Config{}.Resolve(name)
+		return path.Join("/", name), nil
 	}
 	return p.options.Resolve(name)
 }
 
 // link finds an endpoint in a list, or adds it.
-func link[T any](p *Plan, list *[]Endpoint[T], name string, t *T, qos transport.QoS) int {
+func link[T any](p *Plan, list *[]Endpoint[T], name, typeName string, t *T, qos transport.QoS) int {
 	// A name that does not resolve is reported where it is written.
 	resolved, _ := p.resolve(name)
-	index := slices.IndexFunc(*list, func(e Endpoint[T]) bool { return e.Resolved == resolved && e.Type == t && e.QoS == qos })
+	index := slices.IndexFunc(*list, func(e Endpoint[T]) bool { return e.Resolved == resolved && e.TypeName == typeName && e.QoS == qos })
 	if index < 0 {
 		index = len(*list)
-		*list = append(*list, Endpoint[T]{Name: name, Resolved: resolved, Type: t, QoS: qos})
+		*list = append(*list, Endpoint[T]{Name: name, Resolved: resolved, TypeName: typeName, Type: t, QoS: qos})
 	}
 	return index
 }

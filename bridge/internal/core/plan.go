@@ -18,7 +18,8 @@ type Options struct {
 	// Nodes holds the nodes written in Go. The default is the built-in ones.
 	Nodes *executive.Registry
 	// Resolve checks a topic, service or action name and gives it in full, so
-	// that two spellings of one name share an endpoint and a resource.
+	// that two spellings of one name share an endpoint and a resource. The
+	// default puts names in the root namespace, unchecked.
 	Resolve func(name string) (string, error)
 }
 

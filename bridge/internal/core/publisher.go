@@ -8,7 +8,7 @@ import (
 
 // buildPublisher makes a leaf that succeeds at once. Its message leaves after the tick.
 func (p *Plan) buildPublisher(b *executive.Builder, binding *mission.Publisher) behavior {
-	publisher := link(p, &p.Publishers, binding.Name.Value, binding.Type, binding.QoS)
+	publisher := link(p, &p.Publishers, binding.Name.Value, binding.Type.Name, binding.Type, binding.QoS)
 	p.building.Leaves[b.Node()] = Leaf{Kind: PublisherLeaf, Endpoint: publisher, Resource: goals.NoResource}
 	template := p.building.bindTemplate(b, &binding.Message)
 

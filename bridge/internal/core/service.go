@@ -31,7 +31,7 @@ type Call struct {
 // reply. A halt forgets the call; it cannot undo one that was sent.
 func (p *Plan) buildService(b *executive.Builder, binding *mission.Service) behavior {
 	tree := p.building
-	service := link(p, &p.Services, binding.Name.Value, binding.Type, transport.QoS{})
+	service := link(p, &p.Services, binding.Name.Value, binding.Type.Name, binding.Type, transport.QoS{})
 	tree.Leaves[b.Node()] = Leaf{Kind: ServiceLeaf, Endpoint: service, Resource: goals.NoResource}
 	request := tree.bindTemplate(b, &binding.Request)
 	ending := tree.bindEnding(b, binding.Response, binding.SuccessWhen, binding.Type.Response)

@@ -1,0 +1,124 @@
+package core_test
+
+import (
+	"fmt"
+	"io/fs"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+)
+
+const epoch = 1_000_000 * time.Second
+
+// load reads a mission, given without its first two lines, and the body of its tree.
+func load(bindings, tree string, more ...string) (*core.Plan, error) {
+	files := fstest.MapFS{
+		"m.yaml": {Data: []byte("version: 1\ntree: t.xml\n" + bindings)},
+		"t.xml":  {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
+	}
+	for i := 0; i < len(more); i += 2 {
+		files[more[i]] = &fstest.MapFile{Data: []byte(more[i+1])}
+	}
+	read := func(path string) ([]byte, error) { return fs.ReadFile(files, path) }
+	return core.Load("m.yaml", core.Options{Options: mission.Options{ReadFile: read}})
+}
+
+// rig drives a core on a virtual clock, as a driver would.
+type rig struct {
+	*core.Core
+	t       *testing.T
+	now     core.Clock
+	effects []core.Effect
+	lines   []string
+}
+
+// start runs a mission whose servers are all there.
+func start(t *testing.T, bindings, tree string, more ...string) *rig {
+	r := startAlone(t, bindings, tree, more...)
+	for i := range r.Plan.Actions {
+		r.apply(core.Event{Kind: core.ActionReady, Endpoint: i, Flag: true})
+	}
+	for i := range r.Plan.Services {
+		r.apply(core.Event{Kind: core.ServiceReady, Endpoint: i, Flag: true})
+	}
+	return r
+}
+
+func startAlone(t *testing.T, bindings, tree string, more ...string) *rig {
+	t.Helper()
+	plan, err := load(bindings, tree, more...)
+	require.NoError(t, err)
+	r := &rig{t: t, now: core.Clock{ROS: epoch}}
+	r.Core = core.New(plan, r.now, false)
+	r.apply(core.Event{Kind: core.Start})
+	return r
+}
+
+func (r *rig) apply(e core.Event) { require.NoError(r.t, r.Apply(r.now, e)) }
+
+func (r *rig) publish(topic int, fields map[string]any) {
+	m, err := r.Plan.Topics[topic].Type.New(fields)
+	require.NoError(r.t, err)
+	r.apply(core.Event{Kind: core.Sample, Endpoint: topic, Message: m})
+}
+
+func (r *rig) say(value bool) { r.publish(0, map[string]any{"data": value}) }
+
+func (r *rig) accept(id goals.ID) { r.apply(core.Event{Kind: core.GoalResponse, Goal: id, Flag: true}) }
+
+func (r *rig) finish(id goals.ID, status goals.Status) {
+	r.apply(core.Event{Kind: core.GoalResult, Goal: id, Status: status, Message: r.Plan.Actions[0].Type.Result.Zero()})
+}
+
+// run lets time pass, and gives the goals, cancels, calls and messages that went out.
+func (r *rig) run(d time.Duration) (sent []string) {
+	end := r.now.Steady + d
+	for {
+		out := r.Step(r.now)
+		for _, e := range out.Effects {
+			r.effects = append(r.effects, e)
+			switch name := r.Tree.Nodes[e.Node].Name; e.Kind {
+			case core.SendGoal:
+				sent = append(sent, fmt.Sprint("goal ", e.Goal, " ", name))
+			case core.CancelGoal:
+				sent = append(sent, fmt.Sprint("cancel ", e.Goal))
+			case core.CallService:
+				sent = append(sent, "call "+name)
+			case core.Publish:
+				sent = append(sent, "publish "+name)
+			}
+		}
+		for _, n := range out.Notices {
+			r.lines = append(r.lines, n.String())
+		}
+		next := r.Next()
+		wait := max(0, min(next.Steady-r.now.Steady, next.ROS-r.now.ROS))
+		due := wait <= end-r.now.Steady
+		wait = min(wait, end-r.now.Steady)
+		r.now.Steady, r.now.ROS = r.now.Steady+wait, r.now.ROS+wait
+		if !due {
+			return sent
+		}
+	}
+}
+
+func (r *rig) expect(d time.Duration, sent ...string) {
+	r.t.Helper()
+	require.Equal(r.t, sent, r.run(d))
+}
+
+func (r *rig) last(kind core.EffectKind) core.Effect {
+	for i := len(r.effects) - 1; i >= 0; i-- {
+		if r.effects[i].Kind == kind {
+			return r.effects[i]
+		}
+	}
+	require.FailNow(r.t, "no such effect")
+	return core.Effect{}
+}

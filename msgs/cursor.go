@@ -127,7 +127,16 @@ func (c *cursor) skipMessage(t *Type) {
 		c.advance(c.pos + size)
 		return
 	}
-	for i := range t.Fields {
+	c.skipFields(t, len(t.Fields))
+}
+
+// skipFields checks the first fields of a message and steps over them.
+func (c *cursor) skipFields(t *Type, count int) {
+	for i := range t.fieldSizes[:count] {
+		if end := c.pos + int(t.fieldSizes[i][c.pos&7]); end > c.pos && end <= len(c.body) {
+			c.pos = end
+			continue
+		}
 		f := &t.Fields[i]
 		if c.skip(f, c.count(f)); c.fault != "" {
 			c.fault = f.Name + ": " + c.fault
@@ -156,9 +165,6 @@ func (c *cursor) skip(f *Field, count int) {
 
 // seek goes from the start of a message to the start of one of its fields.
 func (c *cursor) seek(t *Type, index int) *Field {
-	for i := range index {
-		f := &t.Fields[i]
-		c.skip(f, c.count(f))
-	}
+	c.skipFields(t, index)
 	return &t.Fields[index]
 }

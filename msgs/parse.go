@@ -88,7 +88,7 @@ func (d *definition) declare(pkg, line string, number int) *Error {
 	case d.declared[m.Name]:
 		return &Error{Cause: fmt.Sprintf("%q is declared twice", m.Name), Hint: "rename or remove one"}
 	case isConstant && (m.Kind == KindMessage || m.Shape != Scalar):
-		return &Error{Cause: fmt.Sprintf("constant %s cannot be a %s", m.Name, written), Hint: "a constant is one bool, number or string"}
+		return &Error{Cause: fmt.Sprintf("constant %s cannot have type %s", m.Name, written), Hint: "a constant is one bool, number or string"}
 	case literal != "" && m.Kind == KindMessage:
 		return &Error{
 			Cause: fmt.Sprintf("%s is a %s, and cannot have a default", m.Name, written),

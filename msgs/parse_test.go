@@ -82,7 +82,7 @@ func TestEveryFaultIsReportedWithItsLine(t *testing.T) {
 		`p/msg/A.msg:5: "int32[0]" is not a type (write T, T[N], T[<=N] or T[], with N from 1; a string may be string<=N)`,
 		`p/msg/A.msg:7: "e" is declared twice (rename or remove one)`,
 		`p/msg/A.msg:8: "lonely" declares nothing (write TYPE name, or TYPE NAME=value)`,
-		"p/msg/A.msg:11: constant F cannot be a int8[] (a constant is one bool, number or string)",
+		"p/msg/A.msg:11: constant F cannot have type int8[] (a constant is one bool, number or string)",
 		`p/msg/A.msg:1: unknown type "p/msg/flaot32" (did you mean "float32"?)`,
 		`p/msg/A.msg:3: unknown type "p/msg/Header" (did you mean "std_msgs/msg/Header"?)`,
 		`p/msg/B.msg:2: unknown type "geometry_msgs/msg/Poze" (did you mean "geometry_msgs/msg/Pose"?)`,

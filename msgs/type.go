@@ -20,6 +20,8 @@ type Type struct {
 	// fixedSize holds the size on the wire for each start offset modulo 8, or
 	// zeros where the size depends on the content.
 	fixedSize [8]int
+	// fieldSizes holds the same for each field.
+	fieldSizes [][8]int32
 
 	hashOnce sync.Once
 	hash     string
@@ -132,16 +134,15 @@ func (t *Type) noSuchField(name string) *Error {
 // measure works out the sizes that let a decoder step over a message. It
 // reports false for a type whose smallest message is over maxTypeSize.
 func (t *Type) measure() bool {
+	t.fieldSizes = make([][8]int32, len(t.Fields))
 	fixed, size := true, int64(0)
 	for i := range t.Fields {
 		f := &t.Fields[i]
-		switch f.Shape {
-		case Scalar:
-			size += int64(f.minElementSize())
-		case Array:
-			size += int64(f.minElementSize()) * int64(f.Length)
-		default:
-			size, fixed = size+4, false
+		counted := f.Shape == BoundedSequence || f.Shape == Sequence
+		if counted {
+			size += 4
+		} else {
+			size += int64(f.minElementSize()) * int64(max(f.Length, 1))
 		}
 		if size > maxTypeSize {
 			return false
@@ -149,7 +150,13 @@ func (t *Type) measure() bool {
 		if f.Type != nil {
 			t.depth = max(t.depth, f.Type.depth+1)
 		}
-		fixed = fixed && !f.Kind.IsText() && (f.Type == nil || f.Type.fixedSize[0] > 0)
+		if counted || f.Kind.IsText() || f.Type != nil && f.Type.fixedSize[0] == 0 {
+			fixed = false
+			continue
+		}
+		for start := range t.fieldSizes[i] {
+			t.fieldSizes[i][start] = int32(f.fixedEnd(start) - start)
+		}
 	}
 	t.minSize = max(int(size), 1)
 	if !fixed {
@@ -158,7 +165,7 @@ func (t *Type) measure() bool {
 	for start := range t.fixedSize {
 		end := start
 		for i := range t.Fields {
-			end = t.Fields[i].fixedEnd(end)
+			end += int(t.fieldSizes[i][end&7])
 		}
 		t.fixedSize[start] = max(end-start, 1)
 	}

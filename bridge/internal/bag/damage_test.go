@@ -24,7 +24,7 @@ import (
 var storages = []string{"mcap", "sqlite3"}
 
 // bagOf writes payloads on /a at times 1, 2, 3... and returns the storage file.
-func bagOf(t *testing.T, storage string, payloads ...[]byte) string {
+func bagOf(t testing.TB, storage string, payloads ...[]byte) string {
 	t.Helper()
 	folder := filepath.Join(t.TempDir(), "run")
 	sink := bagtest.Create(t, folder, storage)
@@ -57,7 +57,7 @@ func payloadsOf(t *testing.T, r *bag.Reader) [][]byte {
 	return payloads
 }
 
-func load(t *testing.T, path string) []byte {
+func load(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -134,6 +134,14 @@ func TestBadFilesAreRefused(t *testing.T) {
 	}
 }
 
+func TestBadColumnsThatComputeAreRefused(t *testing.T) {
+	file := bagOf(t, "sqlite3", []byte("a"))
+	conn, err := sqlite3.Open(file)
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(conn.Exec("ALTER TABLE topics ADD COLUMN huge AS (hex(zeroblob(id * 100000000)))"), conn.Close()))
+	assertRefused(t, file, "not a bag")
+}
+
 func TestBadBytesInTheMiddleAreRefused(t *testing.T) {
 	for _, storage := range storages {
 		file := bagOf(t, storage, numbered(200)...)
@@ -207,4 +215,18 @@ func TestWriteAheadLogIsReadAndLeftAlone(t *testing.T) {
 	require.Len(t, r.Warnings, 1)
 	assert.Contains(t, r.Warnings[0], "run_0.db3-wal")
 	assert.Equal(t, before, contents(t, killed))
+}
+
+func FuzzSQLite(f *testing.F) {
+	original := load(f, bagOf(f, "sqlite3", numbered(40)...))
+	f.Add(uint32(16), []byte{0, 0}, uint16(0))
+	f.Add(uint32(8192), []byte{5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3}, uint16(5000))
+	path := filepath.Join(f.TempDir(), "fuzz.db3")
+	f.Fuzz(func(t *testing.T, offset uint32, patch []byte, cut uint16) {
+		data := bytes.Clone(original)
+		copy(data[int(offset)%len(data):], patch)
+		if err := readThrough(save(t, path, data[:max(len(data)-int(cut), 0)])); err != nil {
+			require.ErrorContains(t, err, path+": ")
+		}
+	})
 }

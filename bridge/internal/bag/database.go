@@ -32,7 +32,8 @@ func connect(p part) (*database, error) {
 	if err == nil {
 		db.Limit(sqlite3.LIMIT_LENGTH, mcap.MaxRecordSize)
 		// writable_schema lets SQLite read a file that is shorter than it says.
-		err = db.Exec("PRAGMA writable_schema = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = FILE")
+		// Each page is read once, so a small cache, which stays in the CPU's, is faster.
+		err = db.Exec("PRAGMA writable_schema = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = 32")
 	}
 	if err == nil {
 		// A view could compute for ever.
@@ -64,6 +65,22 @@ func (db *database) each(query string, visit func(row *sqlite3.Stmt)) error {
 	err = row.Err()
 	_ = row.Close() // it would only repeat err
 	return err
+}
+
+// refuseComputedColumns keeps a small file from making values of any size.
+func (db *database) refuseComputedColumns() error {
+	const hiddenColumn = 6 // of table_xinfo; not 0 for a generated column
+	computed := false
+	for _, table := range []string{"topics", "messages", "message_definitions"} {
+		err := db.each("PRAGMA table_xinfo("+table+")", func(row *sqlite3.Stmt) { computed = computed || row.ColumnBool(hiddenColumn) })
+		if err != nil {
+			return err
+		}
+	}
+	if computed {
+		return fmt.Errorf("%w: a column is computed", sqlite3.ERROR)
+	}
+	return nil
 }
 
 // readAhead turns SQLite's reads of single pages, which mostly come in order,

@@ -15,11 +15,7 @@ import (
 // starts as a zstd frame does, so a bare storage file needs no metadata.
 type inflater struct{ decoder *zstd.Decoder }
 
-// own returns a payload that the caller may keep.
-func (i *inflater) own(t *Topic, stored []byte) ([]byte, error) {
-	if !bytes.HasPrefix(stored, []byte(zstdMagic)) || t.Format != "cdr" {
-		return bytes.Clone(stored), nil
-	}
+func (i *inflater) inflate(t *Topic, stored []byte) ([]byte, error) {
 	size, err := i.measure(stored)
 	if size > mcap.MaxRecordSize {
 		return nil, fmt.Errorf("a message on %s expands past the limit of %d MiB", t.Name, mcap.MaxRecordSize>>20)

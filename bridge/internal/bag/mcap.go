@@ -79,7 +79,7 @@ func (m *mcapPart) topic(channel uint16) *Topic {
 // load copies the wanted messages out of a chunk.
 func (m *mcapPart) load(chunk mcap.Chunk, p *pass) (stream, error) {
 	const messageOverhead = 128 // a Message, in a list that grows by copying
-	s := &chunkStream{pass: p, messages: p.spare}
+	s := cmp.Or(p.spare, &chunkStream{pass: p})
 	p.spare = nil
 	if !chunk.MayHold(func(channel uint16) bool { t := m.topic(channel); return t == nil || p.wanted[t] }) {
 		return s, nil
@@ -92,7 +92,12 @@ func (m *mcapPart) load(chunk mcap.Chunk, p *pass) (stream, error) {
 		if stored.LogTime < p.first || stored.LogTime > p.last || p.Topics != nil && !p.wanted[t] {
 			return nil
 		}
-		message, err := p.message(t, stored.LogTime, stored.Data)
+		message, borrowed, err := p.message(t, stored.LogTime, stored.Data)
+		if borrowed {
+			// The decoder's buffer is needed again if the next chunk overlaps.
+			s.payloads = append(s.payloads, message.Data...)
+			message.Data = slices.Clip(s.payloads[len(s.payloads)-len(message.Data):])
+		}
 		s.messages = append(s.messages, message)
 		if s.size += len(message.Data) + messageOverhead; p.held+s.size > maxHeld {
 			return fmt.Errorf("putting its chunks in order of time takes over the limit of %d MiB", maxHeld>>20)
@@ -110,6 +115,7 @@ func (m *mcapPart) load(chunk mcap.Chunk, p *pass) (stream, error) {
 type chunkStream struct {
 	pass     *pass
 	messages []Message
+	payloads []byte // that messages borrow
 	taken    int
 	size     int
 }
@@ -125,7 +131,8 @@ func (s *chunkStream) next(m *Message) (bool, error) {
 
 func (s *chunkStream) close() {
 	clear(s.messages)
-	s.pass.held, s.pass.spare = s.pass.held-s.size, s.messages[:0]
+	s.pass.held -= s.size
+	s.pass.spare = &chunkStream{pass: s.pass, messages: s.messages[:0], payloads: s.payloads[:0]}
 }
 
 // Attachment returns the first MCAP attachment with a name, or nil. In a bag

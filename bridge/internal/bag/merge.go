@@ -1,6 +1,7 @@
 package bag
 
 import (
+	"bytes"
 	"cmp"
 	"container/heap"
 	"fmt"
@@ -17,6 +18,9 @@ type Query struct {
 	From, Until int64
 	// AsWritten keeps the recorder's order, even where its clock stepped back.
 	AsWritten bool
+	// Borrow makes Message.Data, and whatever is decoded from it, valid only
+	// until the next message. It saves an allocation for each payload.
+	Borrow bool
 	// NoData leaves Message.Data nil.
 	NoData bool
 }
@@ -45,7 +49,7 @@ type pass struct {
 	wanted      map[*Topic]bool
 	inflater    inflater
 	held        int
-	spare       []Message // a list that a finished chunk left for the next
+	spare       *chunkStream // a finished chunk, whose buffers the next one takes
 }
 
 func (r *Reader) newPass(q Query) *pass {
@@ -59,12 +63,19 @@ func (r *Reader) newPass(q Query) *pass {
 	return p
 }
 
-func (p *pass) message(t *Topic, time int64, stored []byte) (m Message, err error) {
+// message reports whether its Data is still the stored bytes themselves.
+func (p *pass) message(t *Topic, time int64, stored []byte) (m Message, borrowed bool, err error) {
 	m = Message{Topic: t, Time: time}
-	if !p.NoData {
-		m.Data, err = p.inflater.own(t, stored)
+	switch {
+	case p.NoData:
+	case bytes.HasPrefix(stored, []byte(zstdMagic)) && t.Format == "cdr":
+		m.Data, err = p.inflater.inflate(t, stored)
+	case p.Borrow:
+		m.Data, borrowed = slices.Clip(stored), true
+	default:
+		m.Data = bytes.Clone(stored)
 	}
-	return m, err
+	return m, borrowed, err
 }
 
 // Messages streams the selected messages by time, and those of equal time in

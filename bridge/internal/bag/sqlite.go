@@ -64,8 +64,9 @@ func corrupt(err error) error {
 	return fmt.Errorf("corrupt: %w", err)
 }
 
-// dropPartialPage reports whether the file is shorter than its header says,
-// and hides a last page that SQLite would fill up with zeros.
+// dropPartialPage reports whether the file's size is not what its header says,
+// as after a crash in a transaction. It hides a last page that SQLite would
+// fill up with zeros.
 func (s *sqlitePart) dropPartialPage() (cut bool) {
 	var header [32]byte
 	if _, err := s.file.ReadAt(header[:], 0); err != nil {
@@ -75,7 +76,7 @@ func (s *sqlitePart) dropPartialPage() (cut bool) {
 	if pageSize == 1 {
 		pageSize = 1 << 16
 	}
-	if s.size >= pageSize*pages {
+	if s.size == pageSize*pages || pageSize*pages == 0 {
 		return false
 	}
 	s.size -= s.size % pageSize
@@ -93,6 +94,9 @@ func (s *sqlitePart) salvage(db *database) (whole Tally) {
 
 // readTopics goes by the names of columns, of which each version added some.
 func (r *Reader) readTopics(db *database, s *sqlitePart) error {
+	if err := db.refuseComputedColumns(); err != nil {
+		return err
+	}
 	definitions := map[string]map[string]string{}
 	err := db.each("SELECT * FROM message_definitions", func(row *sqlite3.Stmt) {
 		columns := textColumns(row)
@@ -176,7 +180,7 @@ func (s *rowStream) next(m *Message) (more bool, err error) {
 	if t == nil {
 		return false, fmt.Errorf("corrupt: a message is on topic %d, which the file does not define", s.row.ColumnInt64(0))
 	}
-	*m, err = s.pass.message(t, s.row.ColumnInt64(1), s.row.ColumnRawBlob(2))
+	*m, _, err = s.pass.message(t, s.row.ColumnInt64(1), s.row.ColumnRawBlob(2))
 	return true, err
 }
 

@@ -201,6 +201,19 @@ func TestCutBagsGiveWhatIsWhole(t *testing.T) {
 	}
 }
 
+// With over 500 leaves, the table's inner pages lie far into the file.
+func TestCutSQLiteKeepsLeavesThatLostTheirParents(t *testing.T) {
+	payloads := numbered(2500)
+	file := bagOf(t, "sqlite3", payloads...)
+	data := load(t, file)
+	for _, size := range []int{len(data) * 9 / 10, len(data) / 2, len(data)/7 + 1, 40_000} {
+		got := payloadsOf(t, open(t, save(t, file, data[:size])))
+		assert.True(t, assert.ObjectsAreEqual(payloads[:len(got)], got), size)
+		// Little is lost but the last page: the fifth row on starts past the cut.
+		assert.False(t, bytes.Contains(data[:size-size%4096], payloads[len(got)+5][:4]), size)
+	}
+}
+
 func TestWriteAheadLogIsReadAndLeftAlone(t *testing.T) {
 	file := bagOf(t, "sqlite3", []byte("old"))
 	conn, err := sqlite3.Open(file)

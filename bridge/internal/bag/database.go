@@ -113,7 +113,7 @@ func (r *readAhead) ReadAt(page []byte, offset int64) (int, error) {
 
 // replayLog handles the write-ahead log that a recorder leaves when it dies.
 // SQLite must write to apply it, so it does that on a copy.
-func (r *Reader) replayLog(p part) (recovered part, err error) {
+func (r *Reader) replayLog(p part) (_ part, err error) {
 	if info, err := os.Stat(p.name + "-wal"); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return p, nil
 	}
@@ -138,14 +138,14 @@ func (r *Reader) replayLog(p part) (recovered part, err error) {
 	if err := errors.Join(conn.Exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE"), conn.Close()); err != nil {
 		return p, err
 	}
-	recovered.name = p.name
-	if recovered.file, err = os.Open(path); err != nil {
+	file, err := os.Open(path)
+	if err != nil {
 		return p, err
 	}
-	r.open = append(r.open, recovered.file)
+	r.open = append(r.open, file)
 	r.warn(p.name, "it was not closed: its last messages were read from %s", filepath.Base(log.Name()))
-	recovered.size, err = recovered.file.Seek(0, io.SeekEnd)
-	return recovered, err
+	size, err := file.Seek(0, io.SeekEnd)
+	return part{name: p.name, file: file, size: size}, err
 }
 
 func copyTo(path string, content io.Reader) error {

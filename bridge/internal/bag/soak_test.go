@@ -111,3 +111,18 @@ func TestSoakMemoryDoesNotGrowWithTheBag(t *testing.T) {
 		})
 	}
 }
+
+func TestSoakHalfOfAnHourSurvivesACut(t *testing.T) {
+	for _, storage := range storages {
+		t.Run(storage, func(t *testing.T) {
+			file := open(t, bagtest.SensorBag(t, storage, time.Hour)).Files[0]
+			info, err := os.Stat(file)
+			require.NoError(t, err)
+			whole, _ := decodeAll(t, file, bag.Query{}, func() {})
+			require.NoError(t, os.Truncate(file, info.Size()/2))
+			half, cpu := decodeAll(t, file, bag.Query{}, func() {})
+			t.Logf("%d of %d messages, in %.1f s of CPU", half, whole, cpu.Seconds())
+			assert.InEpsilon(t, whole/2, half, 0.001)
+		})
+	}
+}

@@ -1,7 +1,6 @@
 package bag
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,7 +24,13 @@ func (r *Reader) addSQLite(p part) error {
 		return fmt.Errorf("cannot apply its write-ahead log: %w", err)
 	}
 	s := &sqlitePart{part: p, topics: map[int64]*Topic{}, rows: "messages"}
-	cut := s.dropPartialPage()
+	// A size that the header does not state is left by a cut, or by a crash in
+	// a transaction. SQLite would fill up a partial last page with zeros.
+	g, whole := readGeometry(p)
+	cut := !whole || g.pageSize*g.pages != 0 && g.pageSize*g.pages != p.size
+	if cut && whole {
+		s.size -= s.size % g.pageSize
+	}
 	db, err := connect(s.part)
 	if err == nil {
 		defer db.close()
@@ -48,7 +53,7 @@ func (r *Reader) addSQLite(p part) error {
 			}
 		})
 	} else {
-		times = s.salvage(db)
+		times, err = s.salvage(db, g)
 		r.warn(p.name, "it is cut short: its first %d messages are whole", times.Count)
 	}
 	if times.Count > 0 {
@@ -64,32 +69,25 @@ func corrupt(err error) error {
 	return fmt.Errorf("corrupt: %w", err)
 }
 
-// dropPartialPage reports whether the file's size is not what its header says,
-// as after a crash in a transaction. It hides a last page that SQLite would
-// fill up with zeros.
-func (s *sqlitePart) dropPartialPage() (cut bool) {
-	var header [32]byte
-	if _, err := s.file.ReadAt(header[:], 0); err != nil {
-		return true
-	}
-	pageSize, pages := int64(binary.BigEndian.Uint16(header[16:])), int64(binary.BigEndian.Uint32(header[28:]))
-	if pageSize == 1 {
-		pageSize = 1 << 16
-	}
-	if s.size == pageSize*pages || pageSize*pages == 0 {
-		return false
-	}
-	s.size -= s.size % pageSize
-	return true
-}
-
 // salvage finds the rows before the cut. The index is of no use then, since
 // it points past the end.
-func (s *sqlitePart) salvage(db *database) (whole Tally) {
+func (s *sqlitePart) salvage(db *database, g geometry) (whole Tally, err error) {
+	var root int64
+	err = db.each("SELECT rootpage FROM sqlite_schema WHERE name = 'messages'", func(row *sqlite3.Stmt) { root = row.ColumnInt64(0) })
+	if err == nil {
+		s.part, err = relink(s.part, g, root)
+	}
+	if err == nil {
+		db, err = connect(s.part)
+	}
+	if err != nil {
+		return whole, err
+	}
+	defer db.close()
 	// The error that ends this query is the cut itself.
 	_ = db.each("SELECT timestamp, data FROM messages NOT INDEXED", func(row *sqlite3.Stmt) { whole.add(row.ColumnInt64(0)) })
 	s.rows = fmt.Sprintf("(SELECT id, topic_id, timestamp, data FROM messages NOT INDEXED LIMIT %d)", whole.Count)
-	return whole
+	return whole, nil
 }
 
 // readTopics goes by the names of columns, of which each version added some.

@@ -28,7 +28,7 @@ var errNoData = errors.New("it is empty or cut short before any data")
 // part is a storage file, decompressed if need be.
 type part struct {
 	name string // as the user knows it
-	file *os.File
+	file io.ReaderAt
 	size int64
 }
 
@@ -41,11 +41,12 @@ func (r *Reader) addFile(name string) error {
 	if !info.Mode().IsRegular() {
 		return errors.New("not a bag: it is not a plain file")
 	}
-	p := part{name: name, size: info.Size()}
-	if p.file, err = os.Open(name); err != nil {
+	file, err := os.Open(name)
+	if err != nil {
 		return errors.Unwrap(err)
 	}
-	r.open = append(r.open, p.file)
+	r.open = append(r.open, file)
+	p := part{name: name, file: file, size: info.Size()}
 	if strings.HasPrefix(p.head(), zstdMagic) {
 		if p, err = r.decompress(p); err != nil {
 			return err
@@ -102,15 +103,16 @@ func (r *Reader) decompress(p part) (part, error) {
 		return p, err
 	}
 	defer stream.Close()
-	plain := part{name: p.name}
-	if plain.file, err = r.scratchFile(); err != nil {
+	scratch, err := r.scratchFile()
+	if err != nil {
 		return p, err
 	}
+	plain := part{name: p.name, file: scratch}
 	limit := freeExpansion + maxExpansion*p.size
-	plain.size, err = io.CopyN(plain.file, stream, int64(len(sqliteMagic)))
+	plain.size, err = io.CopyN(scratch, stream, int64(len(sqliteMagic)))
 	if head := plain.head(); err == nil && (head == sqliteMagic || strings.HasPrefix(head, mcap.Magic)) {
 		var rest int64
-		rest, err = io.CopyN(plain.file, stream, limit)
+		rest, err = io.CopyN(scratch, stream, limit)
 		plain.size += rest
 	}
 	switch {

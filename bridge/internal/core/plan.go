@@ -34,6 +34,8 @@ type Plan struct {
 	trees    map[string]*Tree
 	// building is the tree being compiled, which the leaves' build functions fill in.
 	building *Tree
+	// untyped is set if a binding is too faulty to make its leaves.
+	untyped bool
 }
 
 // Tree is one compiled tree of a plan.
@@ -119,24 +121,37 @@ func (p *Plan) Tree(id string) (*Tree, error) {
 	if known := p.Document.Trees(); !slices.Contains(known, id) {
 		return nil, executive.Diagnostics{p.noSuchTree(id, known)}
 	}
-	tree := &Tree{Leaves: map[executive.NodeID]Leaf{}, byTopic: map[int][]*condition{}, conditionAt: map[executive.NodeID]*condition{}}
-	p.building = tree
-	program, err := executive.Compile(p.Document, p.registry, executive.CompileOptions{
-		Tree: id, Blackboard: p.Mission.Blackboard,
-		UnknownHint: "bind it under conditions, actions, services or publishers in " + p.Mission.Path,
-	})
-	p.building = nil
-	if err == nil {
-		tree.Program, tree.Nodes, tree.Warnings = program, program.Nodes(), program.Warnings()
-		tree.checkKeys(p.Mission)
-		tree.checkUnknowns()
-		tree.bindInvariants(p.Mission.Invariants, id == main)
+	tree, problems := p.compile(id, id == main, executive.NoStandIns)
+	if tree.Program == nil {
+		// With unbound leaves stood in for, the checks that need the whole tree can speak too.
+		_, more := p.compile(id, id == main, executive.AllStandIns)
+		problems = append(problems, more...)
 	}
-	if problems := distinct(append(tree.problems, diagnostics(err)...)); len(problems) > 0 {
-		return nil, problems
+	if len(problems) > 0 {
+		return nil, distinct(problems)
 	}
 	p.trees[id] = tree
 	return tree, nil
+}
+
+func (p *Plan) compile(id string, isMain bool, standIns executive.StandIns) (*Tree, executive.Diagnostics) {
+	tree := &Tree{Leaves: map[executive.NodeID]Leaf{}, byTopic: map[int][]*condition{}, conditionAt: map[executive.NodeID]*condition{}}
+	p.building = tree
+	program, err := executive.Compile(p.Document, p.registry, executive.CompileOptions{
+		Tree: id, Blackboard: p.Mission.Blackboard, StandIns: standIns,
+		UnknownHint: "bind it under conditions, actions, services or publishers in " + p.Mission.Path,
+	})
+	p.building = nil
+	if err != nil {
+		return tree, append(tree.problems, diagnostics(err)...)
+	}
+	tree.Program, tree.Nodes, tree.Warnings = program, program.Nodes(), program.Warnings()
+	tree.checkKeys(p.Mission)
+	tree.checkUnknowns()
+	if standIns == executive.NoStandIns && !p.untyped {
+		tree.bindInvariants(p.Mission.Invariants, isMain)
+	}
+	return tree, tree.problems
 }
 
 func (p *Plan) noSuchTree(id string, known []string) executive.Diagnostic {
@@ -156,6 +171,7 @@ func (p *Plan) registerBindings() (problems executive.Diagnostics) {
 			problems = append(problems, yamlfile.Problem(b.Name.At, "use letters, digits, _ and /", "%v", err))
 		}
 		if !typed {
+			p.untyped = true
 			// The mission has said what is wrong; the leaf must not also count as unbound.
 			build = func(b *executive.Builder) behavior {
 				b.Attributes()

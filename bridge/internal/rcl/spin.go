@@ -18,7 +18,7 @@ const (
 	// takeLimit bounds what one endpoint delivers in one Spin.
 	takeLimit = 256
 	// lossHeadroom is the history added to a subscription that counts what it loses.
-	lossHeadroom = 256
+	lossHeadroom = 1024
 )
 
 // input is what subscriptions, clients and servers share.

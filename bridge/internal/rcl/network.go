@@ -16,15 +16,17 @@ const cycloneLoopback = `<CycloneDDS><Domain><General>
 <Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
 <AllowMulticast>false</AllowMulticast></General>
 <Discovery><ParticipantIndex>auto</ParticipantIndex>
-<MaxAutoParticipantIndex>32</MaxAutoParticipantIndex>
+<MaxAutoParticipantIndex>64</MaxAutoParticipantIndex>
 <Peers><Peer address="127.0.0.1"/></Peers></Discovery></Domain></CycloneDDS>`
 
 // Naming a unicast locator is what turns Fast DDS's multicast listener off.
+// The range covers all of a domain's ports, because older releases give each
+// new node of a process the next port, even after the earlier nodes have closed.
 const fastDDSLoopback = `<?xml version="1.0" encoding="UTF-8"?>
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
 <transport_descriptors><transport_descriptor>
 <transport_id>loopback</transport_id><type>UDPv4</type>
-<maxInitialPeersRange>32</maxInitialPeersRange>
+<maxInitialPeersRange>119</maxInitialPeersRange>
 <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
 </transport_descriptor></transport_descriptors>
 <participant profile_name="loopback" is_default_profile="true"><rtps>

@@ -1,6 +1,6 @@
 //go:build rcl
 
-package rcl
+package rcl_test
 
 import (
 	"bufio"
@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/espalier-bt/espalier/bridge/internal/rcl"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
@@ -44,7 +45,7 @@ func TestMain(m *testing.M) {
 
 // servePeer subscribes to /topic, serves /served and calls /called once.
 func servePeer(domain int) error {
-	n, err := Open(transport.Config{Name: "peer", Namespace: "/", Domain: domain, Loopback: true})
+	n, err := rcl.Open(transport.Config{Name: "peer", Namespace: "/", Domain: domain, Loopback: true})
 	if err != nil {
 		return err
 	}
@@ -78,11 +79,9 @@ func startPeer(t *testing.T, domain int, env ...string) *os.Process {
 	return cmd.Process
 }
 
-func testDomain(*testing.T) int { return 1 + os.Getpid()%100 }
-
 func open(t *testing.T, domain int) transport.Transport {
 	t.Helper()
-	n, err := Open(transport.Config{Name: "tester", Namespace: "/", Distro: "humble", Domain: domain, Loopback: true})
+	n, err := rcl.Open(transport.Config{Name: "tester", Namespace: "/", Distro: "humble", Domain: domain, Loopback: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, n.Close()) })
 	return n
@@ -97,7 +96,7 @@ func spinUntil(t *testing.T, n transport.Transport, done func() bool) {
 }
 
 func TestMissingTypeSupportNamesThePackage(t *testing.T) {
-	n := open(t, testDomain(t))
+	n := open(t, reserveDomain(t))
 	_, err := n.Publisher("/a", transport.MessageType{Name: "absent_msgs/msg/Thing"}, reliable)
 	assert.ErrorContains(t, err, "package absent_msgs (apt install ros-humble-absent-msgs")
 	_, err = n.Client("/a", transport.ServiceType{Name: "absent_msgs/action/Do_SendGoal"}, transport.ClientHandler{})
@@ -109,8 +108,8 @@ func TestMissingTypeSupportNamesThePackage(t *testing.T) {
 }
 
 func TestBadInputIsRefused(t *testing.T) {
-	domain := testDomain(t)
-	_, err := Open(transport.Config{Name: "no spaces", Namespace: "/", Domain: domain, Loopback: true})
+	domain := reserveDomain(t)
+	_, err := rcl.Open(transport.Config{Name: "no spaces", Namespace: "/", Domain: domain, Loopback: true})
 	assert.ErrorContains(t, err, "node name")
 
 	n := open(t, domain)
@@ -124,13 +123,13 @@ func TestBadInputIsRefused(t *testing.T) {
 	}
 }
 
-// Each of these settings alone would keep the peer from being found.
+// If the peer obeyed these settings, it would not be found.
 func TestLoopbackOverridesTheEnvironment(t *testing.T) {
 	profile := filepath.Join(t.TempDir(), "profile.xml")
 	require.NoError(t, os.WriteFile(profile, []byte(`<profiles><participant profile_name="p" is_default_profile="true">
 		<rtps><builtin><discovery_config><discoveryProtocol>NONE</discoveryProtocol></discovery_config></builtin></rtps>
 		</participant></profiles>`), 0o600))
-	domain := testDomain(t)
+	domain := reserveDomain(t)
 	startPeer(t, domain,
 		"CYCLONEDDS_URI=<Discovery><Tag>apart</Tag></Discovery>",
 		"FASTRTPS_DEFAULT_PROFILES_FILE="+profile,
@@ -146,15 +145,15 @@ func TestLoopbackOverridesTheEnvironment(t *testing.T) {
 }
 
 func TestLoopbackIsRefusedWhereItCannotHold(t *testing.T) {
-	open(t, testDomain(t))
+	open(t, reserveDomain(t))
 	opened := func() error { t.Error("opened"); return nil }
-	assert.ErrorContains(t, withNetwork("rmw_zenoh_cpp", true, opened), "rmw_zenoh_cpp cannot be kept on loopback")
-	assert.ErrorContains(t, withNetwork("rmw_fastrtps_cpp", false, opened), "both on loopback and on the network")
+	assert.ErrorContains(t, rcl.WithNetwork("rmw_zenoh_cpp", true, opened), "rmw_zenoh_cpp cannot be kept on loopback")
+	assert.ErrorContains(t, rcl.WithNetwork("rmw_fastrtps_cpp", false, opened), "both on loopback and on the network")
 }
 
 // A write that waited for the peer would outlast its lease, and find it gone.
 func TestFrozenPeerBlocksNothing(t *testing.T) {
-	domain := testDomain(t)
+	domain := reserveDomain(t)
 	peer := startPeer(t, domain)
 	n := open(t, domain)
 	p, err := n.Publisher("/topic", boolType, reliable)
@@ -168,7 +167,7 @@ func TestFrozenPeerBlocksNothing(t *testing.T) {
 	spinUntil(t, n, func() bool { return ready && p.Subscribers() == 1 && request.Reply != nil })
 
 	require.NoError(t, peer.Signal(syscall.SIGSTOP))
-	for range 2 * serviceDepth {
+	for range 2 * rcl.ServiceDepth {
 		require.NoError(t, p.Publish([]byte(no)))
 		_, err := c.Call([]byte(no))
 		require.NoError(t, err)
@@ -178,7 +177,7 @@ func TestFrozenPeerBlocksNothing(t *testing.T) {
 }
 
 func TestReadyFollowsTheServerItself(t *testing.T) {
-	domain := testDomain(t)
+	domain := reserveDomain(t)
 	n, other := open(t, domain), open(t, domain)
 	serve := func() transport.Endpoint {
 		s, err := other.Server("/replaced", setBoolType, func(transport.Request) {})
@@ -186,28 +185,44 @@ func TestReadyFollowsTheServerItself(t *testing.T) {
 		return s
 	}
 	var changes []bool
-	opened, err := n.Client("/replaced", setBoolType, transport.ClientHandler{Ready: func(r bool) { changes = append(changes, r) }})
+	c, err := n.Client("/replaced", setBoolType, transport.ClientHandler{Ready: func(r bool) { changes = append(changes, r) }})
 	require.NoError(t, err)
-	c := opened.(*client)
+	knows := func(servers int) func() bool {
+		return func() bool {
+			seen, _, err := rcl.Servers(c)
+			require.NoError(t, err)
+			return len(seen) == servers
+		}
+	}
 	first := serve()
-	spinUntil(t, n, func() bool { return len(c.servers) == 1 })
+	spinUntil(t, n, knows(1))
 
 	second := serve()
-	spinUntil(t, n, func() bool { return len(c.servers) == 2 })
+	spinUntil(t, n, knows(2))
 	require.NoError(t, second.Close())
-	spinUntil(t, n, func() bool { return len(c.servers) == 1 })
+	spinUntil(t, n, knows(1))
 	assert.Equal(t, []bool{true}, changes, "a second server came and went")
 
 	serve()
 	require.NoError(t, first.Close())
 	for deadline := time.Now().Add(patience); ; time.Sleep(time.Millisecond) {
-		servers, err := c.node.peers("rq/replacedRequest", false, true)
+		seen, now, err := rcl.Servers(c)
 		require.NoError(t, err)
-		if len(servers) == 1 && servers[0] != c.servers[0] {
+		if len(now) == 1 && now[0] != seen[0] {
 			break
 		}
 		require.True(t, time.Now().Before(deadline), "gave up waiting")
 	}
 	spinUntil(t, n, func() bool { return len(changes) >= 3 })
 	assert.Equal(t, []bool{true, false, true}, changes, "the server was replaced between two Spins")
+}
+
+func TestIdleSpinDoesNotAllocate(t *testing.T) {
+	n := open(t, reserveDomain(t))
+	_, err := n.Subscription("/topic", boolType, reliable, transport.SubscriptionHandler{Matched: func(int) {}, Lost: func(int) {}})
+	require.NoError(t, err)
+	_, err = n.Server("/served", setBoolType, func(transport.Request) {})
+	require.NoError(t, err)
+	assert.Zero(t, testing.AllocsPerRun(1000, func() { err = n.Spin(0) }))
+	assert.NoError(t, err)
 }

@@ -88,7 +88,10 @@ func (c *client) refresh() {
 	}
 	// A middleware that is not DDS has no such topic, and rcl's answer stands.
 	servers, _ := c.node.peers("rq"+c.service+"Request", false, true)
-	available := bool(C.shim_server_available(c.node.c, c.c))
+	found := len(servers)
+	// Another vendor's server matches, but would misread every request.
+	servers = slices.DeleteFunc(servers, func(s transport.Peer) bool { return s.ServicesUnreachable })
+	available := (found == 0 || len(servers) > 0) && bool(C.shim_server_available(c.node.c, c.c))
 	stayed := available
 	if len(c.servers) > 0 {
 		stayed = slices.ContainsFunc(c.servers, func(s transport.Peer) bool { return slices.Contains(servers, s) })

@@ -16,3 +16,5 @@ func Servers(of transport.Client) (seen, now []transport.Peer, err error) {
 	now, err = c.node.peers("rq"+c.service+"Request", false, true)
 	return c.servers, now, err
 }
+
+func RMW(t transport.Transport) string { return t.(*node).rmw }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"testing"
@@ -43,7 +44,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// servePeer subscribes to /topic, serves /served and calls /called once.
+// servePeer subscribes to /topic, serves /served, calls /called and, last, advertises /up.
 func servePeer(domain int) error {
 	n, err := rcl.Open(transport.Config{Name: "peer", Namespace: "/", Domain: domain, Loopback: true})
 	if err != nil {
@@ -56,6 +57,9 @@ func servePeer(domain int) error {
 	}
 	if err == nil {
 		caller, err = n.Client("/called", setBoolType, transport.ClientHandler{Ready: func(bool) { _, _ = caller.Call([]byte(no)) }})
+	}
+	if err == nil {
+		_, err = n.Publisher("/up", boolType, reliable)
 	}
 	fmt.Println("up")
 	for parent := os.Getppid(); err == nil && os.Getppid() == parent; {
@@ -215,6 +219,34 @@ func TestReadyFollowsTheServerItself(t *testing.T) {
 	}
 	spinUntil(t, n, func() bool { return len(changes) >= 3 })
 	assert.Equal(t, []bool{true, false, true}, changes, "the server was replaced between two Spins")
+}
+
+func TestOtherVendorsServerIsNeverReady(t *testing.T) {
+	rmws := []string{"rmw_cyclonedds_cpp", "rmw_fastrtps_cpp"}
+	for _, rmw := range rmws {
+		if !slices.ContainsFunc(filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")), func(prefix string) bool {
+			_, err := os.Stat(filepath.Join(prefix, "share", rmw))
+			return err == nil
+		}) {
+			t.Skip(rmw, "is not installed")
+		}
+	}
+	domain := reserveDomain(t)
+	n := open(t, domain)
+	rmws = slices.DeleteFunc(rmws, func(rmw string) bool { return rmw == rcl.RMW(n) })
+	startPeer(t, domain, "RMW_IMPLEMENTATION="+rmws[0])
+
+	_, err := n.Client("/served", setBoolType, transport.ClientHandler{Ready: func(bool) { t.Error("ready") }})
+	require.NoError(t, err)
+	var peers []transport.Peer
+	_, err = n.WatchPublishers("/up", func(now []transport.Peer) { peers = now })
+	require.NoError(t, err)
+	matched := 0
+	_, err = n.Subscription("/up", boolType, reliable, transport.SubscriptionHandler{Matched: func(count int) { matched = count }})
+	require.NoError(t, err)
+	spinUntil(t, n, func() bool { return len(peers) == 1 && matched == 1 })
+	assert.True(t, peers[0].ServicesUnreachable)
+	require.NoError(t, n.Spin(500*time.Millisecond), "time for a wrong Ready to come")
 }
 
 func TestIdleSpinDoesNotAllocate(t *testing.T) {

@@ -4,6 +4,9 @@ rosbags shares no code with Espalier, so Go tests use this as a second opinion
 on the bags that Espalier writes, and as the peer for its reading speed.
 """
 
+# rosbags is installed only for the interpreter that runs this.
+# mypy: disable-error-code="import-not-found"
+
 import argparse
 import dataclasses
 import json
@@ -38,10 +41,10 @@ def plain(value: Any) -> Any:
 
 def describe(connection: Any) -> dict[str, Any]:
     """Start the report on a topic."""
-    offered = connection.ext.offered_qos_profiles
+    offered = [q.durability.name for q in connection.ext.offered_qos_profiles]
     return {
         "type": connection.msgtype,
-        "latched": any(q.durability.name == "TRANSIENT_LOCAL" for q in offered),
+        "latched": "TRANSIENT_LOCAL" in offered,
         "message_count": 0,
         "messages": [],
         "times": [],

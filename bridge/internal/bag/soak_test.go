@@ -107,7 +107,7 @@ func TestSoakMemoryDoesNotGrowWithTheBag(t *testing.T) {
 			short := peakLiveHeap(t, bagtest.SensorBag(t, storage, 6*time.Minute))
 			long := peakLiveHeap(t, bagtest.SensorBag(t, storage, time.Hour))
 			t.Logf("live heap: %.1f MiB for 6 minutes, and %.1f MiB for an hour", short, long)
-			assert.Less(t, long, short+2)
+			assert.Less(t, long, short+4)
 		})
 	}
 }

@@ -15,9 +15,13 @@ stage=$work/$name
 mkdir -p "$out" "$stage"/{bin,lib,licenses,completion}
 
 # Cyclone DDS's library has another name and ABI in each distribution, so it travels with the binary.
-# The old kind of rpath also serves that library's own dependencies, and wins over a sourced ROS.
+ddsc=$(pkg-config --variable=libdir CycloneDDS)/libddsc.so
+iceoryx=$(ldd "$ddsc" | awk '$1 ~ /^libiceoryx/ { printf "%s ", $3 }')
+# The old kind of rpath wins over a sourced ROS. The binary names the iceoryx
+# libraries itself, or Cyclone DDS would look for them by its own path.
+link="-Wl,--disable-new-dtags,-rpath,\$ORIGIN/../lib,--no-as-needed $iceoryx"
 CGO_ENABLED=1 go build -trimpath -o "$stage/bin/espalier" \
-	-ldflags "-s -X main.release=$version -extldflags '-Wl,--disable-new-dtags,-rpath,\$ORIGIN/../lib'" ./cmd/espalier
+	-ldflags "-s -X main.release=$version -extldflags '$link'" ./cmd/espalier
 
 libraries=$(ldd "$stage/bin/espalier" | awk '$1 ~ /^lib(ddsc|iceoryx)/ { print $3 }')
 for library in $libraries; do
@@ -28,6 +32,10 @@ for library in $libraries; do
 	fi
 	cp "/usr/share/doc/${owner%%:*}/copyright" "$stage/licenses/${owner%%:*}"
 done
+if ldd "$stage/bin/espalier" | grep -E 'lib(ddsc|iceoryx)' | grep -vF "$stage/" >&2; then
+	echo "the binary would load these libraries from outside the archive" >&2
+	exit 1
+fi
 
 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/espalier | sort -u |
 	while read -r module folder; do

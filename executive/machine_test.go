@@ -155,14 +155,20 @@ func TestTickDoesNotAllocate(t *testing.T) {
 	require.NoError(t, err)
 	m, now := program.NewMachine(nil), time.Duration(0)
 	// AllocsPerRun rounds down, so one run holds all the ticks.
-	allocations := testing.AllocsPerRun(1, func() {
+	run := func() {
 		for i := 0; i < 1000 && err == nil; i++ {
 			now += period
 			if _, err = m.Tick(now); err == nil && i%13 == 0 {
 				err = m.Halt()
 			}
 		}
-	})
+	}
+	// The runtime fills its caches for type assertions at random moments, once.
+	// An allocation of ours would be in every run.
+	allocations := testing.AllocsPerRun(1, run)
+	for tries := 0; allocations > 0 && tries < 20; tries++ {
+		allocations = testing.AllocsPerRun(1, run)
+	}
 	require.NoError(t, err)
 	assert.Zero(t, allocations)
 	for _, key := range []string{"halts", "done"} {

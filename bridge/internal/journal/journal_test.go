@@ -79,7 +79,7 @@ func TestATornWriteSpoilsOnlyItsOwnEntry(t *testing.T) {
 	assert.Len(t, after, len(before), "a full disk must not matter")
 
 	end := bytes.LastIndex(after, []byte("/a/drive")) + len("/a/drive")
-	for cut := end - 60; cut < end; cut++ {
+	for cut := bytes.LastIndexByte(after[:end], '\n') + 1; cut < end; cut++ {
 		torn := append(bytes.Clone(after[:cut]), before[cut:]...)
 		assert.Equal(t, []journal.Entry{entry(1)}, reopen(t, place(t, torn)), cut)
 		assert.Equal(t, []journal.Entry{entry(1)}, reopen(t, place(t, after[:cut])), cut)

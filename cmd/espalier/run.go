@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/espalier-bt/espalier/bridge"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+func newRunCommand() *cobra.Command {
+	var options bridge.RunOptions
+	cmd := &cobra.Command{
+		Use:   "run MISSION.yaml [flags] [--ros-args ...]",
+		Short: "Run a mission as a ROS 2 node",
+		Long: `Run a mission as a ROS 2 node, and exit with its result.
+
+The mission file names a tree, and binds its leaves to topics, actions and
+services. SIGINT and SIGTERM cancel every goal before the node exits. If the
+node dies or freezes instead, a guardian process cancels them.
+
+The exit code is 0 for SUCCESS or a clean stop; 1 for FAILURE, a fault, or a
+goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
+		Example: `  espalier run config/missions/door.yaml
+  espalier run door.yaml --ros-args -r __ns:=/robot1 -r door/open:=/door7/open
+  espalier run door.yaml --ros-args -p use_sim_time:=true`,
+	}
+	takeROSArgs(cmd, cobra.ExactArgs(1), func(files, rosArgs []string) error {
+		// A log whose reader has gone must not end the mission.
+		signal.Ignore(syscall.SIGPIPE)
+		options.ROSArgs, options.Log = rosArgs, cmd.ErrOrStderr()
+		return runError(bridge.Run(cmd.Context(), files[0], options))
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&options.Distro, "ros-distro", "", "the ROS 2 distribution of the other nodes (default $ROS_DISTRO)")
+	flags.BoolVar(&options.Loopback, "loopback", false, "keep all traffic on 127.0.0.1")
+	flags.BoolVar(&options.NoGuardian, "no-guardian", false, "run with no guardian and no journal, as under a debugger: goals then outlive a crash")
+	flags.DurationVar(&options.FreezeTimeout, "freeze-timeout", 700*time.Millisecond, "how long the node may stand still before its guardian cancels its goals")
+	return cmd
+}
+
+// runError tells input that could not be used from a run that went wrong.
+func runError(err error) error {
+	if err == nil || errors.As(err, &executive.Diagnostics{}) {
+		return err
+	}
+	return failed(err)
+}

@@ -1,0 +1,53 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/espalier-bt/espalier/bridge"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/config"
+	"github.com/espalier-bt/espalier/internal/sim/model"
+)
+
+// Options configures a demo.
+type Options struct {
+	// Out is redrawn if it is a terminal, and otherwise gets a line for each event.
+	Out io.Writer
+	// Run is completed by the demo.
+	Run bridge.RunOptions
+}
+
+// Run runs the demo to its end. A collision is an error.
+func (d Demo) Run(ctx context.Context, options Options) (err error) {
+	domain, release, err := ros.ReserveDomain()
+	if err != nil {
+		return err
+	}
+	defer release()
+	folder, err := os.MkdirTemp("", "espalier-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+
+	screen := newScreen(options.Out, fmt.Sprintf("%s: %s\nTwo processes, over DDS on 127.0.0.1 in domain %d.", d.Name, d.Summary, domain))
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	robot, err := startRobot(d.World, folder, domain, stop, func(record model.Record) { screen.post(update{record: &record}) })
+	if err != nil {
+		screen.close()
+		return err
+	}
+	run := options.Run
+	run.ReadFile, run.Domain, run.Loopback, run.StateDir = config.Files.ReadFile, domain, true, folder
+	// The screen tells the same story as the log.
+	run.Log, run.Progress = io.Discard, func(p bridge.Progress) { screen.post(update{progress: &p}) }
+	missionErr := bridge.Run(ctx, "missions/"+d.Mission+".yaml", run)
+	robotErr := robot.stop()
+	screen.close()
+	return errors.Join(missionErr, robotErr)
+}

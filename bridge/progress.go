@@ -47,6 +47,6 @@ func (p *progressTap) Stepped(_ core.Clock, out *core.Output) {
 	}
 	if p.core.Tree != nil && (p.changed || events != nil) {
 		p.changed = false
-		p.report(Progress{Nodes: p.core.Tree.Nodes, Results: slices.Clone(p.results), Events: events})
+		p.report(Progress{Nodes: p.core.Tree.Nodes, Results: slices.Clone(p.results), Events: slices.Compact(events)})
 	}
 }

@@ -35,6 +35,8 @@ func newRootCommand() *cobra.Command {
 		// One command per line, in alphabetical order.
 		newBagCommand(),
 		newBenchCommand(),
+		newDemoCommand(),
+		newRunCommand(),
 		newSimCommand(),
 		newTraceCommand(),
 	)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 const (
 	redrawEvery = 50 * time.Millisecond
+	robotStep   = 10 * time.Millisecond
 	// A piped demo shows the tree and the floor at its start, its end and its first few stops.
 	picturedStops = 2
 )
@@ -57,6 +59,10 @@ func newScreen(out io.Writer, title string) *screen {
 
 func (s *screen) post(u update) {
 	u.at = time.Now()
+	if u.record != nil && u.record.Type == model.RecordEvent {
+		// The mission can hear of an event before its record gets here.
+		u.at = u.at.Add(-robotStep)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.queue = append(s.queue, u)
@@ -82,6 +88,7 @@ func (s *screen) show() {
 		updates := s.queue
 		s.queue = nil
 		s.mu.Unlock()
+		slices.SortStableFunc(updates, func(a, b update) int { return a.at.Compare(b.at) })
 		for _, u := range updates {
 			s.take(u)
 		}

@@ -164,9 +164,7 @@ func (h *Host) step() {
 	for _, effect := range out.Effects {
 		h.perform(effect)
 	}
-	for _, notice := range out.Notices {
-		h.report.notice(notice, h.ids)
-	}
+	h.report.notices(out.Notices, h.ids)
 	for _, tap := range h.options.Taps {
 		tap.Stepped(now, out)
 	}

@@ -51,6 +51,15 @@ func newReporter(log *zap.Logger) *reporter {
 	return &reporter{log: log, topics: map[noticeTopic]*throttle{}, warnedAt: map[string]time.Time{}, halts: map[string][]time.Time{}}
 }
 
+func (r *reporter) notices(list []core.Notice, ids goalIDs) {
+	for i, n := range list {
+		// Two leaves of one condition see the same change.
+		if i == 0 || n.Kind != core.ConditionRead || n.String() != list[i-1].String() {
+			r.notice(n, ids)
+		}
+	}
+}
+
 func (r *reporter) notice(n core.Notice, ids goalIDs) {
 	switch n.Kind {
 	case core.GoalHalted, core.CallHalted:

@@ -2,12 +2,16 @@ package ros
 
 import (
 	"maps"
+	"time"
 
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
 // maxSources bounds the publishers that a merger remembers. Past it, those silent the longest go.
 const maxSources = 1024
+
+// discoveryTime is how long a new subscription takes to find the publishers that were there before it.
+const discoveryTime = 5 * time.Second
 
 // merger makes one stream out of the readers of an adaptive subscription. A
 // publisher matches every reader that asks no more than it offers, so each
@@ -17,6 +21,7 @@ const maxSources = 1024
 type merger struct {
 	sources  map[[16]byte]source
 	admitted uint64
+	started  time.Time
 	latest   int64 // the stamp of the last sample admitted
 }
 
@@ -40,9 +45,10 @@ func (m *merger) admit(reader QoS, from transport.Origin) bool {
 	rank := demand(reader)
 	s, known := m.sources[from.Publisher]
 	switch {
-	case !known && reader.TransientLocal && from.Stamp < m.latest:
-		// Old news must not replace what another publisher has said since. If
-		// it is only from a slow clock, the volatile reader has it too.
+	case !known && reader.TransientLocal && from.Stamp < m.latest && time.Since(m.started) < discoveryTime:
+		// Old news must not replace what another publisher has said since. A
+		// live sample from a slow clock also comes on the volatile reader, and a
+		// publisher that appears later has news whatever its clock says.
 		return false
 	case !known:
 		m.makeRoom()

@@ -3,6 +3,7 @@ package ros
 import (
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -33,13 +34,19 @@ func TestMergerGivesEachSampleOnceAndInOrder(t *testing.T) {
 
 func TestMergerSurvivesClocksThatJumpOrLag(t *testing.T) {
 	volatile, latched := QoS{Reliable: true}, QoS{Reliable: true, TransientLocal: true}
-	var m merger
+	m := merger{started: time.Now()}
 	for i, stamp := range []int64{100, 200, 50, 60, 60} {
 		for publisher, lag := range []int64{0, 1000} {
 			from := transport.Origin{Publisher: [16]byte{byte(publisher)}, Stamp: stamp - lag}
 			assert.NotEqual(t, m.admit(latched, from), m.admit(volatile, from), "sample %d of publisher %d comes once", i, publisher)
 		}
 	}
+}
+
+func TestLatchedPublisherThatRebootsWithAnOldClockIsHeard(t *testing.T) {
+	m, latched := merger{started: time.Now().Add(-time.Minute)}, QoS{Reliable: true, TransientLocal: true}
+	assert.True(t, m.admit(latched, transport.Origin{Publisher: [16]byte{1}, Stamp: 1e18}))
+	assert.True(t, m.admit(latched, transport.Origin{Publisher: [16]byte{2}, Stamp: 1}))
 }
 
 func TestMergerForgetsOldPublishers(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
@@ -14,8 +15,8 @@ import (
 type SubscribeOptions struct {
 	// QoS forces a profile. By default the subscription adapts to its
 	// publishers: reliable where offered, best-effort where needed, and with
-	// latched data. No sample then comes twice or out of order, and a latched
-	// sample that is older than one already delivered is left out.
+	// latched data. No sample then comes twice or out of order. At the start, a
+	// latched sample that is older than one already delivered is left out.
 	QoS *QoS
 	// Depth is how many samples wait for a Spin, unless QoS says. The default is 100.
 	Depth int
@@ -53,7 +54,7 @@ func (n *Node) Subscribe(topic string, t *msgs.Type, options SubscribeOptions) (
 	if err != nil {
 		return nil, err
 	}
-	s := &Subscription{node: n, topic: topic, typ: t, options: options, matched: map[QoS]int{}}
+	s := &Subscription{node: n, topic: topic, typ: t, options: options, matched: map[QoS]int{}, merger: merger{started: time.Now()}}
 	// The commonest profile is there from the start, to miss nothing of a publisher that is brief.
 	first := QoS{Reliable: true}
 	if options.QoS != nil {

@@ -3,6 +3,7 @@ package ros_test
 import (
 	"strconv"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -118,15 +119,17 @@ func TestSamplesComeOnceAndInOrderWhileReadersAreAdded(t *testing.T) {
 }
 
 func TestOldLatchedSampleDoesNotReplaceANewerOne(t *testing.T) {
-	p := newTopic(inMemory(t))
-	latched, live := p.advertise("door", ros.LatchedQoS()), p.advertise("door", ros.DefaultQoS())
-	p.say(latched, "open an hour ago")
-	p.subscribe("door", nil)
-	p.say(live, "closed")
-	p.until("both readers", func() bool { return latched.Subscribers() == 2 })
-	p.say(latched, "open again")
-	p.until("the new sample", func() bool { return p.heard("open again") })
-	assert.Equal(t, []string{"closed", "open again"}, p.texts)
+	synctest.Test(t, func(t *testing.T) {
+		p := newTopic(inMemory(t))
+		latched, live := p.advertise("door", ros.LatchedQoS()), p.advertise("door", ros.DefaultQoS())
+		p.say(latched, "open an hour ago")
+		p.subscribe("door", nil)
+		p.say(live, "closed")
+		p.until("both readers", func() bool { return latched.Subscribers() == 2 })
+		p.say(latched, "open again")
+		p.until("the new sample", func() bool { return p.heard("open again") })
+		assert.Equal(t, []string{"closed", "open again"}, p.texts)
+	})
 }
 
 func TestLossIsCountedOnce(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -110,16 +109,14 @@ func build(tb testing.TB, program Program) string {
 	root := tb.TempDir()
 	require.NoError(tb, os.CopyFS(root, sources))
 	dir := filepath.Join(root, "testdata")
-	run := func(name string, args ...string) string {
+	run := func(name string, args ...string) {
 		cmd := exec.Command(name, args...)
 		cmd.Dir = dir
 		output, err := cmd.CombinedOutput()
-		require.NoError(tb, err, "the C peers need cc, pkg-config, cyclonedds-dev and cyclonedds-tools\n%s", output)
-		return string(output)
+		require.NoError(tb, err, "the C peers need cc, cyclonedds-dev and cyclonedds-tools\n%s", output)
 	}
 	run("idlc", "ros.idl")
 	name := string(program)
-	flags := strings.Fields(run("pkg-config", "--cflags", "--libs", "CycloneDDS"))
-	run("cc", append([]string{"-O2", "-Wall", "-Wextra", "-Werror", "-o", name, name + ".c", "ros.c"}, flags...)...)
+	run("cc", "-O2", "-Wall", "-Wextra", "-o", name, name+".c", "ros.c", "-lddsc")
 	return filepath.Join(dir, name)
 }

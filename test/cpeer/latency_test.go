@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strconv"
 	"syscall"
@@ -105,18 +106,28 @@ func percentile(times []time.Duration, percent int) (microseconds float64) {
 }
 
 // BenchmarkIdle reports the share of a core that a node takes to tick at 100 Hz, all threads counted.
+// The floor is one thread that sleeps for 10 ms at a time.
 func BenchmarkIdle(b *testing.B) {
 	node := must(ros.Open(config(reserve(b))))
 	defer func() { require.NoError(b, node.Close()) }()
 	node.Every(10*time.Millisecond, func() {})
-	used := func() time.Duration {
+	used := func(who int) time.Duration {
 		var usage syscall.Rusage
-		require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		require.NoError(b, syscall.Getrusage(who, &usage))
 		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
-	before := used()
+	before := used(syscall.RUSAGE_SELF)
 	for b.Loop() {
 		require.NoError(b, node.Spin(time.Second))
 	}
-	b.ReportMetric(100*float64(used()-before)/float64(b.Elapsed()), "%core")
+	b.ReportMetric(100*float64(used(syscall.RUSAGE_SELF)-before)/float64(b.Elapsed()), "%core")
+
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	before = used(syscall.RUSAGE_THREAD)
+	start, period := time.Now(), syscall.NsecToTimespec(int64(10*time.Millisecond))
+	for range b.N {
+		_ = syscall.Nanosleep(&period, nil) // an early return is still one wake-up
+	}
+	b.ReportMetric(100*float64(used(syscall.RUSAGE_THREAD)-before)/float64(time.Since(start)), "floor-%core")
 }

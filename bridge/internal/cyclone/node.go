@@ -4,7 +4,7 @@ package cyclone
 
 /*
 #cgo CFLAGS: -Wall -Wextra -Wno-unused-parameter
-#cgo pkg-config: CycloneDDS
+#cgo LDFLAGS: -lddsc
 #cgo noescape wire_inbox_take
 #cgo nocallback wire_inbox_take
 #include <stdlib.h>

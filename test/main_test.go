@@ -1,0 +1,12 @@
+//go:build cgo
+
+// Package test holds the tests that run Espalier as a process, over real DDS.
+package test
+
+import (
+	"testing"
+
+	"github.com/espalier-bt/espalier/test/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }

@@ -14,7 +14,7 @@ func NewRegistry() *bt.Registry {
 		registerIfThenElse, registerWhileDoElse, registerTryCatch, registerSwitches,
 
 		registerResultMaps, registerKeepRunning, registerRepeats, registerRunOnce, registerPrecondition,
-		registerTimeout, registerDelay, registerLoops, registerEntryUpdated,
+		registerTimeout, registerDelay, registerLoops, registerForEach, registerEntryUpdated,
 
 		registerConstants, registerScripts, registerSetBlackboard, registerUnsetBlackboard, registerSleep,
 	} {

@@ -40,7 +40,7 @@ func (p *Plan) buildAction(b *executive.Builder, binding *mission.Action) behavi
 			changed := false
 			if binding.Replace {
 				inputs := goal.inputs(c)
-				changed = !inputs.Equal(sentInputs.Get(c))
+				changed = !values.Same(inputs, sentInputs.Get(c))
 				sentInputs.Set(c, inputs)
 			}
 			// A running leaf also has no goal after a pause.

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/nav2"
+	"github.com/espalier-bt/espalier/bridge/internal/tf"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -46,12 +48,17 @@ type State struct {
 	Calls         []Call
 	LastCall      uint64
 	Watches       []InvariantState
+
+	// Frames and Odometry are empty unless a tree or a driver has asked for them. Their times are world times.
+	Frames   tf.Buffer
+	Odometry nav2.Odometry
 }
 
 // Clone returns a copy that shares only immutable messages.
 func (s State) Clone() State {
 	s.Topics, s.Conditions = slices.Clone(s.Topics), slices.Clone(s.Conditions)
 	s.ServicesReady, s.Calls, s.Watches = slices.Clone(s.ServicesReady), slices.Clone(s.Calls), slices.Clone(s.Watches)
+	s.Frames, s.Odometry = slices.Clone(s.Frames), slices.Clone(s.Odometry)
 	return s
 }
 
@@ -117,7 +124,8 @@ func (c *Core) advance(clock Clock) {
 		for i := range c.Topics {
 			c.Topics[i].Sample = nil
 		}
-		c.ReviewAt = c.World
+		c.Frames.KeepStatic()
+		c.ReviewAt, c.Odometry = c.World, nil
 		c.notify(Notice{Kind: TimeJumpedBack, Node: executive.NoNode, Took: -elapsed})
 	}
 	if c.World >= c.ReviewAt {

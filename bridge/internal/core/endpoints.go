@@ -28,6 +28,8 @@ type Endpoint[T any] struct {
 	Type           *T
 	// QoS is zero for a subscription that adapts, and for actions and services.
 	QoS transport.QoS
+	// Feed is what the core does with a topic's samples. One name may be listed once for each use.
+	Feed Feed
 }
 
 func (p *Plan) resolve(name string) (string, error) {
@@ -41,10 +43,12 @@ func (p *Plan) resolve(name string) (string, error) {
 func link[T any](p *Plan, list *[]Endpoint[T], name, typeName string, t *T, qos transport.QoS) int {
 	// A name that does not resolve is reported where it is written.
 	resolved, _ := p.resolve(name)
-	index := slices.IndexFunc(*list, func(e Endpoint[T]) bool { return e.Resolved == resolved && e.TypeName == typeName && e.QoS == qos })
+	index := slices.IndexFunc(*list, func(e Endpoint[T]) bool {
+		return e.Resolved == resolved && e.TypeName == typeName && e.QoS == qos && e.Feed == p.feed
+	})
 	if index < 0 {
 		index = len(*list)
-		*list = append(*list, Endpoint[T]{Name: name, Resolved: resolved, TypeName: typeName, Type: t, QoS: qos})
+		*list = append(*list, Endpoint[T]{Name: name, Resolved: resolved, TypeName: typeName, Type: t, QoS: qos, Feed: p.feed})
 	}
 	return index
 }

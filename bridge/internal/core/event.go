@@ -108,9 +108,9 @@ func (c *Core) Apply(clock Clock, e Event) error {
 	c.advance(clock)
 	switch e.Kind {
 	case Sample:
-		c.sample(e.Endpoint, e.Message, e.Text)
+		c.receive(e.Endpoint, e.Message, e.Text)
 	case Publishers:
-		c.publishers(e.Endpoint, e.Count, e.Text)
+		c.countPublishers(e.Endpoint, e.Count, e.Text)
 	case ActionReady:
 		c.Tracker.ServerReady(e.Endpoint, e.Flag)
 	case ActionServerChanged:

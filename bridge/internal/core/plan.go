@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/nav2"
 	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/nodes"
@@ -34,6 +35,8 @@ type Plan struct {
 	trees    map[string]*Tree
 	// building is the tree being compiled, which the leaves' build functions fill in.
 	building *Tree
+	// feed is the use of the topic being linked.
+	feed Feed
 	// untyped is set if a binding is too faulty to make its leaves.
 	untyped bool
 }
@@ -46,6 +49,8 @@ type Tree struct {
 	Leaves     map[executive.NodeID]Leaf
 	Invariants []Invariant
 	Warnings   executive.Diagnostics
+	// Listeners are the Nav2 nodes that read a topic or TF, and are not conditions.
+	Listeners []executive.NodeID
 
 	conditions  []*condition
 	conditionAt map[executive.NodeID]*condition
@@ -90,6 +95,7 @@ func Load(path string, options Options) (*Plan, error) {
 		p.registry = options.Nodes.Clone()
 	}
 	problems = append(problems, p.registerBindings()...)
+	nav2.Register(p.registry, navLinker{p})
 	var err error
 	if p.Document, err = executive.Load(m.Tree.Value, executive.LoadOptions{ReadFile: options.ReadFile}); err != nil {
 		return nil, append(problems, blameUnreadable(err, m.Tree)...)
@@ -183,7 +189,12 @@ func (p *Plan) registerBindings() (problems executive.Diagnostics) {
 		}
 	}
 	for _, c := range p.Mission.Conditions {
-		register(c.Binding, executive.Condition, c.Type != nil && c.When.Value != "", func(b *executive.Builder) behavior { return p.buildCondition(b, c) })
+		register(c.Binding, executive.Condition, c.Type != nil && c.When.Value != "", func(b *executive.Builder) behavior {
+			if c.Pose.Of != "" {
+				return p.buildPoseCondition(b, c)
+			}
+			return p.buildCondition(b, c)
+		})
 	}
 	for _, a := range p.Mission.Actions {
 		register(a.Binding, executive.Action, a.Type != nil, func(b *executive.Builder) behavior { return p.buildAction(b, a) })

@@ -107,10 +107,8 @@ func (o outputs) write(c *executive.Context, m *msgs.Message) {
 		return
 	}
 	for _, output := range o {
-		if output.path == "" {
-			output.key.Set(c, values.Of(m))
-		} else if field, ok := m.Get(output.path); ok {
-			output.key.Set(c, values.Of(field))
+		if value, ok := values.At(m, output.path); ok {
+			output.key.Set(c, value)
 		}
 	}
 }
@@ -120,13 +118,16 @@ func (t *Tree) bindExpression(b *executive.Builder, source mission.Text, of *msg
 	if source.Value == "" {
 		return nil
 	}
-	expression, err := b.Expression(source.Value, func(name string) bool { return of.Index(name) >= 0 })
+	expression, err := b.Expression(source.Value, func(name string) bool { return of.Index(name) >= 0 || values.IsCoordinate(of, name) })
 	if err != nil {
 		t.problem(source.At, "write an expression, as in: data && speed < 0.5", "%v", err)
 		b.Attributes()
 		return nil
 	}
 	for _, path := range expression.Fields() {
+		if values.IsCoordinate(of, path) {
+			continue
+		}
 		field := values.Whole(of)
 		for name := range strings.SplitSeq(path, ".") {
 			if field.Shape != msgs.Scalar {
@@ -141,7 +142,7 @@ func (t *Tree) bindExpression(b *executive.Builder, source mission.Text, of *msg
 	}
 	for _, name := range expression.Names() {
 		if _, given := b.Attribute(name); !given {
-			t.keysRead = append(t.keysRead, keyUse{mission.Text{Value: name, At: source.At}, b.Node(), values.FieldNames(of)})
+			t.keysRead = append(t.keysRead, keyUse{mission.Text{Value: name, At: source.At}, b.Node(), append(values.FieldNames(of), values.Coordinates(of)...)})
 		}
 	}
 	return expression

@@ -26,16 +26,20 @@ const (
 )
 
 func (m *Mission) readCondition(entry yamlfile.Entry) *Condition {
-	keys := entry.Value.Mapping("topic", "type", "when", "max_age", "give_up_after", "hold_for", "on_unknown", "qos", "store", "fresh")
+	keys := entry.Value.Mapping("topic", "type", "when", "max_age", "give_up_after", "hold_for", "on_unknown", "qos", "store", "fresh", "pose")
 	c := &Condition{
-		Binding:     Binding{text(entry.Key), text(keys.Require("topic", "door/open"))},
-		Type:        lookUp(keys.Require("type", "std_msgs/msg/Bool"), m.Types.Message),
-		QoS:         readQoS(keys.Get("qos")),
+		Binding:     Binding{ID: text(entry.Key)},
 		When:        text(keys.Require("when", "data")),
 		MaxAge:      keys.Get("max_age").Duration(0),
 		GiveUpAfter: keys.Get("give_up_after").Duration(0),
 		HoldFor:     keys.Get("hold_for").Duration(0),
 		Fresh:       keys.Get("fresh").Bool(false),
+	}
+	if keys.Get("pose").Present() {
+		m.readPoseSource(c, keys)
+	} else {
+		c.Name, c.QoS = text(keys.Require("topic", "door/open")), readQoS(keys.Get("qos"))
+		c.Type = lookUp(keys.Require("type", "std_msgs/msg/Bool"), m.Types.Message)
 	}
 	c.OnUnknown, _ = executive.ParseStatus(strings.ToUpper(keys.Get("on_unknown").Choice("idle", "running", "failure", "success")))
 	if c.Type != nil {
@@ -53,11 +57,7 @@ func (m *Mission) readAction(entry yamlfile.Entry) *Action {
 		Resource:    keys.Get("resource").Text(),
 		SuccessWhen: text(keys.Get("success_when")),
 		Replace:     keys.Get("replace").Bool(false),
-		Timeouts: goals.Timeouts{
-			Server: keys.Get("server_timeout").Duration(DefaultServerTimeout),
-			Accept: keys.Get("accept_timeout").Duration(DefaultAcceptTimeout),
-			Cancel: keys.Get("cancel_timeout").Duration(DefaultCancelTimeout),
-		},
+		Timeouts:    readTimeouts(keys),
 	}
 	if a.Type != nil {
 		a.Goal = ReadTemplate(keys.Get("goal"), a.Type.Goal)
@@ -65,6 +65,14 @@ func (m *Mission) readAction(entry yamlfile.Entry) *Action {
 		a.Result = readOutputs(keys.Get("result"), a.Type.Result, "")
 	}
 	return a
+}
+
+func readTimeouts(keys yamlfile.Mapping) goals.Timeouts {
+	return goals.Timeouts{
+		Server: keys.Get("server_timeout").Duration(DefaultServerTimeout),
+		Accept: keys.Get("accept_timeout").Duration(DefaultAcceptTimeout),
+		Cancel: keys.Get("cancel_timeout").Duration(DefaultCancelTimeout),
+	}
 }
 
 func (m *Mission) readService(entry yamlfile.Entry) *Service {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/tf"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
@@ -22,6 +23,7 @@ type Mission struct {
 	TickPeriod time.Duration
 	Blackboard map[string]executive.Value
 	Types      *msgs.Registry
+	Nav2       Nav2
 
 	Conditions []*Condition
 	Actions    []*Action
@@ -48,6 +50,8 @@ type Binding struct {
 type Condition struct {
 	Binding
 	Type *msgs.Type
+	// Pose, if set, makes it a condition on where TF puts one frame in another.
+	Pose tf.Pair
 	// QoS is nil where the subscription adapts to its publishers.
 	QoS  *transport.QoS
 	When Text

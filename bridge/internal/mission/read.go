@@ -39,13 +39,14 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 		return nil, err.(executive.Diagnostics) //nolint:errorlint // Read returns nothing else.
 	}
 	top := file.Root.Mapping("version", "tree", "main_tree", "tick_rate", "blackboard", "interfaces",
-		"conditions", "actions", "services", "publishers", "invariants")
+		"conditions", "actions", "services", "publishers", "invariants", "nav2")
 	top.Version(Version)
 	m := &Mission{
 		Path:       path,
 		Tree:       text(top.Require("tree", "door.xml")),
 		MainTree:   text(top.Get("main_tree")),
 		TickPeriod: time.Duration(float64(time.Second) / top.Get("tick_rate").Number(defaultTickRate, slowestTickRate, fastestTickRate)),
+		Nav2:       readNav2(top.Get("nav2")),
 		Blackboard: map[string]executive.Value{},
 	}
 	if m.Tree.Value != "" {

@@ -125,7 +125,7 @@ func readOutputs(n yamlfile.Node, t *msgs.Type, path string) []Output {
 	var outputs []Output
 	for _, entry := range n.Entries() {
 		inner := strings.TrimPrefix(path+"."+entry.Name, ".")
-		if _, err := t.Field(inner); err != nil {
+		if _, err := t.Field(inner); err != nil && !values.IsCoordinate(t, inner) {
 			Blame(entry.Key, err)
 			continue
 		}

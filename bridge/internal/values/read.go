@@ -13,7 +13,7 @@ type Record struct{ Message *msgs.Message }
 func (r Record) Field(name string) (executive.Value, bool) {
 	index := r.Message.Type().Index(name)
 	if index < 0 {
-		return executive.Value{}, false
+		return coordinate(r.Message, name)
 	}
 	return Of(r.Message.At(index)), true
 }

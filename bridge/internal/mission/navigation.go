@@ -1,0 +1,57 @@
+package mission
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
+)
+
+// defaultPoseAge limits the age of a pose from TF. Unlike a topic's, it always has a limit.
+const defaultPoseAge = time.Second
+
+// Nav2 is the mission's nav2 section: what the Nav2 nodes would take from bt_navigator's parameters.
+type Nav2 struct {
+	// Robot is the base frame in the global frame.
+	Robot      tf.Pair
+	PoseMaxAge time.Duration
+	// Resource is shared by every node that moves the robot.
+	Resource                   string
+	OdomTopic, GoalUpdateTopic string
+	Timeouts                   goals.Timeouts
+	ReplyTimeout               time.Duration
+}
+
+func readNav2(n yamlfile.Node) Nav2 {
+	keys := n.Mapping("global_frame", "robot_base_frame", "pose_max_age", "resource", "odom_topic", "goal_updater_topic",
+		"server_timeout", "accept_timeout", "cancel_timeout", "reply_timeout")
+	or := func(key, fallback string) string { return cmp.Or(keys.Get(key).Text(), fallback) }
+	return Nav2{
+		Robot:           tf.Pair{Of: or("robot_base_frame", "base_link"), In: or("global_frame", "map")},
+		PoseMaxAge:      keys.Get("pose_max_age").Duration(defaultPoseAge),
+		Resource:        or("resource", "base"),
+		OdomTopic:       or("odom_topic", "odom"),
+		GoalUpdateTopic: or("goal_updater_topic", "goal_update"),
+		Timeouts:        readTimeouts(keys),
+		ReplyTimeout:    keys.Get("reply_timeout").Duration(DefaultReplyTimeout),
+	}
+}
+
+// readPoseSource makes c a condition over x, y, z and yaw of one frame in another.
+func (m *Mission) readPoseSource(c *Condition, keys yamlfile.Mapping) {
+	for _, key := range []string{"topic", "type", "qos"} {
+		if keys.Get(key).Present() {
+			keys.Get(key).Errorf("remove it", "a condition on a pose reads TF, and takes no %s", key)
+		}
+	}
+	pose := keys.Get("pose")
+	frames := pose.Mapping("of", "in")
+	c.Pose = tf.Pair{Of: cmp.Or(frames.Get("of").Text(), m.Nav2.Robot.Of), In: cmp.Or(frames.Get("in").Text(), m.Nav2.Robot.In)}
+	c.Name, c.MaxAge = Text{tf.Topic, pose.Position()}, cmp.Or(c.MaxAge, m.Nav2.PoseMaxAge)
+	var err error
+	if c.Type, err = m.Types.Message(tf.MessageType); err != nil {
+		Blame(pose, err)
+	}
+}

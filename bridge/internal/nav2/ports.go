@@ -1,0 +1,119 @@
+package nav2
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/values"
+	bt "github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+const (
+	poseType = "geometry_msgs/msg/PoseStamped"
+	pathType = "nav_msgs/msg/Path"
+)
+
+// lookUp gives nil for a type that is missing or faulty, after which the tree does not compile.
+func lookUp[T any](b *bt.Builder, find func(string) (*T, error), name string) *T {
+	t, err := find(name)
+	if err != nil {
+		cause, hint := mission.Explain(err)
+		b.Errorf(hint, "%s needs %s: %s", b.ID(), name, cause)
+		b.Attributes()
+	}
+	return t
+}
+
+// namePort reads a name on the ROS graph, which is connected before the first tick.
+func namePort(b *bt.Builder, port, fallback, doc string) string {
+	declared := bt.In(b, port, fallback, doc)
+	name, isLiteral := declared.Literal()
+	if !isLiteral {
+		b.Errorf("write the name itself, or remap it with --ros-args -r", "%s of %s must be known at load, and cannot be a {key}", port, b.ID())
+		return fallback
+	}
+	if name == "" {
+		b.Errorf("add "+port+`="...": `+doc, "%s needs its port %q", b.ID(), port)
+	}
+	return name
+}
+
+// timeoutPort reads server_timeout, which is in milliseconds.
+func timeoutPort(b *bt.Builder, fallback time.Duration) func(*bt.Context) time.Duration {
+	port := positivePort(b, "server_timeout", fallback.Seconds()*1000, "milliseconds to wait for the server's answer")
+	return func(c *bt.Context) time.Duration { return seconds(port(c) / 1000) }
+}
+
+func positivePort(b *bt.Builder, name string, fallback float64, doc string) func(*bt.Context) float64 {
+	port := bt.In(b, name, fallback, doc)
+	if x, isLiteral := port.Literal(); isLiteral && !(x > 0) {
+		b.Errorf("give a number above 0", "%s of %s is %v", name, b.ID(), x)
+	}
+	return func(c *bt.Context) float64 {
+		x := port.Get(c)
+		if !(x > 0) {
+			c.Fault(fmt.Errorf("%s is %v, and must be above 0", name, x))
+		}
+		return x
+	}
+}
+
+// seconds stops at about 30 years, well short of an overflow.
+func seconds(s float64) time.Duration { return time.Duration(min(s, 1e9) * 1e9) }
+
+// messagePort reads a message, or anything that can be made into one, such as x, y and yaw.
+type messagePort struct {
+	port bt.InPort[bt.Value]
+	of   *msgs.Type
+	l    library
+}
+
+func (l library) messagePort(b *bt.Builder, name, typeName, doc string) *messagePort {
+	p := &messagePort{bt.Required[bt.Value](b, name, doc), lookUp(b, l.Types().Message, typeName), l}
+	if p.of != nil {
+		checkLiteral(b, name, p.port, values.Whole(p.of))
+	}
+	return p
+}
+
+func checkLiteral(b *bt.Builder, name string, port bt.InPort[bt.Value], field msgs.Field) {
+	if v, isLiteral := port.Literal(); isLiteral && !v.IsNone() {
+		if _, err := values.Convert(field, v, 0); err != nil {
+			b.Errorf(`write a {key}, or a pose as "x;y;yaw"`, "port %q of %s: %v", name, b.ID(), err)
+		}
+	}
+}
+
+// get faults on an empty entry.
+func (p *messagePort) get(c *bt.Context) *msgs.Message { return p.l.build(c, p.of, p.port.Get(c)) }
+
+// orEmpty is for paths, which trees read before anything has been planned.
+func (p *messagePort) orEmpty(c *bt.Context) *msgs.Message {
+	v, err := p.port.Lookup(c)
+	if err != nil {
+		return p.of.Zero()
+	}
+	return p.l.build(c, p.of, v)
+}
+
+func (l library) build(c *bt.Context, t *msgs.Type, v bt.Value) *msgs.Message {
+	if m, ok := values.Message(v); ok && m.Type() == t {
+		return m
+	}
+	m, err := values.Build(t, v, l.Host(c).ROSTime())
+	if err != nil {
+		c.Fault(err)
+	}
+	return m
+}
+
+// with is Message.With for values that are known to fit.
+func with(c *bt.Context, m *msgs.Message, path string, value any) *msgs.Message {
+	changed, err := m.With(path, value)
+	if err != nil {
+		c.Fault(err)
+	}
+	return changed
+}

@@ -38,6 +38,7 @@ func newRootCommand() *cobra.Command {
 		newDemoCommand(),
 		newRunCommand(),
 		newSimCommand(),
+		newTestCommand(),
 		newTraceCommand(),
 	)
 	return root

@@ -1,0 +1,223 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/replay"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// patience is how long after its last written time a scenario with no duration and no bag counts as stuck.
+const patience = 10 * time.Minute
+
+// RunOptions says who watches a run.
+type RunOptions struct {
+	// Line, if set, gets each line of the timeline.
+	Line     func(line string)
+	Taps     []replay.Tap
+	Coverage *Coverage
+}
+
+// Result is how a scenario went. It passed if it has no failures.
+type Result struct {
+	Phase core.Phase
+	// Elapsed is virtual time.
+	Elapsed  time.Duration
+	Failures []*Failure
+}
+
+// run is a scenario in progress. It is the driver's world, and one of its taps.
+type run struct {
+	*Scenario
+	options RunOptions
+	driver  *replay.Driver
+	mocks   replay.Mocks
+	checks  []*check
+	// triggers is by event, and waiting lists the events that wait for a happening.
+	triggers []matcher
+	waiting  []int
+	// topicTurns counts the events of each topic, so that a repeat knows when to stop.
+	topicTurns map[int]int
+	noticeKind map[core.NoticeKind]string
+	broken     map[int]bool
+	over       bool
+	report
+}
+
+// Run plays the scenario. Its error is for a bag that cannot be read, or for ctx.
+func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Result, error) {
+	r := &run{
+		Scenario: s, options: options, mocks: replay.Mocks{Goals: s.goalMocks, Calls: s.callMocks},
+		topicTurns: map[int]int{}, noticeKind: map[core.NoticeKind]string{}, broken: map[int]bool{},
+	}
+	for _, form := range leafPatterns() {
+		r.noticeKind[form.notice] = form.kind
+	}
+	for _, e := range s.expectations {
+		r.checks = append(r.checks, newCheck(r, e))
+	}
+	start, limit := replay.Epoch, s.lastTime()+patience
+	if s.feed != nil {
+		start, limit = s.feed.Start, s.feed.Length
+		defer s.feed.Stop()
+	}
+	r.driver = replay.NewDriver(s.Plan, start)
+	r.driver.Core.Observer = r.observer()
+	r.driver.Taps = append([]replay.Tap{r, &replay.Timeline{Notice: r.notice}}, options.Taps...)
+	if err := r.driver.Run(ctx, s.start, r, cmp.Or(s.duration, limit)); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Path, err)
+	}
+	r.finish()
+	return &Result{Phase: r.driver.Core.Phase, Elapsed: r.driver.Now.Steady, Failures: r.failures}, nil
+}
+
+// times lists the times that the scenario writes.
+func (s *Scenario) times() []time.Duration {
+	set := map[time.Duration]bool{0: true}
+	var patterns []*pattern
+	for _, e := range s.events {
+		patterns = append(patterns, e.at)
+	}
+	for _, e := range s.expectations {
+		patterns = append(patterns, e.patterns()...)
+	}
+	for _, p := range patterns {
+		if p != nil && p.kind == timeKind {
+			set[time.Duration(p.subjects[0])] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(set))
+}
+
+func (s *Scenario) lastTime() time.Duration { return slices.Max(s.times()) }
+
+// Start schedules the scenario. Written times are booked first, so an event
+// comes before a repeat or a mock's answer at the same instant.
+func (r *run) Start(d *replay.Driver) {
+	r.mocks.Start(d)
+	for _, at := range r.times() {
+		d.After(at, func() { r.see(&happening{kind: timeKind, subject: int64(at)}) })
+	}
+	for i, e := range r.events {
+		if r.triggers = append(r.triggers, matcher{pattern: e.at}); e.at.kind == timeKind {
+			d.After(time.Duration(e.at.subjects[0])+e.delay, func() { r.fire(i) })
+		} else {
+			r.waiting = append(r.waiting, i)
+		}
+	}
+	if r.feed != nil {
+		d.After(0, func() { r.feed.Play(d) })
+	}
+}
+
+// Do hands an effect to the mocks.
+func (r *run) Do(d *replay.Driver, effect core.Effect) { r.mocks.Do(d, effect) }
+
+func (r *run) Started(*core.Core)               {}
+func (r *run) Stepped(core.Clock, *core.Output) {}
+
+func (r *run) Applied(_ core.Clock, event core.Event) {
+	if event.Kind == core.Sample {
+		r.see(&happening{kind: "message", subject: int64(event.Endpoint), message: event.Message})
+	}
+}
+
+func (r *run) fire(index int) {
+	e := r.events[index]
+	r.say("> " + e.label())
+	r.see(&happening{kind: "event", subject: int64(index)})
+	if err := e.do(r); err != nil {
+		r.fail(e.position, "this event cannot happen: "+err.Error())
+	}
+}
+
+func (e *event) label() string {
+	if e.name == "" {
+		return e.text
+	}
+	return e.name + ": " + e.text
+}
+
+func (r *run) see(h *happening) {
+	for _, c := range r.checks {
+		c.see(h)
+	}
+	r.waiting = slices.DeleteFunc(r.waiting, func(index int) bool {
+		matched := r.triggers[index].match(h)
+		if matched {
+			r.driver.After(r.events[index].delay, func() { r.fire(index) })
+		}
+		return matched
+	})
+}
+
+func (r *run) notice(_ time.Duration, n core.Notice) {
+	r.say(n.String())
+	h := happening{kind: r.noticeKind[n.Kind], subject: int64(n.Node), detail: string(n.Reason), message: n.Message}
+	switch n.Kind {
+	case core.ConditionRead:
+		h.detail = n.Truth.String()
+	case core.InvariantBroken:
+		h.kind, h.subject = "broken", int64(n.Invariant)
+		if !r.broken[n.Invariant] && !r.expects(&h) {
+			r.broken[n.Invariant] = true
+			r.fail(r.Tree.Invariants[n.Invariant].At, n.String())
+		}
+	}
+	r.see(&h)
+}
+
+// expects tells whether an expectation speaks of a happening, and so judges it.
+func (r *run) expects(h *happening) bool {
+	return slices.ContainsFunc(r.expectations, func(e *expectation) bool {
+		return slices.ContainsFunc(e.steps, func(p *pattern) bool { return p.concerns(h) })
+	})
+}
+
+func (r *run) observer() *executive.Observer {
+	reached := r.options.Coverage.watch(r.Tree)
+	running := make([]bool, len(r.Tree.Nodes))
+	return &executive.Observer{
+		Visited: func(node executive.NodeID, result executive.Status) {
+			reached[node].add(result.String())
+			if result != executive.Running || !running[node] {
+				r.see(&happening{kind: "node", subject: int64(node), detail: result.String()})
+			}
+			running[node] = result == executive.Running
+		},
+		Halted: func(node executive.NodeID) {
+			reached[node].add(halted)
+			running[node] = false
+			r.see(&happening{kind: "node", subject: int64(node), detail: halted})
+		},
+	}
+}
+
+func (r *run) finish() {
+	r.over = true
+	for _, c := range r.checks {
+		c.finish()
+	}
+	mission, whole := r.driver.Core, executive.Position{File: r.Path}
+	switch {
+	case slices.ContainsFunc(r.expectations, func(e *expectation) bool { return e.result != "" }):
+	case mission.Phase == core.Faulted:
+		r.fail(whole, "the mission ended with a fault: "+mission.Reason)
+	case mission.Phase.Live() && r.duration == 0 && r.feed == nil:
+		r.fail(whole, "the mission is stuck"+r.unfinished()+" (if it is meant to go on, give the scenario a duration)")
+	}
+	if len(r.failures) > 0 {
+		return
+	}
+	// A test whose stimulus never came has shown nothing.
+	for _, index := range r.waiting {
+		e := r.events[index]
+		r.fail(e.position, fmt.Sprintf("this event waits for %s, which never happened%s", e.at.text, r.unfinished()))
+	}
+}

@@ -1,0 +1,209 @@
+// Package scenario reads and runs scenario files: a mission, what the world
+// does to it, and what must come of that.
+package scenario
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/bag"
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// Version is the newest scenario format.
+const Version = 1
+
+// Options says how scenarios are loaded.
+type Options struct {
+	// Options loads the mission. Its ReadFile also reads the scenario.
+	core.Options
+	// Mission, if set, runs in place of the mission that the scenario names.
+	Mission string
+}
+
+// Scenario is a scenario file, checked against its mission. Close it after use.
+type Scenario struct {
+	Path, Name string
+	Plan       *core.Plan
+	Tree       *core.Tree
+	// Warnings are about the bag.
+	Warnings []string
+
+	start core.Event
+	// duration is zero where the file gives none.
+	duration     time.Duration
+	bag          *bag.Reader
+	feed         *replay.Feed
+	goalMocks    map[string][]replay.GoalMock
+	callMocks    map[string][]replay.CallMock
+	events       []*event
+	expectations []*expectation
+}
+
+// reader is a scenario while it is read.
+type reader struct {
+	*Scenario
+	options    Options
+	eventNames []string
+}
+
+// Load reads a scenario and its mission, and opens its bag. The error is an
+// executive.Diagnostics with every problem found.
+func Load(path string, options Options) (*Scenario, error) {
+	readFile := options.ReadFile
+	if readFile == nil {
+		readFile = yamlfile.ReadLimited
+	}
+	file, err := yamlfile.Read(path, readFile)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{Scenario: &Scenario{Path: path}, options: options}
+	missionProblems := r.read(file.Root)
+	if err := append(file.Problems(), missionProblems...).Err(); err != nil {
+		_ = r.Close() // Nothing was written, and the problems matter more.
+		return nil, err
+	}
+	return r.Scenario, nil
+}
+
+// Close releases the bag.
+func (s *Scenario) Close() error {
+	if s.bag == nil {
+		return nil
+	}
+	return s.bag.Close()
+}
+
+func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
+	if root.IsMapping() && has(root, "tree") && !has(root, "mission") {
+		root.Errorf("a scenario names it under 'mission:'", "this is a mission, not a scenario")
+		return nil
+	}
+	top := root.Mapping("version", "name", "mission", "main_tree", "blackboard", "bag", "duration", "events", "actions", "services", "expect")
+	top.Version(Version)
+	r.Name = cmp.Or(top.Get("name").Text(), strings.TrimSuffix(filepath.Base(r.Path), filepath.Ext(r.Path)))
+	r.duration = top.Get("duration").Duration(0)
+	r.start = core.Event{Kind: core.Start, Text: top.Get("main_tree").Text(), Blackboard: entries(top.Get("blackboard"))}
+	bagAt, bagPath, selection := r.openBag(top.Get("bag"))
+	if problems := r.loadMission(top.Require("mission", "door.yaml"), top.Get("main_tree")); r.Tree == nil {
+		return problems
+	}
+	if r.bag != nil {
+		var err error
+		if r.feed, err = replay.NewFeed(r.bag, bagPath, r.Plan, selection); err != nil {
+			bagAt.Errorf("", "%v", err)
+		}
+	}
+	r.goalMocks = readMocks(r, top.Get("actions"), core.ActionLeaf, r.readGoalMock)
+	r.callMocks = readMocks(r, top.Get("services"), core.ServiceLeaf, r.readCallMock)
+	r.readEvents(top.Get("events").List())
+	for _, item := range top.Get("expect").List() {
+		r.expectations = append(r.expectations, r.readExpectation(item))
+	}
+	return nil
+}
+
+func (r *reader) loadMission(named, mainTree yamlfile.Node) executive.Diagnostics {
+	path := cmp.Or(r.options.Mission, r.beside(named.Text()))
+	if path == "" {
+		return nil
+	}
+	var err error
+	var problems executive.Diagnostics
+	if r.Plan, err = core.Load(path, r.options.Options); err == nil {
+		if id := r.start.Text; id != "" && !slices.Contains(r.Plan.Document.Trees(), id) {
+			mainTree.Errorf(yamlfile.Choices(id, r.Plan.Document.Trees()), "the mission has no tree %q", id)
+			return nil
+		}
+		r.Tree, err = r.Plan.Tree(r.start.Text)
+	}
+	if err != nil && !errors.As(err, &problems) {
+		return executive.Diagnostics{{File: path, Message: err.Error()}}
+	}
+	if len(problems) == 1 && problems[0].Line == 0 && r.options.Mission == "" {
+		named.Errorf("the path is relative to the scenario file", "%s: %s", problems[0].File, problems[0].Message)
+		return nil
+	}
+	return problems
+}
+
+func (r *reader) openBag(n yamlfile.Node) (at yamlfile.Node, path string, selection replay.Selection) {
+	at = n
+	if n.IsMapping() {
+		keys := n.Mapping("path", "from", "until", "remap", "clock")
+		at = keys.Require("path", "bags/afternoon")
+		selection = replay.Selection{
+			From: keys.Get("from").Offset(0), Until: keys.Get("until").Duration(0), Remap: map[string]string{},
+			SimTime: keys.Get("clock").Choice("bag", "bag", "/clock") == "/clock",
+		}
+		for _, entry := range keys.Get("remap").Entries() {
+			selection.Remap[entry.Name] = entry.Value.Text()
+		}
+	}
+	if path = r.beside(at.Text()); path == "" {
+		return at, path, selection
+	}
+	var err error
+	if r.bag, err = bag.Open(path); err != nil {
+		at.Errorf("the path is relative to the scenario file", "%v", err)
+	} else {
+		r.Warnings = r.bag.Warnings
+	}
+	return at, path, selection
+}
+
+func (r *reader) beside(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(r.Path), path)
+}
+
+func entries(n yamlfile.Node) map[string]executive.Value {
+	values := map[string]executive.Value{}
+	for _, entry := range n.Entries() {
+		values[entry.Name] = entry.Value.Value()
+	}
+	return values
+}
+
+func has(n yamlfile.Node, key string) bool {
+	return slices.ContainsFunc(n.Entries(), func(entry yamlfile.Entry) bool { return entry.Name == key })
+}
+
+// subject finds the one key of a mapping that says what kind of thing it is.
+func subject(n yamlfile.Node, what string, kinds ...string) (kind string, value yamlfile.Node) {
+	for _, entry := range n.Entries() {
+		switch {
+		case !slices.Contains(kinds, entry.Name):
+		case kind == "":
+			kind, value = entry.Name, entry.Value
+		default:
+			entry.Key.Errorf("keep one of them", "%s cannot have both %q and %q", what, kind, entry.Name)
+		}
+	}
+	return kind, value
+}
+
+// requireSubject is subject, and reports a mapping that has none.
+func requireSubject(n yamlfile.Node, what string, kinds ...string) (kind string, value yamlfile.Node) {
+	if kind, value = subject(n, what, kinds...); kind != "" || !n.IsMapping() && !n.IsNull() {
+		return kind, value
+	}
+	hint := ""
+	for _, entry := range n.Entries() {
+		if !slices.Contains([]string{"at", "is", "of", "name", "count"}, entry.Name) {
+			hint = cmp.Or(hint, executive.Suggest(entry.Name, kinds))
+		}
+	}
+	n.Errorf(hint, "%s needs one of the keys %s", what, strings.Join(kinds, ", "))
+	return "", value
+}

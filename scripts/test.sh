@@ -1,0 +1,15 @@
+#!/bin/bash
+# Installs what is missing, and runs every linter and every quick test.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/needs.sh
+source scripts/needs.sh
+
+need_to_test
+scripts/lint.sh
+set -x
+go build -o bin/espalier ./cmd/espalier
+CGO_ENABLED=0 go build ./...
+test/conformance/compare.py bin/espalier test/conformance/testdata/*.jsonl
+# Tests that start processes mostly wait, so more of them run at once than there are cores.
+ESPALIER_TEST_BINARY=$PWD/bin/espalier go test -race -parallel 4 ./...

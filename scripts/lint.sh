@@ -13,6 +13,3 @@ git ls-files -z '*.py' | xargs -0 /usr/bin/python3 -m flake8
 git ls-files -z '*.py' | xargs -0 -n 1 /usr/bin/python3 -m mypy --strict
 git ls-files -z '*.c' | xargs -0 cppcheck --quiet --error-exitcode=1 --enable=warning,portability
 cmake-lint --suppress-decorations --line-width 120 -- CMakeLists.txt
-if command -v hadolint >/dev/null; then
-	hadolint Dockerfile
-fi

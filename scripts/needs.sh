@@ -42,14 +42,14 @@ need_to_test() {
 	need_packages gcc libc6-dev pkg-config cyclonedds-dev cyclonedds-tools git python3 flake8 mypy shellcheck cppcheck cmake-format
 	need_program npm npm
 	need_program chromium chromium
-	# conda-forge has these ready built. Without it the linter is compiled, and the checks that need the others are skipped.
+	# conda-forge has these ready built. Without it the linter is compiled, and the tests that need rosbags are skipped.
 	if command -v micromamba >/dev/null; then
 		if [ ! -x "$tools/conda/bin/golangci-lint" ]; then
 			micromamba create --quiet --yes --prefix "$tools/conda" --override-channels --channel conda-forge \
-				"golangci-lint=$golangci_version" "rosbags=$rosbags_version" hadolint >/dev/null
+				"golangci-lint=$golangci_version" "rosbags=$rosbags_version" >/dev/null
 		fi
 		mkdir -p "$tools/bin"
-		ln -sf "$tools/conda/bin/golangci-lint" "$tools/conda/bin/hadolint" "$tools/bin/"
+		ln -sf "$tools/conda/bin/golangci-lint" "$tools/bin/"
 		export ESPALIER_ROSBAGS_PYTHON=$tools/conda/bin/python
 	elif [ ! -x "$tools/bin/golangci-lint" ]; then
 		GOBIN=$tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"

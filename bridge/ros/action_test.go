@@ -1,6 +1,7 @@
 package ros_test
 
 import (
+	"os"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -37,7 +38,7 @@ type action struct {
 
 func newAction(w *world, options ros.ActionServerOptions) *action {
 	a := &action{
-		world: w, typ: must(msgs.Builtin("").Action("nav2_msgs/action/NavigateToPose")),
+		world: w, typ: must(msgs.Builtin(os.Getenv("ROS_DISTRO")).Action("nav2_msgs/action/NavigateToPose")),
 		goals: map[ros.GoalID]*ros.ServerGoal{}, accepted: map[ros.GoalID]bool{}, feedback: map[ros.GoalID]float64{},
 		statuses: map[ros.GoalID]ros.GoalStatus{}, results: map[ros.GoalID]ros.GoalStatus{},
 	}
@@ -107,9 +108,13 @@ func TestGoalRunsToItsResult(t *testing.T) {
 		assert.Empty(t, a.results)
 
 		require.Error(t, g.Finish(ros.GoalCanceled, nil), "nobody has cancelled it")
-		require.NoError(t, g.Finish(ros.GoalSucceeded, message(a.typ.Result, "error_code", 7)))
+		result := a.typ.Result.Zero()
+		if a.typ.Result.Index("error_code") >= 0 { // not on Humble, where librcl needs Humble's definition
+			result = message(a.typ.Result, "error_code", 7)
+		}
+		require.NoError(t, g.Finish(ros.GoalSucceeded, result))
 		w.until("the end", func() bool { return a.results[g.ID] == ros.GoalSucceeded && a.statuses[g.ID] == ros.GoalSucceeded })
-		assert.EqualValues(t, 7, a.lastReply.Uint("error_code"))
+		assert.Equal(t, result.String(), a.lastReply.String())
 		assert.Equal(t, []*ros.ServerGoal{other}, a.server.Active())
 		require.Error(t, g.Finish(ros.GoalAborted, nil))
 	})

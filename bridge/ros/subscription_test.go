@@ -80,7 +80,7 @@ func TestQoSAdaptsOrNamesTheMismatch(t *testing.T) {
 func TestWrongTypeAndBadSampleAreReported(t *testing.T) {
 	onBothGraphs(t, func(t *testing.T, w *world) {
 		p := newTopic(w)
-		wrong := must(p.talker.Publisher("door", must(msgs.Builtin("").Message("std_msgs/msg/Bool")), ros.DefaultQoS()))
+		wrong := must(w.node("other").Publisher("door", must(msgs.Builtin("").Message("std_msgs/msg/Bool")), ros.DefaultQoS()))
 		require.ErrorContains(t, wrong.Publish(stringType().Zero()), "/door takes std_msgs/msg/Bool, not std_msgs/msg/String")
 		s := p.subscribe("door", nil)
 		w.until("the mismatch", func() bool { return len(p.problems) > 0 })

@@ -141,7 +141,7 @@ func lookUp[T any](n yamlfile.Node, find func(string) (*T, error)) *T {
 
 // Blame reports an error from package msgs at the value that led to it.
 func Blame(n yamlfile.Node, err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // Only the top is a list.
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, each := range joined.Unwrap() {
 			Blame(n, each)
 		}

@@ -4,9 +4,6 @@ rosbags shares no code with Espalier, so Go tests use this as a second opinion
 on the bags that Espalier writes, and as the peer for its reading speed.
 """
 
-# rosbags is installed only for the interpreter that runs this.
-# mypy: disable-error-code="import-not-found"
-
 import argparse
 import dataclasses
 import json

@@ -66,12 +66,12 @@ func Read(path string, readFile func(string) ([]byte, error)) (*File, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return fail(1, "the file is empty", "start it with version: 1")
 	} else if err != nil {
-		return fail(syntaxProblem(err))
+		return fail(syntaxProblem(err, text))
 	}
 	if err := decoder.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
 		return fail(second.Line, "the file holds a second YAML document", "remove the --- line, or split the file")
 	} else if err != nil && !errors.Is(err, io.EOF) {
-		return fail(syntaxProblem(err))
+		return fail(syntaxProblem(err, text))
 	}
 	if budget := maxNodes; !withinLimits(&document, 0, &budget) {
 		return fail(1, fmt.Sprintf("with its aliases expanded, the file has over %d values or %d levels", maxNodes, maxDepth), "does an alias refer to itself?")
@@ -83,11 +83,26 @@ func Read(path string, readFile func(string) ([]byte, error)) (*File, error) {
 var syntaxLine = regexp.MustCompile(`^line (\d+): `)
 
 // syntaxProblem takes the line out of the parser's error, which has it only as text.
-func syntaxProblem(err error) (line int, message, hint string) {
+func syntaxProblem(err error, text []byte) (line int, message, hint string) {
 	message, line = strings.TrimPrefix(err.Error(), "yaml: "), 1
 	if match := syntaxLine.FindStringSubmatch(message); match != nil {
 		line, _ = strconv.Atoi(match[1])
 		message = message[len(match[0]):]
+	}
+	// The parser names no character, and may notice it only on the next line.
+	lines := strings.Split(string(text), "\n")
+	for _, at := range []int{line, line - 1} {
+		if at < 1 || at > len(lines) {
+			continue
+		}
+		switch source := strings.TrimLeft(lines[at-1], " "); {
+		case strings.HasPrefix(source, "\t"):
+			return at, "malformed YAML: the line is indented with a tab", "indent with spaces"
+		case strings.HasPrefix(source, "```"):
+			return at, "malformed YAML: this is a Markdown fence", "remove the ``` lines"
+		case strings.Contains(source, "\u00a0"):
+			return at, "malformed YAML: the line holds a no-break space", "type its spaces again"
+		}
 	}
 	return line, "malformed YAML: " + message, "save as UTF-8, indent with spaces, close each bracket, and quote text that starts with ! or holds ': '"
 }

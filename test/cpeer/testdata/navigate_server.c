@@ -92,7 +92,8 @@ static void on_goal(Server *s, const NAV(SendGoal_Request_) * r) {
   uint32_t slot = s->received++ % MAX_GOALS;
   s->waiting[slot].client = 0;
   memcpy(s->goals[slot].info.id, r->id, 16);
-  check(dds_write(s->send.replies, &(NAV(SendGoal_Response_)){.call = r->call, .accepted = true}));
+  NAV(SendGoal_Response_) response = {.call = r->call, .accepted = true};
+  check(dds_write(s->send.replies, &response));
   set_status(s, &s->goals[slot], EXECUTING);
 
   NAV(FeedbackMessage_) feedback = {.current_pose = *p, .number_of_recoveries = 3, .distance_remaining = 1.5f};

@@ -41,18 +41,18 @@ find_package(rosidl_default_generators REQUIRED)
 rosidl_generate_interfaces(${PROJECT_NAME} msg/MissionStatus.msg DEPENDENCIES builtin_interfaces)
 
 # This always runs, since Go knows best what is out of date.
-set(binary "${CMAKE_CURRENT_BINARY_DIR}/bin/espalier")
+set(_binary "${CMAKE_CURRENT_BINARY_DIR}/bin/espalier")
 add_custom_target(espalier_binary ALL
   COMMAND sh scripts/with-rcl.sh "${go}" build -tags rcl -trimpath -buildvcs=false
-    -ldflags "-X main.release=${espalier_VERSION}" -o "${binary}" ./cmd/espalier
+    -ldflags "-X main.release=${espalier_VERSION}" -o "${_binary}" ./cmd/espalier
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-  BYPRODUCTS "${binary}"
+  BYPRODUCTS "${_binary}"
   COMMENT "Building espalier with ${go}"
   VERBATIM)
 
 # ros2 run and launch look in lib/espalier, and the shell in bin.
-install(PROGRAMS "${binary}" DESTINATION lib/${PROJECT_NAME})
-install(PROGRAMS "${binary}" DESTINATION bin)
+install(PROGRAMS "${_binary}" DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS "${_binary}" DESTINATION bin)
 foreach(folder config launch)
   if(IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
     install(DIRECTORY ${folder} DESTINATION share/${PROJECT_NAME}
@@ -61,7 +61,7 @@ foreach(folder config launch)
 endforeach()
 
 if(BUILD_TESTING AND IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/test/scenarios")
-  add_test(NAME scenarios COMMAND "${binary}" test test/scenarios
+  add_test(NAME scenarios COMMAND "${_binary}" test test/scenarios
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endif()
 

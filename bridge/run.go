@@ -12,6 +12,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/guardian"
 	"github.com/espalier-bt/espalier/bridge/internal/host"
 	"github.com/espalier-bt/espalier/bridge/internal/logs"
+	"github.com/espalier-bt/espalier/bridge/internal/recording"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -34,6 +35,11 @@ type RunOptions struct {
 	FreezeTimeout time.Duration
 	// StateDir holds the goal journal. The default is espalier under ROS_HOME, or under ~/.ros.
 	StateDir string
+
+	// Record, if set, is a new folder for a recording of the run, which Replay repeats.
+	Record string
+	// RecordLimit is about the most bytes that the recording keeps. The default is 256 MiB.
+	RecordLimit int64
 
 	// Progress, if set, is called between ticks when something has changed. It must not wait.
 	Progress func(Progress)
@@ -71,12 +77,23 @@ func Run(ctx context.Context, missionPath string, options RunOptions) (err error
 		log.Info("no --ros-distro or ROS_DISTRO: using Jazzy's definitions, and staying out of ros2 node list")
 	}
 	config.Log, config.Types = log, plan.Mission.Types
+	hostOptions := options.forHost(args.Params["use_sim_time"] == true)
+	if options.Record != "" {
+		recorder, createErr := recording.Create(options.Record, plan, recording.Options{
+			Node: config, ReadFile: options.ReadFile, Limit: options.RecordLimit, Warn: func(message string) { log.Warn(message) },
+		})
+		if createErr != nil {
+			return executive.Diagnostics{{Message: createErr.Error()}}
+		}
+		defer func() { err = errors.Join(err, recorder.Close()) }()
+		hostOptions.Taps = append(hostOptions.Taps, recorder)
+	}
 	node, err := ros.Open(config)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, node.Close()) }()
-	h, err := host.New(node, plan, options.forHost(args.Params["use_sim_time"] == true))
+	h, err := host.New(node, plan, hostOptions)
 	if err != nil {
 		return err
 	}

@@ -12,11 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/scenario"
 	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
-	"github.com/espalier-bt/espalier/bridge/ros"
-	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
 // ScenarioOptions says how scenarios are run.
@@ -26,6 +24,8 @@ type ScenarioOptions struct {
 	Mission string
 	// Timeline, if set, gets each scenario's whole timeline as it runs.
 	Timeline io.Writer
+	// Record, if set, is a folder in which each scenario that fails gets a recording.
+	Record string
 	// Done, if set, is called after each scenario.
 	Done func(ScenarioResult)
 }
@@ -38,6 +38,8 @@ type ScenarioResult struct {
 	// Failures each give an expectation's file and line, what went wrong, and the timeline around it.
 	Failures []string
 	Warnings []string
+	// Recording is the folder of its recording, if one was made.
+	Recording string
 	// Took is real time.
 	Took time.Duration
 }
@@ -83,7 +85,7 @@ func RunScenarios(ctx context.Context, paths []string, options ScenarioOptions) 
 }
 
 func (o ScenarioOptions) run(ctx context.Context, result *ScenarioResult, coverage *scenario.Coverage) (err error) {
-	s, err := scenario.Load(result.Path, scenario.Options{Options: o.forOffline(), Mission: o.Mission})
+	s, err := scenario.Load(result.Path, scenario.Options{Options: o.forNode(o.offlineNode()), Mission: o.Mission})
 	if err != nil {
 		return err
 	}
@@ -100,7 +102,29 @@ func (o ScenarioOptions) run(ctx context.Context, result *ScenarioResult, covera
 	for _, failure := range outcome.Failures {
 		result.Failures = append(result.Failures, failure.String())
 	}
-	return nil
+	if len(result.Failures) == 0 || o.Record == "" {
+		return nil
+	}
+	result.Recording, err = o.record(ctx, s)
+	return err
+}
+
+// record runs a scenario again, which goes just as it did.
+func (o ScenarioOptions) record(ctx context.Context, s *scenario.Scenario) (folder string, err error) {
+	base := filepath.Join(o.Record, strings.TrimSuffix(filepath.Base(s.Path), filepath.Ext(s.Path)))
+	folder = base
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(folder); err != nil {
+			break
+		}
+		folder = fmt.Sprintf("%s-%d", base, n)
+	}
+	recorder, err := o.recordOffline(folder, s.Plan, s.Recording)
+	if err != nil {
+		return "", err
+	}
+	_, err = s.Run(ctx, scenario.RunOptions{Taps: []replay.Tap{recorder}})
+	return folder, errors.Join(err, recorder.Close())
 }
 
 // FindScenarios lists the files among paths, and the scenarios at any depth in
@@ -144,9 +168,4 @@ func mayBeScenario(path string) bool {
 	}
 	file, err := yamlfile.Read(path, yamlfile.ReadLimited)
 	return err != nil || slices.ContainsFunc(file.Root.Entries(), func(e yamlfile.Entry) bool { return e.Name == "mission" || e.Name == "expect" })
-}
-
-// forOffline gives the core's options for a run on a virtual clock, in the root namespace.
-func (o LoadOptions) forOffline() core.Options {
-	return o.forNode(ros.Config{Config: transport.Config{Namespace: "/"}})
 }

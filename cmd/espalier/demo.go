@@ -36,5 +36,6 @@ No ROS install is needed. The default is the first of:
 			return runError(d.Run(cmd.Context(), options))
 		},
 	}
+	addRecordFlags(cmd, &options.Run)
 	return cmd
 }

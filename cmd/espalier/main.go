@@ -36,6 +36,7 @@ func newRootCommand() *cobra.Command {
 		newBagCommand(),
 		newBenchCommand(),
 		newDemoCommand(),
+		newReplayCommand(),
 		newRunCommand(),
 		newSimCommand(),
 		newTestCommand(),

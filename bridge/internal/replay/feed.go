@@ -71,6 +71,15 @@ func NewFeed(reader *bag.Reader, file string, plan *core.Plan, selection Selecti
 	return f, nil
 }
 
+// Absence warns of the Missing topics.
+func (f *Feed) Absence() string {
+	var recorded []string
+	for _, t := range f.reader.Topics {
+		recorded = append(recorded, FullName(t.Name))
+	}
+	return fmt.Sprintf("%s has no %s, which the mission reads (remap one of its topics: %s)", f.file, strings.Join(f.Missing, " or "), yamlfile.Choices(f.Missing[0], recorded))
+}
+
 // FullName puts a relative name in the root namespace.
 func FullName(name string) string { return path.Join("/", name) }
 
@@ -121,7 +130,7 @@ func (f *Feed) route(plan *core.Plan, index int, names map[*bag.Topic]string) er
 			return fmt.Errorf("topic %s was recorded with another definition of %s than the mission's", t.Name, t.Type)
 		}
 		found, f.routes[t], f.query.Topics = true, append(f.routes[t], index), append(f.query.Topics, t.Name)
-		if t.TransientLocal {
+		if t.TransientLocal || wanted.QoS.TransientLocal {
 			f.latched = append(f.latched, t.Name)
 		}
 	}

@@ -14,13 +14,14 @@ import (
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// Timeline is a tap that passes on a run's notices, each with its steady time.
+// Timeline is a tap that passes on a run's notices, each with the steady time since Started.
 // It gives a ConditionRead when a condition changes, and not when the tree
 // reads it: the change that a tree never reads is the one to look for.
 type Timeline struct {
 	Notice func(at time.Duration, notice core.Notice)
 
 	core       *core.Core
+	origin     time.Duration
 	tree       *core.Tree
 	conditions []executive.NodeID
 	// told is by place in conditions, and seen by place in the core's state.
@@ -28,23 +29,23 @@ type Timeline struct {
 }
 
 // Started begins to watch a core.
-func (t *Timeline) Started(c *core.Core) { t.core, t.tree = c, nil }
+func (t *Timeline) Started(c *core.Core) { t.core, t.origin, t.tree = c, c.Clock.Steady, nil }
 
 // Applied notes the conditions that an event changed.
 func (t *Timeline) Applied(clock core.Clock, event core.Event) {
 	if event.Kind == core.Start {
 		t.tree = nil
-		t.Notice(clock.Steady, core.Notice{Kind: core.MissionStarted, Node: executive.NoNode, Text: t.core.Tree.Program.Tree()})
+		t.Notice(clock.Steady-t.origin, core.Notice{Kind: core.MissionStarted, Node: executive.NoNode, Text: t.core.Tree.Program.Tree()})
 	}
-	t.review(clock.Steady)
+	t.review(clock.Steady - t.origin)
 }
 
 // Stepped passes on a step's notices.
 func (t *Timeline) Stepped(clock core.Clock, out *core.Output) {
-	t.review(clock.Steady)
+	t.review(clock.Steady - t.origin)
 	for _, notice := range out.Notices {
 		if notice.Kind != core.ConditionRead && notice.Kind != core.MissionStarted {
-			t.Notice(clock.Steady, notice)
+			t.Notice(clock.Steady-t.origin, notice)
 		}
 	}
 }

@@ -77,18 +77,21 @@ func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Result, error)
 	return &Result{Phase: r.driver.Core.Phase, Elapsed: r.driver.Now.Steady, Failures: r.failures}, nil
 }
 
-// times lists the times that the scenario writes.
-func (s *Scenario) times() []time.Duration {
-	set := map[time.Duration]bool{0: true}
-	var patterns []*pattern
+func (s *Scenario) patterns() (patterns []*pattern) {
 	for _, e := range s.events {
 		patterns = append(patterns, e.at)
 	}
 	for _, e := range s.expectations {
 		patterns = append(patterns, e.patterns()...)
 	}
-	for _, p := range patterns {
-		if p != nil && p.kind == timeKind {
+	return slices.DeleteFunc(patterns, func(p *pattern) bool { return p == nil })
+}
+
+// times lists the times that the scenario writes.
+func (s *Scenario) times() []time.Duration {
+	set := map[time.Duration]bool{0: true}
+	for _, p := range s.patterns() {
+		if p.kind == timeKind {
 			set[time.Duration(p.subjects[0])] = true
 		}
 	}
@@ -101,6 +104,7 @@ func (s *Scenario) lastTime() time.Duration { return slices.Max(s.times()) }
 // comes before a repeat or a mock's answer at the same instant.
 func (r *run) Start(d *replay.Driver) {
 	r.mocks.Start(d)
+	r.scheduleServerChanges()
 	for _, at := range r.times() {
 		d.After(at, func() { r.see(&happening{kind: timeKind, subject: int64(at)}) })
 	}
@@ -183,10 +187,11 @@ func (r *run) expects(h *happening) bool {
 func (r *run) observer() *executive.Observer {
 	reached := r.options.Coverage.watch(r.Tree)
 	running := make([]bool, len(r.Tree.Nodes))
+	wanted := slices.ContainsFunc(r.patterns(), func(p *pattern) bool { return p.kind == "node" })
 	return &executive.Observer{
 		Visited: func(node executive.NodeID, result executive.Status) {
 			reached[node].add(result.String())
-			if result != executive.Running || !running[node] {
+			if wanted && (result != executive.Running || !running[node]) {
 				r.see(&happening{kind: "node", subject: int64(node), detail: result.String()})
 			}
 			running[node] = result == executive.Running

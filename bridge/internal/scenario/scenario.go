@@ -4,6 +4,7 @@ package scenario
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/bag"
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
 	"github.com/espalier-bt/espalier/executive"
@@ -35,16 +37,19 @@ type Scenario struct {
 	Tree       *core.Tree
 	// Warnings are about the bag.
 	Warnings []string
+	// Recording is the bag, if that is a recording.
+	Recording *recording.Recording
 
 	start core.Event
 	// duration is zero where the file gives none.
-	duration     time.Duration
-	bag          *bag.Reader
-	feed         *replay.Feed
-	goalMocks    map[string][]replay.GoalMock
-	callMocks    map[string][]replay.CallMock
-	events       []*event
-	expectations []*expectation
+	duration      time.Duration
+	bag           *bag.Reader
+	feed          *replay.Feed
+	goalMocks     map[string][]replay.GoalMock
+	callMocks     map[string][]replay.CallMock
+	serverChanges []recording.ServerChange
+	events        []*event
+	expectations  []*expectation
 }
 
 // reader is a scenario while it is read.
@@ -52,6 +57,8 @@ type reader struct {
 	*Scenario
 	options    Options
 	eventNames []string
+	// asRecorded lets a recording say how the servers behave.
+	asRecorded bool
 }
 
 // Load reads a scenario and its mission, and opens its bag. The error is an
@@ -100,10 +107,18 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 		var err error
 		if r.feed, err = replay.NewFeed(r.bag, bagPath, r.Plan, selection); err != nil {
 			bagAt.Errorf("", "%v", err)
+		} else if len(r.feed.Missing) > 0 && !top.Get("events").Present() {
+			r.Warnings = append(r.Warnings, r.feed.Absence())
 		}
 	}
 	r.goalMocks = readMocks(r, top.Get("actions"), core.ActionLeaf, r.readGoalMock)
 	r.callMocks = readMocks(r, top.Get("services"), core.ServiceLeaf, r.readCallMock)
+	if r.Recording != nil && r.asRecorded {
+		// The scan is one pass over a bounded file, so it need not be interruptible.
+		if err := r.followRecording(context.Background(), r.Recording, selection); err != nil {
+			bagAt.Errorf("'servers: mocked' takes only its samples", "%v", err)
+		}
+	}
 	r.readEvents(top.Get("events").List())
 	for _, item := range top.Get("expect").List() {
 		r.expectations = append(r.expectations, r.readExpectation(item))
@@ -118,7 +133,15 @@ func (r *reader) loadMission(named, mainTree yamlfile.Node) executive.Diagnostic
 	}
 	var err error
 	var problems executive.Diagnostics
-	if r.Plan, err = core.Load(path, r.options.Options); err == nil {
+	switch {
+	case r.Recording != nil:
+		r.Plan, err = r.Recording.Plan(path, r.options.Options)
+	case r.bag != nil:
+		r.Plan, err = replay.LoadForBag(path, r.options.Options, r.bag)
+	default:
+		r.Plan, err = core.Load(path, r.options.Options)
+	}
+	if err == nil {
 		if id := r.start.Text; id != "" && !slices.Contains(r.Plan.Document.Trees(), id) {
 			mainTree.Errorf(yamlfile.Choices(id, r.Plan.Document.Trees()), "the mission has no tree %q", id)
 			return nil
@@ -136,9 +159,10 @@ func (r *reader) loadMission(named, mainTree yamlfile.Node) executive.Diagnostic
 }
 
 func (r *reader) openBag(n yamlfile.Node) (at yamlfile.Node, path string, selection replay.Selection) {
-	at = n
+	at, r.asRecorded = n, true
 	if n.IsMapping() {
-		keys := n.Mapping("path", "from", "until", "remap", "clock")
+		keys := n.Mapping("path", "from", "until", "remap", "clock", "servers")
+		r.asRecorded = keys.Get("servers").Choice("recorded", "recorded", "mocked") == "recorded"
 		at = keys.Require("path", "bags/afternoon")
 		selection = replay.Selection{
 			From: keys.Get("from").Offset(0), Until: keys.Get("until").Duration(0), Remap: map[string]string{},
@@ -154,8 +178,12 @@ func (r *reader) openBag(n yamlfile.Node) (at yamlfile.Node, path string, select
 	var err error
 	if r.bag, err = bag.Open(path); err != nil {
 		at.Errorf("the path is relative to the scenario file", "%v", err)
-	} else {
-		r.Warnings = r.bag.Warnings
+		return at, path, selection
+	}
+	if r.Warnings = r.bag.Warnings; recording.Is(r.bag) {
+		if r.Recording, err = recording.Read(r.bag, path); err != nil {
+			at.Errorf("", "%v", err)
+		}
 	}
 	return at, path, selection
 }

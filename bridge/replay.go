@@ -1,0 +1,195 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/bag"
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/replay"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/bridge/transport"
+)
+
+// ReplayOptions says how a bag is replayed.
+type ReplayOptions struct {
+	LoadOptions
+	// Timeline, if set, gets a line for each change of a guard, each goal, cancel and result.
+	Timeline io.Writer
+	// Warn, if set, hears what the bag lacks.
+	Warn func(message string)
+
+	// AsBag plays only the samples of a recording, against mocks. Each option below implies it.
+	AsBag bool
+	// From and Until bound the part to play, from the bag's start. A zero Until is its end.
+	From, Until time.Duration
+	// Remap gives topics of the bag the names that the mission knows them by.
+	Remap map[string]string
+	// SimTime takes ROS time from the bag's /clock.
+	SimTime bool
+	// GoalTime is how long each goal takes to succeed. With zero, a goal runs until it is cancelled.
+	GoalTime time.Duration
+	// Record, if set, is a new folder for a recording of the replay.
+	Record string
+}
+
+// ReplayResult is how a replay went.
+type ReplayResult struct {
+	// Summary says so in a sentence.
+	Summary string
+	// Failure is nil unless the mission failed or faulted, an invariant was
+	// broken, or the run parted from its recording.
+	Failure error
+}
+
+// Replay runs a mission against a bag on a virtual clock, with mocks for its
+// actions and services.
+//
+// If the bag is a recording, the recorded run is repeated tick for tick, up to
+// the first place where the mission acts otherwise. An empty missionPath is
+// then the mission in the recording. The error is for input that cannot be used.
+func Replay(ctx context.Context, missionPath, bagPath string, options ReplayOptions) (result *ReplayResult, err error) {
+	reader, err := bag.Open(bagPath)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, reader.Close()) }()
+	r := &replayer{ReplayOptions: options, reader: reader, bagPath: bagPath}
+	if r.Warn == nil {
+		r.Warn = func(string) {}
+	}
+	for _, warning := range reader.Warnings {
+		r.Warn(warning)
+	}
+	switch load := options.forNode(options.offlineNode()); {
+	case recording.Is(reader):
+		if r.recorded, err = recording.Read(reader, bagPath); err == nil {
+			r.plan, err = r.recorded.Plan(missionPath, load)
+		}
+	case missionPath == "":
+		err = fmt.Errorf("%s: this bag is not a recording, so it holds no mission (name one before it)", bagPath)
+	default:
+		r.plan, err = replay.LoadForBag(missionPath, load, reader)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.recorded != nil && !r.AsBag && !r.SimTime && r.From == 0 && r.Until == 0 && r.GoalTime == 0 && len(r.Remap) == 0 && r.Record == "" {
+		return r.repeat(ctx, missionPath != "" && !r.recorded.Holds(r.plan, r.ReadFile))
+	}
+	if missionPath == "" {
+		r.ReadFile = r.recorded.ReadFile
+	}
+	return r.simulate(ctx)
+}
+
+type replayer struct {
+	ReplayOptions
+	reader   *bag.Reader
+	bagPath  string
+	recorded *recording.Recording
+	plan     *core.Plan
+	// broken is the first breach of an invariant.
+	broken error
+}
+
+func (r *replayer) line(at time.Duration, text string) {
+	if r.Timeline != nil {
+		fmt.Fprintln(r.Timeline, replay.Line(at, text))
+	}
+}
+
+func (r *replayer) timeline() replay.Tap {
+	return &replay.Timeline{Notice: func(at time.Duration, n core.Notice) {
+		if r.line(at, n.String()); n.Kind == core.InvariantBroken && r.broken == nil {
+			r.broken = fmt.Errorf("at %.3f s, %v", at.Seconds(), n)
+		}
+	}}
+}
+
+func (r *replayer) failure(c *core.Core) error {
+	switch c.Phase {
+	case core.Failed:
+		return errors.Join(r.broken, errors.New("the mission failed"))
+	case core.Faulted:
+		return errors.Join(r.broken, fmt.Errorf("the mission stopped with a fault: %s", c.Reason))
+	}
+	return r.broken
+}
+
+// repeat drives the core with the recorded inputs.
+func (r *replayer) repeat(ctx context.Context, changed bool) (*ReplayResult, error) {
+	outcome, err := r.recorded.Play(ctx, r.plan, recording.PlayOptions{
+		Changed: changed, Taps: []replay.Tap{r.timeline()},
+		Gap: func(from, to time.Duration) { r.line(to, fmt.Sprintf("the recording lacks the last %v", to-from)) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := &ReplayResult{fmt.Sprintf("Repeated the recorded run tick for tick: %d ticks.", outcome.Ticks), r.failure(outcome.Core)}
+	if outcome.Divergence != nil {
+		result.Summary, result.Failure = "The replay stops where it parts from the recording.", outcome.Divergence
+	} else if changed {
+		result.Summary = fmt.Sprintf("The changed mission acts as the recorded one did, in all %d ticks.", outcome.Ticks)
+	}
+	return result, nil
+}
+
+// simulate plays the bag's samples against mocks.
+func (r *replayer) simulate(ctx context.Context) (result *ReplayResult, err error) {
+	if _, err := r.plan.Tree(""); err != nil {
+		return nil, err
+	}
+	feed, err := replay.NewFeed(r.reader, r.bagPath, r.plan, replay.Selection{From: r.From, Until: r.Until, Remap: r.Remap, SimTime: r.SimTime})
+	if err != nil {
+		return nil, err
+	}
+	defer feed.Stop()
+	if len(feed.Missing) > 0 {
+		r.Warn(feed.Absence())
+	}
+	driver := replay.NewDriver(r.plan, feed.Start)
+	driver.Taps = []replay.Tap{r.timeline()}
+	if r.Record != "" {
+		recorder, createErr := r.recordOffline(r.Record, r.plan, r.recorded)
+		if createErr != nil {
+			return nil, createErr
+		}
+		defer func() { err = errors.Join(err, recorder.Close()) }()
+		driver.Taps = append(driver.Taps, recorder)
+	}
+	mock := replay.DefaultGoalMock()
+	mock.EndAfter = cmp.Or(r.GoalTime, replay.Never)
+	driver.After(0, func() { feed.Play(driver) })
+	mocks := &replay.Mocks{Goals: map[string][]replay.GoalMock{replay.AnyLeaf: {mock}}}
+	if err := driver.Run(ctx, core.Event{Kind: core.Start}, mocks, feed.Length); err != nil {
+		return nil, err
+	}
+	c := driver.Core
+	standing := fmt.Sprintf("The mission ended with %v.", c.Phase)
+	if c.Phase.Live() {
+		standing = "The mission is still running: " + replay.Waiting(c) + "."
+	}
+	summary := fmt.Sprintf("Replayed %.3f s of %.3f s, in %d ticks. %s", min(driver.Now.Steady, feed.Length).Seconds(), feed.Length.Seconds(), c.Ticks, standing)
+	return &ReplayResult{summary, r.failure(c)}, nil
+}
+
+// offlineNode stands for the executive in a run on a virtual clock.
+func (o LoadOptions) offlineNode() ros.Config {
+	return ros.Config{Config: transport.Config{Name: defaultNodeName, Namespace: "/", Distro: cmp.Or(o.Distro, os.Getenv("ROS_DISTRO"))}}
+}
+
+// recordOffline starts a recording of a run on a virtual clock, whose input may be a recording too.
+func (o LoadOptions) recordOffline(folder string, plan *core.Plan, input *recording.Recording) (*recording.Recorder, error) {
+	node := o.offlineNode()
+	if input != nil {
+		node = input.Node()
+	}
+	return recording.Create(folder, plan, recording.Options{Node: node, ReadFile: o.ReadFile, Offline: true})
+}

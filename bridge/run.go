@@ -3,7 +3,6 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"time"
@@ -11,7 +10,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/guardian"
 	"github.com/espalier-bt/espalier/bridge/internal/host"
-	"github.com/espalier-bt/espalier/bridge/internal/logs"
+	"github.com/espalier-bt/espalier/bridge/internal/node"
 	"github.com/espalier-bt/espalier/bridge/internal/recording"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
@@ -20,6 +19,7 @@ import (
 // RunOptions configures Run. The zero value joins the graph that the environment names.
 type RunOptions struct {
 	LoadOptions
+	Mode Mode
 	// ROSArgs is the part of a command line from --ros-args on.
 	ROSArgs []string
 	// Domain, if not zero, replaces ROS_DOMAIN_ID.
@@ -45,68 +45,58 @@ type RunOptions struct {
 	Progress func(Progress)
 }
 
-// Run runs a mission as a ROS 2 node, until the mission or the context ends.
-// It cancels every goal before it returns.
+// Mode is what kind of node Run is.
+type Mode uint8
+
+const (
+	// Once runs the mission and returns its result.
+	Once Mode = iota
+	// Managed is a lifecycle node that runs the mission's trees for ExecuteTree goals.
+	Managed
+)
+
+// Run is the ROS 2 node, until the context ends or, in the mode Once, the mission does.
+// It cancels every goal before it returns. An empty path leaves the mission to the
+// parameter of that name.
 //
 // The error is an executive.Diagnostics if the input cannot be used, and
 // nothing has moved. It is nil after SUCCESS, and after a stop through the
 // context if every goal is confirmed to have ended.
-func Run(ctx context.Context, missionPath string, options RunOptions) (err error) {
-	config, envErr := ros.ConfigFromEnv(defaultNodeName)
-	args, argsErr := config.ApplyArgs(options.ROSArgs)
-	if err := errors.Join(envErr, argsErr); err != nil {
+func Run(ctx context.Context, missionPath string, options RunOptions) error {
+	config, err := ros.ConfigFromEnv(defaultNodeName)
+	if err != nil {
 		return executive.Diagnostics{{Message: err.Error()}}
 	}
 	config.Domain, config.Loopback = cmp.Or(options.Domain, config.Domain), options.Loopback
 	config.Distro = cmp.Or(options.Distro, config.Distro)
-
-	plan, err := core.Load(missionPath, options.forNode(config))
-	if err != nil {
-		return err
+	run := node.Options{
+		Config: config, ROSArgs: options.ROSArgs, Mission: missionPath, Log: cmp.Or[io.Writer](options.Log, os.Stderr),
+		Open: ros.Open, Loading: options.forNode, Taps: options.taps,
 	}
-	tree, err := plan.Tree("")
-	if err != nil {
-		return err
+	if !options.NoGuardian {
+		run.Guardian = &guardian.Options{FreezeTimeout: options.FreezeTimeout, StateDir: options.StateDir}
 	}
-	log, endLog := logs.New(cmp.Or[io.Writer](options.Log, os.Stderr), args.LogLevel)
-	defer endLog()
-	for _, warning := range tree.Warnings {
-		log.Warn(warning.Error())
+	if options.Mode == Managed {
+		run.Role = &node.TreeServer{}
 	}
-	if config.Distro == "" {
-		log.Info("no --ros-distro or ROS_DISTRO: using Jazzy's definitions, and staying out of ros2 node list")
-	}
-	config.Log, config.Types = log, plan.Mission.Types
-	hostOptions := options.forHost(args.Params["use_sim_time"] == true)
-	if options.Record != "" {
-		recorder, createErr := recording.Create(options.Record, plan, recording.Options{
-			Node: config, ReadFile: options.ReadFile, Limit: options.RecordLimit, Warn: func(message string) { log.Warn(message) },
-		})
-		if createErr != nil {
-			return executive.Diagnostics{{Message: createErr.Error()}}
-		}
-		defer func() { err = errors.Join(err, recorder.Close()) }()
-		hostOptions.Taps = append(hostOptions.Taps, recorder)
-	}
-	node, err := ros.Open(config)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, node.Close()) }()
-	h, err := host.New(node, plan, hostOptions)
-	if err != nil {
-		return err
-	}
-	return errors.Join(h.Run(ctx), h.Close())
+	return node.Run(ctx, run)
 }
 
-func (o RunOptions) forHost(useSimTime bool) host.Options {
-	options := host.Options{UseSimTime: useSimTime}
-	if !o.NoGuardian {
-		options.Guardian = &guardian.Options{FreezeTimeout: o.FreezeTimeout, StateDir: o.StateDir}
-	}
+// taps makes all that watches a mission. It is called once the mission has loaded, which
+// in a managed node is at each configure, and must not wait. A tap that is an io.Closer
+// is closed after the mission's last step, also if it is returned with an error.
+func (o RunOptions) taps(plan *core.Plan, config ros.Config) (taps []host.Tap, err error) {
 	if o.Progress != nil {
-		options.Taps = append(options.Taps, &progressTap{report: o.Progress})
+		taps = append(taps, &progressTap{report: o.Progress})
 	}
-	return options
+	if o.Record != "" {
+		recorder, err := recording.Create(o.Record, plan, recording.Options{
+			Node: config, ReadFile: o.ReadFile, Limit: o.RecordLimit, Warn: func(message string) { config.Log.Warn(message) },
+		})
+		if err != nil {
+			return taps, executive.Diagnostics{{Message: err.Error()}}
+		}
+		taps = append(taps, recorder)
+	}
+	return taps, nil
 }

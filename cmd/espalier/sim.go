@@ -41,22 +41,8 @@ The exit code is 1 if the robot hit something.`,
 		Example: `  espalier sim config/worlds/door.yaml --loopback
   espalier sim config/worlds/door.yaml --clock --speed 5 --ros-args -r __ns:=/robot1
   espalier sim config/worlds/door.yaml --json | jq -c 'select(.type != "state")'`,
-		// The flag parser would refuse what follows --ros-args.
-		DisableFlagParsing: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			own, rosArgs := ros.SplitArgs(args)
-			if err := cmd.Flags().Parse(own); err != nil {
-				return cmd.FlagErrorFunc()(cmd, err)
-			}
-			if cmd.Flags().Changed("help") {
-				return cmd.Help()
-			}
-			if err := cobra.MaximumNArgs(1)(cmd, cmd.Flags().Args()); err != nil {
-				return cmd.FlagErrorFunc()(cmd, err)
-			}
-			return f.run(cmd, cmd.Flags().Args(), rosArgs)
-		},
 	}
+	takeROSArgs(cmd, cobra.MaximumNArgs(1), func(files, rosArgs []string) error { return f.run(cmd, files, rosArgs) })
 	flags := cmd.Flags()
 	flags.BoolVar(&f.options.Clock, "clock", false, "publish /clock and stamp messages with it (also: -p use_sim_time:=true)")
 	flags.Float64Var(&f.options.Speed, "speed", 1, "simulated seconds per second, from 0.01 to 20")

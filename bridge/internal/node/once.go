@@ -1,0 +1,63 @@
+package node
+
+import (
+	"context"
+	"errors"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/params"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+func noMission() error {
+	return executive.Diagnostics{{Message: "no mission is given", Hint: "name its file after 'run', or set the parameter mission"}}
+}
+
+// Mission is the path of the mission file, or empty.
+func (n *Node) Mission() string { return params.Get[string](n.Params, missionPath) }
+
+func (n *Node) loadOnce() (*core.Plan, *Job, error) {
+	if n.Mission() == "" {
+		return nil, nil, noMission()
+	}
+	plan, err := core.Load(n.Mission(), n.loading)
+	if err != nil {
+		return nil, nil, err
+	}
+	id := params.Get[string](n.Params, treeID)
+	tree, err := plan.Tree(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := n.CheckEntries(plan, tree); err != nil {
+		return nil, nil, err
+	}
+	n.Warn(tree)
+	return plan, &Job{Begin: func() (string, Blackboard, error) { return id, n.Entries(plan), nil }}, nil
+}
+
+// Warn logs what the compiler had to say about a tree.
+func (n *Node) Warn(tree *core.Tree) {
+	for _, warning := range tree.Warnings {
+		n.Log.Warn(warning.Error())
+	}
+}
+
+func (n *Node) runOnce(ctx context.Context, plan *core.Plan, job *Job) error {
+	if err := n.connect(plan); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var refused error
+	job.Ended = func(outcome Outcome) {
+		refused = outcome.Refused
+		stop()
+	}
+	n.Submit(job)
+	err := n.Host.Run(ctx)
+	n.exiting = true
+	n.StopJobs(askedToStop)
+	n.releaseWaiters(true)
+	return errors.Join(refused, err, n.disconnect())
+}

@@ -29,7 +29,7 @@ func (b *Builder) build(id NodeID) {
 		switch a := &n.element.Attributes[i]; {
 		case strings.HasPrefix(a.Name, "_"):
 			b.condition(a)
-		case isPortName(a.Name) && !b.anyAttribute && !slices.Contains(b.asked, a.Name):
+		case xmltree.IsPortName(a.Name) && !b.anyAttribute && !slices.Contains(b.asked, a.Name):
 			hint := "it has no ports"
 			if len(b.asked) > 0 {
 				hint = cmp.Or(Suggest(a.Name, b.asked), "its ports are "+strings.Join(b.asked, ", "))
@@ -68,7 +68,7 @@ func (b *Builder) Attribute(name string) (text string, ok bool) {
 // Attributes lists all that may be ports, and makes any name a known one.
 func (b *Builder) Attributes() []Attribute {
 	b.anyAttribute = true
-	return slices.DeleteFunc(attributesOf(b.node.element), func(a Attribute) bool { return !isPortName(a.Name) })
+	return slices.DeleteFunc(attributesOf(b.node.element), func(a Attribute) bool { return !xmltree.IsPortName(a.Name) })
 }
 
 // Errorf reports a load error at the node. The hint may be empty.

@@ -21,6 +21,8 @@ type Comment struct {
 	Position
 	EndLine int
 	Text    string
+	// Next is the element that follows. Its Line is 0 if a closing tag comes first.
+	Next Position
 }
 
 // Model is what a document says about a type of node.
@@ -57,6 +59,31 @@ func (d *Document) MainTree() (id string, ok bool) {
 	return d.main, d.main != ""
 }
 
+// Roots lists the IDs of the trees that no SubTree calls, in the order that they were read.
+func (d *Document) Roots() []string {
+	called := map[string]bool{}
+	d.walk(func(e *xmltree.Element) {
+		if e.Name == "SubTree" {
+			called[e.Get("ID")] = true
+		}
+	})
+	return slices.DeleteFunc(d.Trees(), func(id string) bool { return called[id] })
+}
+
+// walk visits the elements of every tree.
+func (d *Document) walk(visit func(e *xmltree.Element)) {
+	var descend func(e *xmltree.Element)
+	descend = func(e *xmltree.Element) {
+		visit(e)
+		for _, child := range e.Children {
+			descend(child)
+		}
+	}
+	for _, id := range d.treeIDs {
+		descend(d.trees[id])
+	}
+}
+
 // Comments lists the comments of every file.
 func (d *Document) Comments() []Comment { return slices.Clone(d.comments) }
 
@@ -70,19 +97,12 @@ func (d *Document) Models() []Model { return sortedModels(d.models) }
 // in explicit form, such as <Action ID="Dock"/>.
 func (d *Document) Declared() []Model {
 	declared := maps.Clone(d.models)
-	var walk func(e *xmltree.Element)
-	walk = func(e *xmltree.Element) {
+	d.walk(func(e *xmltree.Element) {
 		kind, id := kindOfTag(e.Name), e.Get("ID")
 		if _, known := declared[id]; !known && kind != 0 && kind != SubTree && id != "" {
 			declared[id] = Model{Position: positionOf(e), ID: id, Kind: kind}
 		}
-		for _, child := range e.Children {
-			walk(child)
-		}
-	}
-	for _, id := range d.treeIDs {
-		walk(d.trees[id])
-	}
+	})
 	return sortedModels(declared)
 }
 
@@ -114,9 +134,9 @@ func (l *loader) model(e *xmltree.Element) {
 		switch {
 		case port.Name == "":
 			l.errorf(p, `add name="..."`, "a port of the model %q has no name", model.ID)
-		case model.Kind == SubTree && !isPortName(port.Name) && !strings.HasPrefix(port.Name, "_"):
+		case model.Kind == SubTree && !xmltree.IsPortName(port.Name) && !strings.HasPrefix(port.Name, "_"):
 			l.errorf(p, "choose another name", "%q cannot be the name of a port", port.Name)
-		case isPortName(port.Name):
+		case xmltree.IsPortName(port.Name):
 			model.Ports = append(model.Ports, port)
 		}
 	}

@@ -82,7 +82,7 @@ func (u *upgrader) walk(e *xmltree.Element) {
 	case "SubTree":
 		u.renameAttribute(e, "__shared_blackboard", "_autoremap")
 		for i, a := range e.Attributes {
-			if isPortName(a.Name) && a.Value != "" && !strings.Contains(a.Value, "{") {
+			if xmltree.IsPortName(a.Name) && a.Value != "" && !strings.Contains(a.Value, "{") {
 				u.bare = append(u.bare, &e.Attributes[i])
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/espalier-bt/espalier/executive/internal/value"
+	"github.com/espalier-bt/espalier/executive/internal/xmltree"
 )
 
 // Key is a node's handle on a blackboard entry, or on a literal in its place.
@@ -18,14 +19,14 @@ type Key struct {
 // Key means the node's attribute of that name, be it a literal or a {key}, and
 // without one the blackboard entry of that name. The name becomes a known port.
 func (b *Builder) Key(name string) Key {
-	if !isPortName(name) && name != "name" {
+	if !xmltree.IsPortName(name) && name != "name" {
 		return b.Entry(name)
 	}
 	a := b.declare(Port{Name: name, Direction: Input | Output, Default: "{=}"})
 	if a == nil {
 		return b.Entry(name)
 	}
-	if key, ok := keyIn(name, a.Value); ok {
+	if key, ok := xmltree.KeyIn(name, a.Value); ok {
 		return b.Entry(key)
 	}
 	return Key{name: a.Value, literal: value.Infer(a.Value)}

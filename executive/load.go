@@ -113,7 +113,8 @@ func (l *loader) file(path string, include *xmltree.Element) *xmltree.Element {
 		return nil
 	}
 	for _, c := range parsed.Comments {
-		l.doc.comments = append(l.doc.comments, Comment{Position{path, int(c.Line), int(c.Column)}, int(c.EndLine), c.Text})
+		at, next := Position{path, int(c.Line), int(c.Column)}, Position{path, int(c.Next.Line), int(c.Next.Column)}
+		l.doc.comments = append(l.doc.comments, Comment{at, int(c.EndLine), c.Text, next})
 	}
 	l.including = append(l.including, path)
 	l.contents(parsed.Root)

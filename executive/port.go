@@ -64,7 +64,7 @@ func bindInput[T PortType](b *Builder, port Port, fallback T) InPort[T] {
 	if a == nil {
 		return in
 	}
-	if name, ok := keyIn(port.Name, a.Value); ok {
+	if name, ok := xmltree.KeyIn(port.Name, a.Value); ok {
 		key := b.typedEntry(name, port.Type)
 		in.key = &key
 	} else {
@@ -149,7 +149,7 @@ type OutPort[T PortType] struct{ key Key }
 // Out declares an output port. If a node leaves it out, what is written to it is dropped.
 func Out[T PortType](b *Builder, name, doc string) OutPort[T] {
 	if a := b.declare(Port{Name: name, Direction: Output, Type: typeOf[T](), Doc: doc}); a != nil {
-		if key, ok := keyIn(name, a.Value); ok {
+		if key, ok := xmltree.KeyIn(name, a.Value); ok {
 			return OutPort[T]{b.typedEntry(key, typeOf[T]())}
 		}
 		b.reportAt(a, false, fmt.Sprintf(`write %s="{%s}"`, name, a.Value), "port %q of %s is an output, and needs a blackboard key", name, b.ID())

@@ -43,6 +43,17 @@ func (p *Program) locate(from int32, key string) (home address, entry int32) {
 	}
 }
 
+// Locate says which entry a key means to a node, through every remapping.
+// The Value is the entry's first, or nothing if it starts empty.
+func (p *Program) Locate(node NodeID, key string) BlackboardEntry {
+	home, entry := p.locate(p.nodes[node].scope, key)
+	found := BlackboardEntry{SubTree: p.scopes[home.scope].owner, Key: home.name}
+	if entry >= 0 {
+		found.Value = p.entries[entry].Value
+	}
+	return found
+}
+
 // reserve gives a key its index at load. The entry does not exist until something creates it.
 func (p *Program) reserve(from int32, key string) int32 {
 	home, entry := p.locate(from, key)
@@ -73,21 +84,4 @@ func initialEntry(v Value) value.Entry {
 		entry.Type = TypeFloat
 	}
 	return entry
-}
-
-// keyIn reads "{key}", or "{=}" for the port's own name. Any other text is a literal.
-func keyIn(port, text string) (key string, ok bool) {
-	text = strings.Trim(text, " ")
-	switch {
-	case len(text) < 3 || text[0] != '{' || text[len(text)-1] != '}':
-		return "", false
-	case text == "{=}":
-		return port, true
-	}
-	return text[1 : len(text)-1], true
-}
-
-// isPortName is false for the attributes of the engine, of editors and of other XML tools.
-func isPortName(name string) bool {
-	return name != "" && name[0] != '_' && name != "name" && name != "ID" && name != "xmlns" && !strings.ContainsAny(name, ".:")
 }

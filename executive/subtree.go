@@ -117,7 +117,7 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 	p.scopes = append(p.scopes, scope{owner: owner, parent: parent})
 	s := &p.scopes[index]
 	connect := func(port, text string) {
-		key, remapped := keyIn(port, text)
+		key, remapped := xmltree.KeyIn(port, text)
 		if !remapped {
 			p.addEntry(address{index, port}, initialEntry(value.Infer(text)))
 			return
@@ -134,7 +134,7 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 				c.errorf(e, "", "_autoremap: %v", err)
 			}
 			s.autoremap, _ = value.Truth(on)
-		} else if isPortName(a.Name) {
+		} else if xmltree.IsPortName(a.Name) {
 			connect(a.Name, a.Value)
 		}
 	}

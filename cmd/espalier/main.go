@@ -35,6 +35,7 @@ func newRootCommand() *cobra.Command {
 		// One command per line, in alphabetical order.
 		newBagCommand(),
 		newBenchCommand(),
+		newCheckCommand(),
 		newDemoCommand(),
 		newReplayCommand(),
 		newRunCommand(),

@@ -69,7 +69,7 @@ type ending struct {
 }
 
 func (t *Tree) bindEnding(b *executive.Builder, copies []mission.Output, successWhen mission.Text, of *msgs.Type) ending {
-	return ending{t.bindOutputs(b, copies), t.bindExpression(b, successWhen, of), t.outputKey(b, reasonKey)}
+	return ending{t.bindOutputs(b, copies), t.bindExpression(b, successWhen, of), t.outputKey(b, ReasonKey)}
 }
 
 func (e ending) finish(c *executive.Context, reason goals.Reason, answer *msgs.Message) executive.Status {

@@ -48,8 +48,8 @@ func (p navLinker) ServiceLeaf(b *executive.Builder, name string, t *msgs.Servic
 }
 
 func (p navLinker) FailureReason(b *executive.Builder) executive.Key {
-	p.building.keysSet = append(p.building.keysSet, reasonKey)
-	return b.Entry(reasonKey)
+	p.building.keysSet = append(p.building.keysSet, ReasonKey)
+	return b.Entry(ReasonKey)
 }
 
 func (p navLinker) Commands(b *executive.Builder, name string, t *msgs.Type, qos transport.QoS) int {

@@ -10,7 +10,6 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/nav2"
 	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
 	"github.com/espalier-bt/espalier/executive"
-	"github.com/espalier-bt/espalier/executive/nodes"
 )
 
 // Options says how a mission is loaded.
@@ -90,10 +89,7 @@ func Load(path string, options Options) (*Plan, error) {
 	if m == nil || m.Tree.Value == "" {
 		return nil, problems
 	}
-	p := &Plan{Mission: m, options: options, trees: map[string]*Tree{}, registry: nodes.NewRegistry()}
-	if options.Nodes != nil {
-		p.registry = options.Nodes.Clone()
-	}
+	p := newPlan(m, options)
 	problems = append(problems, p.registerBindings()...)
 	nav2.Register(p.registry, navLinker{p})
 	var err error

@@ -13,8 +13,8 @@ import (
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// reasonKey is where a failing leaf says why.
-const reasonKey = "failure_reason"
+// ReasonKey is where a failing leaf says why.
+const ReasonKey = "failure_reason"
 
 // keyUse is a blackboard entry that a binding reads.
 type keyUse struct {

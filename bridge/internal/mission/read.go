@@ -76,6 +76,13 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	return m, file.Problems()
 }
 
+// Blank is a mission that sets nothing, and has no tree.
+func Blank(options Options) *Mission {
+	m := &Mission{Nav2: readNav2(yamlfile.Node{})}
+	m.readInterfaces(yamlfile.Node{}, options)
+	return m
+}
+
 func (m *Mission) beside(path string) string {
 	if filepath.IsAbs(path) {
 		return path

@@ -42,6 +42,8 @@ type Comment struct {
 	Position
 	EndLine int32
 	Text    string
+	// Next is the element that follows, or zero if a closing tag comes first.
+	Next Position
 }
 
 // File is a parsed document.

@@ -15,6 +15,8 @@ type parser struct {
 	file     File
 	open     []*Element
 	elements int
+	// attached counts the comments whose next tag has been met.
+	attached int
 	// spare is handed out one element at a time, to save allocations.
 	spare []Element
 }
@@ -92,11 +94,12 @@ func (p *parser) markup() (err *Error) {
 	at := p.cursor.seek(p.next)
 	switch {
 	case p.accept("</"):
+		p.attachComments(Position{})
 		return p.endTag(at)
 	case p.accept("<!--"):
 		var text string
 		if text, err = p.until("-->", "the comment"); err == nil {
-			p.file.Comments = append(p.file.Comments, Comment{at, p.cursor.seek(p.next).Line, strings.TrimSpace(text)})
+			p.file.Comments = append(p.file.Comments, Comment{Position: at, EndLine: p.cursor.seek(p.next).Line, Text: strings.TrimSpace(text)})
 		}
 	case p.accept("<![CDATA["):
 		_, err = p.until("]]>", "the CDATA section")
@@ -106,9 +109,16 @@ func (p *parser) markup() (err *Error) {
 		_, err = p.until(">", "the declaration")
 	default:
 		p.next++
+		p.attachComments(at)
 		return p.startTag(at)
 	}
 	return err
+}
+
+func (p *parser) attachComments(next Position) {
+	for ; p.attached < len(p.file.Comments); p.attached++ {
+		p.file.Comments[p.attached].Next = next
+	}
 }
 
 func (p *parser) endTag(at Position) *Error {

@@ -1,0 +1,150 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/lint"
+	"github.com/espalier-bt/espalier/executive/nodes"
+)
+
+// mostHints bounds the search for what an ID is a misspelling of, on either side.
+const mostHints = 500
+
+// bareFile is a tree file that no mission uses.
+type bareFile struct {
+	*checker
+	doc      *executive.Document
+	declared map[string]bool
+	// known lists the nodes that an undeclared one may be a misspelling of.
+	known []executive.Spec
+	// undeclared holds the IDs that have been reported.
+	undeclared map[string]bool
+	// ownNav2 is set if the file declares a node with one of Nav2's IDs, and so may mean another node by it.
+	ownNav2 bool
+	// unsure is set if a tree did not compile, or has nodes that only a mission could describe.
+	unsure bool
+}
+
+func (c *checker) checkBare(doc *executive.Document) {
+	if c.bare == nil {
+		c.bare = core.Bare(c.options)
+	}
+	f := &bareFile{checker: c, doc: doc, declared: map[string]bool{}, undeclared: map[string]bool{}}
+	for _, id := range c.bare.Registry().IDs() {
+		spec, _ := c.bare.Registry().Lookup(id)
+		f.known = append(f.known, spec)
+	}
+	own := c.ownNodes()
+	for _, model := range doc.Declared() {
+		if model.Kind == executive.SubTree {
+			continue
+		}
+		_, isKnown := c.bare.Registry().Lookup(model.ID)
+		_, isOwn := own.Lookup(model.ID)
+		f.declared[model.ID], f.ownNav2 = true, f.ownNav2 || isKnown && !isOwn
+		f.known = append(f.known, executive.Spec{ID: model.ID, Kind: model.Kind})
+	}
+	c.addDiagnostics(doc.Warnings())
+	ids := treesToCheck(doc, nil)
+	if len(ids) == 0 && len(doc.Models()) == 0 {
+		// Compile says that there is no tree.
+		ids = []string{""}
+	}
+	for _, id := range ids {
+		f.checkTree(id, own)
+	}
+	c.readSilences(doc, !f.unsure)
+}
+
+func (c *checker) ownNodes() *executive.Registry {
+	if c.options.Nodes != nil {
+		return c.options.Nodes
+	}
+	return nodes.NewRegistry()
+}
+
+// compile takes a node with one of Nav2's IDs for Nav2's, unless the tree then does not load.
+func (f *bareFile) compile(id string, own *executive.Registry) *core.Tree {
+	var asNav2 executive.Diagnostics
+	if !f.ownNav2 {
+		var tree *core.Tree
+		if tree, asNav2 = f.bare.Sketch(f.doc, id); tree.Program != nil {
+			return tree
+		}
+	}
+	program, err := executive.Compile(f.doc, own, executive.CompileOptions{Tree: id, StandIns: executive.AllStandIns})
+	if err != nil {
+		f.addError(f.doc.Files()[0], err)
+		return nil
+	}
+	for _, d := range asNav2 {
+		if !d.Warning {
+			finding := f.add(nearMiss, positionOf(d), "if this is meant to be Nav2's node, the tree will not load: "+d.Message, d.Hint)
+			finding.Note = !strings.HasPrefix(d.Hint, "did you mean")
+		}
+	}
+	return &core.Tree{Program: program, Nodes: program.Nodes(), Warnings: program.Warnings()}
+}
+
+func (f *bareFile) checkTree(id string, own *executive.Registry) {
+	tree := f.compile(id, own)
+	if tree == nil {
+		f.unsure = true
+		return
+	}
+	f.addDiagnostics(tree.Warnings)
+	for i := range tree.Nodes {
+		if node := &tree.Nodes[i]; f.isUndeclared(node) && !f.undeclared[node.ID] {
+			f.undeclared[node.ID] = true
+			f.reportUndeclared(node)
+		}
+		f.unsure = f.unsure || tree.Nodes[i].StandIn
+	}
+	f.findings = append(f.findings, lint.Check(tree.Program, lint.Options{Describe: func(node *executive.NodeInfo) lint.Leaf {
+		if f.isUndeclared(node) {
+			return lint.Leaf{Effect: lint.Undeclared}
+		}
+		return describeNav2(f.bare, tree, node)
+	}})...)
+}
+
+func (f *bareFile) isUndeclared(node *executive.NodeInfo) bool {
+	_, isKnown := f.bare.Registry().Lookup(node.ID)
+	return node.StandIn && !isKnown && !f.declared[node.ID]
+}
+
+func (f *bareFile) reportUndeclared(node *executive.NodeInfo) {
+	if meant := f.nearest(node); meant != "" {
+		f.add(nearMiss, node.Position, fmt.Sprintf("nothing declares %s, and it is spelt almost like %s", node.ID, meant), fmt.Sprintf("did you mean %q?", meant))
+		return
+	}
+	fix := "declare it in a TreeNodesModel"
+	if len(node.Children) == 0 {
+		fix = "check the mission that binds it, or " + fix
+	}
+	f.add(undeclaredNode, node.Position, fmt.Sprintf("nothing declares %s, so the rules know little about it", node.ID), fix).Note = true
+}
+
+// nearest is stricter than executive.Suggest, since here an unknown ID is usually no mistake.
+func (f *bareFile) nearest(node *executive.NodeInfo) string {
+	const longestID = 64
+	if len(f.undeclared) > mostHints || len(node.ID) > longestID {
+		return ""
+	}
+	allowed := min(len(node.ID)/5, 2)
+	index := slices.IndexFunc(f.known[:min(len(f.known), mostHints)], func(spec executive.Spec) bool {
+		isLeaf := spec.Kind == executive.Action || spec.Kind == executive.Condition
+		return isLeaf == (len(node.Children) == 0) && max(len(spec.ID)-len(node.ID), len(node.ID)-len(spec.ID)) <= allowed &&
+			levenshtein.ComputeDistance(strings.ToLower(spec.ID), strings.ToLower(node.ID)) <= allowed
+	})
+	if index < 0 {
+		return ""
+	}
+	return f.known[index].ID
+}

@@ -1,0 +1,118 @@
+// Package check finds what is wrong with missions, trees and scenarios before they run.
+package check
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/lint"
+)
+
+// The rules of this package. Those of package lint are in Rules too.
+const (
+	loadError      = "load-error"
+	loadWarning    = "load-warning"
+	undeclaredNode = "undeclared-node"
+	nearMiss       = "near-miss"
+	unusedBinding  = "unused-binding"
+	badSilence     = "bad-silence"
+)
+
+// Rules lists the name of every rule.
+func Rules() []string {
+	return []string{
+		"stale-guard", "missed-recovery", "repeated-side-effect", "restart-loop", "sequence-with-memory", "shared-resource",
+		"no-age-limit", "unreachable", "unwritten-key", unusedBinding, nearMiss, undeclaredNode, badSilence, loadWarning, loadError,
+	}
+}
+
+// Finding is a probable mistake, or a load error.
+type Finding struct {
+	lint.Finding
+	// Source is the text of its line.
+	Source string
+}
+
+// Severity is error, warning or note.
+func (f Finding) Severity() string {
+	switch {
+	case f.Rule == loadError:
+		return "error"
+	case f.Note:
+		return "note"
+	}
+	return "warning"
+}
+
+// checker gathers the findings of many files, since several missions may share a tree and its silences.
+type checker struct {
+	options  core.Options
+	findings []lint.Finding
+	silences map[executive.Position]*silence
+	sources  map[string][]string
+	// bare has Nav2's nodes. It is made when the first tree needs it.
+	bare *core.Plan
+}
+
+func newChecker(options core.Options) *checker {
+	return &checker{options: options, silences: map[executive.Position]*silence{}, sources: map[string][]string{}}
+}
+
+// Warnings tells in one line each what the rules have against a tree that is
+// about to run. It leaves out notes, what is silenced, and the tree's own Warnings.
+func Warnings(plan *core.Plan, tree *core.Tree, options core.Options) (lines []string) {
+	c := newChecker(options)
+	c.readSilences(plan.Document, false)
+	c.readMissionSilences(plan.Mission.Path, false)
+	c.lintBound(plan, tree, true)
+	for _, f := range c.finish() {
+		if !f.Note {
+			lines = append(lines, executive.Diagnostic{File: f.File, Line: f.Line, Message: f.Rule + ": " + f.Message, Hint: f.Fix}.Error())
+		}
+	}
+	return lines
+}
+
+func (c *checker) add(rule string, at executive.Position, message, fix string) *lint.Finding {
+	c.findings = append(c.findings, lint.Finding{Position: at, Rule: rule, Message: message, Fix: fix})
+	return &c.findings[len(c.findings)-1]
+}
+
+func (c *checker) addDiagnostics(list executive.Diagnostics) {
+	for _, d := range list {
+		rule := loadError
+		if d.Warning {
+			rule = loadWarning
+		}
+		c.add(rule, positionOf(d), d.Message, d.Hint)
+	}
+}
+
+// addError reports a loader's error. The path stands in where it names no file.
+func (c *checker) addError(path string, err error) {
+	list := executive.Diagnostics{{File: path, Message: err.Error()}}
+	errors.As(err, &list)
+	c.addDiagnostics(list)
+}
+
+func positionOf(d executive.Diagnostic) executive.Position {
+	return executive.Position{File: d.File, Line: d.Line, Column: d.Column}
+}
+
+// finish applies the silences, and gives each finding once, in the order of the files.
+func (c *checker) finish() []Finding {
+	c.applySilences()
+	order := func(a, b lint.Finding) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Rule, b.Rule), strings.Compare(a.Message, b.Message))
+	}
+	slices.SortStableFunc(c.findings, order)
+	var findings []Finding
+	for _, f := range slices.CompactFunc(c.findings, func(a, b lint.Finding) bool { return order(a, b) == 0 }) {
+		findings = append(findings, Finding{f, c.excerpt(f.Position)})
+	}
+	return findings
+}

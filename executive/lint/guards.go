@@ -1,0 +1,148 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	bt "github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/internal/xmltree"
+)
+
+// gate is a child whose result decides whether its control goes on to a long-running action.
+type gate struct {
+	control, child, action *node
+	// wanted is the result of the node at hand that lets the action start.
+	wanted bt.Status
+	// waiting is set inside a loop that waits for that result.
+	waiting bool
+}
+
+// role is what a node's result decides. Each gate is the nearest of its kind, or zero.
+type role struct {
+	// once is passed once, and watch on every tick while the action runs.
+	once, watch gate
+}
+
+// sweep holds what starts, ends or is asked at one node.
+type sweep struct {
+	starts, ends []string
+	asked        []*node
+}
+
+// checkGuards reports each condition that lets a long-running action start,
+// unless the same condition is also read on every tick of that action.
+func (t *tree) checkGuards() {
+	roles := make([]role, len(t.nodes))
+	sweeps := make([]sweep, len(t.nodes)+1)
+	for i := range t.nodes {
+		n := &t.nodes[i]
+		if n.Parent != bt.NoNode {
+			roles[i] = t.roleOf(n, roles[n.Parent])
+		}
+		if n.Kind != bt.Condition {
+			continue
+		}
+		if watch := roles[i].watch; watch.control != nil {
+			from, to := &sweeps[watch.child.end], &sweeps[watch.control.end]
+			if watch.control.isParallel() {
+				from = &sweeps[watch.control.Node]
+			}
+			identity := t.identity(n)
+			from.starts, to.ends = append(from.starts, identity), append(to.ends, identity)
+			t.checkAge(n, watch)
+		}
+		if action := roles[i].once.action; action != nil && n.Effect != Local && n.Effect != Brief {
+			sweeps[action.Node].asked = append(sweeps[action.Node].asked, n)
+		}
+	}
+	watched := map[string]int{}
+	for _, here := range sweeps {
+		for _, identity := range here.ends {
+			watched[identity]--
+		}
+		for _, identity := range here.starts {
+			watched[identity]++
+		}
+		// Of several checks of one condition, the last is the one to change.
+		blamed := map[string]bool{}
+		for _, condition := range slices.Backward(here.asked) {
+			if identity := t.identity(condition); watched[identity] == 0 && !blamed[identity] {
+				blamed[identity] = true
+				t.reportUnwatched(condition, roles[condition.Node].once)
+			}
+		}
+	}
+}
+
+func (t *tree) roleOf(n *node, r role) role {
+	parent := &t.nodes[n.Parent]
+	r.once.wanted = parent.needs(r.once.wanted)
+	r.once.waiting = r.once.waiting || parent.waits
+	here := gate{control: parent, child: n, action: t.longAfter(n), wanted: parent.proceedsOn()}
+	isFirst := n.Node == parent.Node+1
+	switch {
+	case parent.is("RunOnce"):
+		return role{}
+	case parent.isParallel() && n.waits && parent.nextLong < parent.end:
+		here.action = &t.nodes[parent.nextLong]
+		return role{watch: here}
+	case here.action == nil:
+	case parent.isReactive() || parent.is("PipelineSequence") || parent.is("WhileDoElse") && isFirst:
+		r = role{watch: here}
+	case here.wanted != bt.Idle:
+		r.once = here
+	default:
+		r.once = gate{}
+	}
+	if decides := n.results&succeeds != 0 && n.results&fails != 0; !decides && !n.waits {
+		r.once = gate{}
+	}
+	return r
+}
+
+// identity is equal for conditions that ask the same question.
+func (t *tree) identity(n *node) string {
+	var parts []string
+	for _, a := range n.Attributes {
+		if !xmltree.IsPortName(a.Name) {
+			continue
+		}
+		value := a.Value
+		if key, ok := xmltree.KeyIn(a.Name, value); ok {
+			value = fmt.Sprint(t.entry(n, key))
+		}
+		parts = append(parts, a.Name+"="+value)
+	}
+	slices.Sort(parts)
+	return n.ID + "\x00" + strings.Join(parts, "\x00")
+}
+
+func (t *tree) reportUnwatched(condition *node, g gate) {
+	rule, reactive := "stale-guard", "ReactiveSequence"
+	consequence := "%s is not checked again once %s has started: %s resumes at its running child, so the action goes on whatever the condition says"
+	if g.control.proceedsOn() == bt.Failure {
+		if g.waiting {
+			// The action is what to do when the wait has been given up.
+			return
+		}
+		rule, reactive = "missed-recovery", "ReactiveFallback"
+		consequence = "%s is not checked again once %s has started: %s resumes at its running child, so the action runs to its end even when it is no longer needed"
+	}
+	if f := t.report(rule, condition, g.control, g.child); f != nil {
+		f.Message = fmt.Sprintf(consequence, condition.Name, g.action.Name, g.control.place(condition))
+		f.Fix = fmt.Sprintf("check it in a %s above the action", reactive)
+		f.Rewrite = t.rewrite(condition, g, reactive)
+		f.restsOn(condition, g.action)
+	}
+}
+
+func (t *tree) checkAge(condition *node, g gate) {
+	if !condition.Ageless {
+		return
+	}
+	if f := t.report("no-age-limit", condition, g.control); f != nil {
+		f.Message = fmt.Sprintf("%s guards %s, and has no age limit: if its source falls silent, the last reading goes on counting", condition.ID, g.action.Name)
+		f.Fix = "limit the age of its readings"
+	}
+}

@@ -1,0 +1,179 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	bt "github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/internal/script"
+	"github.com/espalier-bt/espalier/executive/internal/xmltree"
+)
+
+// mostHints bounds the search for what a key is a misspelling of, on either side.
+const mostHints = 200
+
+// entry is where a key leads.
+type entry struct {
+	subTree bt.NodeID
+	key     string
+}
+
+func (t *tree) entry(n *node, key string) entry {
+	home := t.program.Locate(n.Node, key)
+	return entry{home.SubTree, home.Key}
+}
+
+// read is a node's use of an entry, under the name that it has there.
+type read struct {
+	entry
+	by   *node
+	name string
+}
+
+// traffic is all that the nodes do with the blackboard.
+type traffic struct {
+	*tree
+	reads   []read
+	isRead  map[entry]bool
+	written map[entry]bool
+	// sensed marks the entries that a leaf writes through a port, and that so can change at any time.
+	sensed map[entry]bool
+	// writes lists the written entries in the order of the tree.
+	writes []entry
+	// dynamic is set if some key is only known during a tick.
+	dynamic bool
+	scripts map[string]*script.Script
+}
+
+// checkKeys reports entries that are read and never written. It also finds the
+// script conditions that ask about the world, which the other rules then take for guards.
+func (t *tree) checkKeys() {
+	b := &traffic{tree: t, isRead: map[entry]bool{}, written: map[entry]bool{}, sensed: map[entry]bool{}, scripts: map[string]*script.Script{}}
+	for i := range t.nodes {
+		b.scan(&t.nodes[i])
+	}
+	hints := 0
+	for _, r := range b.reads {
+		unset := !b.written[r.entry] && t.program.Locate(r.by.Node, r.name).Value.IsNone()
+		if r.by.is("ScriptCondition") && (unset || b.sensed[r.entry]) {
+			r.by.Effect = Declared
+		}
+		if !unset || b.dynamic {
+			continue
+		}
+		meant := ""
+		if hints++; hints <= mostHints {
+			meant = b.nearest(r.entry)
+		}
+		b.reportUnset(r, meant)
+	}
+}
+
+func (b *traffic) reportUnset(r read, meant string) {
+	inMain := r.subTree == bt.NoNode
+	// A host may supply the main tree's entries, and enums, which are written in capitals.
+	if !b.ClosedBlackboard && meant == "" && (inMain || r.name == strings.ToUpper(r.name)) {
+		return
+	}
+	f := b.report("unwritten-key", r.by)
+	if f == nil {
+		return
+	}
+	f.Message = fmt.Sprintf("%s reads {%s}, which nothing writes: it will find no value", r.by.Name, r.name)
+	switch {
+	case meant != "":
+		f.Fix = fmt.Sprintf("did you mean {%s}?", meant)
+	case inMain:
+		f.Fix = "give it a first value, or write it in an earlier node"
+	default:
+		call := &b.nodes[r.subTree]
+		f.Fix = fmt.Sprintf(`a subtree has its own blackboard: add %s="{%[1]s}" to the call of %s at %s:%d`, r.key, call.ID, call.File, call.Line)
+		f.Related = append(f.Related, call.Position)
+	}
+}
+
+// nearest gives an entry beside e that is spelt almost like it, and that is written but never read.
+func (b *traffic) nearest(e entry) string {
+	const longestKey = 64
+	for _, other := range b.writes[:min(len(b.writes), mostHints)] {
+		if other.subTree == e.subTree && !b.isRead[other] && max(len(e.key), len(other.key)) <= longestKey &&
+			levenshtein.ComputeDistance(strings.ToLower(e.key), strings.ToLower(other.key)) <= min(len(e.key)/3, 2) {
+			return other.key
+		}
+	}
+	return ""
+}
+
+func (b *traffic) scan(n *node) {
+	for _, key := range n.Writes {
+		b.write(n, key)
+	}
+	for _, a := range n.Attributes {
+		key, isKey := xmltree.KeyIn(a.Name, a.Value)
+		isCode := n.is("Script", "ScriptCondition") && a.Name == "code" || n.is("Precondition") && a.Name == "if"
+		namesEntry := n.is("SetBlackboard") && a.Name == "output_key"
+		switch {
+		case isKey && (isCode || namesEntry):
+			b.dynamic = true
+		case namesEntry:
+			b.write(n, a.Value)
+		case isCode || slices.Contains([]string{"_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_post", "_onHalted"}, a.Name):
+			b.scanScript(n, a.Value)
+		case isKey && xmltree.IsPortName(a.Name) && n.StandIn && len(n.Ports) == 0:
+			// With no model, it may be an input or an output.
+			b.isRead[b.entry(n, key)] = true
+			b.write(n, key)
+		}
+	}
+	for _, port := range n.Ports {
+		text, given := n.attribute(port.Name)
+		if !given {
+			text = port.Default
+		}
+		switch key, isKey := xmltree.KeyIn(port.Name, text); {
+		case !isKey:
+		case port.Direction == bt.Input || slices.Contains(n.Inputs, port.Name):
+			b.read(n, key)
+		default:
+			b.write(n, key)
+			b.sensed[b.entry(n, key)] = true
+		}
+	}
+}
+
+func (b *traffic) scanScript(n *node, source string) {
+	code, known := b.scripts[source]
+	if !known {
+		// Only a stand-in for a built-in node can have a script that does not parse.
+		code, _ = script.Parse(source)
+		b.scripts[source] = code
+	}
+	if code == nil {
+		return
+	}
+	assigned := make([]bool, len(code.Names))
+	for _, index := range code.Assigned {
+		assigned[index] = true
+	}
+	for index, name := range code.Names {
+		if assigned[index] {
+			b.write(n, name)
+		} else {
+			b.read(n, name)
+		}
+	}
+}
+
+func (b *traffic) read(n *node, key string) {
+	e := b.entry(n, key)
+	b.reads, b.isRead[e] = append(b.reads, read{e, n, key}), true
+}
+
+func (b *traffic) write(n *node, key string) {
+	if e := b.entry(n, key); !b.written[e] {
+		b.writes, b.written[e] = append(b.writes, e), true
+	}
+}

@@ -1,0 +1,100 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	bt "github.com/espalier-bt/espalier/executive"
+)
+
+// rerun is a child that its reactive control starts afresh on every tick of a later, running node.
+type rerun struct {
+	control, child, later *node
+	// wanted is the result of the node at hand that lets the later one go on, or Idle for either.
+	wanted bt.Status
+	// optional is set where an earlier sibling decides whether the node is ticked.
+	optional bool
+}
+
+// checkRepeats reports what should not start afresh on every tick. An action
+// that is behind a condition is left alone: it is meant to interrupt.
+func (t *tree) checkRepeats() {
+	reruns := make([]rerun, len(t.nodes))
+	looping := map[*node]bool{}
+	for i := 1; i < len(t.nodes); i++ {
+		n := &t.nodes[i]
+		r := t.rerunOf(n, reruns[n.Parent])
+		if reruns[i] = r; r.control == nil {
+			continue
+		}
+		pauses := n.is("AsyncSequence", "AsyncFallback", "SequenceWithMemory") && len(n.Children) > 1 && r.wanted == n.proceedsOn()
+		if !r.optional && (n.takesTime() || pauses) && !looping[r.child] {
+			looping[r.child] = true
+			t.reportRestart(n, r)
+		}
+		if n.Effect == Instant || !r.optional && n.Kind == bt.Action && (n.Effect == Long || n.Effect == Declared && !n.computes()) {
+			t.reportRepeat(n, r)
+		}
+	}
+}
+
+// computes tells whether an action has an output, and so is probably there to keep that fresh.
+func (n *node) computes() bool {
+	return slices.ContainsFunc(n.Ports, func(p bt.Port) bool { return p.Direction&bt.Output != 0 })
+}
+
+func (t *tree) rerunOf(n *node, r rerun) rerun {
+	parent := &t.nodes[n.Parent]
+	later, proceed, isFirst := t.runningAfter(n), parent.proceedsOn(), n.Node == parent.Node+1
+	switch {
+	case later != nil && (parent.isReactive() || parent.is("WhileDoElse") && isFirst):
+		r = rerun{control: parent, child: n, later: later, wanted: proceed}
+	case proceed != bt.Idle:
+		if r.wanted != proceed {
+			r.optional = r.optional || !isFirst
+			if n.end < parent.end {
+				r.wanted = bt.Idle
+			}
+		}
+	case parent.isParallel():
+		r.wanted = bt.Idle
+	case parent.Kind == bt.SubTree || parent.is("Inverter", "ForceSuccess", "ForceFailure", "Timeout", "Delay", "Repeat", "RetryUntilSuccessful"):
+		r.wanted = parent.needs(r.wanted)
+	default:
+		// RunOnce, a rate limit or a node unknown here may not tick its child at all.
+		return rerun{}
+	}
+	if n.HasPreconditions || r.wanted != bt.Idle && n.results&only(r.wanted) == 0 {
+		return rerun{}
+	}
+	return r
+}
+
+func (t *tree) reportRestart(n *node, r rerun) {
+	f := t.report("restart-loop", n, r.control, r.child)
+	if f == nil {
+		return
+	}
+	f.Message = fmt.Sprintf("%s is RUNNING each time it starts, and %s starts it again on every tick: %s is halted and restarted without end",
+		n.Name, r.control.place(n), r.later.Name)
+	switch {
+	case n.Kind == bt.Condition:
+		f.Fix = "guard with a condition that answers at once"
+	case n.isLeaf() || n.Kind == bt.Decorator:
+		f.Fix = "put the two in a Sequence, so that the first runs once; as a guard, use a condition that answers at once"
+		if r.control.proceedsOn() == bt.Failure {
+			f.Fix = "put the two in a Fallback, so that the first is tried once; as a guard, use a condition that answers at once"
+		}
+	default:
+		f.Fix = "use a plain Sequence or Fallback, which does not pause between its children"
+	}
+	f.restsOn(r.later)
+}
+
+func (t *tree) reportRepeat(n *node, r rerun) {
+	if f := t.report("repeated-side-effect", n, r.control, r.child); f != nil {
+		f.Message = fmt.Sprintf("%s runs again on every tick of %s, since %s always starts from its first child", n.Name, r.later.Name, r.control.place(n))
+		f.Fix = fmt.Sprintf("move it out, ahead of the %s, or wrap it in RunOnce", r.control.ID)
+		f.restsOn(r.later)
+	}
+}

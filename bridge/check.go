@@ -48,7 +48,7 @@ func (r *CheckReport) Count(severity string) (count int) {
 // any depth in folders. A file that does not load is a finding. The error is
 // for a path that does not exist, or for paths with nothing to check.
 func Check(paths []string, options CheckOptions) (*CheckReport, error) {
-	found, err := check.Paths(paths, options.forOffline())
+	found, err := check.Paths(paths, options.forNode(options.offlineNode()))
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,8 @@ func Warnings(plan *core.Plan, tree *core.Tree, options core.Options) (lines []s
 	c := newChecker(options)
 	c.readSilences(plan.Document, false)
 	c.readMissionSilences(plan.Mission.Path, false)
-	c.lintBound(plan, tree, true)
+	// Parameters and a goal's payload can bring entries too.
+	c.lintBound(plan, tree, false)
 	for _, f := range c.finish() {
 		if !f.Note {
 			lines = append(lines, executive.Diagnostic{File: f.File, Line: f.Line, Message: f.Rule + ": " + f.Message, Hint: f.Fix}.Error())

@@ -108,7 +108,7 @@ func (s *TreeServer) Loaded(plan *core.Plan) ([]host.Tap, error) {
 	}
 	id := params.Get[string](n.Params, treeID)
 	if main, err := plan.Tree(id); err == nil {
-		n.Warn(main)
+		n.Warn(plan, main)
 	} else if id != "" || params.Get[bool](n.Params, runOnActivate) {
 		return nil, err
 	}

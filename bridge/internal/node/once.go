@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/espalier-bt/espalier/bridge/internal/check"
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/params"
 	"github.com/espalier-bt/espalier/executive"
@@ -32,14 +33,17 @@ func (n *Node) loadOnce() (*core.Plan, *Job, error) {
 	if err := n.CheckEntries(plan, tree); err != nil {
 		return nil, nil, err
 	}
-	n.Warn(tree)
+	n.Warn(plan, tree)
 	return plan, &Job{Begin: func() (string, Blackboard, error) { return id, n.Entries(plan), nil }}, nil
 }
 
-// Warn logs what the compiler had to say about a tree.
-func (n *Node) Warn(tree *core.Tree) {
+// Warn logs what the compiler and the rules of espalier check have to say about a tree.
+func (n *Node) Warn(plan *core.Plan, tree *core.Tree) {
 	for _, warning := range tree.Warnings {
 		n.Log.Warn(warning.Error())
+	}
+	for _, warning := range check.Warnings(plan, tree, n.loading) {
+		n.Log.Warn(warning)
 	}
 }
 

@@ -10,7 +10,7 @@ func registerForEach(r *bt.Registry) {
 	add(r, bt.Spec{ID: "ForEach", Kind: bt.Decorator, Example: `items="{waypoints}" item="{waypoint}"`,
 		Doc: "An extension: BehaviorTree.CPP has no such node. Runs its child for each item of a list, and moves on only " +
 			"when the child succeeds. It keeps its place after FAILURE, SKIPPED and a halt, so the next tick tries the same item " +
-			"again. After the last item it succeeds and rewinds. The list is read before an item starts, and a different list starts from its first item.",
+			"again. After the last item it succeeds and rewinds. The list is read in any tick that starts an item, and a different list starts from its first item.",
 	}, buildForEach)
 }
 
@@ -20,22 +20,33 @@ func buildForEach(b *bt.Builder) bt.Behavior[int64] {
 	item := bt.Out[bt.Value](b, "item", "the current item")
 	index := bt.Out[int](b, "index", "its position, from 0")
 	walked := b.Slot()
-	return bt.Behavior[int64]{Tick: func(c *bt.Context, place *int64) bt.Status {
-		if c.ChildStatus(0) != bt.Running {
-			list, err := splitQueue(items.Get(c), bt.TypeAny)
-			if err != nil {
-				return c.Fault(fmt.Errorf("its items: %w", err))
-			}
-			if !list.Equal(walked.Get(c)) {
-				*place = 0
-				walked.Set(c, list)
-			}
+	// begin writes the outputs for the current item, if there is one.
+	begin := func(c *bt.Context, place *int64) bool {
+		list, _ := walked.Get(c).List()
+		if int(*place) == list.Len() {
+			return false
 		}
-		for list, _ := walked.Get(c).List(); int(*place) < list.Len(); *place++ {
-			if c.ChildStatus(0) != bt.Running {
-				item.Set(c, list.Index(int(*place)))
-				index.Set(c, int(*place))
+		item.Set(c, list.Index(int(*place)))
+		index.Set(c, int(*place))
+		return true
+	}
+	return bt.Behavior[int64]{Tick: func(c *bt.Context, place *int64) bt.Status {
+		if c.ChildStatus(0) == bt.Running {
+			if result := c.TickChild(0); result != bt.Success {
+				return result
 			}
+			c.ResetChild(0)
+			*place++
+		}
+		list, err := splitQueue(items.Get(c), bt.TypeAny)
+		if err != nil {
+			return c.Fault(fmt.Errorf("its items: %w", err))
+		}
+		if !list.Equal(walked.Get(c)) {
+			*place = 0
+			walked.Set(c, list)
+		}
+		for ; begin(c, place); *place++ {
 			if result := c.TickChild(0); result != bt.Success {
 				return result
 			}

@@ -21,6 +21,9 @@ func All() []Demo {
 		{"door", "The door closes on the way. The goal is cancelled, and a retry gets through.", "door", "door"},
 		{"door-hazard", "The guard is inside a plain Sequence, so the robot hits the door. Exits 1.", "door-hazard", "door"},
 		{"backup", "The primary returns twice. Fallback misses it; ReactiveFallback switches back.", "backup", "backup"},
+		{"patrol", "Waypoints, interrupted by a person, the emergency stop and a low battery.", "patrol", "patrol"},
+		{"delivery", "A door refuses, then slams. Recoveries run in order, and it notifies once.", "delivery", "delivery"},
+		{"nav2", "Nav2's nodes replan round a cart, and recover from a box that blocks the way.", "nav2", "nav2"},
 	}
 }
 

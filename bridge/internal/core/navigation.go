@@ -23,7 +23,7 @@ func (p navLinker) Types() *msgs.Registry { return p.Mission.Types }
 func (p navLinker) Host(c *executive.Context) nav2.Host { return navHost{Of(c)} }
 
 func (p navLinker) checkName(b *executive.Builder, name string) {
-	if _, err := p.resolve(name); err != nil {
+	if _, err := p.resolve(name); err != nil && name != "" {
 		b.Errorf("use letters, digits, _ and /", "%v", err)
 	}
 }

@@ -26,7 +26,7 @@ type caller struct {
 
 func (l library) caller(b *bt.Builder, kind, name string) (caller, bool) {
 	messages := lookUp(b, l.Types().Service, "nav2_msgs/srv/"+kind)
-	if messages == nil || name == "" {
+	if messages == nil {
 		return caller{}, false
 	}
 	return caller{l, messages, l.ServiceLeaf(b, name, messages), timeoutPort(b, l.Settings().ReplyTimeout)}, true

@@ -1,0 +1,60 @@
+package nav2_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/config"
+	"github.com/espalier-bt/espalier/internal/sim/model"
+)
+
+// shipped is a mission of config in its own world. With plain, each ReactiveSequence becomes a Sequence.
+func shipped(t *testing.T, name string, plain bool) *trip {
+	plan, err := core.Load("missions/"+name+".yaml", core.Options{Options: mission.Options{ReadFile: func(path string) ([]byte, error) {
+		text, err := config.Files.ReadFile(path)
+		if plain {
+			text = bytes.ReplaceAll(text, []byte("ReactiveSequence"), []byte("Sequence"))
+		}
+		return text, err
+	}}})
+	require.NoError(t, err)
+	text, err := config.Files.ReadFile("worlds/" + name + ".yaml")
+	require.NoError(t, err)
+	world, err := model.Parse(name, text)
+	require.NoError(t, err)
+	return &trip{plan: plan, world: world}
+}
+
+func TestPatrolResumesAtEachWaypoint(t *testing.T) {
+	tr := shipped(t, "patrol", false).run(t)
+	tr.arrived(t, 0, 1.5)
+	var targets []model.Point
+	for _, r := range tr.records {
+		if r.Type == model.RecordGoalStart && r.Name == model.NavigateToPose {
+			targets = append(targets, model.Point{r.Target.X, r.Target.Y})
+		}
+	}
+	assert.Equal(t, []model.Point{{2.5, 0}, {2.5, 0}, {2.5, 1.5}, {2.5, 1.5}, {0, 1.5}, {0, 1.5}}, targets)
+	assert.Equal(t, []string{model.DockRobot, model.UndockRobot}, tr.requests(model.NavigateToPose))
+	assert.Greater(t, tr.end.Battery, 0.75)
+}
+
+func TestDeliveryRecoversAndNotifiesOnce(t *testing.T) {
+	const ask, drive = "door/request_open", model.NavigateToPose
+	tr := shipped(t, "delivery", false).run(t)
+	tr.arrived(t, 6, 0)
+	assert.Equal(t, []string{drive, ask, model.BackUp, ask, drive, ask, drive, drive}, tr.requests())
+	assert.Equal(t, 1, tr.summary.Notifications)
+}
+
+func TestNav2MissionReplansAndRecovers(t *testing.T) {
+	tr := shipped(t, "nav2", false).run(t)
+	tr.arrived(t, 6, 0)
+	assert.Equal(t, []string{clearLocal, model.BackUp}, tr.requests(model.ComputePathToPose, model.FollowPath))
+	assert.Zero(t, tr.count(model.RecordGoalCancel, model.FollowPath))
+}

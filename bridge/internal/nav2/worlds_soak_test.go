@@ -1,0 +1,7 @@
+//go:build soak
+
+package nav2_test
+
+import "testing"
+
+func TestSoakSeededWorlds(t *testing.T) { checkWorlds(t, 1000) }

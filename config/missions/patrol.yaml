@@ -10,8 +10,9 @@ blackboard:
 
 conditions:
   IsStopReleased:
-    topic: emergency_stop            # latched, so it has no max_age
+    topic: emergency_stop
     type: std_msgs/msg/Bool
+    qos: latched                     # for a stop that repeats its state, use max_age in place of this
     when: "!data"
     hold_for: 300ms
   IsWayClear:

@@ -16,6 +16,7 @@
             <Script code="recharging = true"/>
             <RetryUntilSuccessful num_attempts="3"><Action ID="Dock"/></RetryUntilSuccessful>
             <ReactiveFallback name="Charge">
+              <!-- espalier:ignore stale-guard the charge drops as soon as the robot leaves the dock -->
               <Condition ID="IsCharged"/>
               <SubTree ID="Hold"/>
             </ReactiveFallback>

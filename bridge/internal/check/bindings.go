@@ -9,39 +9,47 @@ import (
 	"github.com/espalier-bt/espalier/executive/lint"
 )
 
-// binding is any kind of binding, as the rules see it.
+// binding is a mission's leaf with what the rules can know of it before it is in a tree.
 type binding struct {
-	mission.Binding
-	kind    executive.NodeKind
-	leaf    lint.Leaf
-	outputs []string
+	mission.Leaf
+	effect  lint.Effect
+	ageless bool
 }
 
-func bindingsOf(m *mission.Mission) (list []binding) {
-	keys := func(outputs ...[]mission.Output) (names []string) {
-		for _, output := range slices.Concat(outputs...) {
-			names = append(names, output.Key.Value)
-		}
-		return names
+func bindingsOf(m *mission.Mission) map[string]*binding {
+	bindings := map[string]*binding{}
+	for _, leaf := range m.Leaves() {
+		bindings[leaf.ID.Value] = &binding{Leaf: leaf}
 	}
 	for _, c := range m.Conditions {
+		b := bindings[c.ID.Value]
 		// A latched topic is published only on change, so its age says nothing.
-		leaf := lint.Leaf{Ageless: c.MaxAge == 0 && (c.QoS == nil || !c.QoS.TransientLocal)}
+		b.ageless = c.MaxAge == 0 && (c.QoS == nil || !c.QoS.TransientLocal)
 		if c.Fresh {
-			leaf.Effect = lint.Brief
+			b.effect = lint.Brief
 		}
-		list = append(list, binding{c.Binding, executive.Condition, leaf, keys(c.Store)})
 	}
 	for _, a := range m.Actions {
-		list = append(list, binding{a.Binding, executive.Action, lint.Leaf{Effect: lint.Long}, append(keys(a.Feedback, a.Result), core.ReasonKey)})
+		bindings[a.ID.Value].effect = lint.Long
 	}
 	for _, s := range m.Services {
-		list = append(list, binding{s.Binding, executive.Action, lint.Leaf{Effect: lint.Brief}, append(keys(s.Response), core.ReasonKey)})
+		bindings[s.ID.Value].effect = lint.Brief
 	}
 	for _, p := range m.Publishers {
-		list = append(list, binding{p.Binding, executive.Action, lint.Leaf{Effect: lint.Instant}, nil})
+		bindings[p.ID.Value].effect = lint.Instant
 	}
-	return list
+	return bindings
+}
+
+func (b *binding) describe(plan *core.Plan, tree *core.Tree, node *executive.NodeInfo) lint.Leaf {
+	leaf := lint.Leaf{Effect: b.effect, Ageless: b.ageless, Resource: resourceOf(plan, tree, node)}
+	for _, port := range node.Ports {
+		isReason := port.Name == core.ReasonKey && node.Kind == executive.Action && b.effect != lint.Instant
+		if !isReason && !slices.Contains(b.Outputs, port.Name) {
+			leaf.Inputs = append(leaf.Inputs, port.Name)
+		}
+	}
+	return leaf
 }
 
 // describeNav2 describes a leaf that no binding makes: one of Nav2's, or else the user's own.

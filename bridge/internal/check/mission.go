@@ -44,7 +44,7 @@ func (c *checker) checkMission(path string) (covered []string) {
 			c.lintBound(plan, tree, tree == main)
 		}
 	}
-	for _, b := range bindingsOf(plan.Mission) {
+	for _, b := range plan.Mission.Leaves() {
 		if !used[b.ID.Value] {
 			c.add(unusedBinding, b.ID.At, fmt.Sprintf("no tree uses %s, so it has no effect", b.ID.Value), "use it in "+plan.Mission.Tree.Value+", or remove it")
 		}
@@ -72,30 +72,19 @@ func treesToCheck(doc *executive.Document, main *core.Tree) []string {
 }
 
 func (c *checker) lintBound(plan *core.Plan, tree *core.Tree, closed bool) {
-	bindings := map[string]binding{}
-	for _, b := range bindingsOf(plan.Mission) {
-		bindings[b.ID.Value] = b
-	}
+	bindings := bindingsOf(plan.Mission)
 	describe := func(node *executive.NodeInfo) lint.Leaf {
-		b, bound := bindings[node.ID]
-		if !bound {
-			return describeNav2(plan, tree, node)
+		if b := bindings[node.ID]; b != nil {
+			return b.describe(plan, tree, node)
 		}
-		leaf := b.leaf
-		leaf.Resource = resourceOf(plan, tree, node)
-		for _, port := range node.Ports {
-			if !slices.Contains(b.outputs, port.Name) {
-				leaf.Inputs = append(leaf.Inputs, port.Name)
-			}
-		}
-		return leaf
+		return describeNav2(plan, tree, node)
 	}
 	for _, f := range lint.Check(tree.Program, lint.Options{Describe: describe, ClosedBlackboard: closed}) {
 		switch b := bindings[tree.Nodes[f.Node].ID]; {
 		case f.Rule == "no-age-limit":
 			f.Related, f.Position = append(f.Related, f.Position), b.ID.At
 			f.Fix = "add max_age, a few periods of " + b.Name.Value + " long; for a topic that is published only on change, add 'qos: latched'"
-		case f.Rule == "restart-loop" && b.kind == executive.Condition:
+		case f.Rule == "restart-loop" && b != nil && tree.Nodes[f.Node].Kind == executive.Condition:
 			f.Fix = "remove 'fresh' from its binding, and limit the age of a sample with max_age"
 		}
 		c.findings = append(c.findings, f)

@@ -23,6 +23,20 @@ func Bare(options Options) *Plan {
 	return p
 }
 
+// LoadBindings is Load without the tree, which need not exist. The plan can only Sketch.
+func LoadBindings(path string, options Options) (*Plan, error) {
+	m, problems := mission.Read(path, options.Options)
+	if m == nil {
+		return nil, problems
+	}
+	p := newPlan(m, options)
+	if err := append(problems, p.registerBindings()...).Err(); err != nil {
+		return nil, err
+	}
+	nav2.Register(p.registry, navLinker{p})
+	return p, nil
+}
+
 // Registry holds every node that the plan's trees may use. It is for look-up only.
 func (p *Plan) Registry() *executive.Registry { return p.registry }
 

@@ -1,0 +1,107 @@
+// Package groot describes a mission's nodes to the Groot2 editor.
+package groot
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/nodes"
+)
+
+// Models lists a mission's bindings and the nodes of its trees that Groot2 does not know, by ID.
+func Models(path string, options core.Options) ([]executive.Model, error) {
+	plan, err := core.LoadBindings(path, options)
+	if err != nil {
+		return nil, err
+	}
+	models := map[string]executive.Model{}
+	// A tree that is still being drawn may not load, and then adds nothing.
+	if doc, err := executive.Load(plan.Mission.Tree.Value, executive.LoadOptions{ReadFile: options.ReadFile}); err == nil {
+		builtIn := nodes.NewRegistry()
+		for _, id := range doc.Roots() {
+			tree, _ := plan.Sketch(doc, id)
+			for _, node := range tree.Nodes {
+				_, known := builtIn.Lookup(node.ID)
+				if extension := node.ID == "ForEach" || node.ID == "FallbackWithMemory"; (!known || extension) && !node.StandIn && node.Kind != executive.SubTree {
+					models[node.ID] = executive.Model{ID: node.ID, Kind: node.Kind, Ports: node.Ports}
+				}
+			}
+		}
+	}
+	for _, leaf := range plan.Mission.Leaves() {
+		if models[leaf.ID.Value], err = bindingModel(plan, leaf); err != nil {
+			return nil, err
+		}
+	}
+	return slices.SortedFunc(maps.Values(models), func(a, b executive.Model) int { return strings.Compare(a.ID, b.ID) }), nil
+}
+
+// bindingModel compiles a tree of the one leaf, since only building it finds its ports.
+func bindingModel(plan *core.Plan, leaf mission.Leaf) (executive.Model, error) {
+	doc, err := executive.Parse(plan.Mission.Path, `<root BTCPP_format="4"><BehaviorTree ID="Leaf"><Action ID="`+leaf.ID.Value+`"/></BehaviorTree></root>`)
+	if err != nil {
+		return executive.Model{}, err
+	}
+	tree, problems := plan.Sketch(doc, "Leaf")
+	if tree.Program == nil {
+		return executive.Model{}, problems
+	}
+	model := executive.Model{ID: leaf.ID.Value, Kind: tree.Nodes[0].Kind, Ports: tree.Nodes[0].Ports}
+	for i := range model.Ports {
+		// Groot2 writes every port of a node, so the default must mean what leaving it out does.
+		port := &model.Ports[i]
+		port.Default, port.Direction, port.Doc = "{"+port.Name+"}", executive.Input, "used with "+leaf.Name.Value
+		if port.Name == core.ReasonKey {
+			port.Direction, port.Doc = executive.Output, "why the leaf failed"
+		} else if slices.Contains(leaf.Outputs, port.Name) {
+			port.Direction, port.Doc = executive.Output, "copied from "+leaf.Name.Value
+		}
+	}
+	return model, nil
+}
+
+type xmlPort struct {
+	XMLName xml.Name
+	Name    string `xml:"name,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Default string `xml:"default,attr,omitempty"`
+	Doc     string `xml:",chardata"`
+}
+
+type xmlModel struct {
+	XMLName xml.Name
+	ID      string `xml:"ID,attr"`
+	Ports   []xmlPort
+}
+
+// Write writes a file that holds only a TreeNodesModel.
+func Write(w io.Writer, models []executive.Model) error {
+	tags := map[executive.Direction]string{executive.Input: "input_port", executive.Output: "output_port", executive.Input | executive.Output: "inout_port"}
+	types := map[executive.Type]string{
+		executive.TypeBool: "bool", executive.TypeInt: "int", executive.TypeUnsigned: "unsigned int", executive.TypeFloat: "double", executive.TypeString: "std::string",
+	}
+	root := struct {
+		XMLName xml.Name   `xml:"root"`
+		Format  int        `xml:"BTCPP_format,attr"`
+		Models  []xmlModel `xml:"TreeNodesModel>Model"`
+	}{Format: 4}
+	for _, model := range models {
+		element := xmlModel{XMLName: xml.Name{Local: model.Kind.String()}, ID: model.ID}
+		for _, port := range model.Ports {
+			element.Ports = append(element.Ports, xmlPort{xml.Name{Local: tags[port.Direction]}, port.Name, types[port.Type], port.Default, port.Doc})
+		}
+		root.Models = append(root.Models, element)
+	}
+	text, err := xml.MarshalIndent(root, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	}
+	return err
+}

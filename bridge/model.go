@@ -1,0 +1,19 @@
+package bridge
+
+import (
+	"io"
+
+	"github.com/espalier-bt/espalier/bridge/internal/groot"
+)
+
+// WriteNodesModel writes a TreeNodesModel for Groot2. It has a mission's
+// bindings, and the other nodes of its trees that BehaviorTree.CPP lacks. The
+// error is an executive.Diagnostics if the mission file has problems. Its tree
+// need not load.
+func WriteNodesModel(w io.Writer, missionPath string, options LoadOptions) error {
+	models, err := groot.Models(missionPath, options.forNode(options.offlineNode()))
+	if err != nil {
+		return err
+	}
+	return groot.Write(w, models)
+}

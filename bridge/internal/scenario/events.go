@@ -105,7 +105,7 @@ func (r *reader) readTopicEvent(e *event, n, value yamlfile.Node, keys yamlfile.
 	if period < shortestPeriod {
 		keys.Get("every").Errorf("repeat it less often", "every must be at least %v", shortestPeriod)
 	}
-	if e.text = fmt.Sprintf("%s says %v", value.Text(), message.value); period != replay.Never {
+	if e.text = fmt.Sprintf("%s says %v", value.Text(), message); period != replay.Never {
 		e.text += fmt.Sprintf(" every %v", period)
 	}
 	e.do = func(r *run) error {

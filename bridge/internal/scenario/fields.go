@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
@@ -133,7 +134,7 @@ func near(want, got executive.Value) bool {
 func shown(want *mission.Template, got executive.Value) string {
 	message, ok := values.Message(got)
 	if !ok || len(want.Names) == 0 {
-		return got.String()
+		return inWords(want.Field, got)
 	}
 	parts := make([]string, len(want.Names))
 	for i, name := range want.Names {
@@ -144,4 +145,31 @@ func shown(want *mission.Template, got executive.Value) string {
 		parts[i] = name + ": " + shown(&want.Parts[i], values.Of(field))
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+// String gives the fields as they are written.
+func (f *fields) String() string { return written(&f.template) }
+
+func written(t *mission.Template) string {
+	if !t.Literal.IsNone() {
+		return inWords(t.Field, t.Literal)
+	}
+	parts := make([]string, len(t.Parts))
+	for i := range t.Parts {
+		if parts[i] = written(&t.Parts[i]); !t.IsList {
+			parts[i] = t.Names[i] + ": " + parts[i]
+		}
+	}
+	if t.IsList {
+		return "[" + strings.Join(parts, ", ") + "]"
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+// inWords spells a bool out, which as a value is a number.
+func inWords(field msgs.Field, v executive.Value) string {
+	if n, ok := v.Int(); ok && field.Kind == msgs.KindBool {
+		return strconv.FormatBool(n != 0)
+	}
+	return v.String()
 }

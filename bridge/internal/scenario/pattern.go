@@ -127,7 +127,7 @@ func (r *reader) readPattern(n yamlfile.Node, otherKeys ...string) *pattern {
 		r.readLeafPattern(p, value, keys)
 	}
 	if p.fields != nil {
-		p.text += " with " + p.fields.value.String()
+		p.text += " with " + p.fields.String()
 	}
 	if p.nth = keys.Get("nth").Int(0, 1, math.MaxInt32); p.nth > 0 {
 		p.text += fmt.Sprintf(" (number %d)", p.nth)

@@ -1,0 +1,2 @@
+bool open
+float64 width

@@ -1,0 +1,19 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Restless">
+    <Repeat num_cycles="-1">
+      <Sequence>
+        <ForceSuccess>
+          <Timeout msec="900">
+            <ReactiveSequence>
+              <IsOpen/>
+              <IsNear/>
+              <Sequence><Unlock/><Go/><Say/></Sequence>
+            </ReactiveSequence>
+          </Timeout>
+        </ForceSuccess>
+        <Script code="laps += 1"/>
+        <Sleep msec="130"/>
+      </Sequence>
+    </Repeat>
+  </BehaviorTree>
+</root>

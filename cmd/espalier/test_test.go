@@ -1,0 +1,129 @@
+package main
+
+import (
+	"bytes"
+	"encoding/xml"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const shippedScenarios = "../../test/scenarios/"
+
+// runOffline runs a command, and gives its two streams as one.
+func runOffline(t *testing.T, args ...string) (code int, output string) {
+	var out bytes.Buffer
+	return execute(t.Context(), args, &out, &out), out.String()
+}
+
+func TestTheHazardTreeFailsTheScenariosThatTheGuardedTreePasses(t *testing.T) {
+	for _, name := range []string{"door-closes", "door-collision"} {
+		scenario, records := shippedScenarios+name+".yaml", t.TempDir()
+		code, output := runOffline(t, "test", scenario, "--record", records)
+		assert.Equal(t, 0, code, output)
+		assert.NoDirExists(t, filepath.Join(records, name))
+
+		code, output = runOffline(t, "test", scenario, "--record", records, "--mission", "../../config/missions/door-hazard.yaml")
+		assert.Equal(t, exitFailed, code)
+		assert.Regexp(t, name+`\.yaml:\d+: expected a cancel of WalkThrough within 100ms`, output)
+		assert.Contains(t, output, "WalkThrough never ended as")
+
+		code, output = runOffline(t, "replay", filepath.Join(records, name))
+		assert.Equal(t, exitFailed, code)
+		assert.Contains(t, output, "invariant broken: WalkThrough runs only while IsDoorOpen holds")
+		assert.Contains(t, output, "Repeated the recorded run tick for tick")
+	}
+}
+
+func TestJUnitTellsFailuresFromFilesThatCannotBeUsed(t *testing.T) {
+	dir := t.TempDir()
+	mission, err := filepath.Abs("../../config/missions/backup.yaml")
+	require.NoError(t, err)
+	head := "version: 1\nmission: " + mission + "\nduration: 1s\n"
+	for name, text := range map[string]string{
+		"a.yaml": head + "name: <&>", "b.yml": head + "expect: [result: SUCCESS]", "c.yaml": "mission: [", "not-one.yaml": "robot: 7", ".#a.yaml": "[",
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	results := filepath.Join(dir, "out", "results.xml")
+	code, output := runOffline(t, "test", dir, "--junit", results)
+	assert.Equal(t, exitBadInput, code)
+	assert.Contains(t, output, "1 passed, 1 failed, 1 could not be run")
+
+	text, err := os.ReadFile(results)
+	require.NoError(t, err)
+	var suite struct {
+		Cases []struct {
+			Name    string `xml:"name,attr"`
+			Failure string `xml:"failure"`
+			Error   string `xml:"error"`
+		} `xml:"testcase"`
+	}
+	require.NoError(t, xml.Unmarshal(text, &suite))
+	require.Len(t, suite.Cases, 3)
+	assert.Equal(t, "<&>", suite.Cases[0].Name)
+	assert.Contains(t, suite.Cases[1].Failure, "b.yml:4: expected the result SUCCESS")
+	assert.Contains(t, suite.Cases[2].Error, "c.yaml:1: malformed YAML")
+}
+
+func TestReplayAndTestRefuseWhatTheyCannotUse(t *testing.T) {
+	const mission, recorded = "../../config/missions/door.yaml", shippedScenarios + "bags/door-hazard"
+	for says, args := range map[string][]string{
+		"holds no scenario":                 {"test", t.TempDir()},
+		"this is a mission, not a scenario": {"test", mission},
+		"cannot read the file":              {"test", "absent.yaml"},
+		"is not a remap":                    {"replay", mission, recorded, "-r", "a=b"},
+		"is not empty":                      {"replay", recorded, "--record", "."},
+		"whole number of MiB":               {"run", mission, "--record-limit", "1GB"},
+		"name a mission and a bag":          {"replay"},
+	} {
+		code, output := runOffline(t, args...)
+		assert.Equal(t, exitBadInput, code, says)
+		assert.Contains(t, output, says)
+	}
+}
+
+// The page's files start with a comment that names them. Its commands must
+// print the lines shown, and exit with 0 unless `echo $?` shows otherwise.
+func TestTheManualGoesFromABagToAFixedTree(t *testing.T) {
+	page, err := os.ReadFile("../../docs/bag-to-test.md")
+	require.NoError(t, err)
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "test/scenarios/bags"), os.DirFS(shippedScenarios+"bags")))
+	t.Chdir(dir)
+	ran := 0
+	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+		if block[1] != "console" {
+			require.NoError(t, os.WriteFile(strings.Fields(block[2])[1], []byte(block[2]), 0o600))
+			continue
+		}
+		code, output := 0, ""
+		for _, command := range strings.Split("\n"+block[2], "\n$ ")[1:] {
+			lines := strings.Split(strings.TrimSpace(command), "\n")
+			words := strings.Fields(lines[0])
+			switch words[0] {
+			case "echo":
+				code, output = 0, strconv.Itoa(code)+"\n"
+			case "espalier":
+				code, output = runOffline(t, words[1:]...)
+				ran++
+			case "cd":
+				t.Chdir(words[1])
+			default:
+				require.NoError(t, exec.Command(words[0], words[1:]...).Run(), lines[0])
+			}
+			for _, line := range lines[1:] {
+				assert.Contains(t, output, line+"\n", lines[0])
+			}
+		}
+		assert.Zero(t, code, output)
+	}
+	assert.Equal(t, 5, ran)
+}

@@ -3,13 +3,16 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/guardian"
 	"github.com/espalier-bt/espalier/bridge/internal/host"
+	"github.com/espalier-bt/espalier/bridge/internal/navigator"
 	"github.com/espalier-bt/espalier/bridge/internal/node"
 	"github.com/espalier-bt/espalier/bridge/internal/recording"
 	"github.com/espalier-bt/espalier/bridge/ros"
@@ -53,6 +56,8 @@ const (
 	Once Mode = iota
 	// Managed is a lifecycle node that runs the mission's trees for ExecuteTree goals.
 	Managed
+	// Navigator is a lifecycle node that stands in for Nav2's bt_navigator. It needs no mission.
+	Navigator
 )
 
 // Run is the ROS 2 node, until the context ends or, in the mode Once, the mission does.
@@ -76,8 +81,14 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 	if !options.NoGuardian {
 		run.Guardian = &guardian.Options{FreezeTimeout: options.FreezeTimeout, StateDir: options.StateDir}
 	}
-	if options.Mode == Managed {
+	switch options.Mode {
+	case Managed:
 		run.Role = &node.TreeServer{}
+	case Navigator:
+		if options.Record != "" {
+			return executive.Diagnostics{{Message: "a navigator cannot record, since its goals bring trees from outside the mission", Hint: "use ros2 bag record"}}
+		}
+		run.Role, run.Config.Name = navigator.New(), navigator.NodeName
 	}
 	return node.Run(ctx, run)
 }
@@ -85,11 +96,14 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 // taps makes all that watches a mission. It is called once the mission has loaded, which
 // in a managed node is at each configure, and must not wait. A tap that is an io.Closer
 // is closed after the mission's last step, also if it is returned with an error.
-func (o RunOptions) taps(plan *core.Plan, config ros.Config) (taps []host.Tap, err error) {
+func (o RunOptions) taps(plan *core.Plan, config ros.Config, earlier int) (taps []host.Tap, err error) {
 	if o.Progress != nil {
 		taps = append(taps, &progressTap{report: o.Progress})
 	}
 	if o.Record != "" {
+		if earlier > 0 {
+			o.Record = fmt.Sprintf("%s-%d", filepath.Clean(o.Record), earlier+1)
+		}
 		recorder, err := recording.Create(o.Record, plan, recording.Options{
 			Node: config, ReadFile: o.ReadFile, Limit: o.RecordLimit, Warn: func(message string) { config.Log.Warn(message) },
 		})

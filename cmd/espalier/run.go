@@ -15,7 +15,7 @@ import (
 
 func newRunCommand() *cobra.Command {
 	var options bridge.RunOptions
-	var managed bool
+	var managed, navigator bool
 	cmd := &cobra.Command{
 		Use:   "run [MISSION.yaml] [flags] [--ros-args ...]",
 		Short: "Run a mission as a ROS 2 node",
@@ -26,26 +26,35 @@ services. SIGINT and SIGTERM cancel every goal before the node exits. If the
 node dies or freezes instead, a guardian process cancels them.
 
 With --managed it is a lifecycle node that stays, and runs the mission's trees
-for ExecuteTree goals. The mission may also be given as the parameter "mission".
+for ExecuteTree goals. With --navigator it serves navigate_to_pose and
+navigate_through_poses, and needs no mission. The mission may also be given as
+the parameter "mission".
 
 The exit code is 0 for SUCCESS or a clean stop; 1 for FAILURE, a fault, or a
 goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
 		Example: `  espalier run config/missions/door.yaml
   espalier run door.yaml --ros-args -r __ns:=/robot1 -r door/open:=/door7/open
   espalier run door.yaml --ros-args -p use_sim_time:=true -p blackboard.exit_x:=5.0
-  espalier run --managed --ros-args -p mission:=door.yaml -p autostart:=true`,
+  espalier run --managed --ros-args -p mission:=door.yaml -p autostart:=true
+  espalier run --navigator --ros-args --params-file nav2_params.yaml`,
 	}
 	takeROSArgs(cmd, cobra.MaximumNArgs(1), func(files, rosArgs []string) error {
 		// A log whose reader has gone must not end the mission.
 		signal.Ignore(syscall.SIGPIPE)
 		options.ROSArgs, options.Log = rosArgs, cmd.ErrOrStderr()
-		if managed {
+		switch {
+		case managed && navigator:
+			return errors.New("--managed and --navigator are two kinds of node: give one")
+		case managed:
 			options.Mode = bridge.Managed
+		case navigator:
+			options.Mode = bridge.Navigator
 		}
 		return runError(bridge.Run(cmd.Context(), cmp.Or(files...), options))
 	})
 	flags := cmd.Flags()
 	flags.BoolVar(&managed, "managed", false, "be a lifecycle node that serves the ExecuteTree action")
+	flags.BoolVar(&navigator, "navigator", false, "be a lifecycle node in place of Nav2's bt_navigator")
 	flags.StringVar(&options.Distro, "ros-distro", "", "the ROS 2 distribution of the other nodes (default $ROS_DISTRO)")
 	flags.BoolVar(&options.Loopback, "loopback", false, "keep all traffic on 127.0.0.1")
 	flags.BoolVar(&options.NoGuardian, "no-guardian", false, "run with no guardian and no journal, as under a debugger: goals then outlive a crash")

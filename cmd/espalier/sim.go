@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -23,6 +24,7 @@ type simFlags struct {
 	options                   sim.Options
 	distro                    string
 	loopback, json, exitOnEOF bool
+	linger                    time.Duration
 }
 
 func newSimCommand() *cobra.Command {
@@ -50,6 +52,7 @@ The exit code is 1 if the robot hit something.`,
 	flags.BoolVar(&f.loopback, "loopback", false, "keep all traffic on 127.0.0.1")
 	flags.BoolVar(&f.json, "json", false, "write the pose, the door, goals and events as JSON lines")
 	flags.BoolVar(&f.exitOnEOF, "exit-on-eof", false, "exit when standard input closes")
+	flags.DurationVar(&f.linger, "linger", 0, "when interrupted, wait up to this long for running goals to be cancelled")
 	return cmd
 }
 
@@ -67,7 +70,7 @@ func (f simFlags) run(cmd *cobra.Command, files, rosArgs []string) error {
 		return failed(err)
 	}
 
-	ctx, stop := context.WithCancel(cmd.Context())
+	ctx, stop := context.WithCancel(context.WithoutCancel(cmd.Context()))
 	defer stop()
 	if f.exitOnEOF {
 		go func() {
@@ -83,6 +86,7 @@ func (f simFlags) run(cmd *cobra.Command, files, rosArgs []string) error {
 			}
 		}
 	}
+	f.stopOnInterrupt(cmd.Context(), node, stop)
 	s, err := sim.Run(ctx, node, world, f.options)
 	if err := errors.Join(err, node.Close()); err != nil {
 		return failed(err)
@@ -95,6 +99,32 @@ func (f simFlags) run(cmd *cobra.Command, files, rosArgs []string) error {
 		return failed(errors.New("the simulated robot had a collision"))
 	}
 	return nil
+}
+
+// stopOnInterrupt lets the robot outlive a Ctrl-C that also reached its mission, whose cancels are on their way.
+func (f *simFlags) stopOnInterrupt(interrupt context.Context, node *ros.Node, stop func()) {
+	running, record := 0, f.options.Record
+	f.options.Record = func(r model.Record) {
+		switch r.Type {
+		case model.RecordGoalStart:
+			running++
+		case model.RecordGoalEnd:
+			running--
+		}
+		if record != nil {
+			record(r)
+		}
+	}
+	context.AfterFunc(interrupt, func() {
+		node.Post(func() {
+			node.After(f.linger, stop)
+			node.Every(100*time.Millisecond, func() {
+				if running == 0 {
+					stop()
+				}
+			})
+		})
+	})
 }
 
 func (f *simFlags) configure(stderr io.Writer, rosArgs []string) (ros.Config, error) {

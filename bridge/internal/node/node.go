@@ -42,9 +42,9 @@ type Options struct {
 	Open func(ros.Config) (*ros.Node, error)
 	// Loading says how missions are read for a node.
 	Loading func(ros.Config) core.Options
-	// Taps, if set, is called for each mission that has loaded. A tap that is an
-	// io.Closer is closed after that mission's last step.
-	Taps func(*core.Plan, ros.Config) ([]host.Tap, error)
+	// Taps, if set, is called for each mission that has loaded, with the count of earlier ones.
+	// A tap that is an io.Closer is closed after that mission's last step.
+	Taps func(plan *core.Plan, node ros.Config, earlier int) ([]host.Tap, error)
 }
 
 // Node is the running node. Use it only on its own goroutine.
@@ -58,6 +58,7 @@ type Node struct {
 	options Options
 	loading core.Options
 	taps    []host.Tap
+	loads   int
 	managed *managed
 	// exiting is set once the process has begun to end.
 	exiting bool
@@ -158,9 +159,10 @@ func (n *Node) Now() time.Time {
 // connect gives a loaded mission its endpoints and its guardian.
 func (n *Node) connect(plan *core.Plan, extra ...host.Tap) (err error) {
 	if n.options.Taps != nil {
-		if n.taps, err = n.options.Taps(plan, n.ROS.Config()); err != nil {
+		if n.taps, err = n.options.Taps(plan, n.ROS.Config(), n.loads); err != nil {
 			return errors.Join(err, n.disconnect())
 		}
+		n.loads++
 	}
 	// The node's own tap comes last, because it may start the next tree.
 	n.taps = append(append(n.taps, extra...), &tap{n})

@@ -55,7 +55,9 @@ func (n *Node) runOnce(ctx context.Context, plan *core.Plan, job *Job) error {
 	defer stop()
 	var refused error
 	job.Ended = func(outcome Outcome) {
-		refused = outcome.Refused
+		if outcome.Refused != nil {
+			refused = executive.Diagnostics{{Message: outcome.Refused.Error()}}
+		}
 		stop()
 	}
 	n.Submit(job)

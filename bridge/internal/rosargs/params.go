@@ -180,6 +180,6 @@ func (f paramsFile) readValues(n *yaml.Node, nodes, prefix string, depth int) {
 			f.fail(key, "%s: %v", name, err)
 			return
 		}
-		params[name] = Param{Value: typed, Source: fmt.Sprintf("%s:%d", f.path, key.Line), Wildcard: strings.Contains(nodes, "*")}
+		params[name] = Param{Value: typed, Source: fmt.Sprintf("%s:%d", f.path, key.Line), Wildcard: strings.HasSuffix(nodes, "*")}
 	})
 }

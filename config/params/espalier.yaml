@@ -1,0 +1,12 @@
+# The parameters of `espalier run`, at their defaults. Copy this file, and pass it with
+# params_file:=FILE to ros2 launch, or with --ros-args --params-file FILE.
+/**/espalier:
+  ros__parameters:
+    mission: ""            # the mission file; relative to the working folder
+    tree: ""               # the ID of a tree to run in place of the mission's main one
+    use_sim_time: false    # take the tree's time from /clock
+
+    # Entries that replace the mission's when a tree starts.
+    # blackboard:
+    #   exit_x: 5.0
+    #   goal: {x: 2.0}     # one field of a record

@@ -1,0 +1,18 @@
+# The parameters of `espalier run --managed`, at their defaults.
+/**/espalier:
+  ros__parameters:
+    # These are read by configure, and can change only while the node is unconfigured.
+    mission: ""                 # the mission file; relative to the working folder
+    tree: ""                    # the tree for a goal that names none; else the mission's main one
+    use_sim_time: false         # take the tree's time from /clock
+    run_on_activate: false      # run that tree on each activation, with no goal
+
+    # These are read at start-up.
+    autostart: false            # configure and activate; the launch argument of that name wins
+    bond: true                  # keep a bond for Nav2's lifecycle manager while active
+    action_name: bt_execution   # the ExecuteTree action
+
+    # These can change at any time.
+    preempt: false              # a second goal stops the first, instead of being rejected
+    # blackboard:
+    #   exit_x: 5.0

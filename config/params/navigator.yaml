@@ -1,0 +1,24 @@
+# The parameters of `espalier run --navigator`, at their defaults. A robot's own nav2_params.yaml works too.
+/**/bt_navigator:
+  ros__parameters:
+    # The trees for goals that name none. If empty: with a mission, its main tree for
+    # navigate_to_pose; without one, the stock trees of an installed nav2_bt_navigator.
+    default_nav_to_pose_bt_xml: ""
+    default_nav_through_poses_bt_xml: ""
+    mission: ""                 # optional: binds your own leaves, such as guards
+
+    # With a mission, its tick_rate and its nav2 section decide these four.
+    bt_loop_duration: 10        # ms between ticks
+    global_frame: map
+    robot_base_frame: base_link
+    odom_topic: odom
+
+    goal_blackboard_id: goal
+    goals_blackboard_id: goals
+    path_blackboard_id: path    # read for the feedback's distance
+    # The lowest of these that is not 0 becomes the result's error_code.
+    error_code_names: [compute_path_error_code, follow_path_error_code]
+
+    use_sim_time: false
+    autostart: false            # leave it so under Nav2's lifecycle manager
+    bond: true

@@ -1,0 +1,76 @@
+"""Run Espalier on a robot: ros2 launch espalier espalier.launch.py mission:=FILE."""
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+BOOLEANS = ['true', 'false', 'True', 'False']
+
+
+def end_launch(event: ProcessExited, context: LaunchContext) -> list[Action]:
+    """End the launch with the node. Only an exception makes ros2 launch exit with 1."""
+    if context.is_shutdown:
+        return []
+    if event.returncode != 0:
+        raise RuntimeError(f'Espalier exited with code {event.returncode}')
+    return [Shutdown(reason='Espalier has finished')]
+
+
+def start_node(context: LaunchContext) -> list[Action]:
+    """Leave out the arguments that are empty, so that the parameter file decides those."""
+    given = context.launch_configurations
+    arguments = [] if given['mode'] == 'once' else ['--' + given['mode']]
+    if given['loopback'].lower() == 'true':
+        arguments.append('--loopback')
+    if given['record']:
+        arguments.append('--record=' + given['record'])
+
+    overrides: dict[str, object] = {}
+    if given['mission']:
+        overrides['mission'] = ParameterValue(given['mission'], value_type=str)
+    if given['use_sim_time']:
+        overrides['use_sim_time'] = given['use_sim_time'].lower() == 'true'
+    if given['mode'] != 'once':
+        overrides['autostart'] = given['autostart'].lower() == 'true'
+    if given['params_file']:
+        # Launch would only warn of a missing file, and the robot would run on defaults.
+        arguments += ['--ros-args', '--params-file', given['params_file'], '--']
+
+    return [Node(
+        package='espalier',
+        executable='espalier',
+        exec_name='espalier',
+        namespace=given['namespace'] or None,
+        arguments=['run', *arguments],
+        ros_arguments=['--log-level', given['log_level']],
+        parameters=[overrides] if overrides else None,
+        remappings=[(topic, topic.lstrip('/')) for topic in given['own_topics'].split()],
+        output='screen',
+        on_exit=end_launch,
+    )]
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Declare the arguments, and start the node."""
+    return LaunchDescription([
+        DeclareLaunchArgument('mission', default_value='', description='The mission file, unless params_file names it'),
+        DeclareLaunchArgument('params_file', default_value='', description='Parameters, as in config/params'),
+        DeclareLaunchArgument('namespace', default_value='', description="The robot's namespace"),
+        DeclareLaunchArgument(
+            'mode', default_value='once', choices=['once', 'managed', 'navigator'],
+            description="Run the mission and exit, serve ExecuteTree, or stand in for Nav2's bt_navigator"),
+        DeclareLaunchArgument(
+            'use_sim_time', default_value='', choices=['', *BOOLEANS], description='Take the time from /clock'),
+        DeclareLaunchArgument(
+            'autostart', default_value='true', choices=BOOLEANS,
+            description='Configure and activate a managed node or a navigator'),
+        DeclareLaunchArgument(
+            'own_topics', default_value='/tf /tf_static', description='Global topics to move into the namespace'),
+        DeclareLaunchArgument('record', default_value='', description='A new folder for a recording of the run'),
+        DeclareLaunchArgument(
+            'loopback', default_value='false', choices=BOOLEANS, description='Keep all traffic on 127.0.0.1'),
+        DeclareLaunchArgument('log_level', default_value='info', description='debug, info, warn or error'),
+        OpaqueFunction(function=start_node),
+    ])

@@ -83,7 +83,7 @@ func (v *Navigator) Loaded(plan *core.Plan) ([]host.Tap, error) {
 	var trees []*core.Tree
 	for _, s := range []*server{v.toPose, v.through} {
 		if tree := s.standard.tree; tree != nil {
-			v.node.Warn(tree)
+			v.node.Warn(plan, tree)
 			v.node.Log.Info(fmt.Sprintf("%s runs %s", s.name, s.standard.path))
 			trees = append(trees, tree)
 		} else {

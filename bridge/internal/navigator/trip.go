@@ -86,7 +86,7 @@ func (v *Navigator) start(s *server, goal *ros.ServerGoal, file string, entries 
 			if err != nil {
 				return "", nil, err
 			}
-			n.Warn(tree)
+			n.Warn(plan, tree)
 			id = goalTreeID
 		}
 		all := n.Entries(plan)

@@ -15,6 +15,7 @@
           <Sequence>
             <!-- A Fallback remembers its place: while one recovery runs, those that failed are not tried again. -->
             <Fallback name="Recoveries">
+              <!-- espalier:ignore missed-recovery a recovery that has begun runs to its end -->
               <Condition ID="IsDoorOpen"/>
               <SubTree ID="AskForDoor" name="Ask"/>
               <Sequence name="MakeRoomAndAsk">
@@ -49,7 +50,6 @@
       <Action ID="RequestDoor"/>
       <Timeout msec="5000">
         <ReactiveFallback>
-          <!-- espalier:ignore missed-recovery a recovery that has begun runs to its end -->
           <Condition ID="IsDoorOpen"/>
           <SubTree ID="Hold"/>
         </ReactiveFallback>

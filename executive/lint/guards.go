@@ -52,8 +52,10 @@ func (t *tree) checkGuards() {
 			from.starts, to.ends = append(from.starts, identity), append(to.ends, identity)
 			t.checkAge(n, watch)
 		}
-		if action := roles[i].once.action; action != nil && n.Effect != Local && n.Effect != Brief {
-			sweeps[action.Node].asked = append(sweeps[action.Node].asked, n)
+		// In a fallback, the action after a wait is what to do once the wait has been given up.
+		once := roles[i].once
+		if once.action != nil && n.Effect != Local && n.Effect != Brief && (!once.waiting || once.control.proceedsOn() == bt.Success) {
+			sweeps[once.action.Node].asked = append(sweeps[once.action.Node].asked, n)
 		}
 	}
 	watched := map[string]int{}
@@ -78,7 +80,7 @@ func (t *tree) checkGuards() {
 func (t *tree) roleOf(n *node, r role) role {
 	parent := &t.nodes[n.Parent]
 	r.once.wanted = parent.needs(r.once.wanted)
-	r.once.waiting = r.once.waiting || parent.waits
+	r.once.waiting = r.once.waiting || parent.waits || parent.isReactive() && !parent.acts && t.runningAfter(n) != nil
 	here := gate{control: parent, child: n, action: t.longAfter(n), wanted: parent.proceedsOn()}
 	isFirst := n.Node == parent.Node+1
 	switch {
@@ -122,10 +124,6 @@ func (t *tree) reportUnwatched(condition *node, g gate) {
 	rule, reactive := "stale-guard", "ReactiveSequence"
 	consequence := "%s is not checked again once %s has started: %s resumes at its running child, so the action goes on whatever the condition says"
 	if g.control.proceedsOn() == bt.Failure {
-		if g.waiting {
-			// The action is what to do when the wait has been given up.
-			return
-		}
 		rule, reactive = "missed-recovery", "ReactiveFallback"
 		consequence = "%s is not checked again once %s has started: %s resumes at its running child, so the action runs to its end even when it is no longer needed"
 	}

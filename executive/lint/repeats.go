@@ -27,7 +27,8 @@ func (t *tree) checkRepeats() {
 		if reruns[i] = r; r.control == nil {
 			continue
 		}
-		pauses := n.is("AsyncSequence", "AsyncFallback", "SequenceWithMemory") && len(n.Children) > 1 && r.wanted == n.proceedsOn()
+		pauses := n.is("AsyncSequence", "AsyncFallback", "SequenceWithMemory") && len(n.Children) > 1 &&
+			r.wanted == n.proceedsOn() && t.nodes[i+1].results&skips == 0
 		if !r.optional && (n.takesTime() || pauses) && !looping[r.child] {
 			looping[r.child] = true
 			t.reportRestart(n, r)
@@ -57,7 +58,11 @@ func (t *tree) rerunOf(n *node, r rerun) rerun {
 			}
 		}
 	case parent.isParallel():
-		r.wanted = bt.Idle
+		// Unless it must wait for every child, it may end before this one has run.
+		_, counted := parent.attribute("success_count")
+		if counted || r.wanted != bt.Success || parent.is("ParallelAll") {
+			r.wanted, r.optional = bt.Idle, r.optional || !parent.is("ParallelAll")
+		}
 	case parent.Kind == bt.SubTree || parent.is("Inverter", "ForceSuccess", "ForceFailure", "Timeout", "Delay", "Repeat", "RetryUntilSuccessful"):
 		r.wanted = parent.needs(r.wanted)
 	default:

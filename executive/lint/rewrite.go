@@ -92,12 +92,13 @@ func (s *sketch) node(n *node) {
 	}
 }
 
+var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", `"`, "&quot;", "\n", "&#10;")
+
 func tagOf(n *node) (tag, attributes string) {
 	tag = n.ID
 	if _, explicit := n.attribute("ID"); explicit {
 		tag = n.Kind.String()
 	}
-	escaper := strings.NewReplacer("&", "&amp;", "<", "&lt;", `"`, "&quot;", "\n", "&#10;")
 	for _, a := range n.Attributes[:min(len(n.Attributes), shownAttributes)] {
 		value := fmt.Sprintf("%.*s", shownCharacters, a.Value)
 		if value != a.Value {

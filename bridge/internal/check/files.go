@@ -135,6 +135,7 @@ func (c *checker) find(paths []string) (map[fileKind][]string, error) {
 // These look at the text, and not at what parses, so that a slip cannot hide a file from the check.
 var (
 	treeMarks     = regexp.MustCompile(`<(BehaviorTree|TreeNodesModel)\b|BTCPP_format`)
+	firstKey      = regexp.MustCompile(`(?m)^( *)["'\w]`)
 	parameterKey  = regexp.MustCompile(`(?m)^\s*ros__parameters\s*:`)
 	scenarioKeys  = topKeys("mission|expect")
 	missionKeys   = topKeys("tree|conditions|publishers|invariants")
@@ -154,7 +155,11 @@ func (c *checker) kindOf(path string, named bool) fileKind {
 	if !isXML && !isYAML && !named {
 		return otherFile
 	}
-	switch text := c.text(path); {
+	text := c.text(path)
+	if first := firstKey.FindStringSubmatch(text); first != nil {
+		text = strings.ReplaceAll("\n"+text, "\n"+first[1], "\n")
+	}
+	switch {
 	case !isYAML && treeMarks.MatchString(text):
 		return treeFile
 	case isXML && named && !otherROSFiles.MatchString(text):

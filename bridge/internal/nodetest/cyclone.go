@@ -1,0 +1,5 @@
+//go:build cgo && !rcl
+
+package nodetest
+
+const overDDS = true

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -28,14 +30,9 @@ compressed or not. Counts come from the messages, not from metadata.yaml.
 A bag that a crash cut short lists what is whole, with a warning.`,
 		Example: `  espalier bag rosbag2_2025_01_31-14_02_11
   espalier bag afternoon_0.mcap --json`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("name one bag: a folder, or a .db3 or .mcap file (see '%s --help')", cmd.CommandPath())
-			}
-			return nil
-		},
+		Args: oneArgument("name one bag: a folder, or a .db3 or .mcap file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			listing, err := bridge.ListBag(args[0])
+			listing, err := listUntilInterrupted(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -52,6 +49,23 @@ A bag that a crash cut short lists what is whole, with a warning.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the listing as JSON")
 	return cmd
+}
+
+// listUntilInterrupted leaves an unfinished listing behind, to end with the process.
+func listUntilInterrupted(ctx context.Context, path string) (*bridge.BagListing, error) {
+	var listing *bridge.BagListing
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		listing, err = bridge.ListBag(path)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return listing, err
+	case <-ctx.Done():
+		return nil, failed(errors.New("interrupted"))
+	}
 }
 
 func printBag(out io.Writer, listing *bridge.BagListing) error {

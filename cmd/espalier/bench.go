@@ -25,7 +25,7 @@ The last line starts with "N ns/tick".
 Tree time stands still. Of the leaves that are not built in, conditions succeed and
 actions keep running.`,
 		Example: "  espalier bench test/bench/testdata/balanced_1000.xml",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArgument("name one tree's XML file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			machine, took, err := bench.Load(args[0], tree)
 			if err != nil {

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -18,9 +17,10 @@ func newTraceCommand() *cobra.Command {
 		Use:   "trace TREE.xml --script SCRIPT.json",
 		Short: "Tick a tree with scripted leaves, and show each tick",
 		Long: `Tick a tree with scripted leaves, and show which leaves each tick reached or halted.
-It needs no robot and no ROS. The script is JSON:
+It needs no robot and no ROS. The script is JSON, of at most 16 MiB:
 
-  ticks       how many ticks to run; the tree starts again when it finishes
+  ticks       how many ticks to run, up to 1,000,000; the tree starts again
+              when it finishes
   leaves      the statuses that each leaf returns in turn, by its name or else
               its ID; the last one repeats
   period_ms   tree time between ticks (100)
@@ -31,7 +31,7 @@ It exits 0 whatever the tree returns, 1 on a fault and 2 on input that it cannot
 		Example: `  echo '{"ticks": 3, "leaves": {"IsDoorOpen": ["SUCCESS", "SUCCESS", "FAILURE"],
     "ApproachDoor": ["SUCCESS"], "WalkThrough": ["RUNNING"]}}' > closing.json
   espalier trace door.xml --script closing.json`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument("name one tree's XML file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			doc, treeErr := executive.Load(args[0], executive.LoadOptions{})
 			script, scriptErr := readTraceScript(scriptPath)
@@ -49,7 +49,7 @@ It exits 0 whatever the tree returns, 1 on a fault and 2 on input that it cannot
 			if asJSON {
 				write = t.WriteJSON
 			}
-			if err := write(cmd.OutOrStdout()); err != nil {
+			if err := write(cmd.Context(), cmd.OutOrStdout()); err != nil {
 				return failed(err)
 			}
 			return nil
@@ -65,9 +65,5 @@ func readTraceScript(path string) (*trace.Script, error) {
 	if path == "" {
 		return nil, errors.New("trace needs --script SCRIPT.json (see 'espalier trace --help')")
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the script: %w", err)
-	}
-	return trace.ParseScript(path, data)
+	return trace.LoadScript(path)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,9 +46,13 @@ func TestTraceCommand(t *testing.T) {
 	assert.Contains(t, stderr, `tick 2: tree.xml:1:79: Walk::3: in _onHalted=`)
 
 	for bad, want := range map[string]string{
-		"{\n\"ticks\": 1,\n}": "script.json:3: cannot read the script as JSON",
-		`{"tick": 1}`:         `unknown field "tick"`,
-		`{"ticks": "3"}`:      `"ticks" cannot be this string`,
+		"{\n\"ticks\": 1,\n}":             "script.json:3: cannot read the script as JSON",
+		`{"tick": 1}`:                     `script.json:1: cannot read the script as JSON: unknown field "tick" (did you mean "ticks"?)`,
+		`{"ticks": 1}}`:                   "there is text after the script",
+		" ":                               "the script is empty",
+		strings.Repeat(" ", 17<<20):       "larger than 16 MiB",
+		`{"ticks": 1, "halt_after": [0]}`: "ticks count from 1",
+		`{"ticks": "3"}`:                  `"ticks" cannot be this string`,
 		`{"ticks": 1, "leaves": {"Walk": ["ok"]}}`:            `the leaf "Walk" cannot return "ok"`,
 		`{"ticks": 1, "leaves": {"Walk": ["SUCCESS"]}}`:       `unknown node "IsDoorOpen" (if it is a leaf, list it`,
 		`{"ticks": 1, "leaves": {"IsDoorOpen": ["SUCCESS"]}}`: `no statuses for the leaf "Walk"`,
@@ -57,6 +62,30 @@ func TestTraceCommand(t *testing.T) {
 		assert.Empty(t, stdout)
 		assert.Contains(t, stderr, want)
 	}
+}
+
+func TestTraceWarnsOfStatusesThatNoLeafTakes(t *testing.T) {
+	code, _, stderr := runOnTree(t, `<Walk name="through"/>`, `{"ticks": 1, "leaves": {"Walk": ["SUCCESS"],
+		"thruogh": ["FAILURE"]}}`, "trace", "tree.xml", "--script", "script.json")
+	assert.Zero(t, code)
+	assert.Equal(t, `script.json:2: warning: the statuses for "thruogh" are not used (did you mean "through"?)`+"\n", stderr)
+}
+
+// interrupter stands for a user who presses Ctrl-C at the first output.
+type interrupter func()
+
+func (interrupt interrupter) Write(text []byte) (int, error) {
+	interrupt()
+	return len(text), nil
+}
+
+func TestALongTracePrintsAsItGoesAndCanBeInterrupted(t *testing.T) {
+	runOnTree(t, `<AlwaysSuccess/>`, `{"ticks": 1000000}`, "--version")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var stderr strings.Builder
+	assert.Equal(t, exitFailed, execute(ctx, []string{"trace", "tree.xml", "--script", "script.json"}, interrupter(cancel), &stderr))
+	assert.Equal(t, "interrupted before tick 1001\n", stderr.String())
 }
 
 func TestBenchCommand(t *testing.T) {

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,11 +17,11 @@ import (
 )
 
 // WriteJSON runs the trace and writes one object per tick. The blackboard is left out while it stays the same.
-func (t *Trace) WriteJSON(w io.Writer) error {
+func (t *Trace) WriteJSON(ctx context.Context, w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	before := t.script.blackboard
-	return t.Run(func(tick Tick) error {
+	return t.Run(ctx, func(tick Tick) error {
 		line := struct {
 			Status     string         `json:"status"`
 			Events     []string       `json:"events"`
@@ -78,19 +80,25 @@ func jsonOf(v executive.Value) any {
 }
 
 // WriteTable runs the trace and writes a row for each tick and each halt.
-func (t *Trace) WriteTable(w io.Writer) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+func (t *Trace) WriteTable(ctx context.Context, w io.Writer) error {
+	// The table holds its rows back to align them, so a long one goes out in pages.
+	const page = 1000
+	out := bufio.NewWriter(w)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TICK\tTIME\tROOT\tLEAVES, IN ORDER")
 	before := t.script.blackboard
-	err := t.Run(func(tick Tick) error {
+	err := t.Run(ctx, func(tick Tick) error {
 		fmt.Fprintf(table, "%d\t%v\t%v\t%s%s\n", tick.Number, tick.Time, tick.Status, listEvents(tick.Events), listChanges(before, tick.Blackboard))
 		if tick.Halted {
 			fmt.Fprintf(table, "\t\thalt\t%s\n", listEvents(tick.HaltEvents))
 		}
 		before = tick.Blackboard
+		if tick.Number%page == 0 {
+			return table.Flush()
+		}
 		return nil
 	})
-	return errors.Join(err, table.Flush())
+	return errors.Join(err, table.Flush(), out.Flush())
 }
 
 func listEvents(events []Event) string {

@@ -2,10 +2,13 @@ package trace
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -16,18 +19,21 @@ import (
 )
 
 const (
-	maxTicks    = 1_000_000
-	maxPeriodMS = 3_600_000
-	scriptShape = `a script looks like {"ticks": 3, "period_ms": 100, "leaves": {"Walk": ["RUNNING", "SUCCESS"]}}`
+	maxScriptBytes = 16 << 20
+	maxTicks       = 1_000_000
+	maxPeriodMS    = 3_600_000
+	scriptShape    = `a script looks like {"ticks": 3, "period_ms": 100, "leaves": {"Walk": ["RUNNING", "SUCCESS"]}}`
 )
 
 // Script says how often to tick a tree and what its leaves return.
 type Script struct {
-	file       string
-	ticks      int
-	periodMS   float64
-	leaves     map[string][]executive.Status
-	haltAfter  map[int]bool
+	file      string
+	ticks     int
+	periodMS  float64
+	leaves    map[string][]executive.Status
+	haltAfter map[int]bool
+	// text is kept to find lines in.
+	text       []byte
 	blackboard map[string]executive.Value
 }
 
@@ -38,6 +44,25 @@ type scriptJSON struct {
 	Leaves     map[string][]string `json:"leaves"`
 	HaltAfter  []int               `json:"halt_after"`
 	Blackboard map[string]any      `json:"blackboard"`
+}
+
+// LoadScript is ParseScript for a file.
+func LoadScript(path string) (*Script, error) {
+	var data []byte
+	file, err := os.Open(path)
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(file, maxScriptBytes+1))
+		err = errors.Join(errors.Unwrap(err), file.Close())
+	} else {
+		err = errors.Unwrap(err)
+	}
+	if len(data) > maxScriptBytes {
+		err = fmt.Errorf("it is larger than %d MiB", maxScriptBytes>>20)
+	}
+	if err != nil {
+		return nil, executive.Diagnostics{{File: path, Message: "cannot read the script: " + err.Error(), Hint: "give the path of a JSON file"}}
+	}
+	return ParseScript(path, data)
 }
 
 // ParseScript reads a script's JSON. Its error is an executive.Diagnostics.
@@ -53,7 +78,7 @@ func ParseScript(file string, data []byte) (*Script, error) {
 	if err != nil {
 		return nil, executive.Diagnostics{diagnoseJSON(file, data, err)}
 	}
-	if decoder.More() {
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return nil, executive.Diagnostics{{File: file, Line: lineAt(data, decoder.InputOffset()), Message: "there is text after the script", Hint: scriptShape}}
 	}
 	return raw.check(file, data)
@@ -63,23 +88,36 @@ func lineAt(data []byte, offset int64) int {
 	return 1 + bytes.Count(data[:min(max(offset, 0), int64(len(data)))], []byte("\n"))
 }
 
+// lineOf finds where a key is first written, or gives line 1.
+func lineOf(data []byte, key string) int {
+	return lineAt(data, int64(bytes.Index(data, []byte(`"`+key+`"`))))
+}
+
 func diagnoseJSON(file string, data []byte, err error) executive.Diagnostic {
 	d := executive.Diagnostic{File: file, Message: "cannot read the script as JSON: " + strings.TrimPrefix(err.Error(), "json: "), Hint: scriptShape}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		d.Line = lineAt(data, syntax.Offset)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		d.Line, d.Message = lineAt(data, wrong.Offset), fmt.Sprintf("%q cannot be this %s", wrong.Field, wrong.Value)
+		d.Line, d.Message = lineAt(data, wrong.Offset), fmt.Sprintf("%q cannot be this %s", cmp.Or(wrong.Field, "the script"), wrong.Value)
+	}
+	// The decoder has no type for this error.
+	if key, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
+		key = strings.Trim(key, `"`)
+		d.Line = lineOf(data, key)
+		d.Hint = cmp.Or(executive.Suggest(key, []string{"ticks", "period_ms", "leaves", "halt_after", "blackboard"}), d.Hint)
+	}
+	if errors.Is(err, io.EOF) {
+		d.Message = "the script is empty"
 	}
 	return d
 }
 
 func (raw scriptJSON) check(file string, data []byte) (*Script, error) {
-	s := &Script{file: file, ticks: raw.Ticks, periodMS: raw.PeriodMS, leaves: map[string][]executive.Status{}, haltAfter: map[int]bool{}}
+	s := &Script{file: file, text: data, ticks: raw.Ticks, periodMS: raw.PeriodMS, leaves: map[string][]executive.Status{}, haltAfter: map[int]bool{}}
 	var problems executive.Diagnostics
 	complain := func(key, hint, format string, args ...any) {
-		line := lineAt(data, int64(bytes.Index(data, []byte(`"`+key+`"`))))
-		problems = append(problems, executive.Diagnostic{File: file, Line: line, Message: fmt.Sprintf(format, args...), Hint: hint})
+		problems = append(problems, executive.Diagnostic{File: file, Line: lineOf(data, key), Message: fmt.Sprintf(format, args...), Hint: hint})
 	}
 	if raw.Version != nil && *raw.Version != 1 {
 		complain("version", "this program reads version 1", "the script is of version %d", *raw.Version)
@@ -103,6 +141,9 @@ func (raw scriptJSON) check(file string, data []byte) (*Script, error) {
 		}
 	}
 	for _, tick := range raw.HaltAfter {
+		if tick < 1 {
+			complain("halt_after", "ticks count from 1", "there is no tick %d to halt after", tick)
+		}
 		s.haltAfter[tick] = true
 	}
 	s.blackboard = fieldsOf(raw.Blackboard)

@@ -2,6 +2,8 @@
 package trace
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,6 +39,8 @@ type Tick struct {
 type Trace struct {
 	script  *Script
 	program *executive.Program
+	// named holds the name and the ID of each scripted leaf.
+	named map[string]bool
 }
 
 // player is the host of a run.
@@ -48,7 +52,7 @@ type player struct {
 // New compiles a tree, which is the main one if its ID is empty. A leaf is
 // scripted if the document declares it or the script names it.
 func New(doc *executive.Document, tree string, script *Script) (*Trace, error) {
-	t := &Trace{script: script}
+	t := &Trace{script: script, named: map[string]bool{}}
 	registry := nodes.NewRegistry()
 	models := doc.Declared()
 	for _, key := range slices.Sorted(maps.Keys(script.leaves)) {
@@ -63,7 +67,7 @@ func New(doc *executive.Document, tree string, script *Script) (*Trace, error) {
 	var err error
 	t.program, err = executive.Compile(doc, registry, executive.CompileOptions{
 		Tree: tree, Blackboard: script.blackboard,
-		UnknownHint: fmt.Sprintf(`if it is a leaf, list it under "leaves" in %s`, script.file),
+		UnknownHint: fmt.Sprintf(`if it is a leaf, list it under "leaves" in %s; Nav2's controls and decorators run under espalier test`, script.file),
 	})
 	if err != nil {
 		return nil, err
@@ -74,6 +78,7 @@ func New(doc *executive.Document, tree string, script *Script) (*Trace, error) {
 func (t *Trace) buildLeaf(b *executive.Builder) executive.Behavior[executive.NoState] {
 	b.Attributes()
 	key := b.Name()
+	t.named[key], t.named[b.ID()] = true, true
 	statuses := t.script.leaves[key]
 	if statuses == nil {
 		statuses = t.script.leaves[b.ID()]
@@ -96,14 +101,31 @@ func (t *Trace) buildLeaf(b *executive.Builder) executive.Behavior[executive.NoS
 	}
 }
 
-// Warnings lists what loading the tree had to say.
-func (t *Trace) Warnings() executive.Diagnostics { return t.program.Warnings() }
+// Warnings lists what loading the tree had to say, and the script's leaves that the tree lacks.
+func (t *Trace) Warnings() executive.Diagnostics {
+	const mostUnused = 20
+	var unused executive.Diagnostics
+	names := slices.Sorted(maps.Keys(t.named))
+	for _, key := range slices.Sorted(maps.Keys(t.script.leaves)) {
+		if !t.named[key] && len(unused) < mostUnused {
+			unused = append(unused, executive.Diagnostic{
+				File: t.script.file, Line: lineOf(t.script.text, key), Warning: true,
+				Message: fmt.Sprintf("the statuses for %q are not used", key),
+				Hint:    cmp.Or(executive.Suggest(key, names), "no leaf has that name or ID, or it is built in"),
+			})
+		}
+	}
+	return append(t.program.Warnings(), unused...)
+}
 
-// Run plays the script and hands over each tick. It stops at a fault, or at an error from emit.
-func (t *Trace) Run(emit func(Tick) error) error {
+// Run plays the script and hands over each tick. It stops at a fault, at an error from emit, or when ctx ends.
+func (t *Trace) Run(ctx context.Context, emit func(Tick) error) error {
 	p := &player{played: map[string]int{}}
 	machine := t.program.NewMachine(p)
 	for number := 1; number <= t.script.ticks; number++ {
+		if ctx.Err() != nil {
+			return fmt.Errorf("interrupted before tick %d", number)
+		}
 		tick := Tick{Number: number, Halted: t.script.haltAfter[number], Blackboard: map[string]executive.Value{}}
 		tick.Time = time.Duration(number-1) * time.Duration(t.script.periodMS*float64(time.Millisecond))
 		var err error

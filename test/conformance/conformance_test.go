@@ -66,7 +66,7 @@ func (c testCase) run(t *testing.T) (ticks []tick, loadErr, fault error) {
 		return nil, err, nil
 	}
 	var out bytes.Buffer
-	fault = traced.WriteJSON(&out)
+	fault = traced.WriteJSON(t.Context(), &out)
 	return decodeAll[tick](t, out.Bytes()), nil, fault
 }
 

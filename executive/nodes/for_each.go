@@ -19,7 +19,7 @@ func buildForEach(b *bt.Builder) bt.Behavior[int64] {
 	items := bt.Required[bt.Value](b, "items", "an entry with a list, or items separated by ;")
 	item := bt.Out[bt.Value](b, "item", "the current item")
 	index := bt.Out[int](b, "index", "its position, from 0")
-	walked := b.Slot()
+	source, walked := b.Slot(), b.Slot()
 	// begin writes the outputs for the current item, if there is one.
 	begin := func(c *bt.Context, place *int64) bool {
 		list, _ := walked.Get(c).List()
@@ -38,14 +38,19 @@ func buildForEach(b *bt.Builder) bt.Behavior[int64] {
 			c.ResetChild(0)
 			*place++
 		}
-		list, err := splitQueue(items.Get(c), bt.TypeAny)
-		if err != nil {
-			return c.Fault(fmt.Errorf("its items: %w", err))
+		// Splitting at each item would take quadratic time.
+		given := items.Get(c)
+		if !given.Equal(source.Get(c)) {
+			list, err := splitQueue(given, bt.TypeAny)
+			if err != nil {
+				return c.Fault(fmt.Errorf("its items: %w", err))
+			}
+			if !list.Equal(walked.Get(c)) {
+				*place = 0
+				walked.Set(c, list)
+			}
 		}
-		if !list.Equal(walked.Get(c)) {
-			*place = 0
-			walked.Set(c, list)
-		}
+		source.Set(c, given)
 		for ; begin(c, place); *place++ {
 			if result := c.TickChild(0); result != bt.Success {
 				return result

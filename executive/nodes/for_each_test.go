@@ -2,6 +2,7 @@ package nodes_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -56,4 +57,40 @@ func TestForEachAdvancesOnlyOnSuccess(t *testing.T) {
 	require.NoError(t, machine.Set("list", bt.Int(3)))
 	_, err = machine.Tick(0)
 	assert.ErrorContains(t, err, "neither text nor a list")
+}
+
+// countedList counts how often it is read.
+type countedList struct{ length, reads int }
+
+func (l *countedList) Len() int { return l.length }
+
+func (l *countedList) Index(i int) bt.Value {
+	l.reads++
+	return bt.Int(int64(i))
+}
+
+func TestForEachDoesNotGoThroughItsListAtEachItem(t *testing.T) {
+	doc, err := bt.Parse("t.xml", `<root BTCPP_format="4"><BehaviorTree>
+		<ForEach items="{list}" item="{item}"><Sleep msec="1"/></ForEach></BehaviorTree></root>`)
+	require.NoError(t, err)
+	program, err := bt.Compile(doc, nodes.NewRegistry(), bt.CompileOptions{})
+	require.NoError(t, err)
+	machine, now := program.NewMachine(nil), time.Duration(0)
+	next := func() {
+		now += time.Second
+		if _, err := machine.Tick(now); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	list := &countedList{length: 100}
+	require.NoError(t, machine.Set("list", bt.ListValue(list)))
+	for range list.length {
+		next()
+	}
+	assert.Equal(t, bt.Int(99), machine.Get("item"))
+	assert.Equal(t, list.length, list.reads)
+
+	require.NoError(t, machine.Set("list", bt.String("a;b;c")))
+	assert.Zero(t, testing.AllocsPerRun(100, next))
 }

@@ -3,6 +3,7 @@ package value
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,6 +134,10 @@ func (v Value) List() (List, bool) {
 func (v Value) Equal(w Value) bool {
 	if v.kind != w.kind || v.bits != w.bits {
 		return false
+	}
+	// Records and lists never change, so one that is shared need not be read.
+	if v.kind >= KindRecord && reflect.ValueOf(v.ref).Kind() == reflect.Pointer && v.ref == w.ref {
+		return true
 	}
 	if a, ok := v.Record(); ok {
 		b, _ := w.Record()

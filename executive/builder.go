@@ -34,6 +34,9 @@ func (b *Builder) build(id NodeID) {
 			if len(b.asked) > 0 {
 				hint = cmp.Or(Suggest(a.Name, b.asked), "its ports are "+strings.Join(b.asked, ", "))
 			}
+			if slices.Contains(engineAttributes(), "_"+a.Name) {
+				hint = `did you mean "_` + a.Name + `"?`
+			}
 			b.reportAt(a, false, hint, "%s has no port %q", b.ID(), a.Name)
 		}
 	}

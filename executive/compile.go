@@ -121,6 +121,7 @@ func (c *compiler) tree(tree *xmltree.Element, parent NodeID, scope, place int32
 	if len(tree.Children) != 1 {
 		c.errorf(tree, "give it one node at the top, such as a Sequence", "the tree %q has %d top nodes", tree.Get("ID"), len(tree.Children))
 	}
+	c.checkText(tree)
 	for _, top := range tree.Children {
 		c.node(top, parent, scope, place)
 	}
@@ -140,6 +141,7 @@ func (c *compiler) node(e *xmltree.Element, parent NodeID, scope, place int32) {
 	p.stateBytes = state + d.size
 	p.nodes = append(p.nodes, node{definition: d, element: e, parent: parent, scope: scope, state: state, place: place, firstChild: first, children: children})
 	c.checkChildren(e, d)
+	c.checkText(e)
 	c.builder.build(id)
 	if d.Kind == SubTree {
 		c.expand(e, id, scope, first)
@@ -160,5 +162,12 @@ func (c *compiler) checkChildren(e *xmltree.Element, d *definition) {
 		c.errorf(e, "wrap them in a Sequence", "%s takes one child, not %d", d.ID, n)
 	case d.Kind != Control && d.Kind != Decorator && n > 0:
 		c.errorf(e, "end its tag with />", "%s takes no children", d.ID)
+	}
+}
+
+// checkText finds a tag that has lost its <, which XML takes for text. The tag may have been a guard.
+func (c *compiler) checkText(e *xmltree.Element) {
+	if e.Text != "" {
+		c.warnf(e, "a node starts with <, and a comment with <!--", "the text %.60q inside <%s> is ignored", e.Text, e.Name)
 	}
 }

@@ -20,9 +20,14 @@ func (k *conditions) hasPost() bool {
 	return k != nil && (k.onSuccess != nil || k.onFailure != nil || k.post != nil || k.onHalted != nil)
 }
 
+// engineAttributes starts with the fields of conditions, in their order.
+func engineAttributes() []string {
+	return []string{"_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_post", "_onHalted", "_autoremap"}
+}
+
 // condition takes an attribute that starts with _. Those of editors are passed over.
 func (b *Builder) condition(a *xmltree.Attribute) {
-	names := []string{"_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_post", "_onHalted", "_autoremap"}
+	names := engineAttributes()
 	index := slices.Index(names, a.Name)
 	if index < 0 && a.Name != "_uid" && a.Name != "_description" && a.Name != "_fullpath" {
 		if hint := Suggest(a.Name, names); hint != "" {
@@ -32,7 +37,7 @@ func (b *Builder) condition(a *xmltree.Attribute) {
 	if index < 0 || a.Name == "_autoremap" {
 		return
 	}
-	code := b.compileScript(a)
+	code := b.compileScript(a, index <= slices.Index(names, "_while"))
 	if code.Blank() {
 		b.reportAt(a, false, "remove the attribute", "%q of %s is empty", a.Name, b.ID())
 	}

@@ -10,22 +10,21 @@ import (
 // upgrade rewrites what format 3 spelt otherwise, with one warning for the file.
 func (l *loader) upgrade(root *xmltree.Element) {
 	format := root.Get("BTCPP_format")
-	var u upgrader
+	u := upgrader{declared4: format == "4"}
 	for _, e := range root.Children {
 		if e.Name == "BehaviorTree" {
 			u.walk(e)
 		}
 	}
 	hint := `write <root BTCPP_format="4">`
-	if len(u.bare) > 0 && format != "4" {
-		// Without braces, format 3 meant a key and format 4 means a literal.
-		if format == "3" || u.first != "" {
-			u.note(fmt.Sprintf(`SubTree's %s="%s" as "{%[2]s}"`, u.bare[0].Name, u.bare[0].Value))
-			for _, a := range u.bare {
-				a.Value = "{" + a.Value + "}"
+	if len(u.ambiguous) > 0 && format != "4" {
+		if first := u.ambiguous[0]; format == "3" || u.first != "" {
+			u.note(fmt.Sprintf(`%s's %s="%s" as "%s"`, first.node, first.Name, first.Value, first.meant))
+			for _, a := range u.ambiguous {
+				a.Value = a.meant
 			}
 		} else {
-			hint += fmt.Sprintf(`; SubTree's %s="%s" on line %d is a literal, so add braces if it names a key`, u.bare[0].Name, u.bare[0].Value, u.bare[0].Line)
+			hint += fmt.Sprintf(`; if it is of format 3, change %s's %s="%s" on line %d to "%s"`, first.node, first.Name, first.Value, first.Line, first.meant)
 		}
 	}
 	switch {
@@ -38,10 +37,17 @@ func (l *loader) upgrade(root *xmltree.Element) {
 
 type upgrader struct {
 	// first describes the first rewrite.
-	first string
-	trees int
-	// bare holds the SubTree attributes whose meaning depends on the format.
-	bare []*xmltree.Attribute
+	first     string
+	trees     int
+	declared4 bool
+	ambiguous []ambiguity
+}
+
+// ambiguity is an attribute that both formats accept, with different meanings.
+type ambiguity struct {
+	*xmltree.Attribute
+	// meant is how format 4 says what format 3 meant.
+	node, meant string
 }
 
 func (u *upgrader) note(rewrite string) {
@@ -65,8 +71,13 @@ func (u *upgrader) renameAttribute(e *xmltree.Element, from, to string) {
 
 func (u *upgrader) walk(e *xmltree.Element) {
 	id := &e.Name
-	if a := e.Find("ID"); a != nil && (e.Name == "Control" || e.Name == "Decorator") {
+	if a := e.Find("ID"); a != nil && (e.Name == "Control" || e.Name == "Decorator" || e.Name == "Action") {
 		id = &a.Value
+	}
+	for i, a := range e.Attributes {
+		if !u.declared4 && strings.HasPrefix(a.Value, "${") && strings.HasSuffix(a.Value, "}") {
+			u.rename(&e.Attributes[i].Value, a.Value, a.Value[1:])
+		}
 	}
 	u.rename(id, "SequenceStar", "SequenceWithMemory")
 	u.rename(id, "RetryUntilSuccesful", "RetryUntilSuccessful")
@@ -76,14 +87,20 @@ func (u *upgrader) walk(e *xmltree.Element) {
 	case "Parallel":
 		u.renameAttribute(e, "success_threshold", "success_count")
 		u.renameAttribute(e, "failure_threshold", "failure_count")
+	case "SetBlackboard":
+		// Format 3 wrote to {k} itself, and format 4 to the entry that its value names.
+		if key, ok := xmltree.KeyIn("output_key", e.Get("output_key")); ok {
+			u.ambiguous = append(u.ambiguous, ambiguity{e.Find("output_key"), *id, key})
+		}
 	case "SubTreePlus":
 		u.rename(id, "SubTreePlus", "SubTree")
 		u.renameAttribute(e, "__autoremap", "_autoremap")
 	case "SubTree":
 		u.renameAttribute(e, "__shared_blackboard", "_autoremap")
+		// Without braces, format 3 meant a key and format 4 means a literal.
 		for i, a := range e.Attributes {
 			if xmltree.IsPortName(a.Name) && a.Value != "" && !strings.Contains(a.Value, "{") {
-				u.bare = append(u.bare, &e.Attributes[i])
+				u.ambiguous = append(u.ambiguous, ambiguity{&e.Attributes[i], *id, "{" + a.Value + "}"})
 			}
 		}
 	}

@@ -23,7 +23,7 @@ type Script struct {
 func (b *Builder) Script(name, doc string) *Script {
 	if a := b.declare(Port{Name: name, Direction: Input, Type: TypeString, Required: true, Doc: doc}); a != nil {
 		if _, isKey := xmltree.KeyIn(name, a.Value); !isKey {
-			return b.compileScript(a)
+			return b.compileScript(a, name == "if" || b.node.definition.Kind == Condition)
 		}
 	}
 	text := Required[string](b, name, doc)
@@ -51,12 +51,20 @@ func (c *compiler) parse(source string) (*script.Script, error) {
 	return code, nil
 }
 
-func (b *Builder) compileScript(a *xmltree.Attribute) *Script {
+func (b *Builder) compileScript(a *xmltree.Attribute, isCondition bool) *Script {
 	s := &Script{attribute: a.Name, source: a.Value}
 	code, err := b.compiler.parse(a.Value)
 	if err != nil {
 		b.reportAt(a, false, "", "bad script in %q of %s: %v", a.Name, b.ID(), err)
 		return s
+	}
+	// Both are legal, and both make a guard pass that should not.
+	if code.Discarded != "" {
+		b.reportAt(a, true, "only the last statement gives the value: write &&, || and ! for and, or and not",
+			"in %q of %s, the statement %.40q has no effect", a.Name, b.ID(), code.Discarded)
+	}
+	if isCondition && code.EndsInAssignment() {
+		b.reportAt(a, true, "to compare, write ==", "the condition %q of %s assigns with =", a.Name, b.ID())
 	}
 	s.code, s.bindings = code, make([]script.Binding, len(code.Names))
 	for i, name := range code.Names {
@@ -79,6 +87,9 @@ func (s *Script) Run(c *Context) Value {
 
 // Truth is Run for a condition. A value that is not a truth is a fault.
 func (s *Script) Truth(c *Context) bool {
+	if s.text != nil {
+		s = s.current(c)
+	}
 	v := s.Run(c)
 	truth, ok := value.Truth(v)
 	if !ok {

@@ -91,6 +91,8 @@ func (s *scanner) advance() {
 		s.emit(tokenSymbol, start, start+1)
 	case c == '"':
 		s.fail(start, "strings take single quotes")
+	case c == '{':
+		s.fail(start, "a script names an entry without braces")
 	default:
 		r, _ := utf8.DecodeRuneInString(s.source[start:])
 		s.fail(start, "%q has no meaning in a script", r)

@@ -5,6 +5,7 @@ package script
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/espalier-bt/espalier/executive/internal/value"
 )
@@ -24,7 +25,9 @@ type Script struct {
 	// Assigned indexes the names that the script writes.
 	Assigned []int
 	// Terms counts the names, literals and operators.
-	Terms      int
+	Terms int
+	// Discarded is the first statement that is neither the last nor assigns anything.
+	Discarded  string
 	statements []*expr
 }
 
@@ -58,9 +61,14 @@ func Parse(source string) (*Script, error) {
 	}
 	p := parser{scanner: scanner{source: source}, script: &Script{}}
 	for p.advance(); p.token.kind != tokenEnd; {
+		start, assignments := p.token.offset, len(p.script.Assigned)
 		p.script.statements = append(p.script.statements, p.expression(levelAssign))
+		end := p.token.offset
 		for p.is(";") {
 			p.advance()
+		}
+		if p.token.kind != tokenEnd && len(p.script.Assigned) == assignments && p.script.Discarded == "" {
+			p.script.Discarded = strings.TrimSpace(source[start:end])
 		}
 	}
 	if p.err != nil {
@@ -72,6 +80,11 @@ func Parse(source string) (*Script, error) {
 
 // Statements counts the script's statements.
 func (s *Script) Statements() int { return len(s.statements) }
+
+// EndsInAssignment reports whether the last statement is a plain =.
+func (s *Script) EndsInAssignment() bool {
+	return len(s.statements) > 0 && s.statements[len(s.statements)-1].text == "="
+}
 
 // Run gives the value of the last statement. There is one binding for each of s.Names.
 func (s *Script) Run(env *Env, bindings []Binding, record value.Record) (result value.Value, err error) {

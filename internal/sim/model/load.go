@@ -13,8 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/espalier-bt/espalier/executive"
 )
 
 const (
@@ -49,7 +50,12 @@ func Parse(name string, data []byte) (World, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return World{}, fmt.Errorf("%s: %w (a world is UTF-8 YAML, indented with spaces)", name, err)
+			// The parser has the line only as text.
+			cause, hasLine := strings.CutPrefix(err.Error(), "yaml: line ")
+			if !hasLine {
+				cause = strings.TrimPrefix(cause, "yaml:")
+			}
+			return World{}, fmt.Errorf("%s:%s (a world is UTF-8 YAML, indented with spaces)", name, cause)
 		}
 		if root := document.Content[0]; root.Tag != "!!null" {
 			if seen {
@@ -158,10 +164,5 @@ func describe(t reflect.Type) string {
 }
 
 func suggest(word string, known []string) string {
-	for _, candidate := range known {
-		if word != "" && len(word) < 64 && levenshtein.ComputeDistance(strings.ToLower(word), candidate) <= len(candidate)/3 {
-			return fmt.Sprintf("did you mean %q?", candidate)
-		}
-	}
-	return "expected one of: " + cmp.Or(strings.Join(known, ", "), "none is declared")
+	return cmp.Or(executive.Suggest(word, known), "expected one of: "+cmp.Or(strings.Join(known, ", "), "none is declared"))
 }

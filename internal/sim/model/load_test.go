@@ -61,11 +61,12 @@ walls: []
 
 func TestUnusableFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                            "version: 1",
-		"version: [":                  "line 1",
-		"version: 1\n---\nversion: 1": "second YAML document",
-		"version: 1\nwalls: [{from: [0, -1], to: [0, 1]}]": "overlaps the wall",
-		strings.Repeat(" ", maxFileBytes+1):                "over the limit",
+		"":           "version: 1",
+		"version: [": "w.yaml:1: did not find",
+		"version: 1\nrobot: {y_abov: 1}\nevents: [{when: {y_abov: 1}}]": `did you mean "y_above"?`,
+		"version: 1\n---\nversion: 1":                                   "second YAML document",
+		"version: 1\nwalls: [{from: [0, -1], to: [0, 1]}]":              "overlaps the wall",
+		strings.Repeat(" ", maxFileBytes+1):                             "over the limit",
 	} {
 		_, err := Parse("w.yaml", []byte(text))
 		assert.ErrorContains(t, err, want)

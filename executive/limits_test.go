@@ -91,3 +91,15 @@ func TestAwkwardInputsRunOrAreRefused(t *testing.T) {
 		t.Run(input.name, input.check)
 	}
 }
+
+func TestSmallInputsCannotFillTheMemory(t *testing.T) {
+	code := "s := 'x';" + strings.Repeat("s += s;", 19)
+	for i := range 100 {
+		code += fmt.Sprintf("copy%d := s + s;", i)
+	}
+	_, err := compile(t, document(`<Script code="`+code+`"/>`)).NewMachine(nil).Tick(0)
+	assert.ErrorContains(t, err, "more than 64 MiB of strings")
+
+	_, err = bt.Parse("t.xml", strings.Repeat("<!---->", 500_001))
+	assert.ErrorContains(t, err, "more than 500000 comments")
+}

@@ -88,7 +88,20 @@ func (env *Env) join(e *expr, operator op, a, b value.Value) value.Value {
 	if len(s)+len(t) > MaxString {
 		return env.fail("the string would be longer than %d bytes", MaxString)
 	}
+	if env.built += len(s) + len(t); env.built > MaxHeld/4 {
+		if env.built = 0; env.held() > MaxHeld {
+			return env.fail("the blackboard holds more than %d MiB of strings", MaxHeld>>20)
+		}
+	}
 	return value.String(s + t)
+}
+
+func (env *Env) held() (bytes int) {
+	for i := range env.Entries {
+		text, _ := env.Entries[i].Value.Text()
+		bytes += len(text)
+	}
+	return bytes
 }
 
 func holds(operator op, x, y float64) bool {

@@ -15,6 +15,8 @@ const (
 	MaxDepth  = 1000
 	MaxSource = 256 << 10
 	MaxString = 1 << 20
+	// MaxHeld is for the strings in all entries together.
+	MaxHeld = 64 << 20
 )
 
 // Script is parsed source. It is immutable, and knows no blackboard: each user
@@ -52,6 +54,8 @@ type Env struct {
 	err      error
 	views    []*view
 	used     int
+	// built counts the bytes of the strings built since the entries were last added up.
+	built int
 }
 
 // Parse reads a script. Blank source gives one with no statements.

@@ -97,6 +97,9 @@ func (p *parser) markup() (err *Error) {
 		p.attachComments(Position{})
 		return p.endTag(at)
 	case p.accept("<!--"):
+		if len(p.file.Comments) == MaxElements {
+			return p.errorf("", "the file has more than %d comments", MaxElements)
+		}
 		var text string
 		if text, err = p.until("-->", "the comment"); err == nil {
 			p.file.Comments = append(p.file.Comments, Comment{Position: at, EndLine: p.cursor.seek(p.next).Line, Text: strings.TrimSpace(text)})

@@ -214,6 +214,18 @@ func TestReplayNamesTheFileAndTheCauseOfABagThatDoesNotSuit(t *testing.T) {
 	}
 }
 
+func TestReplayRefusesABagWhoseClockJumpedByYears(t *testing.T) {
+	const years = 20_000 * time.Hour
+	boolType, open := bagtest.Payload(t, "std_msgs/Bool", map[string]any{"data": true})
+	b := newTinyBag(t)
+	door := b.topic(bag.NewTopic("/door/open", boolType))
+	door(0, open)
+	door(years, open)
+	_, err := bridge.Replay(t.Context(), shippedDoorMission, b.done(), bridge.ReplayOptions{})
+	assert.ErrorContains(t, err, "did the recorder's clock jump?")
+	assert.Contains(t, replayed(t, shippedDoorMission, b.folder, bridge.ReplayOptions{From: years}), "IsDoorOpen is true")
+}
+
 func BenchmarkReplay(b *testing.B) {
 	folder, mission := bagtest.SensorBag(b, "mcap", time.Minute), writeDoorGuardedMission(b)
 	b.Run("read the guard only", func(b *testing.B) {

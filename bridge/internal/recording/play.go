@@ -41,10 +41,11 @@ type player struct {
 	*Recording
 	PlayOptions
 	Outcome
-	plan    *core.Plan
-	types   *decoder
-	wiring  *wiring
-	changes changes
+	plan      *core.Plan
+	types     *decoder
+	wiring    *wiring
+	changes   changes
+	heldTicks bool
 	// origin is the steady time of the oldest snapshot, from which people are told times.
 	origin time.Duration
 	// sample is the payload of the last message on a topic of the mission's.
@@ -91,6 +92,7 @@ func (p *player) take(m bag.Message) (err error) {
 	case name == setupTopic:
 		s, err := p.readSetup(m.Data)
 		if err == nil {
+			p.heldTicks = s.HeldTicks
 			p.wiring, err = s.wire(p.plan)
 		}
 		return err
@@ -180,6 +182,11 @@ func (p *player) step(data []byte) error {
 	clock, recorded, err := p.format.decodeStep(data, p.types)
 	if err != nil {
 		return err
+	}
+	if p.heldTicks {
+		if p.Core.NextTick, p.Core.Budget = replay.Never, replay.Never; recorded.ticked {
+			p.Core.NextTick = clock.Steady
+		}
 	}
 	out := p.Core.Step(clock)
 	if p.quoting {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/goals"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -40,10 +41,11 @@ type Options struct {
 	Warn func(message string)
 }
 
-// entry is one thing to write: a snapshot, an input or a step, and before it the endpoints if they are new.
+// entry is one thing to write: a snapshot, an input or a step, and before it the setup if endpoints is set.
 type entry struct {
 	clock     core.Clock
 	endpoints *core.Endpoints
+	heldTicks bool
 	snapshot  *core.Snapshot
 	afterGap  bool
 	event     *core.Event
@@ -59,6 +61,7 @@ type Recorder struct {
 	core      *core.Core
 	changes   changes
 	endpoints int
+	heldTicks bool
 	// inGap is set from a dropped entry until the next snapshot.
 	inGap bool
 
@@ -129,8 +132,10 @@ func (r *Recorder) caughtUp() bool {
 func (r *Recorder) add(e entry, weight int) bool {
 	// The lists only grow, so a copy of their headers stays true.
 	lists := &r.core.Plan.Endpoints
-	if count := len(lists.Topics) + len(lists.Actions) + len(lists.Services) + len(lists.Publishers) + len(lists.Resources); count != r.endpoints || e.snapshot != nil {
-		r.endpoints, e.endpoints = count, new(*lists)
+	count := len(lists.Topics) + len(lists.Actions) + len(lists.Services) + len(lists.Publishers) + len(lists.Resources)
+	// A driver that chooses the ticks leaves the core no budget for its own.
+	if e.heldTicks = r.core.Budget == goals.Never; count != r.endpoints || e.heldTicks != r.heldTicks || e.snapshot != nil {
+		r.endpoints, r.heldTicks, e.endpoints = count, e.heldTicks, new(*lists)
 	}
 	if r.options.Offline {
 		r.sink.write(&e)

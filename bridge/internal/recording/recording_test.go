@@ -33,7 +33,7 @@ func node() ros.Config {
 	return ros.Config{Config: transport.Config{Name: "espalier", Namespace: "/robot"}, Remaps: []ros.Remap{{From: "go", To: "/navigate"}}}
 }
 
-func load(t *testing.T, path string) *core.Plan {
+func load(t testing.TB, path string) *core.Plan {
 	plan, err := core.Load(path, core.Options{Resolve: node().Resolve})
 	require.NoError(t, err)
 	return plan
@@ -61,7 +61,7 @@ func record(t *testing.T, folder string, length time.Duration, options recording
 	d.Taps = []replay.Tap{recorder, seen}
 	var publish func()
 	publish = func() {
-		for i, topic := range plan.Topics {
+		for i, topic := range plan.Topics[:3] {
 			fields := map[string]any{"open": random.IntN(8) > 0, "width": random.Float64()}
 			if topic.Resolved == "/tf" {
 				fields = map[string]any{"transforms": []map[string]any{{
@@ -188,6 +188,53 @@ func TestAChangedMissionPartsAtItsFirstOtherEffect(t *testing.T) {
 	assert.ErrorContains(t, outcome.Divergence, "turns", "taken for the recorded tree, it differs in its statuses")
 }
 
+// busy lets a core tick only when it is told to.
+type busy struct {
+	effects
+	core *core.Core
+}
+
+func (b *busy) Stepped(core.Clock, *core.Output) {
+	b.core.NextTick, b.core.Budget = replay.Never, replay.Never
+}
+
+func TestTicksThatTheDriverChoseReplayToo(t *testing.T) {
+	folder := t.TempDir()
+	record(t, folder, 3*time.Second, recording.Options{Offline: true}, func(d *replay.Driver) {
+		held := &busy{core: d.Core}
+		d.Taps = append(d.Taps, held)
+		d.After(0, func() { held.Stepped(d.Now, nil) })
+		for _, at := range []time.Duration{300 * time.Millisecond, time.Second, 2 * time.Second} {
+			d.After(at, func() { d.Core.NextTick = d.Now.Steady })
+		}
+	})
+	outcome, _ := play(t, folder, "", recording.PlayOptions{})
+	assert.Nil(t, outcome.Divergence)
+	assert.Equal(t, 3, outcome.Ticks)
+}
+
+func TestTreesThatStartLaterAndTimeThatJumpsReplayToo(t *testing.T) {
+	folder := t.TempDir()
+	live := record(t, folder, 6*time.Second, recording.Options{Offline: true}, func(d *replay.Driver) {
+		d.After(time.Second, func() { d.SetROSTime(d.Now.ROS - time.Minute) })
+		d.After(2*time.Second, func() {
+			d.Apply(core.Event{Kind: core.Stop})
+			_, err := d.Core.Plan.Tree("Later")
+			require.NoError(t, err)
+			d.Core.Grow()
+			d.Apply(core.Event{Kind: core.Start, Text: "Later"})
+			d.Apply(core.Event{Kind: core.ActionReady, Endpoint: 1, Flag: true})
+			ticket, err := d.Core.Plan.Topics[len(d.Core.Topics)-1].Type.New(map[string]any{"data": 7})
+			require.NoError(t, err)
+			d.Apply(core.Event{Kind: core.Sample, Endpoint: len(d.Core.Topics) - 1, Message: ticket})
+		})
+	})
+	outcome, again := play(t, folder, "", recording.PlayOptions{})
+	assert.Nil(t, outcome.Divergence)
+	assert.Equal(t, live.lines, again.lines)
+	assert.Contains(t, strings.Join(again.lines, "\n"), "Endpoint:1")
+}
+
 // The sample starts in the middle of a run. It is never made again: later releases must open it as it is.
 func TestAVersion1RecordingStillReplays(t *testing.T) {
 	if *writeSample != "" {
@@ -213,4 +260,37 @@ func TestRosbagsDecodesARecording(t *testing.T) {
 	last, err := outcome.Core.Topics[0].Sample.MarshalJSON()
 	require.NoError(t, err)
 	assert.JSONEq(t, string(last), string(doors.Messages[len(doors.Messages)-1]))
+}
+
+// BenchmarkTick shows what recording adds to a tick's own goroutine: a sample and a tick of the door mission.
+func BenchmarkTick(b *testing.B) {
+	for _, name := range []string{"plain", "recorded"} {
+		b.Run(name, func(b *testing.B) {
+			plan := load(b, "../../../config/missions/door.yaml")
+			sample, err := plan.Topics[0].Type.New(map[string]any{"data": true})
+			require.NoError(b, err)
+			d := replay.NewDriver(plan, replay.Epoch)
+			if name == "recorded" {
+				recorder, err := recording.Create(b.TempDir(), plan, recording.Options{Node: node(), Warn: func(text string) { b.Error(text) }})
+				require.NoError(b, err)
+				defer func() { require.NoError(b, recorder.Close()) }()
+				recorder.Started(d.Core)
+				d.Taps = []replay.Tap{recorder}
+			}
+			d.Apply(core.Event{Kind: core.Start})
+			for ticks := 1; b.Loop(); ticks++ {
+				d.Apply(core.Event{Kind: core.Sample, Message: sample})
+				out := d.Core.Tick(d.Now)
+				for _, tap := range d.Taps {
+					tap.Stepped(d.Now, out)
+				}
+				if ticks%10_000 == 0 && d.Taps != nil {
+					// No real run ticks this fast, so the writer gets time to catch up.
+					b.StopTimer()
+					time.Sleep(300 * time.Millisecond)
+					b.StartTimer()
+				}
+			}
+		})
+	}
 }

@@ -22,6 +22,8 @@ type setup struct {
 	Files       map[string][]byte
 	Definitions replay.Definitions
 	TickPeriod  time.Duration
+	// HeldTicks is set if the driver chose the ticks itself, as a scenario can.
+	HeldTicks bool
 
 	Distro, Node, Namespace string
 	Remaps                  []ros.Remap

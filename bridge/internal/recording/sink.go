@@ -96,6 +96,7 @@ func (s *sink) write(e *entry) {
 		s.check(s.writer.Split())
 	}
 	if e.endpoints != nil {
+		s.setup.HeldTicks = e.heldTicks
 		s.writeSetup(e.endpoints)
 	}
 	switch {

@@ -18,6 +18,8 @@ const (
 	Never = goals.Never
 	// Epoch is the ROS time at which a run starts, unless a bag gives one.
 	Epoch = 1_000_000_000 * time.Second
+	// Longest is the most time that a bag or a scenario may span.
+	Longest = 7 * 24 * time.Hour
 	// exitGrace is how long an ended mission waits for its goals, as a live one does.
 	exitGrace = 3 * time.Second
 	// maxTurnsPerInstant catches a world that answers itself for ever without letting time pass.

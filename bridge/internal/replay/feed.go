@@ -53,6 +53,9 @@ func NewFeed(reader *bag.Reader, file string, plan *core.Plan, selection Selecti
 	if selection.From < 0 || selection.From > until {
 		return nil, fmt.Errorf("%s: nothing lies from %v to %v: the bag is %v long", file, selection.From, cmp.Or(selection.Until, whole), whole)
 	}
+	if until-selection.From > Longest {
+		return nil, fmt.Errorf("%s: its messages span %v, and a replay can span %v (did the recorder's clock jump? choose a window with from and until)", file, until-selection.From, Longest)
+	}
 	f := &Feed{
 		Start: time.Duration(reader.Start) + selection.From, Length: until - selection.From,
 		reader: reader, file: file, routes: map[*bag.Topic][]int{}, stop: func() {},

@@ -123,6 +123,9 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 	for _, item := range top.Get("expect").List() {
 		r.expectations = append(r.expectations, r.readExpectation(item))
 	}
+	if span := max(r.duration, r.lastTime()); span > replay.Longest {
+		root.Errorf("check the units of its times", "the scenario spans %v, and the limit is %v", span, replay.Longest)
+	}
 	return nil
 }
 

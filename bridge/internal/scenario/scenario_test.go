@@ -204,6 +204,11 @@ expect:
 	}
 }
 
+func TestAScenarioCannotSpanWeeks(t *testing.T) {
+	_, err := load(guarded, "events: [{at: 500h, do: stop}]")
+	assert.ErrorContains(t, err, "the scenario spans 500h0m0s, and the limit is 168h0m0s")
+}
+
 func TestCoverageAddsUpOverRuns(t *testing.T) {
 	var coverage scenario.Coverage
 	gapsAfter := func(text string) string {

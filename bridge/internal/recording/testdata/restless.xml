@@ -1,4 +1,4 @@
-<root BTCPP_format="4">
+<root BTCPP_format="4" main_tree_to_execute="Restless">
   <BehaviorTree ID="Restless">
     <Repeat num_cycles="-1">
       <Sequence>
@@ -15,5 +15,8 @@
         <Sleep msec="130"/>
       </Sequence>
     </Repeat>
+  </BehaviorTree>
+  <BehaviorTree ID="Later">
+    <KeepRunningUntilFailure><ReactiveSequence><HasTicket/><Rest/></ReactiveSequence></KeepRunningUntilFailure>
   </BehaviorTree>
 </root>

@@ -24,8 +24,7 @@ def start_node(context: LaunchContext) -> list[Action]:
     arguments = [] if given['mode'] == 'once' else ['--' + given['mode']]
     if given['loopback'].lower() == 'true':
         arguments.append('--loopback')
-    if given['record']:
-        arguments.append('--record=' + given['record'])
+    arguments += [f"--{name.replace('_', '-')}={given[name]}" for name in ('record', 'freeze_timeout') if given[name]]
 
     overrides: dict[str, object] = {}
     if given['mission']:
@@ -71,6 +70,8 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument('record', default_value='', description='A new folder for a recording of the run'),
         DeclareLaunchArgument(
             'loopback', default_value='false', choices=BOOLEANS, description='Keep all traffic on 127.0.0.1'),
+        DeclareLaunchArgument(
+            'freeze_timeout', default_value='', description='How long the node may stand still, as in 700ms'),
         DeclareLaunchArgument('log_level', default_value='info', description='debug, info, warn or error'),
         OpaqueFunction(function=start_node),
     ])

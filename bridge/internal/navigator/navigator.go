@@ -3,6 +3,7 @@
 package navigator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -83,7 +84,10 @@ func (v *Navigator) Loaded(plan *core.Plan) ([]host.Tap, error) {
 	var trees []*core.Tree
 	for _, s := range []*server{v.toPose, v.through} {
 		if tree := s.standard.tree; tree != nil {
-			v.node.Warn(plan, tree)
+			// The comments that silence warnings are in the tree's own file.
+			withTree := *plan
+			withTree.Document = cmp.Or(s.standard.document, plan.Document)
+			v.node.Warn(&withTree, tree)
 			v.node.Log.Info(fmt.Sprintf("%s runs %s", s.name, s.standard.path))
 			trees = append(trees, tree)
 		} else {

@@ -79,6 +79,8 @@ type standardTree struct {
 	// id is what the plan knows it by.
 	id   string
 	tree *core.Tree
+	// document is nil for the mission's own tree.
+	document *executive.Document
 }
 
 func (s *server) noTree() error {
@@ -126,7 +128,7 @@ func (s *server) load(plan *core.Plan, options core.Options) error {
 	}
 	document, err := executive.Load(standard.path, executive.LoadOptions{ReadFile: options.ReadFile})
 	if err == nil {
-		standard.id = "the default tree of " + s.name
+		standard.id, standard.document = "the default tree of "+s.name, document
 		standard.tree, err = plan.AddTree(standard.id, document)
 	}
 	return err

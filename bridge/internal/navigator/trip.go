@@ -86,7 +86,9 @@ func (v *Navigator) start(s *server, goal *ros.ServerGoal, file string, entries 
 			if err != nil {
 				return "", nil, err
 			}
-			n.Warn(plan, tree)
+			for _, warning := range tree.Warnings {
+				n.Log.Warn(warning.Error())
+			}
 			id = goalTreeID
 		}
 		all := n.Entries(plan)

@@ -1,0 +1,65 @@
+//go:build linux
+
+package ros2
+
+import (
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func doorLaunchFinishes(w *world) {
+	launch := w.launch("door")
+	assert.Zero(w, launch.exit())
+	assert.Regexp(w, `(?s)WalkThrough halted, as IsDoorOpen is false.*mission ended: SUCCESS.*collisions: 0`, launch.output())
+	assert.NotRegexp(w, `ERROR|running without`, launch.output())
+}
+
+func ctrlCCancelsAndLeavesNoProcess(w *world) {
+	launch := w.launch("door", "speed:=0.5")
+	launch.await("ApproachDoor: goal 1 accepted")
+	require.Len(w, w.processes(), 4, "launch, the robot, the node and its guardian")
+	assert.Zero(w, launch.ctrlC())
+	assert.Contains(w, launch.output(), "goals: 1 (0 succeeded, 1 canceled, 0 aborted)")
+	assert.NotContains(w, launch.output(), "ERROR")
+	assert.Empty(w, w.processes())
+}
+
+func twoRobotsDoNotDisturbEachOther(w *world) {
+	slow := w.launch("door", "namespace:=robot1", "use_sim_time:=true", "speed:=0.02")
+	slow.await("ApproachDoor: goal 1 accepted")
+	quick := w.launch("door", "namespace:=robot2", "use_sim_time:=true")
+	quick.await("/robot2/navigate_to_pose")
+	assert.Zero(w, quick.exit())
+	assert.Regexp(w, `(?s)halted, as IsDoorOpen is false.*mission ended: SUCCESS.*collisions: 0`, quick.output())
+
+	assert.NotRegexp(w, "halted|jumped|robot2", slow.output(), "the other's door closed, and its clock ran")
+	assert.Zero(w, slow.ctrlC())
+	assert.Contains(w, slow.output(), "goals: 1 (0 succeeded, 1 canceled, 0 aborted)")
+}
+
+func shippedMissionsLaunchOnSimTime(w *world) {
+	for mission, want := range map[string]string{
+		"backup": "mission ended: SUCCESS", "delivery": "notifications: 1; collisions: 0", "nav2": "collisions: 0", "patrol": "collisions: 0",
+		"door-hazard": "collisions: 1",
+	} {
+		launch := w.launch(mission, "use_sim_time:=true", "speed:=2")
+		code := launch.exit()
+		assert.Contains(w, launch.output(), want)
+		if mission != "door-hazard" {
+			assert.Zero(w, code, mission)
+			assert.Contains(w, launch.output(), "mission ended: SUCCESS")
+		}
+	}
+}
+
+func aFailedMissionFailsTheLaunch(w *world) {
+	w.write("tree.xml", `<root BTCPP_format="4"><BehaviorTree ID="Main"><ScriptCondition code="ready"/></BehaviorTree></root>`)
+	mission := w.write("mission.yaml", "{version: 1, tree: tree.xml, blackboard: {ready: false}}")
+	failing := w.launch("espalier", "mission:="+mission)
+	assert.Equal(w, 1, failing.exit())
+	assert.Contains(w, failing.output(), "mission ended: FAILURE")
+
+	file := w.write("params.yaml", "/**/espalier: {ros__parameters: {mission: mission.yaml, blackboard: {ready: true}}}")
+	assert.Zero(w, w.launch("espalier", "params_file:="+file, "namespace:=robot1").exit())
+	assert.Equal(w, 1, w.launch("espalier", "params_file:=missing.yaml", "mission:="+mission).exit())
+}

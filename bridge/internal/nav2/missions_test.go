@@ -1,7 +1,7 @@
 package nav2_test
 
 import (
-	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,14 +13,11 @@ import (
 	"github.com/espalier-bt/espalier/internal/sim/model"
 )
 
-// shipped is a mission of config in its own world. With plain, each ReactiveSequence becomes a Sequence.
-func shipped(t *testing.T, name string, plain bool) *trip {
+// shipped is a mission of config in its own world. The edits are pairs of old and new text.
+func shipped(t *testing.T, name string, edits ...string) *trip {
 	plan, err := core.Load("missions/"+name+".yaml", core.Options{Options: mission.Options{ReadFile: func(path string) ([]byte, error) {
 		text, err := config.Files.ReadFile(path)
-		if plain {
-			text = bytes.ReplaceAll(text, []byte("ReactiveSequence"), []byte("Sequence"))
-		}
-		return text, err
+		return []byte(strings.NewReplacer(edits...).Replace(string(text))), err
 	}}})
 	require.NoError(t, err)
 	text, err := config.Files.ReadFile("worlds/" + name + ".yaml")
@@ -31,7 +28,7 @@ func shipped(t *testing.T, name string, plain bool) *trip {
 }
 
 func TestPatrolResumesAtEachWaypoint(t *testing.T) {
-	tr := shipped(t, "patrol", false).run(t)
+	tr := shipped(t, "patrol").run(t)
 	tr.arrived(t, 0, 1.5)
 	var targets []model.Point
 	for _, r := range tr.records {
@@ -46,14 +43,14 @@ func TestPatrolResumesAtEachWaypoint(t *testing.T) {
 
 func TestDeliveryRecoversAndNotifiesOnce(t *testing.T) {
 	const ask, drive = "door/request_open", model.NavigateToPose
-	tr := shipped(t, "delivery", false).run(t)
+	tr := shipped(t, "delivery").run(t)
 	tr.arrived(t, 6, 0)
 	assert.Equal(t, []string{drive, ask, model.BackUp, ask, drive, ask, drive, drive}, tr.requests())
 	assert.Equal(t, 1, tr.summary.Notifications)
 }
 
 func TestNav2MissionReplansAndRecovers(t *testing.T) {
-	tr := shipped(t, "nav2", false).run(t)
+	tr := shipped(t, "nav2").run(t)
 	tr.arrived(t, 6, 0)
 	assert.Equal(t, []string{clearLocal, model.BackUp}, tr.requests(model.ComputePathToPose, model.FollowPath))
 	assert.Zero(t, tr.count(model.RecordGoalCancel, model.FollowPath))

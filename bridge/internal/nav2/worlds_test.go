@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,19 +19,34 @@ import (
 
 func TestSeededWorlds(t *testing.T) { checkWorlds(t, 6) }
 
+func TestJudgeSeesEachKindOfBreach(t *testing.T) {
+	for breach, spoilt := range map[string][3]string{
+		"outlived the tick": {"nav2", "ReactiveSequence", "Sequence"},
+		"got the base":      {"patrol", "resource: base", "resource: none"},
+		"2 notifications":   {"delivery", `<Action ID="Notify"/>`, `<Notify/><Notify/>`},
+	} {
+		seen := false
+		for seed := uint64(0); seed < 20 && !seen; seed++ {
+			_, judge := tryWorld(t, spoilt[0], seed, spoilt[1], spoilt[2])
+			seen = strings.Contains(strings.Join(judge.breaches, "\n"), breach)
+		}
+		assert.True(t, seen, breach)
+	}
+}
+
 // checkWorlds runs each mission in some worlds, as shipped and with its guards in a plain Sequence.
 func checkWorlds(t *testing.T, worlds uint64) {
 	for _, name := range []string{"patrol", "delivery", "nav2"} {
 		t.Run(name, func(t *testing.T) {
 			var cancels, succeeded, caught uint64
 			for seed := range worlds {
-				tr, judge := tryWorld(t, name, seed, false)
+				tr, judge := tryWorld(t, name, seed)
 				assert.Empty(t, judge.breaches, "seed %d", seed)
 				assert.NotContains(t, []core.Phase{core.Faulted, core.Stopped}, tr.phase, "seed %d: %s", seed, tr.reason)
 				if cancels += judge.cancels; tr.phase == core.Succeeded {
 					succeeded++
 				}
-				if _, judge = tryWorld(t, name, seed, true); len(judge.breaches) > 0 {
+				if _, judge = tryWorld(t, name, seed, "ReactiveSequence", "Sequence"); len(judge.breaches) > 0 {
 					caught++
 				}
 			}
@@ -42,11 +58,11 @@ func checkWorlds(t *testing.T, worlds uint64) {
 	}
 }
 
-func tryWorld(t *testing.T, name string, seed uint64, plain bool) (*trip, *judge) {
-	tr, j := shipped(t, name, plain), &judge{guards: guardsOf(name), goals: map[goals.ID]*liveGoal{}}
+func tryWorld(t *testing.T, name string, seed uint64, edits ...string) (*trip, *judge) {
+	tr, j := shipped(t, name, edits...), &judge{guards: guardsOf(name), goals: map[goals.ID]*liveGoal{}}
 	scramble(&tr.world, rand.New(rand.NewPCG(seed, 0)))
-	if tr.taps = []host.Tap{j}; plain {
-		// Such a tree can hold for ever.
+	if tr.taps = []host.Tap{j}; edits != nil {
+		// A spoilt tree can hold for ever.
 		tr.limit = 20 * time.Second
 	}
 	tr.run(t)

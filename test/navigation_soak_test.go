@@ -1,0 +1,28 @@
+//go:build cgo && soak
+
+package test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/espalier-bt/espalier/test/harness"
+)
+
+func TestSoakNavigationDemos(t *testing.T) {
+	for name, story := range map[string]string{
+		"patrol":   "as IsWayClear is false.*as IsStopReleased is false.*as IsBatteryOk is false.*Dock: goal.*Undock: goal",
+		"delivery": "RequestDoor failed.*BackUp: goal.*PassDoor halted, as IsDoorOpen is false.*was notified",
+		"nav2":     "add obstacle cart.*FollowPath failed.*ClearEntireCostmap: called.*BackUp: goal",
+	} {
+		t.Run(name, func(t *testing.T) {
+			began := time.Now()
+			demo := harness.NewWorld(t).Start("demo", name)
+			assert.Equal(t, 0, demo.Exit())
+			assert.Less(t, time.Since(began), time.Minute)
+			assert.Regexp(t, "(?s)"+story+".*collisions: 0", demo.Stdout.String())
+		})
+	}
+}

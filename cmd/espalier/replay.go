@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -60,7 +61,7 @@ The exit code is 1 if the mission fails, breaks an invariant or parts from its r
 			if err = errors.Join(err, out.Flush()); err == nil && result.Failure != nil {
 				return failed(result.Failure)
 			}
-			return err
+			return unlessInterrupted(err)
 		},
 	}
 	flags := cmd.Flags()
@@ -73,6 +74,14 @@ The exit code is 1 if the mission fails, breaks an invariant or parts from its r
 	flags.StringVar(&options.Record, "record", "", "record the replay in this new `FOLDER`")
 	flags.StringVar(&options.Distro, "ros-distro", "", "the ROS distribution of the built-in types (default ROS_DISTRO)")
 	return cmd
+}
+
+// unlessInterrupted keeps a run that a signal cut short from counting as passed, or as bad input.
+func unlessInterrupted(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return failed(errors.New("interrupted"))
+	}
+	return err
 }
 
 func parseRemaps(rules []string) (map[string]string, error) {

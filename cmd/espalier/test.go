@@ -46,7 +46,7 @@ The exit code is 1 if a scenario fails, and 2 if one cannot be used.`,
 			options.Done = func(result bridge.ScenarioResult) { printScenario(out, cmd.ErrOrStderr(), result) }
 			report, err := bridge.RunScenarios(cmd.Context(), args, options)
 			if err != nil {
-				return err
+				return unlessInterrupted(err)
 			}
 			if junit != "" {
 				if err := writeJUnit(junit, report); err != nil {

@@ -130,6 +130,8 @@ func TestRules(t *testing.T) {
 		{`ReactiveSequence(Open Spin Walk)`, "restart-loop@Spin repeated-side-effect@Spin"},
 		{`ReactiveFallback(Inverter(Sleep[msec="5"]) Walk)`, "restart-loop@Sleep"},
 		{`ReactiveSequence(AsyncSequence(Open Clear) Walk)`, "restart-loop@AsyncSequence"},
+		{`ReactiveSequence(ReactiveFallback(Open Spin) Walk)`, "restart-loop?@Spin"},
+		{`ReactiveSequence(ReactiveFallback(Open KeepRunningUntilFailure(Spin)) Walk)`, ""},
 		{`ReactiveFallback(ReactiveSequence(Open Spin) Walk)`, ""},
 		{`ReactiveSequence(` + waitForDoor + ` Walk)`, ""},
 

@@ -68,6 +68,9 @@ func TestFindingsComeTrueWhenTheTreeRuns(t *testing.T) {
 			require.NoError(t, err)
 		}
 		for _, f := range lint.Check(program, lint.Options{Describe: describe}) {
+			if f.Note {
+				continue
+			}
 			counts[f.Rule]++
 			if f.Rule == "unreachable" {
 				assert.False(t, visited[f.Node], "%s: %s", short, f.Message)

@@ -16,8 +16,7 @@ type rerun struct {
 	optional bool
 }
 
-// checkRepeats reports what should not start afresh on every tick. An action
-// that is behind a condition is left alone: it is meant to interrupt.
+// checkRepeats reports what should not start afresh on every tick.
 func (t *tree) checkRepeats() {
 	reruns := make([]rerun, len(t.nodes))
 	looping := map[*node]bool{}
@@ -32,6 +31,8 @@ func (t *tree) checkRepeats() {
 		if !r.optional && (n.takesTime() || pauses) && !looping[r.child] {
 			looping[r.child] = true
 			t.reportRestart(n, r)
+		} else if r.optional && r.wanted == bt.Success && (n.takesTime() || n.isLong() && !n.computes()) {
+			t.reportInterruption(n, r)
 		}
 		if n.Effect == Instant || !r.optional && n.Kind == bt.Action && (n.Effect == Long || n.Effect == Declared && !n.computes()) {
 			t.reportRepeat(n, r)
@@ -94,6 +95,14 @@ func (t *tree) reportRestart(n *node, r rerun) {
 		f.Fix = "use a plain Sequence or Fallback, which does not pause between its children"
 	}
 	f.restsOn(r.later)
+}
+
+// reportInterruption gives only a note: an action behind a condition is often meant to interrupt.
+func (t *tree) reportInterruption(n *node, r rerun) {
+	if f := t.report("restart-loop", n, r.control, r.child); f != nil {
+		f.Message = fmt.Sprintf("%s can finish, let %s start, and then run again and halt it, since %s ticks its branch on every tick", n.Name, r.later.Name, r.control.place(n))
+		f.Fix, f.Note = fmt.Sprintf("if %s can undo what %s achieved, put the two in a Sequence", r.later.Name, n.Name), true
+	}
 }
 
 func (t *tree) reportRepeat(n *node, r rerun) {

@@ -75,7 +75,6 @@ type compiler struct {
 	subtree  *definition
 	scripts  map[string]*script.Script
 	sizes    map[string]treeSize
-	declared map[string]Model
 	// hints remembers the advice for each unknown ID, which is slow to work out.
 	hints map[string]string
 	// calling is the chain of trees being measured.

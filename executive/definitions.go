@@ -26,13 +26,7 @@ func (c *compiler) definitionOf(e *xmltree.Element) *definition {
 		return d
 	}
 	if c.options.StandIns != NoStandIns {
-		if c.declared == nil {
-			c.declared = map[string]Model{}
-			for _, model := range c.doc.Declared() {
-				c.declared[model.ID] = model
-			}
-		}
-		if model, ok := c.declared[id]; ok && model.Kind != SubTree {
+		if model, ok := c.doc.declared()[id]; ok && model.Kind != SubTree {
 			_, hasModel := c.doc.models[id]
 			return standIn(model, hasModel)
 		}

@@ -43,6 +43,8 @@ type Document struct {
 	models   map[string]Model
 	comments []Comment
 	warnings Diagnostics
+	// declared is findDeclared, worked out once for all the trees.
+	declared func() map[string]Model
 }
 
 // Files lists the paths that were read, the first file first.
@@ -95,7 +97,9 @@ func (d *Document) Models() []Model { return sortedModels(d.models) }
 
 // Declared lists the models and, without ports, each other ID that a tree uses
 // in explicit form, such as <Action ID="Dock"/>.
-func (d *Document) Declared() []Model {
+func (d *Document) Declared() []Model { return sortedModels(d.declared()) }
+
+func (d *Document) findDeclared() map[string]Model {
 	declared := maps.Clone(d.models)
 	d.walk(func(e *xmltree.Element) {
 		kind, id := kindOfTag(e.Name), e.Get("ID")
@@ -103,7 +107,7 @@ func (d *Document) Declared() []Model {
 			declared[id] = Model{Position: positionOf(e), ID: id, Kind: kind}
 		}
 	})
-	return sortedModels(declared)
+	return declared
 }
 
 func sortedModels(models map[string]Model) []Model {

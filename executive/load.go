@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/espalier-bt/espalier/executive/internal/xmltree"
 )
@@ -43,7 +44,7 @@ func Load(path string, options LoadOptions) (*Document, error) {
 	if err := l.list.Err(); err != nil {
 		return nil, err
 	}
-	l.doc.warnings = l.list
+	l.doc.warnings, l.doc.declared = l.list, sync.OnceValue(l.doc.findDeclared)
 	return l.doc, nil
 }
 

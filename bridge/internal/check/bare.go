@@ -29,6 +29,8 @@ type bareFile struct {
 	ownNav2 bool
 	// unsure is set if a tree did not compile, or has nodes that only a mission could describe.
 	unsure bool
+	// nodes counts those of the trees so far.
+	nodes int
 }
 
 func (c *checker) checkBare(doc *executive.Document) {
@@ -57,6 +59,9 @@ func (c *checker) checkBare(doc *executive.Document) {
 		ids = []string{""}
 	}
 	for _, id := range ids {
+		if c.overBudget(doc, f.nodes, id) {
+			return
+		}
 		f.checkTree(id, own)
 	}
 	c.readSilences(doc, !f.unsure)
@@ -95,9 +100,10 @@ func (f *bareFile) compile(id string, own *executive.Registry) *core.Tree {
 func (f *bareFile) checkTree(id string, own *executive.Registry) {
 	tree := f.compile(id, own)
 	if tree == nil {
-		f.unsure = true
+		f.unsure, f.nodes = true, f.nodes+failureCost
 		return
 	}
+	f.nodes += len(tree.Nodes)
 	f.addDiagnostics(tree.Warnings)
 	for i := range tree.Nodes {
 		if node := &tree.Nodes[i]; f.isUndeclared(node) && !f.undeclared[node.ID] {

@@ -4,6 +4,7 @@ package check
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -98,6 +99,22 @@ func (c *checker) addError(path string, err error) {
 	list := executive.Diagnostics{{File: path, Message: err.Error()}}
 	errors.As(err, &list)
 	c.addDiagnostics(list)
+}
+
+// mostNodes bounds the work on one file, whose many trees may each call a huge subtree.
+// A tree that does not compile counts as failureCost nodes.
+const (
+	mostNodes   = 1_000_000
+	failureCost = 10_000
+)
+
+// overBudget reports a file whose trees have had that many nodes so far.
+func (c *checker) overBudget(doc *executive.Document, nodes int, next string) bool {
+	if nodes > mostNodes {
+		c.add(loadError, executive.Position{File: doc.Files()[0]},
+			fmt.Sprintf("with their subtrees, the trees have more than %d nodes together: those from %q on are not checked", mostNodes, next), "split the file")
+	}
+	return nodes > mostNodes
 }
 
 func positionOf(d executive.Diagnostic) executive.Position {

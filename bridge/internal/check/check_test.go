@@ -105,7 +105,7 @@ func TestSilencesInATree(t *testing.T) {
 		before("<Action", good):                                         "t.xml:3 stale-guard, t.xml:4 bad-silence",
 		before("</Sequence>", good):                                     "t.xml:3 stale-guard, t.xml:5 bad-silence",
 		before("<Sequence>", "<!-- espalier:ignore stale-guard -->"):    "t.xml:2 bad-silence, t.xml:3 stale-guard",
-		before("<Sequence>", "<!-- espalier:ignore stale-gaurd x -->"):  "t.xml:2 bad-silence, t.xml:3 stale-guard",
+		before("<Sequence>", "<!-- espalier:ignore old-guard x -->"):    "t.xml:2 bad-silence, t.xml:3 stale-guard",
 		before("<Sequence>", "<!-- espalier:ignore unreachable x -->"):  "t.xml:2 bad-silence, t.xml:3 stale-guard",
 		before("<Sequence>", "<!-- espalier:ignore -->"):                "t.xml:2 bad-silence, t.xml:3 stale-guard",
 		"<Sequence>" + good + "<Door/><Walk/><Door/><Walk/></Sequence>": "t.xml:2 stale-guard",

@@ -23,8 +23,11 @@ func (c *checker) checkMission(path string) (covered []string) {
 	}
 	// Where no tree is the main one, any may be asked for.
 	main, _ := plan.Tree("")
-	used, complete := map[string]bool{}, true
+	used, complete, nodes := map[string]bool{}, true, 0
 	for _, id := range treesToCheck(plan.Document, main) {
+		if c.overBudget(plan.Document, nodes, id) {
+			return plan.Document.Files()
+		}
 		tree, err := plan.Tree(id)
 		if err != nil && main == nil {
 			c.addError(path, err)
@@ -33,8 +36,10 @@ func (c *checker) checkMission(path string) (covered []string) {
 			tree, _ = plan.Sketch(plan.Document, id)
 		}
 		if complete = complete && err == nil; tree == nil || tree.Program == nil {
+			nodes += failureCost
 			continue
 		}
+		nodes += len(tree.Nodes)
 		for _, node := range tree.Nodes {
 			used[node.ID] = used[node.ID] || node.Kind != executive.SubTree
 		}

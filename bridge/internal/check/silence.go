@@ -19,7 +19,7 @@ type silence struct {
 	// target is the node that follows. In YAML it is a line, and has no column.
 	target executive.Position
 	// accountable is set if all that it could silence has been looked for.
-	accountable, used bool
+	accountable bool
 }
 
 func (c *checker) addSilence(at, target executive.Position, comment string, accountable bool) {
@@ -62,20 +62,20 @@ func (c *checker) applySilences() {
 		target executive.Position
 	}
 	rules := slices.DeleteFunc(Rules(), func(rule string) bool { return rule == loadError || rule == badSilence })
-	valid := map[aim][]*silence{}
+	valid, used := map[aim]bool{}, map[aim]bool{}
 	for _, s := range c.silences {
 		if s.rule == loadWarning || s.rule == nearMiss {
 			// These may point at an attribute.
 			s.target.Column = 0
 		}
-		if key := (aim{s.rule, s.target}); s.reason != "" && slices.Contains(rules, s.rule) {
-			valid[key] = append(valid[key], s)
+		if s.reason != "" && slices.Contains(rules, s.rule) {
+			valid[aim{s.rule, s.target}] = true
 		}
 	}
 	c.findings = slices.DeleteFunc(c.findings, func(f lint.Finding) (silenced bool) {
 		for _, at := range append([]executive.Position{f.Position, {File: f.File, Line: f.Line}}, f.Related...) {
-			for _, s := range valid[aim{f.Rule, at}] {
-				s.used, silenced = true, true
+			if key := (aim{f.Rule, at}); valid[key] {
+				used[key], silenced = true, true
 			}
 		}
 		return silenced
@@ -88,7 +88,7 @@ func (c *checker) applySilences() {
 			c.add(badSilence, at, fmt.Sprintf("%q is not a rule that can be silenced", s.rule), yamlfile.Choices(s.rule, rules))
 		case s.reason == "":
 			c.add(badSilence, at, "the comment gives no reason, and so does not silence "+s.rule, "say why after the rule's name")
-		case s.accountable && !s.used:
+		case s.accountable && !used[aim{s.rule, s.target}]:
 			c.add(badSilence, at, fmt.Sprintf("there is no %s here to silence", s.rule), "remove the comment, or put it just before what it is about")
 		}
 	}

@@ -112,7 +112,8 @@ const (
 func (c *checker) overBudget(doc *executive.Document, nodes int, next string) bool {
 	if nodes > mostNodes {
 		c.add(loadError, executive.Position{File: doc.Files()[0]},
-			fmt.Sprintf("with their subtrees, the trees have more than %d nodes together: those from %q on are not checked", mostNodes, next), "split the file")
+			fmt.Sprintf("the trees have over %d nodes with their subtrees, or over %d do not load: those from %q on are not checked",
+				mostNodes, mostNodes/failureCost, next), "split the file")
 	}
 	return nodes > mostNodes
 }

@@ -194,3 +194,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		assert.Equal(t, `<Condition ID="Door"/>`, report.Findings[1].Source)
 	}
 }
+
+func TestAFileWithTooMuchWorkIsRefused(t *testing.T) {
+	var trees strings.Builder
+	for i := range 150 {
+		fmt.Fprintf(&trees, "<BehaviorTree ID=\"T%d\"><Sequence/></BehaviorTree>\n", i)
+	}
+	report := files{"t.xml": `<root BTCPP_format="4">` + trees.String() + "</root>"}.check(t)
+	assert.Contains(t, report.Findings[0].Message, `from "T101" on are not checked`)
+}

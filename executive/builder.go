@@ -22,6 +22,7 @@ func (b *Builder) build(id NodeID) {
 	n := &b.compiler.program.nodes[id]
 	b.id, b.node, b.asked, b.anyAttribute = id, n, b.asked[:0], false
 	n.behavior = n.definition.build(b)
+	n.built = int32(len(n.entries))
 	if n.tick == nil && b.compiler.errors == 0 {
 		b.Errorf("set Behavior.Tick in its build function", "%s has no behavior", b.ID())
 	}
@@ -120,4 +121,9 @@ func (b *Builder) Slot() Slot {
 func (s Slot) Get(c *Context) Value { return c.machine.slots[s.index] }
 
 // Set writes the slot.
-func (s Slot) Set(c *Context, v Value) { c.machine.slots[s.index] = v }
+func (s Slot) Set(c *Context, v Value) {
+	if probe := c.machine.probe; probe != nil {
+		probe.fill(s.index)
+	}
+	c.machine.slots[s.index] = v
+}

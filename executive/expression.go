@@ -77,14 +77,28 @@ func (e *Expression) Keys() []Key { return slices.Clone(e.keys) }
 
 // Eval gives the expression's value. The record may be nil if no field is read.
 func (e *Expression) Eval(c *Context, record Record) (Value, error) {
+	v, err := e.run(c, record)
+	if value.IsArbitrary(v) {
+		v = c.machine.probe.oracle.Read(c)
+	}
+	return v, err
+}
+
+func (e *Expression) run(c *Context, record Record) (Value, error) {
+	if probe := c.machine.probe; probe != nil {
+		return probe.run(c, e.code, e.bindings)
+	}
 	return e.code.Run(&c.machine.env, e.bindings, record)
 }
 
 // Truth is Eval for a condition. Anything but a truth is an error, NaN included.
 func (e *Expression) Truth(c *Context, record Record) (bool, error) {
-	v, err := e.Eval(c, record)
+	v, err := e.run(c, record)
 	if err != nil {
 		return false, err
+	}
+	if value.IsArbitrary(v) {
+		return c.machine.probe.oracle.Truth(c), nil
 	}
 	truth, ok := value.Truth(v)
 	if x, _ := v.Float(); !ok || math.IsNaN(x) {

@@ -34,7 +34,9 @@ func (b *Builder) Key(name string) Key {
 
 // Entry means the blackboard entry of that name, as the node's subtree sees it.
 func (b *Builder) Entry(key string) Key {
-	return Key{name: key, entry: b.compiler.program.reserve(b.node.scope, key), isEntry: true}
+	entry := b.compiler.program.reserve(b.node.scope, key)
+	b.node.entries = append(b.node.entries, entry)
+	return Key{name: key, entry: entry, isEntry: true}
 }
 
 // Name gives the name of the entry, or "" for a literal.
@@ -62,6 +64,9 @@ func (k Key) Get(c *Context) Value {
 	if !k.isEntry {
 		return k.literal
 	}
+	if probe := c.machine.probe; probe != nil {
+		return probe.read(c, k.entry)
+	}
 	return c.machine.env.Entries[k.entry].Value
 }
 
@@ -70,6 +75,9 @@ func (k Key) Get(c *Context) Value {
 func (k Key) Set(c *Context, v Value) {
 	if !k.isEntry {
 		c.Fault(fmt.Errorf("cannot write to the literal %q: write {key} in its place", k.name))
+	}
+	if probe := c.machine.probe; probe != nil {
+		v = probe.written(c, k, v)
 	}
 	if err := c.machine.env.Entries[k.entry].Store(v); err != nil {
 		c.Fault(fmt.Errorf("writing {%s}: %w", k.name, err))
@@ -127,7 +135,11 @@ func (b *Builder) Watch(key string) Watch {
 // Updated reports whether the entry was written since the last call, even with an equal value.
 func (w Watch) Updated(c *Context) bool {
 	m := c.machine
-	if !w.pending(m) {
+	updated := w.pending(m)
+	if m.probe != nil && value.IsArbitrary(m.env.Entries[m.program.watches[w.index]].Value) {
+		updated = m.probe.oracle.Truth(c)
+	}
+	if !updated {
 		return false
 	}
 	m.seen[w.index] = m.env.Entries[m.program.watches[w.index]].Writes

@@ -35,6 +35,8 @@ type Machine struct {
 	pending *Fault
 	// failed is the fault that ended a tick, until Halt or Restore.
 	failed error
+	// probe is nil unless a model checker drives the machine.
+	probe *Probe
 }
 
 // Observer is told what a machine does. Any function may be nil. They must not use the machine to change it.

@@ -48,6 +48,9 @@ type node struct {
 	scope      int32
 	// place indexes Machine.contexts, where the children of a node lie side by side.
 	place, firstChild, children int32
+	// entries lists those that the node names: built by its build function, and then its conditions'.
+	built   int32
+	entries []int32
 }
 
 // NodeInfo describes a node of a Program.

@@ -78,7 +78,13 @@ func (s *Script) Run(c *Context) Value {
 	if s.text != nil {
 		s = s.current(c)
 	}
-	v, err := s.code.Run(&c.machine.env, s.bindings, nil)
+	var v Value
+	var err error
+	if m := c.machine; m.probe == nil {
+		v, err = s.code.Run(&m.env, s.bindings, nil)
+	} else {
+		v, err = m.probe.run(c, s.code, s.bindings)
+	}
 	if err != nil {
 		s.fault(c, err)
 	}
@@ -93,6 +99,9 @@ func (s *Script) Truth(c *Context) bool {
 	v := s.Run(c)
 	truth, ok := value.Truth(v)
 	if !ok {
+		if value.IsArbitrary(v) {
+			return c.machine.probe.oracle.Truth(c)
+		}
 		s.fault(c, notTruth(v))
 	}
 	return truth

@@ -122,13 +122,7 @@ func (m *Machine) AppendKey(key []byte) []byte {
 			key = binary.AppendVarint(key, int64(t.deadline-m.now))
 		}
 	}
-	for i := range m.seen {
-		key = append(key, byteOf(Watch{i}.pending(m)))
-		if m.program.removes {
-			// A removed entry counts from 0 again, and may meet the count last seen.
-			key = binary.AppendUvarint(binary.AppendUvarint(key, m.seen[i]), m.env.Entries[m.program.watches[i]].Writes)
-		}
-	}
+	key = m.appendWatches(key)
 	for _, v := range m.slots {
 		key = value.Append(key, v, nil)
 	}
@@ -139,6 +133,17 @@ func (m *Machine) AppendKey(key []byte) []byte {
 	key = binary.AppendUvarint(key, uint64(len(late)))
 	for _, l := range late {
 		key = appendEntry(appendAddress(key, l.home), l.entry, nil)
+	}
+	return key
+}
+
+func (m *Machine) appendWatches(key []byte) []byte {
+	for i := range m.seen {
+		key = append(key, byteOf(Watch{i}.pending(m)))
+		if m.program.removes {
+			// A removed entry counts from 0 again, and may meet the count last seen.
+			key = binary.AppendUvarint(binary.AppendUvarint(key, m.seen[i]), m.env.Entries[m.program.watches[i]].Writes)
+		}
 	}
 	return key
 }

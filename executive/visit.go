@@ -128,7 +128,12 @@ func (c *Context) stop() {
 		c.guard(func() { halt(c, c.state) })
 	}
 	for i := range c.children {
-		c.children[i].halt()
+		// Most children of a wide node are not running, and need no call.
+		if child := &c.children[i]; child.status == Running || child.status == dormant || child.careful {
+			child.halt()
+		} else {
+			child.status = Idle
+		}
 	}
 	c.store(Idle)
 }

@@ -87,6 +87,11 @@ func (h Goal) Feed(feedback *msgs.Message) {
 	}
 }
 
+// Announce lists the goal as SUCCEEDED. Its result does not come until End.
+func (h Goal) Announce() {
+	h.mocks.tell(h.goal, core.Event{Kind: core.GoalStatus, Status: goals.StatusSucceeded})
+}
+
 // End accepts the goal if need be, and ends it. A nil result is the mock's.
 func (h Goal) End(ending Ending, result *msgs.Message) {
 	m, g := h.mocks, h.goal

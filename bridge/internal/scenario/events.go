@@ -159,7 +159,7 @@ func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapp
 		is = keys.Require("is", "succeeded")
 	}
 	// The first of these are in the order of replay.Ending.
-	states := []string{"succeeded", "aborted", "canceled", "forgotten", "accepted", "rejected"}
+	states := []string{"succeeded", "aborted", "canceled", "forgotten", "accepted", "rejected", "ended"}
 	state := is.Choice("accepted", states...)
 	if e.text = fmt.Sprintf("the goal of %s is %s", name, state); !is.Present() {
 		e.text = fmt.Sprintf("the goal of %s feeds back %v", name, feedback)
@@ -174,6 +174,8 @@ func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapp
 		}
 		if ending := replay.Ending(slices.Index(states, state)); ending <= replay.Forget {
 			goal.End(ending, result)
+		} else if state == "ended" {
+			goal.Announce()
 		}
 		return nil
 	}

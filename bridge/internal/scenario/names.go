@@ -13,16 +13,17 @@ import (
 // leaves finds the leaves of some kinds that have a name, an ID or an endpoint, or reports that there are none.
 func (r *reader) leaves(n yamlfile.Node, kinds ...core.LeafKind) []executive.NodeID {
 	name := n.Text()
-	var found []executive.NodeID
-	var names []string
-	for _, node := range replay.LeavesOf(r.Tree, kinds...) {
-		leaf := r.Tree.Leaves[node]
-		if r.Tree.IsNamed(node, name) || leaf.Kind != core.ConditionLeaf && r.Plan.EndpointOf(leaf) == replay.FullName(name) {
-			found = append(found, node)
-		}
-		names = append(names, r.Tree.Nodes[node].Name, r.Tree.Nodes[node].ID)
+	if r.byName == nil {
+		r.indexLeaves()
 	}
-	if found == nil && name != "" {
+	found := slices.Concat(r.byName[name], r.byEndpoint[replay.FullName(name)])
+	slices.Sort(found)
+	found = slices.DeleteFunc(slices.Compact(found), func(node executive.NodeID) bool { return !slices.Contains(kinds, r.Tree.Leaves[node].Kind) })
+	if len(found) == 0 && name != "" {
+		var names []string
+		for _, node := range replay.LeavesOf(r.Tree, kinds...) {
+			names = append(names, r.Tree.Nodes[node].Name, r.Tree.Nodes[node].ID)
+		}
 		what := "leaf"
 		if len(kinds) == 1 {
 			what = map[core.LeafKind]string{
@@ -32,6 +33,19 @@ func (r *reader) leaves(n yamlfile.Node, kinds ...core.LeafKind) []executive.Nod
 		n.Errorf(choices(name, names), "the tree has no %s %q", what, name)
 	}
 	return found
+}
+
+// indexLeaves keeps a long scenario on a large tree from taking their product.
+func (r *reader) indexLeaves() {
+	r.byName, r.byEndpoint = map[string][]executive.NodeID{}, map[string][]executive.NodeID{}
+	for node, leaf := range r.Tree.Leaves {
+		for _, name := range slices.Compact([]string{r.Tree.Nodes[node].ID, r.Tree.Nodes[node].Name}) {
+			r.byName[name] = append(r.byName[name], node)
+		}
+		if endpoint := r.Plan.EndpointOf(leaf); leaf.Kind != core.ConditionLeaf {
+			r.byEndpoint[endpoint] = append(r.byEndpoint[endpoint], node)
+		}
+	}
 }
 
 // nodes finds any nodes by name or ID.

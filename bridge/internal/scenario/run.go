@@ -104,6 +104,7 @@ func (s *Scenario) lastTime() time.Duration { return slices.Max(s.times()) }
 // comes before a repeat or a mock's answer at the same instant.
 func (r *run) Start(d *replay.Driver) {
 	r.mocks.Start(d)
+	r.scheduleTicks(d)
 	r.scheduleServerChanges()
 	for _, at := range r.times() {
 		d.After(at, func() { r.see(&happening{kind: timeKind, subject: int64(at)}) })

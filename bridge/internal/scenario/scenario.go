@@ -41,6 +41,8 @@ type Scenario struct {
 	Recording *recording.Recording
 
 	start core.Event
+	// ticks, if there are any, are the only times at which the tree is ticked.
+	ticks []time.Duration
 	// duration is zero where the file gives none.
 	duration      time.Duration
 	bag           *bag.Reader
@@ -55,8 +57,9 @@ type Scenario struct {
 // reader is a scenario while it is read.
 type reader struct {
 	*Scenario
-	options    Options
-	eventNames []string
+	options            Options
+	eventNames         []string
+	byName, byEndpoint map[string][]executive.NodeID
 	// asRecorded lets a recording say how the servers behave.
 	asRecorded bool
 }
@@ -94,10 +97,11 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 		root.Errorf("a scenario names it under 'mission:'", "this is a mission, not a scenario")
 		return nil
 	}
-	top := root.Mapping("version", "name", "mission", "main_tree", "blackboard", "bag", "duration", "events", "actions", "services", "expect")
+	top := root.Mapping("version", "name", "mission", "main_tree", "blackboard", "bag", "duration", "ticks", "events", "actions", "services", "expect")
 	top.Version(Version)
 	r.Name = cmp.Or(top.Get("name").Text(), strings.TrimSuffix(filepath.Base(r.Path), filepath.Ext(r.Path)))
 	r.duration = top.Get("duration").Duration(0)
+	r.readTicks(top.Get("ticks"))
 	r.start = core.Event{Kind: core.Start, Text: top.Get("main_tree").Text(), Blackboard: entries(top.Get("blackboard"))}
 	bagAt, bagPath, selection := r.openBag(top.Get("bag"))
 	if problems := r.loadMission(top.Require("mission", "door.yaml"), top.Get("main_tree")); r.Tree == nil {

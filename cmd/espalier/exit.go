@@ -3,8 +3,9 @@ package main
 import "fmt"
 
 const (
-	exitFailed   = 1
-	exitBadInput = 2
+	exitFailed       = 1
+	exitBadInput     = 2
+	exitInconclusive = 3
 )
 
 // exitError ends the program with a code of its own. Any other error from a

@@ -45,6 +45,7 @@ func newRootCommand() *cobra.Command {
 		newSimCommand(),
 		newTestCommand(),
 		newTraceCommand(),
+		newVerifyCommand(),
 	)
 	return root
 }

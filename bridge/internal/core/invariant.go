@@ -12,6 +12,7 @@ import (
 // Invariant is a mission's invariant with its names found in one tree.
 type Invariant struct {
 	mission.Invariant
+	// Leaves and Others are in order.
 	Leaves, Others []executive.NodeID
 }
 
@@ -21,6 +22,8 @@ type InvariantState struct {
 	Happened bool
 	// Broken keeps a lasting breach to one notice.
 	Broken bool
+	// Early is set, within a tick, if the leaf published before the other one succeeded.
+	Early bool
 }
 
 // IsNamed tells whether a node has this ID or this name attribute.
@@ -80,7 +83,9 @@ func (t *Tree) bindInvariants(list []mission.Invariant, isMain bool) {
 // LeafSucceeded tells the invariants of a leaf's SUCCESS.
 func (c *Core) LeafSucceeded(node executive.NodeID) {
 	for _, i := range c.Tree.awaited[node] {
-		c.Watches[i].Happened = true
+		if state := &c.Watches[i]; !state.Happened {
+			state.Happened, state.Early = true, acts(c.publishes, c.Tree.Invariants[i].Leaves) > 0
+		}
 	}
 }
 
@@ -96,11 +101,12 @@ func (c *Core) watch() {
 		case mission.NeverTogether:
 			broken = c.moving(rule.Leaves) && c.moving(rule.Others)
 		case mission.OnlyAfter:
-			broken = c.acts(rule.Leaves) > 0 && !state.Happened
+			broken = state.Early || !state.Happened && acts(c.out.Effects, rule.Leaves) > 0
+			state.Early = false
 		case mission.AtMostOnce:
-			acts := c.acts(rule.Leaves)
-			broken = acts > 1 || acts > 0 && state.Happened
-			state.Happened = state.Happened || acts > 0
+			count := acts(c.out.Effects, rule.Leaves)
+			broken = count > 1 || count > 0 && state.Happened
+			state.Happened = state.Happened || count > 0
 		}
 		if broken && !state.Broken {
 			c.notify(Notice{Kind: InvariantBroken, Node: executive.NoNode, Text: rule.String(), Invariant: i})
@@ -112,7 +118,7 @@ func (c *Core) watch() {
 // moving tells whether one of the leaves has a goal that is out and not cancelled.
 func (c *Core) moving(leaves []executive.NodeID) bool {
 	for i := range c.Tracker.Goals {
-		if g := &c.Tracker.Goals[i]; g.Out() && g.Claim != goals.Halted && slices.Contains(leaves, executive.NodeID(g.Owner)) {
+		if g := &c.Tracker.Goals[i]; g.Out() && g.Claim != goals.Halted && among(leaves, executive.NodeID(g.Owner)) {
 			return true
 		}
 	}
@@ -124,12 +130,18 @@ func (c *Core) holds(node executive.NodeID) bool {
 	return reading.Truth == True
 }
 
-// acts counts the goals, calls and messages that the leaves send in this step.
-func (c *Core) acts(leaves []executive.NodeID) (count int) {
-	for _, effect := range c.out.Effects {
-		if (effect.Kind == SendGoal || effect.Kind == CallService || effect.Kind == Publish) && slices.Contains(leaves, effect.Node) {
+// acts counts the goals, calls and messages that the leaves send.
+func acts(effects []Effect, leaves []executive.NodeID) (count int) {
+	for i := range effects {
+		effect := &effects[i]
+		if (effect.Kind == SendGoal || effect.Kind == CallService || effect.Kind == Publish) && among(leaves, effect.Node) {
 			count++
 		}
 	}
 	return count
+}
+
+func among(sorted []executive.NodeID, node executive.NodeID) bool {
+	_, found := slices.BinarySearch(sorted, node)
+	return found
 }

@@ -133,6 +133,8 @@ func (c *Core) review(leaf *condition) {
 			state.Changed, state.First = true, state.Latest
 			c.AnyChanged = true
 		}
+	} else if state.Forced && state.Changed && state.First.Truth == before {
+		state.First.Sample = state.Latest.Sample
 	} else if leaf.Fresh && state.Waiting && state.Latest.Truth != Unknown {
 		c.Woken = true
 	}
@@ -143,7 +145,8 @@ func (c *Core) refresh(ctx *executive.Context, leaf *condition) {
 	var now Reading
 	switch {
 	case state.Forced:
-		now = Reading{Truth: state.ForcedTruth}
+		// The sample decides nothing, but store still copies from it.
+		now = Reading{Truth: state.ForcedTruth, Sample: topic.Sample}
 		if now.Truth == Unknown {
 			now.Why = "set to unknown"
 		}
@@ -192,7 +195,7 @@ func (c *Core) read(ctx *executive.Context, leaf *condition) Reading {
 	if leaf.readsKeys {
 		// The tree may have changed the blackboard since the sample came.
 		c.refresh(ctx, leaf)
-		if state.Changed && state.First.Sample != nil {
+		if state.Changed && state.First.Sample != nil && !state.Forced {
 			if again := leaf.evaluate(ctx, state.First.Sample); again.Truth != state.First.Truth {
 				state.Changed = false
 			}

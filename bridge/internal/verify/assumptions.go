@@ -1,0 +1,62 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// assumptions lists what a proof rests on, and where it allowed more than can happen.
+func (w *world) assumptions() []string {
+	list := []string{
+		"Conditions change only between ticks. Each binding may be true, false or unknown, whatever its topic and the other bindings say.",
+		"Servers may answer late, wrongly or never, and deadlines may pass in any order. A goal counts as stopped once it is cancelled.",
+		"The mission runs once. Nobody pauses it or writes to its blackboard from outside.",
+	}
+	add := func(format string, names []string) {
+		if slices.Sort(names); len(names) > 0 {
+			list = append(list, fmt.Sprintf(format, some(slices.Compact(names))))
+		}
+	}
+	cast := map[part][]string{}
+	for node, r := range w.roles {
+		cast[r.part] = append(cast[r.part], w.Tree.Nodes[node].ID)
+	}
+	add("What these leaves take from messages may be any value: %s.", w.messageReaders())
+	add("These entries may hold any value once they have had "+fmt.Sprint(w.limit)+" different ones: %s.", slices.Clone(w.widened))
+	add("These loops may run any number of times: %s.", cast[lengthy])
+	add("These nodes read such values, so they may do whatever any value would make them do: %s.", cast[confused])
+	add("These Nav2 nodes may do whatever any pose, path or error code would make them do: %s.", cast[navigation])
+	add("These Go nodes may return anything, write anything to the entries that they declare except through input ports, "+
+		"and tick or halt their children in any order, each at most twice in a tick: %s.", cast[foreign])
+	return list
+}
+
+func (w *world) messageReaders() (ids []string) {
+	m := w.Plan.Mission
+	for _, c := range m.Conditions {
+		if len(c.Store) > 0 {
+			ids = append(ids, c.ID.Value)
+		}
+	}
+	for _, a := range m.Actions {
+		if len(a.Feedback)+len(a.Result) > 0 || a.SuccessWhen.Value != "" {
+			ids = append(ids, a.ID.Value)
+		}
+	}
+	for _, s := range m.Services {
+		if len(s.Response) > 0 || s.SuccessWhen.Value != "" {
+			ids = append(ids, s.ID.Value)
+		}
+	}
+	return ids
+}
+
+// some joins a list, or the start of a long one.
+func some(items []string) string {
+	const most = 12
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most-1], ", "), len(items)-most+1)
+	}
+	return strings.Join(items, ", ")
+}

@@ -1,0 +1,172 @@
+package verify
+
+import (
+	"maps"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// Guesses are bounded for each counterexample, and for a whole search.
+const (
+	maxGuessesEach = 300
+	maxGuesses     = 1500
+	maxFieldDepth  = 4
+)
+
+var (
+	wordPattern    = regexp.MustCompile(`\w+`)
+	literalPattern = regexp.MustCompile(`'[^']*'|-?\b\d+(\.\d+)?`)
+)
+
+// blank is a field of one event's message, with the values worth trying.
+type blank struct {
+	cue    *cue
+	path   []string
+	values []any
+}
+
+// guessMessages fills the messages of a script with the values that the mission
+// mentions, and those next to them, until the counterexample replays. It tries
+// one field at a time, and then all at once.
+func (r *rehearsal) guessMessages(found *Counterexample) bool {
+	decided := slices.ContainsFunc(found.Run, func(step Step) bool {
+		return step.has(func(h Happening) bool { return h.Kind == DataDecides || h.Kind == CaseChosen || h.Kind == NodeReturns })
+	})
+	blanks := r.blanks(found.script)
+	if !decided || len(blanks) == 0 {
+		return false
+	}
+	limit := min(r.attempts+maxGuessesEach, maxGuesses)
+	try := func(fill func()) bool {
+		before := slices.Clone(found.script.cues)
+		fill()
+		if r.attempts++; r.play(found) == nil {
+			return true
+		}
+		copy(found.script.cues, before)
+		return false
+	}
+	for _, b := range slices.Backward(blanks) {
+		for _, value := range b.values {
+			if r.attempts < limit-maxGuessesEach/2 && try(func() { b.fill(value) }) {
+				return true
+			}
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	for r.attempts < limit && len(blanks) > 1 {
+		if try(func() {
+			for _, b := range blanks {
+				if choice := random.IntN(len(b.values) + 1); choice < len(b.values) {
+					b.fill(b.values[choice])
+				}
+			}
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b blank) fill(value any) { b.cue.fields = with(b.cue.fields, b.path, value) }
+
+func with(fields map[string]any, path []string, value any) map[string]any {
+	changed := map[string]any{}
+	maps.Copy(changed, fields)
+	if changed[path[0]] = value; len(path) > 1 {
+		inner, _ := fields[path[0]].(map[string]any)
+		changed[path[0]] = with(inner, path[1:], value)
+	}
+	return changed
+}
+
+// blanks lists the fields that the mission names.
+func (r *rehearsal) blanks(s *script) (blanks []blank) {
+	text := r.mentions()
+	named := map[string]bool{}
+	for _, word := range wordPattern.FindAllString(text, -1) {
+		named[word] = true
+	}
+	candidates := candidatesIn(text)
+	var walk func(c *cue, t *msgs.Type, path []string)
+	walk = func(c *cue, t *msgs.Type, path []string) {
+		for _, field := range t.Fields {
+			inner := append(slices.Clone(path), field.Name)
+			switch {
+			case field.Shape != msgs.Scalar || !named[field.Name]:
+			case field.Type == nil:
+				blanks = append(blanks, blank{c, inner, slices.DeleteFunc(slices.Clone(candidates), func(value any) bool {
+					_, err := field.Convert(value)
+					return err != nil
+				})})
+			case len(inner) < maxFieldDepth:
+				walk(c, field.Type, inner)
+			}
+		}
+	}
+	for i := range s.cues {
+		if c := &s.cues[i]; c.message != nil {
+			walk(c, c.message, nil)
+		}
+	}
+	return blanks
+}
+
+// mentions joins all the text that can name a field or a value.
+func (r *rehearsal) mentions() string {
+	var texts []string
+	for _, node := range r.Tree.Nodes {
+		for _, a := range node.Attributes {
+			if strings.HasPrefix(a.Name, "case_") {
+				texts = append(texts, "'"+a.Value+"'")
+			}
+			if a.Name != "name" && a.Name != "ID" {
+				texts = append(texts, a.Value)
+			}
+		}
+	}
+	m := r.Plan.Mission
+	for _, key := range slices.Sorted(maps.Keys(m.Blackboard)) {
+		texts = append(texts, m.Blackboard[key].String())
+	}
+	for _, c := range m.Conditions {
+		texts = appendPaths(texts, c.Store)
+	}
+	for _, a := range m.Actions {
+		texts = appendPaths(appendPaths(append(texts, a.SuccessWhen.Value), a.Feedback), a.Result)
+	}
+	for _, s := range m.Services {
+		texts = appendPaths(append(texts, s.SuccessWhen.Value), s.Response)
+	}
+	return strings.Join(texts, " ")
+}
+
+func appendPaths(texts []string, outputs []mission.Output) []string {
+	for _, output := range outputs {
+		texts = append(texts, output.Path)
+	}
+	return texts
+}
+
+func candidatesIn(text string) []any {
+	const most = 64
+	candidates := []any{true, false, 0.0, 1.0, "other"}
+	for _, literal := range literalPattern.FindAllString(text, -1) {
+		near := []any{strings.Trim(literal, "'")}
+		if x, ok := executive.ParseNumber(literal); ok {
+			near = []any{x, x + 1, x - 1}
+		}
+		for _, value := range near {
+			if len(candidates) < most && !slices.Contains(candidates, value) {
+				candidates = append(candidates, value)
+			}
+		}
+	}
+	return candidates
+}

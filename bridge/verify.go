@@ -1,0 +1,54 @@
+package bridge
+
+import (
+	"context"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/verify"
+)
+
+// VerifyOptions says how a mission is verified.
+type VerifyOptions struct {
+	LoadOptions
+	// MaxStates and Timeout bound the search. The defaults are 2,000,000 and 5 minutes.
+	MaxStates int
+	Timeout   time.Duration
+	// Progress, if set, is called about once a second, with the length in ticks of the runs being explored.
+	Progress func(states, depth int)
+}
+
+// Verification is what [Verify] found. If it is neither proved nor refuted, it is inconclusive.
+type Verification struct {
+	Proved, Refuted bool
+	// Report is for people: the proof with its assumptions, the counterexample, or why there is neither.
+	Report string
+
+	counterexample *verify.Counterexample
+}
+
+// Verify explores every behaviour of a mission's tree, leaves and goals. It
+// proves the invariants, or finds the shortest run that breaks one. The error
+// is for a mission that does not load or has no invariants.
+func Verify(ctx context.Context, path string, options VerifyOptions) (*Verification, error) {
+	search := verify.Options{Options: options.forNode(options.offlineNode()), MaxStates: options.MaxStates, Timeout: options.Timeout}
+	if options.Progress != nil {
+		search.Progress = func(effort verify.Effort) { options.Progress(effort.States, effort.Depth) }
+	}
+	result, err := verify.Run(ctx, path, search)
+	if err != nil {
+		return nil, err
+	}
+	return &Verification{
+		Proved: result.Verdict == verify.Proved, Refuted: result.Verdict == verify.Refuted,
+		Report: result.String(), counterexample: result.Counterexample,
+	}, nil
+}
+
+// Scenario gives a scenario file that fails by the counterexample, or nil
+// unless Refuted. missionPath is the mission's path from where the file will be.
+func (v *Verification) Scenario(missionPath string) []byte {
+	if !v.Refuted {
+		return nil
+	}
+	return v.counterexample.Scenario(missionPath)
+}

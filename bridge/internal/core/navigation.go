@@ -62,7 +62,6 @@ func (p navLinker) Odometry(b *executive.Builder, t *msgs.Type) {
 
 func (p navLinker) listen(b *executive.Builder, name string, t *msgs.Type, qos transport.QoS, kind FeedKind) int {
 	p.checkName(b, name)
-	p.building.Listeners = append(p.building.Listeners, b.Node())
 	return p.linkFeed(name, t, qos, Feed{Kind: kind})
 }
 
@@ -71,7 +70,6 @@ func (p navLinker) Transforms(b *executive.Builder) int {
 	if err != nil {
 		b.Errorf("", "%v", err)
 	}
-	p.building.Listeners = append(p.building.Listeners, b.Node())
 	return topic
 }
 

@@ -48,8 +48,6 @@ type Tree struct {
 	Leaves     map[executive.NodeID]Leaf
 	Invariants []Invariant
 	Warnings   executive.Diagnostics
-	// Listeners are the Nav2 nodes that read a topic or TF, and are not conditions.
-	Listeners []executive.NodeID
 
 	conditions  []*condition
 	conditionAt map[executive.NodeID]*condition

@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
 )
 
 const (
-	maxFileBytes = 4 << 20
-	maxNesting   = 64
-	paramsKey    = "ros__parameters"
+	maxNesting = 64
+	paramsKey  = "ros__parameters"
 )
 
 // Param is a value given on the command line or in a parameter file.
@@ -94,16 +94,12 @@ func (p *parser) readParam(rule string) error {
 
 // readParamsFile returns only a failure to read. Faults inside the file carry their own position.
 func (p *parser) readParamsFile(path string) error {
-	file, err := os.Open(path)
+	data, err := yamlfile.ReadLimited(path)
 	if err != nil {
 		return err
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	if len(data) > maxFileBytes {
-		return fmt.Errorf("the file is over the limit of %d MiB", maxFileBytes>>20)
+	if len(data) > yamlfile.MaxSize {
+		return fmt.Errorf("the file is over the limit of %d MiB", yamlfile.MaxSize>>20)
 	}
 	p.readParamsYAML(path, data)
 	return nil
@@ -115,7 +111,7 @@ func (p *parser) readParamsYAML(path string, data []byte) {
 		var document yaml.Node
 		if err := decoder.Decode(&document); err != nil {
 			if !errors.Is(err, io.EOF) {
-				p.problems = append(p.problems, fmt.Errorf("%s: %w (a parameter file is UTF-8 YAML, indented with spaces)", path, err))
+				p.problems = append(p.problems, yamlfile.SyntaxError(path, data, err))
 			}
 			return
 		}

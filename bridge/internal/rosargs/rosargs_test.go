@@ -118,7 +118,7 @@ func TestEveryProblemIsListed(t *testing.T) {
 	require.Error(t, err)
 	want := []string{
 		"put -r before", `absolute, as in "/r1"`, `no ":="`, `"1a" is not a ROS name`, "wildcards", "no value", "flat list", `level "loud"`,
-		"no such file", "line 1", path + ":3: a value outside ros__parameters", path + `:6: mixed: "1" and "2.0" differ`,
+		"no such file", "params.yaml:1: malformed YAML", path + ":3: a value outside ros__parameters", path + `:6: mixed: "1" and "2.0" differ`,
 		path + ":7: empty: no value", path + ":9: two: ROS does not support YAML aliases", path + `:11: "/bad-name"`, "-p needs a value",
 	}
 	lines := strings.Split(err.Error(), "\n")

@@ -80,6 +80,12 @@ func Read(path string, readFile func(string) ([]byte, error)) (*File, error) {
 	return f, nil
 }
 
+// SyntaxError explains the parser's error, for files that have rules of their own.
+func SyntaxError(path string, text []byte, err error) error {
+	line, message, hint := syntaxProblem(err, text)
+	return executive.Diagnostic{File: path, Line: line, Message: message, Hint: hint}
+}
+
 var syntaxLine = regexp.MustCompile(`^line (\d+): `)
 
 // syntaxProblem takes the line out of the parser's error, which has it only as text.

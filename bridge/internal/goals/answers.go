@@ -121,8 +121,18 @@ func (t *Tracker) CancelReply(action int, id ID, code CancelCode, listed bool) {
 		g.Cancel = retryFrom(t.Now+longestCancelGap, longestCancelGap)
 	case code == CancelUnknownGoal:
 		t.denied(g)
-	case !g.Refused:
+	default:
 		// rclpy refuses with no error code and an empty list.
+		t.refused(g)
+	}
+}
+
+// refused notes that the server has the goal and keeps it running. The cancels keep their pace.
+func (t *Tracker) refused(g *Goal) {
+	next := min(g.Cancel.At, t.Now+longestCancelGap)
+	t.acknowledge(g)
+	g.Cancel.At = next
+	if !g.Refused {
 		g.Refused = true
 		t.notice(NoticeRefused, g, "")
 	}

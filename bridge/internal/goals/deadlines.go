@@ -51,7 +51,8 @@ func (t *Tracker) lostAt(g *Goal) time.Duration {
 // disownedAt is when a goal that was never acknowledged has been called unknown for long enough.
 func (g *Goal) disownedAt() time.Duration {
 	at := g.DeniedSince + g.Timeouts.Cancel
-	if g.Phase != Sent || !g.Denied || at-g.DeniedAt > longestSilence {
+	// However short the timeout, the one cancel that overtook the goal must not be enough.
+	if g.Phase != Sent || !g.Denied || at-g.DeniedAt > min(longestSilence, g.Timeouts.Cancel/2) {
 		return Never
 	}
 	return at

@@ -13,7 +13,7 @@ func (t *Tracker) Flush(admit bool, out *Output) {
 		g := &t.Goals[i]
 		gap := longestCancelGap
 		if g.Phase == Watched {
-			gap = longestGap
+			gap = longestWatchGap
 		}
 		if g.Cancel.fire(t.Now, gap) {
 			out.Effects = append(out.Effects, g.effect(Cancel))

@@ -11,6 +11,7 @@ import (
 const (
 	firstCancelGap   = 100 * time.Millisecond
 	longestCancelGap = time.Second
+	longestWatchGap  = time.Minute
 	// A healthy goal's result is asked for again ever more rarely, in case both
 	// its reply and its last status were lost. Each request waits at the server.
 	firstAskGap  = 10 * time.Second
@@ -63,9 +64,12 @@ type Tracker struct {
 // Start queues a goal for a leaf. If the leaf has one already, the new goal
 // replaces it without a cancel.
 func (t *Tracker) Start(r Request) {
+	t.dropOutcome(r.Owner)
+	if t.amend(r) {
+		return
+	}
 	t.Last++
 	next := Goal{Request: r, ID: t.Last, Run: t.Last, Since: t.Now}
-	t.dropOutcome(r.Owner)
 	replaced := 0
 	for i := len(t.Goals) - 1; i >= 0; i-- {
 		g := &t.Goals[i]
@@ -73,10 +77,6 @@ func (t *Tracker) Start(r Request) {
 			continue
 		}
 		next.Run = g.Run
-		if g.unsent() {
-			// Or a leaf that keeps changing its mind would wait for ever.
-			next.Since = g.Since
-		}
 		if replaced++; g.Out() && g.Action == r.Action && replaced <= maxReplaced {
 			g.Claim = Replaced
 		} else {
@@ -87,6 +87,18 @@ func (t *Tracker) Start(r Request) {
 	if len(t.Goals) > maxGoals {
 		t.fail(&t.Goals[len(t.Goals)-1], Busy)
 	}
+}
+
+// amend changes a goal that has not left yet, and lets it keep its place.
+// Otherwise a leaf that changes its mind on every tick would never get one sent.
+func (t *Tracker) amend(r Request) bool {
+	for i := range t.Goals {
+		if g := &t.Goals[i]; g.Owner == r.Owner && g.unsent() && g.Action == r.Action && g.Resource == r.Resource {
+			g.Request = r
+			return true
+		}
+	}
+	return false
 }
 
 // Adopt takes over a goal that another process may have sent, to stop it.

@@ -1,0 +1,15 @@
+//go:build soak
+
+package goals_test
+
+import "testing"
+
+func TestSoakEveryOrderOfEvents(t *testing.T) {
+	explore(t, rclcpp, true, budget{goals: 2, leaps: 1})
+	explore(t, rclpy, false, budget{goals: 2, outages: 1})
+	explore(t, rclpy, false, budget{goals: 2, leaps: 2})
+}
+
+func TestSoakAMillionRandomSchedules(t *testing.T) {
+	runSchedules(t, 1_000_000/schedulesPerTree, schedulesPerTree)
+}

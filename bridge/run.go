@@ -79,6 +79,9 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 		Open: ros.Open, Loading: options.forNode, Taps: options.taps,
 	}
 	if !options.NoGuardian {
+		if err := guardian.CheckFreezeTimeout(cmp.Or(options.FreezeTimeout, guardian.DefaultFreezeTimeout)); err != nil {
+			return executive.Diagnostics{{Message: err.Error()}}
+		}
 		run.Guardian = &guardian.Options{FreezeTimeout: options.FreezeTimeout, StateDir: options.StateDir}
 	}
 	switch options.Mode {

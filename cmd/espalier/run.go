@@ -39,6 +39,9 @@ goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
   espalier run --navigator --ros-args --params-file nav2_params.yaml`,
 	}
 	takeROSArgs(cmd, cobra.MaximumNArgs(1), func(files, rosArgs []string) error {
+		if options.FreezeTimeout == 0 {
+			return errors.New("--freeze-timeout cannot be 0: give a long one, or --no-guardian to run without the check")
+		}
 		// A log whose reader has gone must not end the mission.
 		signal.Ignore(syscall.SIGPIPE)
 		options.ROSArgs, options.Log = rosArgs, cmd.ErrOrStderr()

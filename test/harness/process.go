@@ -32,6 +32,12 @@ func (w *World) Run(mission string, args ...string) *Process {
 // Start starts any espalier command. It is killed when the test ends.
 func (w *World) Start(args ...string) *Process {
 	w.T.Helper()
+	return w.StartWith(func(*exec.Cmd) {}, args...)
+}
+
+// StartWith is Start for a test that changes the command's environment or files.
+func (w *World) StartWith(adjust func(*exec.Cmd), args ...string) *Process {
+	w.T.Helper()
 	p := &Process{t: w.T, Stdout: newOutput(w.T), Stderr: newOutput(w.T), exited: make(chan struct{})}
 	cmd := exec.Command(Binary(), args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.Folder, p.Stdout, p.Stderr
@@ -39,6 +45,7 @@ func (w *World) Start(args ...string) *Process {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A guardian that is still cancelling holds standard error open.
 	cmd.WaitDelay = time.Second
+	adjust(cmd)
 	require.NoError(w.T, cmd.Start())
 	p.Process = cmd.Process
 	go func() {

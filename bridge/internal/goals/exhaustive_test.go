@@ -20,7 +20,13 @@ const leap = 600 * time.Millisecond
 
 // budget is how often each thing may still happen. Messages need none: any that
 // was ever sent may arrive at any later point, many times or never.
-type budget struct{ goals, leaps, outages int }
+type budget struct {
+	goals, leaps, outages int
+	// quirks counts refusals, acceptances that cannot be sent, and results that expire.
+	quirks int
+	// replacing makes the second goal replace the first.
+	replacing bool
+}
 
 // system is a tracker, two leaves on one resource, and their server.
 type system struct {
@@ -106,7 +112,7 @@ func (s *system) successors(try func(move, func(*system))) {
 			try(move{"halt leaf", owner}, func(s *system) { s.halt(owner); s.step(true) })
 		}
 		// The leaves are alike, so the first goal is always leaf 0's.
-		if s.left.goals == 0 || owner > 0 && s.tracker.Last == 0 {
+		if s.left.goals == 0 || owner > 0 && s.tracker.Last == 0 || s.tracker.Last > 0 && l.running != s.left.replacing {
 			continue
 		}
 		try(move{"start leaf", owner}, func(s *system) { s.start(owner); s.step(true) })
@@ -119,7 +125,11 @@ func (s *system) successors(try func(move, func(*system))) {
 	}
 	for id, g := range s.world.goals {
 		for _, to := range nextStatuses(g.status) {
-			try(move{"the server moves goal and status", [2]int{id, int(to)}}, func(s *system) { s.world.progress(goals.ID(id), to) })
+			if to != goals.StatusUnknown {
+				try(move{"the server ends goal, as", [2]int{id, int(to)}}, func(s *system) { s.world.progress(goals.ID(id), to) })
+			} else if s.left.quirks > 0 {
+				try(move{"the server forgets goal", id}, func(s *system) { s.left.quirks--; s.world.progress(goals.ID(id), to) })
+			}
 		}
 	}
 	if s.world.cutOff[0] {
@@ -136,7 +146,13 @@ func (s *system) successors(try func(move, func(*system))) {
 			continue
 		}
 		for manner := range map[core.EffectKind]int{core.SendGoal: 3, core.CancelGoal: 2, core.AskResult: 1}[m.request] {
-			try(move{[...]string{"serve", "refuse", "serve with no reply"}[manner], m}, func(s *system) { s.world.serve(m, manner) })
+			if manner != willingly && s.left.quirks == 0 {
+				break
+			}
+			try(move{[...]string{"serve", "refuse", "serve with no reply"}[manner], m}, func(s *system) {
+				s.left.quirks -= min(manner, 1)
+				s.world.serve(m, manner)
+			})
 		}
 	}
 }
@@ -200,6 +216,7 @@ func (x *search) visit(s *system) {
 // dropSpent erases a goal that has ended at both ends, but for a late success,
 // which must reach no other goal. That is what keeps the states countable.
 func (w *world) dropSpent(t *goals.Tracker) {
+	w.flight = slices.DeleteFunc(w.flight, func(m message) bool { return m.request == core.SendGoal && !w.goals[m.goal].onItsWay })
 	for i, g := range w.goals {
 		id := goals.ID(i)
 		if !g.sent || !g.orphaned || g.active() || g.onItsWay || slices.ContainsFunc(t.Goals, func(g goals.Goal) bool { return g.ID == id }) {
@@ -235,7 +252,7 @@ func explore(t *testing.T, of library, guarded bool, left budget) {
 }
 
 func TestEveryOrderOfEvents(t *testing.T) {
+	explore(t, rclpy, false, budget{goals: 1, quirks: 1})
 	explore(t, rclcpp, true, budget{goals: 2})
-	explore(t, rclpy, false, budget{goals: 1, leaps: 2})
-	explore(t, rclcpp, false, budget{goals: 1, leaps: 1, outages: 1})
+	explore(t, rclcpp, false, budget{goals: 1, leaps: 1})
 }

@@ -5,9 +5,11 @@ package goals_test
 import "testing"
 
 func TestSoakEveryOrderOfEvents(t *testing.T) {
-	explore(t, rclcpp, true, budget{goals: 2, leaps: 1})
-	explore(t, rclpy, false, budget{goals: 2, outages: 1})
-	explore(t, rclpy, false, budget{goals: 2, leaps: 2})
+	explore(t, rclpy, true, budget{goals: 2, quirks: 1})
+	explore(t, rclcpp, false, budget{goals: 2, quirks: 1})
+	explore(t, rclcpp, false, budget{goals: 2, outages: 1})
+	explore(t, rclcpp, false, budget{goals: 2, replacing: true})
+	explore(t, rclcpp, false, budget{goals: 2, leaps: 2})
 }
 
 func TestSoakAMillionRandomSchedules(t *testing.T) {

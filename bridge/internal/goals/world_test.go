@@ -84,7 +84,7 @@ func (w *world) hear(m message) core.Event {
 	case m.answer == core.CancelReply && m.code == goals.CancelUnknownGoal:
 		g.excused = g.excused || g.orphaned && w.now-g.orphanedAt >= cancelTimeout/2
 	case m.answer == core.CancelReply:
-		g.heard = true
+		g.heard, g.owesCancel = true, g.owesCancel && !m.flag && m.code != goals.CancelTerminated
 	case m.status.Final() || m.answer == core.GoalResponse && !m.flag:
 		g.ended = true
 	case m.answer != core.GoalResult && !g.heard:

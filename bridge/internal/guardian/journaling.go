@@ -11,8 +11,11 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/journal"
 )
 
-// diskPatience is how long a goal or an exit waits for the journal. The guardian covers the goal meanwhile.
-const diskPatience = 500 * time.Millisecond
+const (
+	// diskPatience is how long a goal or an exit waits for the journal. The guardian covers the goal meanwhile.
+	diskPatience = 500 * time.Millisecond
+	complaintGap = 30 * time.Second
+)
 
 // keepJournal writes each change of the goals, until Close. The journal may be nil.
 func (s *Supervisor) keepJournal(book *journal.Journal) {
@@ -27,7 +30,7 @@ func (s *Supervisor) keepJournal(book *journal.Journal) {
 			}
 		}()
 	}
-	complaints := rate.Sometimes{Interval: 30 * time.Second}
+	complaints := rate.Sometimes{Interval: complaintGap}
 	for open := true; open; {
 		select {
 		case <-s.journalNews:
@@ -69,7 +72,9 @@ func record(book *journal.Journal, goals map[uuid.UUID]goal) (err error) {
 func (s *Supervisor) giveUpOnJournal(id uuid.UUID) {
 	s.advance(id, func(g *goal) {
 		if g.action != "" && !g.journaled {
-			s.log.Warn(fmt.Sprintf("the journal's disk is slow: goal %s is sent before it is written", id))
+			s.slowDisk.Do(func() {
+				s.log.Warn(fmt.Sprintf("the journal's disk is slow: goal %s is sent before it is written", id))
+			})
 		}
 		g.journaled = true
 	})

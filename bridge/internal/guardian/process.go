@@ -28,7 +28,10 @@ const (
 // Any program that can run a mission can so be its own guardian, with no set-up.
 func init() {
 	if text := os.Getenv(roleVariable); text != "" {
-		os.Exit(runProcess(text))
+		// During init this goroutine is tied to its thread, which would cost a second wake-up each turn.
+		code := make(chan int)
+		go func() { code <- runProcess(text) }()
+		os.Exit(<-code)
 	}
 }
 
@@ -55,6 +58,8 @@ type process struct {
 	watched map[uuid.UUID]message
 	// waiting are the watched goals that the executive may not send yet.
 	waiting []message
+	// taken are the watched goals that the guardian has had to stop.
+	taken map[uuid.UUID]bool
 
 	lastBeat    uint64
 	stillChecks int
@@ -64,7 +69,7 @@ type process struct {
 }
 
 func guard(text string, log *zap.Logger) (err error) {
-	p := &process{watched: map[uuid.UUID]message{}, reports: json.NewEncoder(os.NewFile(reportsFD, "reports"))}
+	p := &process{watched: map[uuid.UUID]message{}, taken: map[uuid.UUID]bool{}, reports: json.NewEncoder(os.NewFile(reportsFD, "reports"))}
 	if err := json.Unmarshal([]byte(text), &p.settings); err != nil {
 		return fmt.Errorf("%s is for Espalier's own use; unset it: %w", roleVariable, err)
 	}
@@ -82,10 +87,7 @@ func guard(text string, log *zap.Logger) (err error) {
 	p.stopper = newStopper(node, log, func(goal uuid.UUID) { p.report(verbStopped, goal) })
 	go p.readOrders()
 
-	for p.orphanedAt.IsZero() || !p.tracker.Settled() {
-		if !p.orphanedAt.IsZero() && time.Since(p.orphanedAt) > lingerTime {
-			return errors.New("giving up on goals that have not stopped; they stay in the journal, and the robot may still be moving")
-		}
+	for p.orphanedAt.IsZero() || p.hasWork() && time.Since(p.orphanedAt) < lingerTime {
 		wait := min(idleTurn, p.untilDue())
 		if len(p.watched) > 0 {
 			wait = min(wait, time.Until(p.nextCheck))
@@ -98,7 +100,21 @@ func guard(text string, log *zap.Logger) (err error) {
 		p.step()
 		p.release()
 	}
+	if !p.tracker.Settled() {
+		return errors.New("giving up on goals that have not stopped; they stay in the journal, and the robot may still be moving")
+	}
 	return nil
+}
+
+// hasWork also counts this run's goals that only seem to have ended: a slow
+// server may yet accept one, and a frozen server may thaw.
+func (p *process) hasWork() bool {
+	for id := range p.taken {
+		if _, tracked := p.numbers[id]; tracked {
+			return true
+		}
+	}
+	return !p.tracker.Settled()
 }
 
 func (p *process) readOrders() {
@@ -127,6 +143,7 @@ func (p *process) obey(order message) {
 		p.stop(order.Goal, order.Action, "an earlier run left it")
 	case verbForget:
 		delete(p.watched, order.Goal)
+		delete(p.taken, order.Goal)
 	}
 }
 
@@ -162,6 +179,7 @@ func (p *process) checkPulse() {
 func (p *process) stopAll(why string) {
 	for _, goal := range p.watched {
 		p.stop(goal.Goal, goal.Action, why)
+		p.taken[goal.Goal] = true
 	}
 	clear(p.watched)
 }

@@ -64,8 +64,12 @@ func (s *stopper) match(name string) int {
 	s.actions = append(s.actions, a)
 	var err error
 	a.client, err = s.node.CancelClient(name, ros.ActionHandler{
-		Ready:   func(ready bool) { s.at().ServerReady(index, ready) },
-		Servers: func([][16]byte) { s.at().ServerChanged(index) },
+		Ready: func(ready bool) { s.at().ServerReady(index, ready) },
+		Servers: func([][16]byte) {
+			// A restarted server publishes no list until its first goal, and the dead one's proves only ends.
+			a.status = slices.DeleteFunc(a.status, func(state ros.GoalState) bool { return !state.Status.Ended() })
+			s.at().ServerChanged(index)
+		},
 		CancelReply: func(id ros.GoalID, code ros.CancelCode, listed bool) {
 			if number, ours := s.numbers[id]; ours {
 				s.denied[number] = code == ros.CancelUnknownGoal
@@ -85,7 +89,9 @@ func (s *stopper) match(name string) int {
 
 func (s *stopper) readStatus(index int) {
 	for _, state := range s.actions[index].status {
-		s.at().Status(index, s.numbers[state.ID], goals.Status(state.Status))
+		if number, ours := s.numbers[state.ID]; ours {
+			s.at().Status(index, number, goals.Status(state.Status))
+		}
 	}
 }
 
@@ -119,6 +125,11 @@ func (s *stopper) step() {
 	s.at().Expire()
 	s.out.Effects, s.out.Notices = s.out.Effects[:0], s.out.Notices[:0]
 	s.tracker.Flush(false, &s.out)
+	// Cancels go before any report, which a frozen executive's full pipe could hold up.
+	cancels := 0
+	for ; cancels < len(s.out.Effects) && s.out.Effects[cancels].Kind == goals.Cancel; cancels++ {
+		s.perform(s.out.Effects[cancels])
+	}
 	for _, n := range s.out.Notices {
 		id := s.ids[n.Goal]
 		switch n.Kind {
@@ -134,7 +145,7 @@ func (s *stopper) step() {
 			}
 		}
 	}
-	for _, effect := range s.out.Effects {
+	for _, effect := range s.out.Effects[cancels:] {
 		s.perform(effect)
 	}
 }

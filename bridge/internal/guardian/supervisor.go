@@ -13,13 +13,26 @@ import (
 
 	"github.com/google/uuid"
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 
 	"github.com/espalier-bt/espalier/bridge/internal/journal"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
-// DefaultFreezeTimeout leaves room to cancel within a second of a freeze.
-const DefaultFreezeTimeout = 700 * time.Millisecond
+const (
+	// DefaultFreezeTimeout leaves room to cancel within a second of a freeze.
+	DefaultFreezeTimeout = 700 * time.Millisecond
+	// Below leastFreezeTimeout, ordinary scheduling would pass for a freeze.
+	leastFreezeTimeout = 100 * time.Millisecond
+)
+
+// CheckFreezeTimeout refuses a timeout that a healthy executive would not meet.
+func CheckFreezeTimeout(d time.Duration) error {
+	if d < leastFreezeTimeout {
+		return fmt.Errorf("the freeze timeout is %v: use at least %v, or ordinary scheduling would pass for a freeze", d, leastFreezeTimeout)
+	}
+	return nil
+}
 
 // Options configures a Supervisor.
 type Options struct {
@@ -36,6 +49,7 @@ type Supervisor struct {
 	settings   settings
 	log        *zap.Logger
 	registered func(uuid.UUID)
+	slowDisk   rate.Sometimes
 
 	pulseFile *os.File
 	pulse     *pulse
@@ -66,10 +80,14 @@ func Start(node transport.Config, fullName string, options Options, log *zap.Log
 	s := &Supervisor{
 		settings: settings{Node: node, FreezeTimeout: cmp.Or(options.FreezeTimeout, DefaultFreezeTimeout)},
 		log:      log, registered: registered, goals: map[uuid.UUID]goal{},
+		slowDisk: rate.Sometimes{Interval: complaintGap},
 		linkNews: make(chan struct{}, 1), journalNews: make(chan struct{}, 1),
 		closing: make(chan struct{}), linkDone: make(chan struct{}), journalDone: make(chan struct{}),
 	}
-	var err error
+	err := CheckFreezeTimeout(s.settings.FreezeTimeout)
+	if err != nil {
+		return nil, err
+	}
 	if s.pulseFile, err = newPulseFile(); err != nil {
 		return nil, err
 	}

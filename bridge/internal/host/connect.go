@@ -98,7 +98,7 @@ func (h *Host) connectAction(index int) error {
 		Result: func(id ros.GoalID, status ros.GoalStatus, result *msgs.Message) {
 			if result == nil && status.Ended() {
 				// The goal has ended, but its leaf will fail for want of a result.
-				h.report.warn(action.Resolved, fmt.Sprintf("a result from %s is not a %s: do both ends have the same definition?", action.Resolved, action.Type.Result.Name))
+				h.report.warn("result "+action.Resolved, fmt.Sprintf("a result from %s is not a %s: do both ends have the same definition?", action.Resolved, action.Type.Result.Name))
 				forGoal(id, core.Event{Kind: core.GoalStatus, Status: goals.Status(status)})
 				return
 			}

@@ -165,6 +165,7 @@ func (h *Host) step() {
 		h.perform(effect)
 	}
 	h.report.notices(out.Notices, h.ids)
+	h.report.effects(out.Effects, h.Core)
 	for _, tap := range h.options.Taps {
 		tap.Stepped(now, out)
 	}
@@ -212,6 +213,9 @@ func (h *Host) Stats() Stats { return h.report.stats }
 // Close withdraws the endpoints, and leaves the node open. Goals that may still
 // be running are left to the guardian and the journal.
 func (h *Host) Close() (err error) {
+	if h.closed {
+		return nil
+	}
 	h.closed = true
 	if h.guardian != nil {
 		for _, g := range h.Core.Tracker.Goals {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/goals"
 )
 
 const (
@@ -35,6 +36,8 @@ type reporter struct {
 	topics   map[noticeTopic]*throttle
 	warnedAt map[string]time.Time
 	halts    map[string][]time.Time
+	// unsent names the leaf of each goal that waits for the guardian.
+	unsent map[goals.ID]string
 }
 
 type noticeTopic struct {
@@ -48,7 +51,28 @@ type throttle struct {
 }
 
 func newReporter(log *zap.Logger) *reporter {
-	return &reporter{log: log, topics: map[noticeTopic]*throttle{}, warnedAt: map[string]time.Time{}, halts: map[string][]time.Time{}}
+	return &reporter{
+		log: log, topics: map[noticeTopic]*throttle{}, warnedAt: map[string]time.Time{},
+		halts: map[string][]time.Time{}, unsent: map[goals.ID]string{},
+	}
+}
+
+// effects counts the halts that come before the guardian has let a goal go.
+// They give no notice, and a leaf that meets one each time never moves the robot.
+func (r *reporter) effects(list []core.Effect, c *core.Core) {
+	for _, e := range list {
+		switch e.Kind {
+		case core.RegisterGoal:
+			r.unsent[e.Goal] = c.Tree.Nodes[e.Node].Name
+		case core.SendGoal:
+			delete(r.unsent, e.Goal)
+		case core.ForgetGoal:
+			if leaf, dropped := r.unsent[e.Goal]; dropped {
+				delete(r.unsent, e.Goal)
+				r.halted(leaf)
+			}
+		}
+	}
 }
 
 func (r *reporter) notices(list []core.Notice, ids goalIDs) {
@@ -57,14 +81,15 @@ func (r *reporter) notices(list []core.Notice, ids goalIDs) {
 		if i == 0 || n.Kind != core.ConditionRead || n.String() != list[i-1].String() {
 			r.notice(n, ids)
 		}
+		// One halt cancels a leaf's replaced goals too.
+		if n.Kind == core.CallHalted || n.Kind == core.GoalHalted && (i == 0 || list[i-1].Kind != n.Kind || list[i-1].Node != n.Node) {
+			r.halted(n.Leaf)
+		}
 	}
 }
 
 func (r *reporter) notice(n core.Notice, ids goalIDs) {
-	switch n.Kind {
-	case core.GoalHalted, core.CallHalted:
-		defer r.halted(n.Leaf)
-	case core.InvariantBroken:
+	if n.Kind == core.InvariantBroken {
 		r.stats.BrokenInvariants++
 	}
 	level := [...]zapcore.Level{zap.DebugLevel, zap.InfoLevel, zap.WarnLevel, zap.ErrorLevel}[n.Severity()]

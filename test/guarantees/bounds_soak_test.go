@@ -1,0 +1,130 @@
+//go:build soak && cgo && linux
+
+package guarantees_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/test/cpeer"
+	"github.com/espalier-bt/espalier/test/harness"
+)
+
+const (
+	guardBinding = "conditions:\n  Guard: {topic: guard, type: std_msgs/msg/Bool, when: data}\n"
+	// guardedDrive drives whenever the guard is true.
+	guardedDrive = "<KeepRunningUntilFailure><ForceSuccess><ReactiveSequence><Guard/><Drive/></ReactiveSequence></ForceSuccess></KeepRunningUntilFailure>"
+)
+
+func TestSoakGuardianCancelsInTime(t *testing.T) {
+	for signal, bound := range map[syscall.Signal]time.Duration{syscall.SIGKILL: 100 * time.Millisecond, sigstop: time.Second} {
+		var took []time.Duration
+		for range 10 {
+			t.Run(signal.String(), func(t *testing.T) {
+				s := newScene(t)
+				s = s.adopt(s.Start("run", s.mission, "--loopback"))
+				time.Sleep(rand.N(100 * time.Millisecond))
+				began := time.Now()
+				require.NoError(t, s.executive.Signal(signal))
+				s.awaitCancel()
+				took = append(took, time.Since(began))
+			})
+		}
+		t.Logf("%v to cancel: %v to %v", signal, slices.Min(took), slices.Max(took))
+		assert.Less(t, slices.Max(took), bound)
+	}
+}
+
+func TestSoakRow11KilledServerFailsItsLeaf(t *testing.T) {
+	w := harness.NewWorld(t)
+	server := cpeer.Start(t, cpeer.NavigateServer, w.Domain, "/drive")
+	p := w.Run(w.Mission(driveBinding, "<Drive/>"))
+	server.Next()
+	time.Sleep(time.Second)
+	require.NoError(t, server.Kill())
+	began := time.Now()
+	p.Stderr.Await("server lost")
+	t.Log("server lost after", time.Since(began))
+	assert.Less(t, time.Since(began), 11*time.Second)
+	assert.Equal(t, 1, p.Exit())
+}
+
+func TestSoakRow03FrozenServerThawsAfterTheExit(t *testing.T) {
+	w := harness.NewWorld(t)
+	server := cpeer.Start(t, cpeer.NavigateServer, w.Domain, "/drive")
+	bindings := "blackboard: {x: 1}\nactions:\n  Follow: {action: drive, type: nav2_msgs/action/NavigateToPose, replace: true, goal: {pose: {pose: {position: {x: \"{x}\"}}}}}\n"
+	p := w.Run(w.Mission(bindings, `<Parallel><Follow/><Delay delay_msec="3000"><Script code="x := 2"/></Delay></Parallel>`))
+	p.Stderr.Await("goal 1 sent")
+	time.Sleep(time.Second)
+	guardianOf(t, p.Pid, 0)
+	require.NoError(t, server.Signal(sigstop))
+	require.Equal(t, 1, p.Exit())
+	require.Contains(t, p.Stderr.String(), "unconfirmed goals")
+	require.NoError(t, server.Signal(sigcont))
+	for books := (ledger{running: map[string]bool{}}); books.goals < 2 || len(books.running) > 0; {
+		books.note(server.Next())
+	}
+}
+
+// ledger follows what the C server prints.
+type ledger struct {
+	goals   int
+	running map[string]bool
+}
+
+func (l *ledger) note(line string) {
+	if words := strings.Fields(line); words[0] == "goal" {
+		l.goals, l.running[words[1]] = l.goals+1, true
+	} else {
+		delete(l.running, words[1])
+	}
+}
+
+// TestSoakLatency times the executive, as users run it, and the floor in turns.
+// Each has a probe and a server of its own, in C.
+func TestSoakLatency(t *testing.T) {
+	const samples = 1500
+	for _, hertz := range []string{"10", "100"} {
+		t.Run(hertz+"Hz", func(t *testing.T) {
+			w := harness.NewWorld(t)
+			p := w.Run(w.Mission("tick_rate: "+hertz+"\n"+guardBinding+driveBinding, guardedDrive), "--freeze-timeout=700ms")
+			guardianOf(t, p.Pid, 0)
+			cpeer.Start(t, cpeer.Floor, w.Domain, "/floor_guard", "/floor")
+			cpeer.Start(t, cpeer.NavigateServer, w.Domain, "/floor")
+			server := cpeer.Start(t, cpeer.NavigateServer, w.Domain, "/drive")
+			probes := [2]*cpeer.Process{cpeer.Start(t, cpeer.Probe, w.Domain, "/floor_guard", "/floor"), cpeer.Start(t, cpeer.Probe, w.Domain, "/guard", "/drive")}
+			guards := [2]*harness.Topic{w.Topic("floor_guard", ros.DefaultQoS()), w.Topic("guard", ros.DefaultQoS())}
+			time.Sleep(2 * time.Second) // for discovery
+			var times [2][]time.Duration
+			for range samples {
+				for side, probe := range probes {
+					guards[side].Once(true)
+					for side == 1 && !strings.HasPrefix(server.Next(), "goal") {
+						continue
+					}
+					time.Sleep(3*time.Millisecond + rand.N(4*time.Millisecond)) // so that every thread sleeps again
+					latency, ok := probe.Trigger()
+					require.True(t, ok, "no cancel came")
+					times[side] = append(times[side], latency)
+					time.Sleep(time.Millisecond)
+				}
+			}
+			for _, limit := range []struct {
+				percent int
+				ratio   float64
+			}{{50, 1.5}, {99, 3}} {
+				floor, ours := slices.Sorted(slices.Values(times[0]))[samples*limit.percent/100], slices.Sorted(slices.Values(times[1]))[samples*limit.percent/100]
+				t.Logf("p%d: floor %v, espalier %v, ratio %.2f", limit.percent, floor, ours, float64(ours)/float64(floor))
+				assert.LessOrEqual(t, float64(ours)/float64(floor), limit.ratio)
+			}
+		})
+	}
+}

@@ -54,7 +54,8 @@ static bool take_request(Service service, void *request) {
   if (!take(service.requests, request, &info)) return false;
   char caller[64], listener[64];
   client_id(dds_get_matched_publication_data(service.requests, info.publication_handle), caller);
-  for (int tries = 0; caller[0] != 0 && tries < 200; tries++) {
+  if (caller[0] == 0) return true;
+  for (int tries = 0; tries < 200; tries++) {
     dds_instance_handle_t readers[32];
     dds_return_t count = check(dds_get_matched_subscriptions(service.replies, readers, 32));
     for (dds_return_t i = 0; i < count && i < 32; i++) {

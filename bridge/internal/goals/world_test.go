@@ -116,6 +116,7 @@ func (w *world) start(owner int, replacing bool) {
 func (w *world) succeeded(owner int) {
 	id := w.leaves[owner].last
 	w.require(w.record(id).outcome == goals.StatusSucceeded, "SUCCESS without SUCCEEDED", id)
+	w.require(w.leaves[owner].running, "SUCCESS from the goal of an earlier run", id)
 	w.release(owner)
 }
 

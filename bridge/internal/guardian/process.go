@@ -19,7 +19,7 @@ import (
 const (
 	// pulseChecks is how many times the heartbeat must be seen still for a freeze.
 	// Counting looks, not time, keeps a pause of the whole machine from tripping it.
-	pulseChecks = 10
+	pulseChecks = 5
 	idleTurn    = 500 * time.Millisecond
 	// lingerTime bounds the cancelling after the executive has gone.
 	lingerTime = 30 * time.Second

@@ -37,6 +37,9 @@ type queue struct {
 	mu      sync.Mutex
 	entries []zapcore.Entry
 	dropped int
+	// node is nil until Attach. The timer runs only while entries wait, so that an idle node sleeps.
+	node      *ros.Node
+	scheduled bool
 
 	// These belong to the spin goroutine.
 	publisher *byname.Publisher
@@ -62,8 +65,28 @@ func (c *Core) Attach(node *ros.Node) error {
 	// Logging a failure to log would only add to the queue.
 	publisher.Log = zap.NewNop()
 	c.queue.publisher, c.queue.logger = publisher, rosargs.LoggerName(node.Config().Namespace, node.Config().Name)
-	node.Every(flushPeriod, func() { c.queue.publish(batch) })
+	c.queue.mu.Lock()
+	defer c.queue.mu.Unlock()
+	c.queue.node = node
+	c.queue.schedule()
 	return nil
+}
+
+// schedule starts the timer if it is needed. The caller holds the lock.
+func (q *queue) schedule() {
+	if q.node == nil || q.scheduled || len(q.entries) == 0 {
+		return
+	}
+	q.scheduled = true
+	q.node.Post(func() {
+		q.node.After(flushPeriod, func() {
+			q.publish(batch)
+			q.mu.Lock()
+			defer q.mu.Unlock()
+			q.scheduled = false
+			q.schedule()
+		})
+	})
 }
 
 // Flush publishes all that is queued. Call it on the spin goroutine, before the node closes.
@@ -109,6 +132,7 @@ func (c *Core) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 		q.dropped++
 	}
 	q.entries = append(q.entries, entry)
+	q.schedule()
 	return nil
 }
 

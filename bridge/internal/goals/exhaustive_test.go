@@ -90,7 +90,7 @@ func (s *system) start(owner int) {
 	} else {
 		s.world.start(owner, false)
 	}
-	s.tracker.Start(goals.Request{Owner: goals.Owner(owner), Timeouts: goals.Timeouts{Server: cancelTimeout, Accept: cancelTimeout / 2, Cancel: cancelTimeout}})
+	s.tracker.Start(goals.Request{Owner: goals.Owner(owner), Timeouts: goals.Timeouts{Server: cancelTimeout, Accept: acceptTimeout, Cancel: cancelTimeout}})
 }
 
 func (s *system) halt(owner int) {

@@ -129,6 +129,7 @@ func (w *world) restart(action int) core.Event {
 	for i := range w.goals {
 		if g := &w.goals[i]; g.sent && g.action == action {
 			g.status, g.asked, g.disrupted = goals.StatusUnknown, false, true
+			g.owesAsk = g.heard
 		}
 	}
 	return core.Event{Kind: core.ActionServerChanged, Endpoint: action}
@@ -136,6 +137,9 @@ func (w *world) restart(action int) core.Event {
 
 // connect cuts a server off, with its goals running, or brings it back.
 func (w *world) connect(action int, reachable bool) core.Event {
+	if !w.cutOff[action] {
+		w.cutOffAt[action] = w.now
+	}
 	w.cutOff[action] = !reachable
 	for i := range w.goals {
 		if g := &w.goals[i]; g.sent && g.action == action && !reachable {

@@ -8,8 +8,8 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/goals"
 )
 
-// cancelTimeout is the cancel_timeout of every leaf in these checks.
-const cancelTimeout = time.Second
+// The timeouts of every leaf in these checks, and the time within which a server that has gone must be given up.
+const cancelTimeout, acceptTimeout, lossBound = time.Second, 500 * time.Millisecond, 200 * time.Millisecond
 
 // world is the truth: what the servers do and what the leaves want. It judges each effect of the tracker.
 type world struct {
@@ -28,6 +28,7 @@ type facts struct {
 	keepsMessages bool
 	now           time.Duration
 	cutOff        [2]bool
+	cutOffAt      [2]time.Duration
 }
 
 type leaf struct {
@@ -50,7 +51,8 @@ type record struct {
 
 	// At the client.
 	orphaned                 bool
-	orphanedAt               time.Duration
+	sentAt, orphanedAt       time.Duration
+	owesAsk                  bool
 	owesCancel, heard, ended bool
 	// excused is set where the manual lets a goal count as ended with no proof.
 	excused bool
@@ -156,6 +158,8 @@ func (w *world) perform(effects []core.Effect) {
 			continue
 		case core.SendGoal:
 			w.send(e)
+		case core.AskResult:
+			g.owesAsk = false
 		case core.CancelGoal:
 			w.require(i == 0 || effects[i-1].Kind == core.CancelGoal, "a cancel was not first", e.Goal)
 			owner := w.leaves[g.owner]
@@ -170,7 +174,12 @@ func (w *world) perform(effects []core.Effect) {
 	for id := range w.goals {
 		g := &w.goals[id]
 		w.require(!g.owesCancel || g.ended || !g.active() && !g.onItsWay, "a goal was not cancelled at once", goals.ID(id))
-		g.owesCancel = false
+		if g.sent && !g.orphaned && !g.ended {
+			w.require(!g.owesAsk, "a restarted server was not asked about a goal", goals.ID(id))
+			w.require(g.heard || w.now-g.sentAt < acceptTimeout, "a leaf waited past accept_timeout", goals.ID(id))
+			w.require(!w.cutOff[g.action] || w.now-w.cutOffAt[g.action] < lossBound, "a leaf waited for a server that has gone", goals.ID(id))
+		}
+		g.owesCancel, g.owesAsk = false, false
 	}
 }
 
@@ -186,6 +195,6 @@ func (w *world) send(e core.Effect) {
 			w.require(!other.mayMove(), "two leaves' goals on one resource", goals.ID(id))
 		}
 	}
-	*g = record{action: e.Endpoint, owner: int(e.Node), resource: owner.resource, registered: g.registered, sent: true, onItsWay: true}
+	*g = record{action: e.Endpoint, owner: int(e.Node), resource: owner.resource, registered: g.registered, sent: true, sentAt: w.now, onItsWay: true}
 	owner.last = e.Goal
 }

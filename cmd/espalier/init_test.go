@@ -18,7 +18,7 @@ func TestWhatInitWritesPassesUntilItsGuardIsBroken(t *testing.T) {
 	t.Chdir("my mission")
 	assert.FileExists(t, "mission.launch.xml")
 	expect := func(want int) {
-		for _, line := range []string{"check --strict .", "test ."} {
+		for _, line := range []string{"check --strict .", "test .", "verify mission.yaml"} {
 			code, stdout, stderr := commandLine(t, strings.Fields(line)...)
 			assert.Equal(t, want, code, "%s\n%s%s", line, stdout, stderr)
 		}

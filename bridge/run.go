@@ -44,6 +44,8 @@ type RunOptions struct {
 	// RecordLimit is about the most bytes that the recording keeps. The default is 256 MiB.
 	RecordLimit int64
 
+	// View, if set, shows the run. It comes from OpenView, and serves for one run.
+	View *View
 	// Progress, if set, is called between ticks when something has changed. It must not wait.
 	Progress func(Progress)
 }
@@ -93,6 +95,9 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 		}
 		run.Role, run.Config.Name = navigator.New(), navigator.NodeName
 	}
+	if options.View != nil {
+		defer options.View.view.Finish()
+	}
 	return node.Run(ctx, run)
 }
 
@@ -102,6 +107,9 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 func (o RunOptions) taps(plan *core.Plan, config ros.Config, earlier int) (taps []host.Tap, err error) {
 	if o.Progress != nil {
 		taps = append(taps, &progressTap{report: o.Progress})
+	}
+	if o.View != nil {
+		taps = append(taps, o.View.view.Tap())
 	}
 	if o.Record != "" {
 		if earlier > 0 {

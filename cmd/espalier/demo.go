@@ -17,6 +17,7 @@ func newDemoCommand() *cobra.Command {
 		names = append(names, d.Name)
 	}
 	var options demo.Options
+	var viewAddress string
 	cmd := &cobra.Command{
 		Use:   "demo [NAME]",
 		Short: "Run a shipped mission against the simulated robot",
@@ -24,7 +25,7 @@ func newDemoCommand() *cobra.Command {
 process, and the two talk over DDS on 127.0.0.1, in a domain of their own.
 No ROS install is needed. The default is the first of:
 ` + list.String(),
-		Example:   "  espalier demo\n  espalier demo door-hazard",
+		Example:   "  espalier demo\n  espalier demo --view\n  espalier demo door-hazard",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -33,9 +34,10 @@ No ROS install is needed. The default is the first of:
 				return err
 			}
 			options.Out = cmd.OutOrStdout()
-			return runError(d.Run(cmd.Context(), options))
+			return withView(cmd, viewAddress, &options.Run, func() error { return runError(d.Run(cmd.Context(), options)) })
 		},
 	}
 	addRecordFlags(cmd, &options.Run)
+	addViewFlag(cmd, &viewAddress)
 	return cmd
 }

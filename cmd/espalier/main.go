@@ -46,6 +46,7 @@ func newRootCommand() *cobra.Command {
 		newTestCommand(),
 		newTraceCommand(),
 		newVerifyCommand(),
+		newViewCommand(),
 	)
 	return root
 }

@@ -16,6 +16,7 @@ import (
 func newRunCommand() *cobra.Command {
 	var options bridge.RunOptions
 	var managed, navigator bool
+	var viewAddress string
 	cmd := &cobra.Command{
 		Use:   "run [MISSION.yaml] [flags] [--ros-args ...]",
 		Short: "Run a mission as a ROS 2 node",
@@ -53,7 +54,9 @@ goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
 		case navigator:
 			options.Mode = bridge.Navigator
 		}
-		return runError(bridge.Run(cmd.Context(), cmp.Or(files...), options))
+		return withView(cmd, viewAddress, &options, func() error {
+			return runError(bridge.Run(cmd.Context(), cmp.Or(files...), options))
+		})
 	})
 	flags := cmd.Flags()
 	flags.BoolVar(&managed, "managed", false, "be a lifecycle node that serves the ExecuteTree action")
@@ -63,6 +66,7 @@ goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
 	flags.BoolVar(&options.NoGuardian, "no-guardian", false, "run with no guardian and no journal, as under a debugger: goals then outlive a crash")
 	flags.DurationVar(&options.FreezeTimeout, "freeze-timeout", 700*time.Millisecond, "how long the node may stand still before its guardian cancels its goals")
 	addRecordFlags(cmd, &options)
+	addViewFlag(cmd, &viewAddress)
 	return cmd
 }
 

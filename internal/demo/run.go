@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/config"
+	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/internal/sim/model"
 )
 
@@ -22,7 +24,27 @@ type Options struct {
 }
 
 // Run runs the demo to its end. A collision is an error.
-func (d Demo) Run(ctx context.Context, options Options) (err error) {
+// With a view, it starts once the page is open, and keeps that up until the context ends.
+func (d Demo) Run(ctx context.Context, options Options) error {
+	view := options.Run.View
+	if view == nil {
+		return d.play(ctx, options)
+	}
+	fmt.Fprintln(options.Out, "The demo starts when you open the page.")
+	select {
+	case <-view.Opened():
+	case <-ctx.Done():
+		return nil
+	}
+	err := d.play(ctx, options)
+	if ctx.Err() == nil && !errors.As(err, &executive.Diagnostics{}) {
+		fmt.Fprintf(options.Out, "The demo has ended. %s stays up until you press Ctrl-C.\n", view.URL())
+		<-ctx.Done()
+	}
+	return err
+}
+
+func (d Demo) play(ctx context.Context, options Options) (err error) {
 	domain, release, err := ros.ReserveDomain()
 	if err != nil {
 		return err
@@ -37,7 +59,12 @@ func (d Demo) Run(ctx context.Context, options Options) (err error) {
 	screen := newScreen(options.Out, fmt.Sprintf("%s: %s\nTwo processes, over DDS on 127.0.0.1 in domain %d.", d.Name, d.Summary, domain))
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	robot, err := startRobot(d.World, folder, domain, stop, func(record model.Record) { screen.post(update{record: &record}) })
+	robot, err := startRobot(d.World, folder, domain, stop, func(record model.Record) {
+		screen.post(update{record: &record})
+		if line, err := json.Marshal(record); err == nil && options.Run.View != nil {
+			_ = options.Run.View.ShowSimulator(line) // It only refuses what is not JSON.
+		}
+	})
 	if err != nil {
 		screen.close()
 		return err

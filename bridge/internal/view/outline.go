@@ -1,0 +1,69 @@
+package view
+
+import (
+	"encoding/json"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// outline is what never changes about a tree. It is only described when it is encoded.
+type outline struct {
+	tree      *core.Tree
+	mission   *mission.Mission
+	endpoints core.Endpoints
+}
+
+type outlineNode struct {
+	Parent executive.NodeID `json:"parent"`
+	Kind   string           `json:"kind"`
+	Type   string           `json:"type"`
+	// Name is left out where it is the type.
+	Name       string      `json:"name,omitempty"`
+	File       int         `json:"file"`
+	Line       int         `json:"line"`
+	Attributes [][2]string `json:"attributes,omitempty"`
+	Endpoint   string      `json:"endpoint,omitempty"`
+	Guard      *guard      `json:"guard,omitempty"`
+}
+
+// guard is the binding of a condition leaf.
+type guard struct {
+	Topic  int    `json:"topic"`
+	When   string `json:"when"`
+	MaxAge int64  `json:"maxAge"`
+}
+
+func (o outline) MarshalJSON() ([]byte, error) {
+	bindings := map[string]*mission.Condition{}
+	for _, c := range o.mission.Conditions {
+		bindings[c.ID.Value] = c
+	}
+	var files []string
+	fileNumbers := map[string]int{}
+	nodes := make([]outlineNode, len(o.tree.Nodes))
+	for i := range nodes {
+		info, leaf := &o.tree.Nodes[i], o.tree.Leaves[executive.NodeID(i)]
+		if _, known := fileNumbers[info.File]; !known {
+			fileNumbers[info.File], files = len(files), append(files, info.File)
+		}
+		n := outlineNode{
+			Parent: info.Parent, Kind: info.Kind.String(), Type: info.ID,
+			File: fileNumbers[info.File], Line: info.Line, Endpoint: o.endpoints.EndpointOf(leaf),
+		}
+		if info.Name != info.ID {
+			n.Name = info.Name
+		}
+		for _, a := range info.Attributes {
+			if a.Name != "ID" && a.Name != "name" {
+				n.Attributes = append(n.Attributes, [2]string{a.Name, a.Value})
+			}
+		}
+		if binding := bindings[info.ID]; leaf.Kind == core.ConditionLeaf && binding != nil {
+			n.Guard = &guard{Topic: leaf.Endpoint, When: binding.When.Value, MaxAge: micros(binding.MaxAge)}
+		}
+		nodes[i] = n
+	}
+	return json.Marshal(map[string]any{"id": o.tree.Program.Tree(), "files": files, "nodes": nodes})
+}

@@ -1,0 +1,97 @@
+import { byId, fill, goButton, html } from "./dom.js";
+import { LEVEL_TONES, TRUTHS, duration, goalState, readMark, stamp } from "./words.js";
+
+const MAX_ROWS = 60;
+
+/** @param {Sight} sight */
+export function drawPanels(sight) {
+  const { run, tree, moment, selected } = sight;
+  byId("node-panel").hidden = selected < 0;
+  if (selected >= 0) fill(byId("node"), nodeRows(tree.nodes[selected], sight));
+  list("conditions", distinctGuards(sight), (twins) => conditionRow(twins, sight));
+  list("goals", run.goals.recent(moment, 6), (goal) => goalRow(goal, sight));
+  list("blackboard", entriesOf(sight), ([key, value]) => pair(key, value));
+  list("log", run.log.recent(moment, 40), (event) =>
+    goButton({ moment: event.moment }, "item", html("span", "row", html("span", "key soft", stamp(run.times[event.moment])), html("span", LEVEL_TONES[event.level], event.text))));
+}
+
+/** @template T @param {string} id @param {T[]} items @param {(item: T) => Node} row */
+function list(id, items, row) {
+  const rows = items.slice(0, MAX_ROWS).map(row);
+  if (items.length > MAX_ROWS) rows.push(html("p", "soft", `and ${items.length - MAX_ROWS} more: select a node to see its own`));
+  fill(byId(id), rows.length ? rows : [html("p", "soft", "none")]);
+}
+
+/** @param {string} key @param {string} value */
+function pair(key, value) {
+  return html("div", "row", html("span", "key soft", key), html("code", "", value));
+}
+
+/** Leaves that read the same thing, together. @param {TreeNode} node */
+export function twinKey(node) {
+  return node.guard ? JSON.stringify([node.type, node.label, node.attributes]) : node.id;
+}
+
+/** @param {Sight} sight */
+function distinctGuards({ run, tree, moment }) {
+  /** @type {Map<string, TreeNode[]>} */
+  const groups = new Map();
+  for (const node of tree.guards) {
+    const key = `${twinKey(node)}${run.get(`c/${node.id}`, moment)?.truth}`;
+    if (!groups.get(key)?.push(node)) groups.set(key, [node]);
+  }
+  return [...groups.values()];
+}
+
+/** @param {TreeNode[]} twins @param {Sight} sight */
+function conditionRow(twins, { run, moment }) {
+  const read = twins.find(({ id }) => readMark(run.mark(id, moment)).visit === "fresh"), node = read ?? twins[0];
+  /** @type {Reading} */
+  const reading = run.get(`c/${node.id}`, moment) ?? { truth: 0 };
+  const { tone, sign, word } = TRUTHS[reading.truth], received = run.get(`r/${node.guard?.topic}`, moment);
+  const age = received === undefined ? "no sample" : `${duration(Math.max(0, run.worldTimes[moment] - received))} old`;
+  const notes = [node.endpoint, age + (node.guard?.maxAge ? ` (max ${duration(node.guard.maxAge)})` : ""), read ? "" : "not read this tick"];
+  return goButton({ node: node.id }, "item",
+    html("span", "row", html("b", "", node.label), html("span", `pill ${tone}`, `${sign} ${word}`)),
+    html("span", "", reading.why ?? ""),
+    html("span", "soft", notes.filter(Boolean).join(" · ")),
+    html("code", "", received === undefined ? "" : run.get(`m/${node.guard?.topic}`, moment) ?? ""));
+}
+
+/** @param {Goal} goal @param {Sight} sight */
+function goalRow(goal, sight) {
+  const { tone, text, steps } = goalState(goal, sight), [first] = goal.steps;
+  const life = steps.map(({ step, moment }) => `${step === "halted" ? "cancelled" : step} ${stamp(sight.run.times[moment], 2)}`);
+  const row = goButton({ moment: steps.at(-1)?.moment }, "item",
+    html("span", "row", html("span", "", html("b", "", first.leaf), ` #${goal.id}`), html("span", `pill ${tone}`, text)),
+    html("span", "soft", life.join(" → ")));
+  row.title = `${first.endpoint} ${first.detail}`;
+  return row;
+}
+
+/** The entries of the selected node's subtree come first. @param {Sight} sight */
+function entriesOf({ run, tree, moment, selected }) {
+  let home = selected;
+  while (home >= 0 && tree.nodes[home].kind !== "SubTree") home = tree.nodes[home].parent;
+  /** @type {string[][][]} */
+  const [own, others] = [[], []];
+  for (const key of run.entryKeys) {
+    const value = run.get(key, moment), slash = key.indexOf("/", 2), subtree = tree.nodes[Number(key.slice(2, slash))];
+    if (value !== undefined) ((subtree?.id ?? -1) === home ? own : others).push([(subtree ? `${subtree.label}/` : "") + key.slice(slash + 1), value]);
+  }
+  return own.concat(others);
+}
+
+/** @param {TreeNode} node @param {Sight} sight */
+function nodeRows(node, sight) {
+  const { tone, text } = readMark(sight.run.mark(node.id, sight.moment));
+  const goal = sight.run.goals.recent(sight.moment, 1000).find((g) => g.node === node.id)?.steps[0];
+  const facts = [
+    ["type", node.type], ["source", `${sight.tree.files[node.file]}:${node.line}`], ["bound to", node.endpoint], ["when", node.guard?.when],
+    ...(node.attributes ?? []), ["last goal", goal?.step === "sent" ? goal.detail : ""],
+  ];
+  return [
+    node.guard ? conditionRow([node], sight) : html("div", "row", html("b", "", node.label), html("span", `pill ${tone}`, text)),
+    ...facts.flatMap(([key, value]) => (key && value ? [pair(key, value)] : [])),
+  ];
+}

@@ -1,0 +1,43 @@
+// The stream's types, as frame.go, outline.go and stop.go write them. Times are in microseconds.
+
+declare const d3: Pick<typeof import("d3-hierarchy"), "hierarchy" | "tree"> &
+  Pick<typeof import("d3-selection"), "select"> &
+  Pick<typeof import("d3-zoom"), "zoom" | "zoomIdentity">;
+
+interface Header { version: number; title: string; live: boolean; trimmed: boolean }
+interface Frame { t: number; w: number; k: number; q?: number[]; m?: number[]; s?: Record<string, unknown>; e?: LogEvent[] }
+interface LogEvent { text: string; level: number; node: number; goal?: GoalStep }
+interface GoalStep { id: number; step: string; leaf: string; endpoint: string; detail: string; took: number }
+interface Reading { truth: number; why?: string }
+interface Stop { t: number; tick: number; text: string; level: number; node: number; cause: number; goal?: number; chain?: ChainLink[] }
+interface ChainLink { node: number; label: string; text: string }
+
+interface Outline { id: string; files: string[]; nodes: OutlineNode[] }
+interface OutlineNode {
+  parent: number; kind: string; type: string; name?: string; file: number; line: number;
+  attributes?: [string, string][]; endpoint?: string; guard?: { topic: number; when: string; maxAge: number };
+}
+
+type Point = [number, number];
+interface Pose { x: number; y: number; yaw: number }
+interface World {
+  robot: { radius: number }; walls?: { from: Point; to: Point }[]; door?: { from: Point; to: Point };
+  obstacles?: { name: string; at: Point; radius: number; absent: boolean }[]; dock?: Pose;
+}
+interface Robot { pose: Pose; speed: number; door_open: boolean; primary_online: boolean; emergency_stop: boolean; battery: number }
+
+// The page's own types.
+
+interface TreeNode extends OutlineNode { id: number; label: string; children: TreeNode[]; size: number }
+interface Tree { id: string; files: string[]; nodes: TreeNode[]; leaves: TreeNode[]; guards: TreeNode[] }
+interface Goal { id: number; node: number; steps: (GoalStep & { moment: number })[] }
+
+/** What each part of the page may ask of the whole. */
+interface Actions {
+  seek(moment: number): void;
+  select(node: number): void;
+  redraw(): void;
+}
+
+/** One moment of a run, as it is drawn. */
+interface Sight { run: import("./src/run.js").Run; tree: Tree; moment: number; selected: number; actions: Actions }

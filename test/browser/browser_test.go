@@ -1,0 +1,145 @@
+//go:build cgo
+
+// Package browser tests the view in real Chromium, against the espalier command.
+// With ESPALIER_SCREENSHOTS set to a folder, the tests leave pictures there.
+package browser
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/launcher"
+	"github.com/go-rod/rod/lib/proto"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/test/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// page is a tab in a Chromium of its own. A test fails if its page has an error or breaks its policy.
+type page struct {
+	*rod.Page
+	t *testing.T
+}
+
+func newPage(t *testing.T) *page {
+	t.Helper()
+	binary, err := exec.LookPath("chromium")
+	if err != nil && os.Getenv("CI") != "true" {
+		t.Skip("there is no chromium on PATH")
+	}
+	require.NoError(t, err)
+	chromium := launcher.New().Bin(binary).Leakless(false).NoSandbox(os.Geteuid() == 0).
+		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
+	address, err := chromium.Launch()
+	require.NoError(t, err)
+	browser := rod.New().ControlURL(address).NoDefaultDevice()
+	t.Cleanup(func() {
+		if browser.Close() != nil {
+			chromium.Kill()
+		}
+		chromium.Cleanup()
+	})
+	require.NoError(t, browser.Connect())
+	tab, err := browser.Page(proto.TargetCreateTarget{})
+	require.NoError(t, err)
+	_, err = tab.EvalOnNewDocument(`window.problems = [];
+		window.alert = () => problems.push("alert");
+		addEventListener("error", (e) => problems.push(e.error?.stack ?? e.message));
+		addEventListener("unhandledrejection", (e) => problems.push(String(e.reason)));
+		addEventListener("securitypolicyviolation", (e) => problems.push(e.violatedDirective))`)
+	require.NoError(t, err)
+	p := &page{tab, t}
+	p.resize(1360, 860)
+	t.Cleanup(func() { assert.Equal(t, "", p.eval(`() => window.problems?.join("\n") ?? ""`)) })
+	return p
+}
+
+// served gives the address that a command has printed.
+func served(output *harness.Output) string {
+	output.Await("View: http")
+	return regexp.MustCompile(`http://\S+`).FindString(output.String())
+}
+
+// open returns once the tree is drawn.
+func (p *page) open(url string) {
+	p.t.Helper()
+	require.NoError(p.t, p.Navigate(url))
+	p.await("#nodes", ".")
+}
+
+func (p *page) eval(function string, args ...any) string {
+	p.t.Helper()
+	result, err := p.Timeout(2*harness.Patience).Eval(function, args...)
+	require.NoError(p.t, err)
+	return result.Value.Str()
+}
+
+// await waits until the text of an element matches a regular expression.
+func (p *page) await(selector, pattern string) {
+	p.t.Helper()
+	last := p.eval(`(selector, pattern, patience) => new Promise((resolve) => {
+		const text = () => document.querySelector(selector)?.textContent ?? "";
+		const observer = new MutationObserver(check);
+		function check() {
+			if (new RegExp(pattern).test(text())) { observer.disconnect(); resolve(""); }
+		}
+		observer.observe(document, {subtree: true, childList: true, characterData: true, attributes: true});
+		setTimeout(() => resolve("it is: " + text() + "; " + problems), patience);
+		check();
+	})`, selector, pattern, harness.Patience.Milliseconds())
+	require.Empty(p.t, last, "%s never matched %s", selector, pattern)
+}
+
+// states gives what each node in the window is labelled for a screen reader.
+func (p *page) states() (labels []string) {
+	p.t.Helper()
+	require.NoError(p.t, json.Unmarshal([]byte(p.eval(`() => JSON.stringify([...document.querySelectorAll(".node")].map((n) => n.ariaLabel))`)), &labels))
+	return labels
+}
+
+// press types keys, and returns once the page has been drawn again.
+func (p *page) press(keys ...input.Key) {
+	p.t.Helper()
+	require.NoError(p.t, p.Keyboard.Type(keys...))
+	p.drawn()
+}
+
+// enter puts text in a field, and leaves the focus there.
+func (p *page) enter(selector, text string) {
+	p.t.Helper()
+	p.eval(`(selector) => { const field = document.querySelector(selector); field.focus(); field.select(); }`, selector)
+	require.NoError(p.t, p.InsertText(text))
+	p.drawn()
+}
+
+func (p *page) drawn() {
+	p.eval(`() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))`)
+}
+
+func (p *page) resize(width, height int) {
+	require.NoError(p.t, p.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: width, Height: height, DeviceScaleFactor: 1}))
+}
+
+func (p *page) shoot(name string) {
+	if folder := os.Getenv("ESPALIER_SCREENSHOTS"); folder != "" {
+		p.drawn()
+		picture, err := p.Screenshot(false, nil)
+		require.NoError(p.t, err)
+		require.NoError(p.t, os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o644))
+	}
+}
+
+func inRepository(t *testing.T, path string) string {
+	full, err := filepath.Abs(filepath.Join("..", "..", path))
+	require.NoError(t, err)
+	return full
+}

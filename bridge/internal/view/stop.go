@@ -36,6 +36,8 @@ type inquiry struct {
 	core    *core.Core
 	notices []core.Notice
 	stop    stop
+	// decided is the node whose result led to the halt.
+	decided executive.NodeID
 }
 
 // explain gives the gravest halt or failure of a step, or nil.
@@ -43,7 +45,7 @@ func explain(c *core.Core, notices []core.Notice, visits []visit) *stop {
 	if len(notices) == 0 && !slices.ContainsFunc(visits, visit.isHalt) {
 		return nil
 	}
-	q := &inquiry{trail{c.Tree.Nodes, visits}, c, notices, stop{Node: executive.NoNode, Cause: executive.NoNode, Level: core.Warning}}
+	q := &inquiry{trail{c.Tree.Nodes, visits}, c, notices, stop{Node: executive.NoNode, Cause: executive.NoNode, Level: core.Warning}, executive.NoNode}
 	found := q.retell(core.StopUnconfirmed, core.GoalResurfaced) || q.missionEnd() || q.retell(core.InvariantBroken, core.MissionPaused) ||
 		q.halt() || q.retell(core.LeafFailed, core.LongUnknown)
 	if !found {
@@ -86,11 +88,11 @@ func (q *inquiry) missionEnd() bool {
 	switch root := slices.IndexFunc(q.visits, func(v visit) bool { return v.node == 0 }); {
 	case end.Phase == core.Failed && root >= 0:
 		// A halt says more than the failure that follows from it.
-		if q.halt() && q.stop.Cause == q.decider(q.visits[root], root, executive.NoNode).node {
+		if failed := q.decider(q.visits[root], root, executive.NoNode); q.halt() && q.decided == failed.node {
 			q.stop.Text += ", and the mission failed"
 		} else {
-			q.stop.Chain, q.stop.Node = nil, executive.NoNode
-			q.stop.Text = "The mission failed because " + q.blame(q.decider(q.visits[root], root, executive.NoNode))
+			q.stop.Chain, q.stop.Node, q.stop.Goal = nil, executive.NoNode, 0
+			q.stop.Text = "The mission failed because " + q.blame(failed)
 		}
 		q.link(0, "FAILURE")
 	case end.Phase == core.Faulted:
@@ -136,7 +138,7 @@ func (q *inquiry) halt() bool {
 	default:
 		cause := q.decider(visit{node: by}, place, branch)
 		// Among several guards, the one that changed says more than the one that was read last.
-		if goal != nil && goal.Cause != executive.NoNode && q.core.Tree.Leaves[cause.node].Kind == core.ConditionLeaf && q.within(goal.Cause, by) {
+		if q.decided = cause.node; goal != nil && cause.node != by && q.within(goal.Cause, q.visits[q.decidingChild(by, place)].node) {
 			cause.node = goal.Cause
 		}
 		if because = q.blame(cause); cause.node != by {

@@ -38,6 +38,9 @@ func (p *Probe) Keep(node NodeID) {
 
 // IsRead tells whether any node reads a key. If one does so later, the probe turns Stale.
 func (p *Probe) IsRead(k Key) bool {
+	if !k.isEntry {
+		return false
+	}
 	p.grow()
 	entry := &p.entries[k.entry]
 	entry.relied = true

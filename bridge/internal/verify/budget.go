@@ -38,15 +38,19 @@ func (b *budget) spend() (stop string) {
 	if b.Ticks++; b.Ticks%ticksPerLook != 1 {
 		return ""
 	}
-	if b.ctx.Err() != nil {
-		return "the search was interrupted"
-	}
-	if time.Since(b.started) > b.Timeout {
-		return fmt.Sprintf("the search did not finish in %v; raise --timeout", b.Timeout)
-	}
 	if b.Progress != nil && time.Since(b.reported) >= progressGap {
 		b.reported = time.Now()
 		b.Progress(b.effort())
+	}
+	return b.outOfTime()
+}
+
+func (b *budget) outOfTime() (stop string) {
+	switch {
+	case b.ctx.Err() != nil:
+		return "the search was interrupted"
+	case time.Since(b.started) > b.Timeout:
+		return fmt.Sprintf("the search did not finish in %v; raise --timeout", b.Timeout)
 	}
 	return ""
 }

@@ -46,7 +46,7 @@ func (r *rehearsal) guessMessages(found *Counterexample) bool {
 	try := func(fill func()) bool {
 		before := slices.Clone(found.script.cues)
 		fill()
-		if r.attempts++; r.play(found) == nil {
+		if r.attempts++; r.budget.outOfTime() == "" && r.play(found) == nil {
 			return true
 		}
 		copy(found.script.cues, before)

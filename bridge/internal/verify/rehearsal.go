@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"context"
 	"errors"
 	"slices"
 
@@ -15,14 +14,9 @@ import (
 // clock, real messages and every node's own code.
 type rehearsal struct {
 	*world
-	ctx     context.Context
-	options core.Options
+	budget *budget
 	// attempts counts the runs with guessed messages.
 	attempts int
-}
-
-func newRehearsal(ctx context.Context, w *world, options core.Options) *rehearsal {
-	return &rehearsal{world: w, ctx: ctx, options: options}
 }
 
 // confirms tells whether a counterexample can really happen. If not, it notes why.
@@ -46,13 +40,13 @@ var errHeld = errors.New("the invariant held")
 // play runs a counterexample's scenario. With its ticks fixed, each must also send what the search saw.
 func (r *rehearsal) play(found *Counterexample) error {
 	const path = "\x00counterexample"
-	text, options := found.Scenario(r.Plan.Mission.Path), r.options
+	text, options := found.Scenario(r.Plan.Mission.Path), r.budget.Options.Options
 	options.ReadFile = func(name string) ([]byte, error) {
 		switch {
 		case name == path:
 			return text, nil
-		case r.options.ReadFile != nil:
-			return r.options.ReadFile(name)
+		case r.budget.ReadFile != nil:
+			return r.budget.ReadFile(name)
 		}
 		return yamlfile.ReadLimited(name)
 	}
@@ -61,7 +55,7 @@ func (r *rehearsal) play(found *Counterexample) error {
 		return err
 	}
 	watcher := &audience{found: found}
-	if _, err = s.Run(r.ctx, scenario.RunOptions{Taps: []replay.Tap{watcher}}); err != nil {
+	if _, err = s.Run(r.budget.ctx, scenario.RunOptions{Taps: []replay.Tap{watcher}}); err != nil {
 		return err
 	}
 	if !watcher.broken || found.Late && watcher.strayed {

@@ -41,7 +41,8 @@ type search struct {
 }
 
 // explore starts again whenever the world learns that its states so far left something out.
-func explore(w *world, budget *budget, rehearsal *rehearsal) *Result {
+func explore(w *world, budget *budget) *Result {
+	rehearsal := &rehearsal{world: w, budget: budget}
 	for {
 		s := &search{world: w, budget: budget, rehearsal: rehearsal, known: map[[sha256.Size]byte]int32{}}
 		if s.run(); s.result.Verdict != 0 {
@@ -136,10 +137,13 @@ func (s *search) refute(from int32, invariant int) bool {
 		return false
 	}
 	s.result.Counterexample = cmp.Or(s.result.Counterexample, found)
-	if s.tried++; s.tried == maxReplays {
-		s.giveUp(notReplayed)
+	s.tried++
+	why := s.budget.outOfTime()
+	if why == "" && s.tried < maxReplays {
+		return true
 	}
-	return s.tried < maxReplays
+	s.giveUp(cmp.Or(why, notReplayed))
+	return false
 }
 
 func (s *search) giveUp(why string) {

@@ -105,7 +105,7 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", plan.Mission.Path, err)
 		}
-		result = explore(w, budget, newRehearsal(ctx, w, options.Options))
+		result = explore(w, budget)
 		if result.Why != notReplayed || !w.coarsened() {
 			break
 		}

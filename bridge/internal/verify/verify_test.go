@@ -218,6 +218,7 @@ func TestNav2Nodes(t *testing.T) {
 	check(t, nil,
 		example{"guarded", `<ReactiveSequence><P/>` + drive + `</ReactiveSequence>`, "while: FollowPath, holds: P", proved, "ComputePathToPose, FollowPath"},
 		example{"unguarded", `<Sequence><P/>` + drive + `</Sequence>`, "while: FollowPath, holds: P", 2, "ComputePathToPose succeeds"},
+		example{"a path check", `<ReactiveSequence><IsPathValid path="{path}"/><A/></ReactiveSequence>`, "leaf: A, only_after: IsPathValid", proved, "IsPathValid"},
 		example{"a cancel of our own", `<ParallelAll>` + drive + `<Sequence><P/><CancelControl/></Sequence></ParallelAll>`, "leaf: FollowPath, only_after: ComputePathToPose", proved, ""},
 	)
 }

@@ -169,7 +169,7 @@ func (e *enumeration) answers() (lists [][]func()) {
 }
 
 func (e *enumeration) save() moment {
-	return moment{e.Machine.Snapshot(), e.State.Clone(), e.Tracker.Clone()}
+	return moment{e.Machine.Snapshot(), e.Clone(), e.Tracker.Clone()}
 }
 
 func (e *enumeration) restore(m moment) {

@@ -86,6 +86,7 @@ func (w *world) cast() {
 			r.part = bound
 			w.replace(node.Node, func(c *executive.Context) executive.Status { return w.tickCondition(c, leaf) }, nil)
 		case node.Kind == executive.SubTree:
+			r.part = itself
 		case isBound:
 			*r = binding
 			w.replace(node.Node, w.tickBound, nil)

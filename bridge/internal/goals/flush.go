@@ -17,6 +17,10 @@ func (t *Tracker) Flush(admit bool, out *Output) {
 		}
 		if g.Cancel.fire(t.Now, gap) {
 			out.Effects = append(out.Effects, g.effect(Cancel))
+			if !g.Cancelled {
+				// A stall between the halt and its first cancel is not the server's time.
+				g.Cancelled, g.HaltedAt, g.DeniedSince, g.DeniedAt = true, t.Now, t.Now, t.Now
+			}
 		}
 	}
 	for i := range t.Goals {

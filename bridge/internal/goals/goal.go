@@ -146,8 +146,10 @@ type Goal struct {
 	ServerChanged bool
 	Ask           Retry
 
-	HaltedAt time.Duration
-	Cancel   Retry
+	// HaltedAt is the time of the halt, and once Cancelled that of its first cancel.
+	HaltedAt  time.Duration
+	Cancelled bool
+	Cancel    Retry
 	// Refused and Unconfirmed keep each problem to one notice.
 	Refused, Unconfirmed bool
 	// The server has called the goal unknown from DeniedSince to DeniedAt, without a long silence.

@@ -181,7 +181,6 @@ func (t *Tracker) halt(g *Goal) {
 		return
 	}
 	g.Cancel = retryFrom(t.Now, firstCancelGap)
-	g.DeniedSince, g.DeniedAt = t.Now, t.Now
 	if g.Phase == Active {
 		g.Ask = retryFrom(min(g.Ask.due(), t.Now+longestCancelGap), longestCancelGap)
 	}

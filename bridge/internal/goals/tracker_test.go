@@ -58,6 +58,7 @@ func TestWhatCountsAsUnknownThroughout(t *testing.T) {
 		tracker.Start(request)
 		flush(tracker)
 		tracker.Halt(0)
+		flush(tracker)
 		for _, code := range c.replies {
 			tracker.CancelReply(0, 1, code, false)
 			tracker.Now += 300 * time.Millisecond
@@ -66,4 +67,17 @@ func TestWhatCountsAsUnknownThroughout(t *testing.T) {
 		flush(tracker)
 		require.Equal(t, c.settled, tracker.Settled(), name)
 	}
+}
+
+func TestStallBeforeTheFirstCancelIsNoTimeOfDenial(t *testing.T) {
+	tracker, request := newTracker(false)
+	tracker.Start(request)
+	flush(tracker)
+	tracker.Halt(0)
+	tracker.Now = 900 * time.Millisecond
+	flush(tracker)
+	tracker.CancelReply(0, 1, goals.CancelUnknownGoal, false)
+	tracker.Now = time.Second
+	flush(tracker)
+	require.False(t, tracker.Settled())
 }

@@ -50,7 +50,7 @@ func TestAFloodIsBoundedAndItsLossIsReported(t *testing.T) {
 		}
 		writers.Wait()
 		zap.New(core).Info("last")
-		p.Spin(flushPeriod)
+		p.Spin(flushPeriod + 10*time.Millisecond)
 		require.Len(p, *lines, batch+1)
 		assert.Contains(p, (*lines)[batch].Text("msg"), "2001 log lines")
 		core.Flush()

@@ -2,6 +2,7 @@ package mission
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/espalier-bt/espalier/bridge/internal/values"
 	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
@@ -60,6 +61,8 @@ func readTemplate(n yamlfile.Node, field msgs.Field) Template {
 		for _, item := range items {
 			t.Parts = append(t.Parts, readTemplate(item, field.Element()))
 		}
+	case n.IsBool() && field.Kind != msgs.KindBool && !field.Kind.IsText():
+		n.Errorf("compare it with the type's definition", "%s is a %s, not true or false", field.Name, field.TypeName())
 	default:
 		text, ok := n.Scalar()
 		if t.Literal = n.Value(); field.Kind.IsText() {
@@ -96,10 +99,13 @@ func (t *Template) Fill(read func(key *Template) executive.Value) executive.Valu
 // keyIn reads "{key}". Without its quotes YAML takes that for a mapping, but it can mean nothing else.
 func keyIn(n yamlfile.Node) (Text, bool) {
 	if n.IsMapping() {
-		if entries := n.Entries(); len(entries) == 1 && entries[0].Value.IsNull() && entries[0].Key.Position().Column == n.Position().Column+1 {
-			return Text{entries[0].Name, n.Position()}, !strings.Contains(entries[0].Name, ":")
+		entries := n.Entries()
+		if len(entries) != 1 || !entries[0].Value.IsNull() {
+			return Text{}, false
 		}
-		return Text{}, false
+		// Room for a colon between the braces makes it a field whose value is missing.
+		name, width := entries[0].Name, entries[0].Value.Position().Column-n.Position().Column
+		return Text{name, n.Position()}, width == 1+utf8.RuneCountInString(name) && entries[0].Key.Position() != n.Position() && !strings.Contains(name, ":")
 	}
 	if n.IsList() || n.IsNull() {
 		return Text{}, false

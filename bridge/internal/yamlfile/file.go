@@ -76,6 +76,7 @@ func Read(path string, readFile func(string) ([]byte, error)) (*File, error) {
 	if budget := maxNodes; !withinLimits(&document, 0, &budget) {
 		return fail(1, fmt.Sprintf("with its aliases expanded, the file has over %d values or %d levels", maxNodes, maxDepth), "does an alias refer to itself?")
 	}
+	restoreLoneTags(&document, text)
 	f.Root = f.node(document.Content[0], "the file")
 	return f, nil
 }

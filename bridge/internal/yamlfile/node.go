@@ -41,6 +41,9 @@ func (n Node) IsNull() bool { return n.yaml == nil || n.yaml.Tag == "!!null" }
 // IsMapping tells whether the value has keys.
 func (n Node) IsMapping() bool { return n.Present() && n.yaml.Kind == yaml.MappingNode }
 
+// IsBool tells whether the value is true or false, which Value gives as a number.
+func (n Node) IsBool() bool { return n.Present() && n.yaml.Tag == "!!bool" }
+
 // IsList tells whether the value is a list.
 func (n Node) IsList() bool { return n.Present() && n.yaml.Kind == yaml.SequenceNode }
 
@@ -180,6 +183,10 @@ func (n Node) Value() executive.Value {
 		return executive.NewRecord(fields)
 	}
 	text, _ := n.Scalar()
+	// A leading zero is padding, as it is in a tree. The parser would take it for octal.
+	if whole, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64); err == nil && (n.yaml.Tag == "!!int" || n.yaml.Tag == "!!float" && n.yaml.Style == 0) {
+		return executive.Int(whole)
+	}
 	var typed any
 	if err := n.yaml.Decode(&typed); err != nil {
 		n.Errorf("remove the tag", "%s: %v", n.name, err)

@@ -28,6 +28,8 @@ type condition struct {
 	// readsKeys is set if its value can change with the blackboard.
 	readsKeys bool
 	store     outputs
+	// laterPart is set if it shares a guard with an earlier condition.
+	laterPart bool
 }
 
 // buildCondition makes a leaf that is SUCCESS when true, FAILURE when false,
@@ -53,7 +55,14 @@ func (p *Plan) buildCondition(b *executive.Builder, binding *mission.Condition) 
 	tree.byTopic[leaf.topic] = append(tree.byTopic[leaf.topic], leaf)
 	tree.Leaves[leaf.node] = Leaf{Kind: ConditionLeaf, Endpoint: leaf.topic, Resource: goals.NoResource}
 	return behavior{
-		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status { return leaf.tick(c) },
+		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
+			waited := c.Status() == executive.Running
+			status := leaf.tick(c)
+			if waited && leaf.laterPart && status != executive.Running {
+				Of(c).lookAgain()
+			}
+			return status
+		},
 		Halt: func(c *executive.Context, _ *executive.NoState) { Of(c).Conditions[leaf.index].Waiting = false },
 	}
 }
@@ -98,6 +107,11 @@ func (leaf *condition) tick(c *executive.Context) executive.Status {
 		return leaf.OnUnknown
 	}
 	return executive.Running
+}
+
+// status is what the leaf returns for a truth, once discovery is over.
+func (leaf *condition) status(truth Truth) executive.Status {
+	return [...]executive.Status{Unknown: leaf.OnUnknown, False: executive.Failure, True: executive.Success}[truth]
 }
 
 // endure reports a long unknown, and ends the mission after give_up_after.

@@ -3,6 +3,7 @@ package core
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
@@ -55,14 +56,30 @@ func link[T any](p *Plan, list *[]Endpoint[T], name, typeName string, t *T, qos 
 
 // linkResource numbers a resource. The default is the action's own name.
 func (p *Plan) linkResource(name string, action int) int {
-	switch name {
-	case mission.NoResource:
+	switch resolved, _ := p.resolve(name); {
+	case strings.EqualFold(name, mission.NoResource):
 		return goals.NoResource
-	case "", p.Actions[action].Name:
+	case name == "" || resolved == p.Actions[action].Resolved:
 		name = p.Actions[action].Resolved
+	case p.boundActions()[resolved]:
+		// It is another action's default, however that spells it.
+		name = resolved
 	}
 	if !slices.Contains(p.Resources, name) {
 		p.Resources = append(p.Resources, name)
 	}
 	return slices.Index(p.Resources, name)
+}
+
+// boundActions holds the full names of the mission's actions.
+func (p *Plan) boundActions() map[string]bool {
+	if p.actionNames == nil {
+		p.actionNames = map[string]bool{}
+		for _, a := range p.Mission.Actions {
+			if resolved, err := p.resolve(a.Name.Value); err == nil {
+				p.actionNames[resolved] = true
+			}
+		}
+	}
+	return p.actionNames
 }

@@ -29,9 +29,10 @@ type Plan struct {
 	Document *executive.Document
 	Endpoints
 
-	options  Options
-	registry *executive.Registry
-	trees    map[string]*Tree
+	options     Options
+	registry    *executive.Registry
+	trees       map[string]*Tree
+	actionNames map[string]bool
 	// building is the tree being compiled, which the leaves' build functions fill in.
 	building *Tree
 	// feed is the use of the topic being linked.
@@ -54,10 +55,11 @@ type Tree struct {
 	// byTopic lists the conditions of each topic.
 	byTopic map[int][]*condition
 	// awaited lists the invariants that wait for each leaf to succeed.
-	awaited  map[executive.NodeID][]int
-	keysRead []keyUse
-	keysSet  []string
-	problems executive.Diagnostics
+	awaited   map[executive.NodeID][]int
+	keysRead  []keyUse
+	keysSet   []string
+	keysKnown map[string]bool
+	problems  executive.Diagnostics
 }
 
 // LeafKind says what a leaf is bound to.
@@ -148,6 +150,7 @@ func (p *Plan) compile(id string, isMain bool, standIns executive.StandIns) (*Tr
 	tree.Program, tree.Nodes, tree.Warnings = program, program.Nodes(), program.Warnings()
 	tree.checkKeys(p.Mission)
 	tree.checkUnknowns()
+	tree.findLaterParts()
 	if standIns == executive.NoStandIns && !p.untyped {
 		tree.bindInvariants(p.Mission.Invariants, isMain)
 	}

@@ -34,7 +34,8 @@ type filler struct {
 
 func (t *Tree) bindTemplate(b *executive.Builder, template *mission.Template) *filler {
 	f := &filler{template: template, keys: map[string]executive.Key{}}
-	template.Fill(func(part *mission.Template) executive.Value {
+	known := true
+	value := template.Fill(func(part *mission.Template) executive.Value {
 		key := b.Key(part.Key.Value)
 		f.keys[part.Key.Value], f.order = key, append(f.order, key)
 		if text, ok := key.Literal(); ok {
@@ -42,11 +43,23 @@ func (t *Tree) bindTemplate(b *executive.Builder, template *mission.Template) *f
 				cause, hint := mission.Explain(err)
 				b.Errorf(hint, "%s=%q: %s", part.Key.Value, text, cause)
 			}
-		} else if _, remapped := b.Attribute(part.Key.Value); !remapped {
+			return executive.String(text)
+		}
+		if _, remapped := b.Attribute(part.Key.Value); !remapped {
 			t.keysRead = append(t.keysRead, keyUse{Text: part.Key, node: b.Node()})
 		}
+		known = false
 		return executive.Value{}
 	})
+	if !known {
+		return f
+	}
+	// What keeps it from being built has been reported.
+	if message, err := values.Build(template.Field.Type, value, 0); err == nil {
+		if err := values.CheckPoses(message); err != nil {
+			b.Errorf("give x, y and yaw as plain numbers, here or in the mission", "%s: %v", b.ID(), err)
+		}
+	}
 	return f
 }
 
@@ -64,6 +77,9 @@ func (f *filler) fill(c *executive.Context) *msgs.Message {
 		return value
 	})
 	message, err := values.Build(f.template.Field.Type, value, Of(c).Clock.ROS)
+	if err == nil {
+		err = values.CheckPoses(message)
+	}
 	if err != nil {
 		c.Fault(err)
 	}
@@ -170,6 +186,7 @@ func (t *Tree) checkKeys(m *mission.Mission) {
 			}
 		}
 	}
+	t.keysKnown = known
 	for _, use := range t.keysRead {
 		if known[strings.TrimPrefix(use.Value, "@")] {
 			continue
@@ -188,3 +205,6 @@ func (t *Tree) checkKeys(m *mission.Mission) {
 		t.problem(use.At, hint, "%q is %s at %s:%d, and no blackboard entry", use.Value, what, leaf.File, leaf.Line)
 	}
 }
+
+// Mentions tells whether the mission or the tree names a key anywhere.
+func (t *Tree) Mentions(key string) bool { return t.keysKnown[strings.TrimPrefix(key, "@")] }

@@ -129,7 +129,8 @@ func (c *Core) review(leaf *condition) {
 	_ = c.Machine.With(leaf.node, func(ctx *executive.Context) { c.refresh(ctx, leaf) })
 	if state.Latest.Truth != before {
 		c.GuardChanged = true
-		if !state.Changed {
+		// Under on_unknown, a change that the tree cannot tell must not hide the next.
+		if !state.Changed || leaf.OnUnknown.Finished() && leaf.status(state.First.Truth) == leaf.status(state.Shown) {
 			state.Changed, state.First = true, state.Latest
 			c.AnyChanged = true
 		}
@@ -179,9 +180,14 @@ func (c *Core) refresh(ctx *executive.Context, leaf *condition) {
 }
 
 func (leaf *condition) evaluate(ctx *executive.Context, sample *msgs.Message) Reading {
-	holds, err := leaf.when.Truth(ctx, values.Record{Message: sample})
+	holds, err := leaf.when.Truth(ctx, values.Measured{Message: sample})
 	switch {
 	case err != nil:
+		for _, path := range leaf.when.Fields() {
+			if value, _ := values.At(sample, path); values.IsNaN(value) {
+				return Reading{Why: path + " is NaN", Sample: sample}
+			}
+		}
 		return Reading{Why: "cannot evaluate when: " + err.Error(), Sample: sample}
 	case holds:
 		return Reading{Truth: True, Sample: sample}

@@ -2,6 +2,7 @@ package values
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/espalier-bt/espalier/executive"
@@ -123,12 +124,14 @@ func convertShortForm(f msgs.Field, v executive.Value, now time.Duration) (any, 
 	switch name := f.Type.Name; {
 	case name == timeType && text == "now":
 		return f.Convert(time.Unix(0, int64(now)))
-	case name == timeType && isNumber:
-		return f.Convert(time.Unix(0, int64(seconds*1e9)))
+	case (name == timeType || name == durationType) && isNumber:
+		if !(math.Abs(seconds) <= math.MaxInt32) {
+			return nil, fmt.Errorf("%s cannot hold %v seconds: the most is %d", f.Name, seconds, math.MaxInt32)
+		}
+		whole, fraction := math.Modf(seconds)
+		return f.Convert(time.Duration(whole)*time.Second + time.Duration(math.Round(fraction*1e9)))
 	case name == timeType:
 		return nil, fmt.Errorf("%s is a time: write now, or a number of seconds", f.Name)
-	case name == durationType && isNumber:
-		return f.Convert(time.Duration(seconds * 1e9))
 	case name == durationType:
 		d, err := time.ParseDuration(text)
 		if err != nil {

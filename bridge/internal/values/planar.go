@@ -36,7 +36,7 @@ func isPlanar(f msgs.Field, given []string) bool {
 		return false
 	}
 	keys := planarKeys(f.Type)
-	return slices.ContainsFunc(given, func(name string) bool { return slices.Contains(keys, name) })
+	return keys != nil && slices.ContainsFunc(given, func(name string) bool { return slices.Contains(keys, name) })
 }
 
 func planarMember(t *msgs.Type, name string) (msgs.Field, error) {

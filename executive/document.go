@@ -38,6 +38,7 @@ type Document struct {
 	root     *xmltree.Element
 	main     string
 	files    []string
+	packages map[string]string
 	treeIDs  []string
 	trees    map[string]*xmltree.Element
 	models   map[string]Model
@@ -49,6 +50,9 @@ type Document struct {
 
 // Files lists the paths that were read, the first file first.
 func (d *Document) Files() []string { return slices.Clone(d.files) }
+
+// Packages gives the folder that was found for each ros_pkg of an include.
+func (d *Document) Packages() map[string]string { return maps.Clone(d.packages) }
 
 // Trees lists the IDs of the trees, in the order that they were read.
 func (d *Document) Trees() []string { return slices.Clone(d.treeIDs) }

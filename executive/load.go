@@ -179,6 +179,10 @@ func (l *loader) include(e *xmltree.Element) {
 			l.errorf(e, "source the workspace that installs it", "cannot find the package %q: %v", name, err)
 			return
 		}
+		if l.doc.packages == nil {
+			l.doc.packages = map[string]string{}
+		}
+		l.doc.packages[name] = folder
 	}
 	if root := l.file(filepath.Join(folder, path), e); root != nil {
 		l.doc.main = cmp.Or(l.doc.main, root.Get("main_tree_to_execute"))

@@ -2,16 +2,21 @@ package msgs
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 )
 
 // Options say where a Registry finds definitions. For each interface the
-// first place that has it wins: AmentPrefixes, Folders, then the built-in set.
+// first place that has it wins: Definitions, AmentPrefixes, Folders, then the
+// built-in set.
 type Options struct {
 	// Distro selects the built-in definitions: Humble's for "humble" and the
 	// distributions before it, and otherwise Jazzy's.
 	Distro string
+	// Definitions holds the texts of .msg, .srv and .action files, by names
+	// such as PACKAGE/msg/NAME.
+	Definitions map[string]string
 	// AmentPrefixes are the entries of AMENT_PREFIX_PATH. Each holds
 	// share/PACKAGE/msg/NAME.msg and the like.
 	AmentPrefixes []string
@@ -35,6 +40,7 @@ type Registry struct {
 // NewRegistry returns a registry. It reads nothing yet.
 func NewRegistry(options Options) *Registry {
 	options.AmentPrefixes, options.Folders = slices.Clone(options.AmentPrefixes), slices.Clone(options.Folders)
+	options.Definitions = maps.Clone(options.Definitions)
 	return &Registry{options: options, types: map[string]*Type{}}
 }
 

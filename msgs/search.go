@@ -29,6 +29,14 @@ func (r *Registry) read(name string) (source, error) {
 	if src, ok := r.schemas[name]; ok {
 		return src, nil
 	}
+	if text, ok := r.options.Definitions[name]; ok {
+		src := source{file: "definition of " + name}
+		if len(text) > maxFileSize {
+			return src, fmt.Errorf("it is over %d MiB", maxFileSize>>20)
+		}
+		src.text = plainLines(text)
+		return src, nil
+	}
 	pkg, folder, _ := splitName(name)
 	for i, root := range r.roots() {
 		readFile := readLimited
@@ -103,7 +111,7 @@ func builtinPackage(layer, pkg string) map[string]source {
 // names lists the interfaces that can be found. Those that only a ReadFile
 // can reach are left out.
 func (r *Registry) names() []string {
-	names := slices.Collect(maps.Keys(r.schemas))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(r.schemas)), maps.Keys(r.options.Definitions))
 	for _, layer := range r.layers() {
 		files, _ := builtin.ReadDir(path.Join("builtin", layer)) // embedded, so it is there
 		for _, file := range files {

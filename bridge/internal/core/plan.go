@@ -93,7 +93,7 @@ func Load(path string, options Options) (*Plan, error) {
 	problems = append(problems, p.registerBindings()...)
 	nav2.Register(p.registry, navLinker{p})
 	var err error
-	if p.Document, err = executive.Load(m.Tree.Value, executive.LoadOptions{ReadFile: options.ReadFile}); err != nil {
+	if p.Document, err = executive.Load(m.Tree.Value, executive.LoadOptions{ReadFile: options.ReadFile, FindPackage: options.FindPackage}); err != nil {
 		return nil, append(problems, blameUnreadable(err, m.Tree)...)
 	}
 	if _, hasMain := p.mainTree(); hasMain {

@@ -20,6 +20,10 @@ const (
 type Options struct {
 	Distro        string
 	AmentPrefixes []string
+	// Definitions holds texts of interfaces by full name, as a bag embeds them. They come before all others.
+	Definitions map[string]string
+	// FindPackage, if set, gives the folder for an <include ros_pkg>.
+	FindPackage func(name string) (string, error)
 	// ReadFile replaces the disk, as for embedded or recorded missions.
 	ReadFile func(path string) ([]byte, error)
 }
@@ -100,7 +104,7 @@ func (m *Mission) readInterfaces(list yamlfile.Node, options Options) {
 		folders = append(folders, folder)
 	}
 	m.Types = msgs.NewRegistry(msgs.Options{
-		Distro: options.Distro, AmentPrefixes: options.AmentPrefixes, Folders: folders, ReadFile: options.ReadFile,
+		Distro: options.Distro, Definitions: options.Definitions, AmentPrefixes: options.AmentPrefixes, Folders: folders, ReadFile: options.ReadFile,
 	})
 }
 

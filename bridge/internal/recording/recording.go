@@ -83,12 +83,12 @@ func (r *Recording) Node() ros.Config { return r.setup.node() }
 // place. Names and types are the recorded run's. options gives the nodes
 // written in Go. A plan serves for one Play.
 func (r *Recording) Plan(mission string, options core.Options) (*core.Plan, error) {
-	options.Resolve, options.Distro = r.setup.node().Resolve, r.setup.Distro
+	options.Resolve, options.Distro, options.Definitions = r.setup.node().Resolve, r.setup.Distro, r.setup.Definitions
 	if mission != "" {
-		return r.setup.Definitions.Load(mission, options)
+		return core.Load(mission, options)
 	}
-	options.ReadFile, options.AmentPrefixes = r.setup.readFile, nil
-	plan, err := r.setup.Definitions.Load(r.setup.Mission, options)
+	options.ReadFile, options.FindPackage, options.AmentPrefixes = r.setup.readFile, r.setup.findPackage, nil
+	plan, err := core.Load(r.setup.Mission, options)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: the recorded mission does not load:", r.path), err) //nolint:staticcheck // The problems follow, a line each.
 	}

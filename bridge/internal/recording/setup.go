@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,8 +19,10 @@ import (
 type setup struct {
 	Version int
 	// Mission is its path among Files.
-	Mission     string
-	Files       map[string][]byte
+	Mission string
+	Files   map[string][]byte
+	// Packages gives the folder, among Files, of each package that a tree includes from.
+	Packages    map[string]string
 	Definitions replay.Definitions
 	TickPeriod  time.Duration
 	// HeldTicks is set if the driver chose the ticks itself, as a scenario can.
@@ -44,6 +47,7 @@ func newSetup(plan *core.Plan, options Options) (*setup, error) {
 		Version: Version, Mission: plan.Mission.Path, Files: map[string][]byte{}, Definitions: replay.Definitions{}, TickPeriod: plan.Mission.TickPeriod,
 		Distro: options.Node.Distro, Node: options.Node.Name, Namespace: options.Node.Namespace, Remaps: options.Node.Remaps,
 	}
+	s.Packages = plan.Document.Packages()
 	readFile := options.ReadFile
 	if readFile == nil {
 		readFile = os.ReadFile
@@ -96,6 +100,13 @@ func (s *setup) readFile(path string) ([]byte, error) {
 		return text, nil
 	}
 	return nil, fmt.Errorf("it is not in the recording: %w", fs.ErrNotExist)
+}
+
+func (s *setup) findPackage(name string) (string, error) {
+	if folder, ok := s.Packages[name]; ok {
+		return folder, nil
+	}
+	return "", errors.New("it is not in the recording")
 }
 
 // wiring says where a recording's endpoints are in a plan, which may be of another mission.

@@ -1,12 +1,6 @@
 package replay
 
 import (
-	"errors"
-	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +11,6 @@ import (
 
 // Definitions holds the texts of .msg, .srv and .action files, by full name.
 type Definitions map[string]string
-
-var interfaceName = regexp.MustCompile(`^\w+/(msg|srv|action)/\w+$`)
 
 // Add adds an interface that consists of some message types, with all that those reach.
 func (d Definitions) Add(name string, parts ...*msgs.Type) {
@@ -42,43 +34,6 @@ func (d Definitions) AddMessage(t *msgs.Type) {
 	if strings.Contains(t.Name, "/msg/") {
 		d.Add(t.Name, t)
 	}
-}
-
-// Load is core.Load with these definitions ahead of all others. They are laid
-// out as an install space, for as long as the loading takes.
-func (d Definitions) Load(path string, options core.Options) (plan *core.Plan, err error) {
-	prefix, err := os.MkdirTemp("", "espalier-types-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(prefix) }() // A leftover does no harm.
-	names := slices.Sorted(maps.Keys(d))
-	for _, name := range names {
-		match := interfaceName.FindStringSubmatch(name)
-		if match == nil {
-			return nil, fmt.Errorf("%q is not the name of an interface", name)
-		}
-		file := filepath.Join(prefix, "share", name+"."+match[1])
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(d[name]), 0o600)); err != nil {
-			return nil, err
-		}
-	}
-	options.AmentPrefixes = append([]string{prefix}, options.AmentPrefixes...)
-	if plan, err = core.Load(path, options); err != nil {
-		return nil, err
-	}
-	// A registry keeps what it has looked up. A fault shows again wherever the type is needed.
-	for _, name := range names {
-		switch types := plan.Mission.Types; interfaceName.FindStringSubmatch(name)[1] {
-		case "msg":
-			_, _ = types.Message(name)
-		case "srv":
-			_, _ = types.Service(name)
-		default:
-			_, _ = types.Action(name)
-		}
-	}
-	return plan, nil
 }
 
 // LoadForBag loads a mission with the types that a bag embeds, where this
@@ -105,5 +60,6 @@ func LoadForBag(path string, options core.Options, reader *bag.Reader) (*core.Pl
 	if len(embedded) == 0 {
 		return plan, err
 	}
-	return embedded.Load(path, options)
+	options.Definitions = embedded
+	return core.Load(path, options)
 }

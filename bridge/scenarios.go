@@ -99,6 +99,7 @@ func (o ScenarioOptions) run(ctx context.Context, result *ScenarioResult, covera
 	if err != nil {
 		return err
 	}
+	result.Warnings = slices.Concat(result.Warnings, outcome.Warnings)
 	for _, failure := range outcome.Failures {
 		result.Failures = append(result.Failures, failure.String())
 	}

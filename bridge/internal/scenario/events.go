@@ -69,6 +69,7 @@ func (r *reader) readEvent(n yamlfile.Node, name string) *event {
 	case "server":
 		r.readServerEvent(e, value, keys)
 	case "blackboard":
+		r.warnOfKeys(value)
 		e.text = "the blackboard gets " + value.Value().String()
 		e.do = applying(core.Event{Kind: core.SetEntries, Blackboard: entries(value)})
 	case "do":
@@ -93,6 +94,7 @@ func (r *reader) readTopicEvent(e *event, n, value yamlfile.Node, keys yamlfile.
 		return
 	}
 	if kind == "is" {
+		subject(n, "an event on a topic", "is", "every")
 		state := content.Choice("silent", "silent", "gone")
 		e.text = value.Text() + " is " + state
 		e.do = func(r *run) error {

@@ -111,6 +111,9 @@ func (r *reader) readPattern(n yamlfile.Node, otherKeys ...string) *pattern {
 	}
 	keys := n.Mapping(slices.Concat([]string{kind, "nth"}, own[kind], otherKeys)...)
 	p, with := &pattern{kind: kind}, keys.Get("with")
+	if with.Present() && with.IsNull() {
+		with.Errorf("list fields, and indent them under it", "with has no value, and would match any message")
+	}
 	switch name := value.Text(); kind {
 	case "event":
 		p = r.eventPattern(value)

@@ -30,6 +30,8 @@ type Result struct {
 	// Elapsed is virtual time.
 	Elapsed  time.Duration
 	Failures []*Failure
+	// Warnings name the events that came too late to matter.
+	Warnings []string
 }
 
 // run is a scenario in progress. It is the driver's world, and one of its taps.
@@ -42,6 +44,8 @@ type run struct {
 	// triggers is by event, and waiting lists the events that wait for a happening.
 	triggers []matcher
 	waiting  []int
+	fired    []bool
+	warnings []string
 	// topicTurns counts the events of each topic, so that a repeat knows when to stop.
 	topicTurns map[int]int
 	noticeKind map[core.NoticeKind]string
@@ -54,7 +58,7 @@ type run struct {
 func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Result, error) {
 	r := &run{
 		Scenario: s, options: options, mocks: replay.Mocks{Goals: s.goalMocks, Calls: s.callMocks},
-		topicTurns: map[int]int{}, noticeKind: map[core.NoticeKind]string{}, broken: map[int]bool{},
+		topicTurns: map[int]int{}, noticeKind: map[core.NoticeKind]string{}, broken: map[int]bool{}, fired: make([]bool, len(s.events)),
 	}
 	for _, form := range leafPatterns() {
 		r.noticeKind[form.notice] = form.kind
@@ -74,7 +78,7 @@ func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Result, error)
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	r.finish()
-	return &Result{Phase: r.driver.Core.Phase, Elapsed: r.driver.Now.Steady, Failures: r.failures}, nil
+	return &Result{Phase: r.driver.Core.Phase, Elapsed: r.driver.Now.Steady, Failures: r.failures, Warnings: r.warnings}, nil
 }
 
 func (s *Scenario) patterns() (patterns []*pattern) {
@@ -98,7 +102,16 @@ func (s *Scenario) times() []time.Duration {
 	return slices.Sorted(maps.Keys(set))
 }
 
-func (s *Scenario) lastTime() time.Duration { return slices.Max(s.times()) }
+// lastTime is the latest that the scenario writes, with the delay of an event.
+func (s *Scenario) lastTime() time.Duration {
+	last := slices.Max(s.times())
+	for _, e := range s.events {
+		if last = max(last, e.delay); e.at.kind == timeKind {
+			last = max(last, time.Duration(e.at.subjects[0])+e.delay)
+		}
+	}
+	return last
+}
 
 // Start schedules the scenario. Written times are booked first, so an event
 // comes before a repeat or a mock's answer at the same instant.
@@ -135,6 +148,7 @@ func (r *run) Applied(_ core.Clock, event core.Event) {
 
 func (r *run) fire(index int) {
 	e := r.events[index]
+	r.fired[index] = true
 	r.say("> " + e.label())
 	r.see(&happening{kind: "event", subject: int64(index)})
 	if err := e.do(r); err != nil {
@@ -181,6 +195,10 @@ func (r *run) notice(_ time.Duration, n core.Notice) {
 // expects tells whether an expectation speaks of a happening, and so judges it.
 func (r *run) expects(h *happening) bool {
 	return slices.ContainsFunc(r.expectations, func(e *expectation) bool {
+		// To forbid it for a time is not to allow it at others.
+		if e.most == 0 && cmp.Or(e.after, e.of, e.before) != nil {
+			return false
+		}
 		return slices.ContainsFunc(e.steps, func(p *pattern) bool { return p.concerns(h) })
 	})
 }
@@ -225,5 +243,14 @@ func (r *run) finish() {
 	for _, index := range r.waiting {
 		e := r.events[index]
 		r.fail(e.position, fmt.Sprintf("this event waits for %s, which never happened%s", e.at.text, r.unfinished()))
+	}
+	if len(r.failures) > 0 {
+		return
+	}
+	// The world may go on after a mission, so a late event is only worth a warning.
+	for index, e := range r.events {
+		if !r.fired[index] {
+			r.warnings = append(r.warnings, fmt.Sprintf("%s:%d: this event never happened: the run ended before it, at %v", r.Path, e.position.Line, r.driver.Now.Steady))
+		}
 	}
 }

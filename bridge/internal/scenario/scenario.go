@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ type Scenario struct {
 	Path, Name string
 	Plan       *core.Plan
 	Tree       *core.Tree
-	// Warnings are about the bag.
+	// Warnings are about the bag, and about keys that may be misspelt.
 	Warnings []string
 	// Recording is the bag, if that is a recording.
 	Recording *recording.Recording
@@ -107,6 +108,7 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 	if problems := r.loadMission(top.Require("mission", "door.yaml"), top.Get("main_tree")); r.Tree == nil {
 		return problems
 	}
+	r.warnOfKeys(top.Get("blackboard"))
 	if r.bag != nil {
 		var err error
 		if r.feed, err = replay.NewFeed(r.bag, bagPath, r.Plan, selection); err != nil {
@@ -208,6 +210,17 @@ func entries(n yamlfile.Node) map[string]executive.Value {
 		values[entry.Name] = entry.Value.Value()
 	}
 	return values
+}
+
+// warnOfKeys names the entries that would leave the mission's own values in force.
+// It cannot refuse them, since a node written in Go may read any key.
+func (r *reader) warnOfKeys(n yamlfile.Node) {
+	for _, entry := range n.Entries() {
+		if !r.Tree.Mentions(entry.Name) {
+			hint := cmp.Or(executive.Suggest(entry.Name, slices.Sorted(maps.Keys(r.Plan.Mission.Blackboard))), "declare it under the mission's blackboard")
+			r.Warnings = append(r.Warnings, yamlfile.Problem(entry.Key.Position(), hint, "neither the mission nor its tree mentions the key %q", entry.Name).Error())
+		}
+	}
 }
 
 func has(n yamlfile.Node, key string) bool {

@@ -234,3 +234,26 @@ func FuzzScenario(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatHadNoEffectIsNamed(t *testing.T) {
+	s, err := load("<Go/>", "blackboard: {sped: 2, left: 1}\nevents: [{at: 9s, server: Go, is: down}]\nexpect: [result: SUCCESS]", "blackboard: {speed: 1}")
+	require.NoError(t, err)
+	assert.Equal(t, []string{`s.yaml:3:14: neither the mission nor its tree mentions the key "sped" (did you mean "speed"?)`}, s.Warnings)
+	result, err := s.Run(t.Context(), scenario.RunOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"s.yaml:4: this event never happened: the run ended before it, at 1.01s"}, result.Warnings)
+}
+
+func TestNoLineOfAScenarioIsIdle(t *testing.T) {
+	_, err := load(guarded, "events: [{topic: open, is: silent, every: 1s}]\nexpect:\n  - blackboard:\n  - goal: Go\n    with:")
+	for _, want := range []string{`cannot have both "is" and "every"`, "s.yaml:5:5: this expects nothing", "with has no value"} {
+		assert.ErrorContains(t, err, want)
+	}
+	_, failures := run(t, `<Sequence><IsOpen/><Go/></Sequence>`, closes+"expect: [{never: {broken: Go}, before: 100ms}]", "invariants: [{while: Go, holds: IsOpen}]")
+	assert.Equal(t, []string{"m.yaml:16: invariant broken: Go runs only while IsOpen holds"}, failures)
+}
+
+func TestALongDelayIsNotBeingStuck(t *testing.T) {
+	_, failures := run(t, "<IsOpen/>", "events: [{delay: 11m, condition: IsOpen, is: true}]\nexpect: [result: SUCCESS]")
+	assert.Empty(t, failures)
+}

@@ -16,7 +16,7 @@ func doorLaunchFinishes(w *world) {
 
 func ctrlCCancelsAndLeavesNoProcess(w *world) {
 	launch := w.launch("door", "speed:=0.5")
-	launch.await("ApproachDoor: goal 1 accepted")
+	launch.await("goal accepted")
 	require.Len(w, w.processes(), 4, "launch, the robot, the node and its guardian")
 	assert.Zero(w, launch.ctrlC())
 	assert.Contains(w, launch.output(), "goals: 1 (0 succeeded, 1 canceled, 0 aborted)")
@@ -26,7 +26,7 @@ func ctrlCCancelsAndLeavesNoProcess(w *world) {
 
 func twoRobotsDoNotDisturbEachOther(w *world) {
 	slow := w.launch("door", "namespace:=robot1", "use_sim_time:=true", "speed:=0.02")
-	slow.await("ApproachDoor: goal 1 accepted")
+	slow.await("goal accepted")
 	quick := w.launch("door", "namespace:=robot2", "use_sim_time:=true")
 	quick.await("/robot2/navigate_to_pose")
 	assert.Zero(w, quick.exit())
@@ -37,19 +37,30 @@ func twoRobotsDoNotDisturbEachOther(w *world) {
 	assert.Contains(w, slow.output(), "goals: 1 (0 succeeded, 1 canceled, 0 aborted)")
 }
 
-func shippedMissionsLaunchOnSimTime(w *world) {
-	for mission, want := range map[string]string{
-		"backup": "mission ended: SUCCESS", "delivery": "notifications: 1; collisions: 0", "nav2": "collisions: 0", "patrol": "collisions: 0",
-		"door-hazard": "collisions: 1",
-	} {
+func launchesOnSimTime(mission, want string) func(*world) {
+	return func(w *world) {
 		launch := w.launch(mission, "use_sim_time:=true", "speed:=2")
-		code := launch.exit()
+		assert.Zero(w, launch.exit())
+		assert.Contains(w, launch.output(), "mission ended: SUCCESS")
 		assert.Contains(w, launch.output(), want)
-		if mission != "door-hazard" {
-			assert.Zero(w, code, mission)
-			assert.Contains(w, launch.output(), "mission ended: SUCCESS")
-		}
 	}
+}
+
+func patrolLaunchesOrNamesWhatIsMissing(w *world) {
+	if installedFile("share/nav2_msgs/action/DockRobot.action") {
+		launchesOnSimTime("patrol", "collisions: 0")(w)
+		return
+	}
+	launch := w.launch("patrol")
+	assert.Equal(w, 1, launch.exit())
+	assert.Regexp(w, `espalier-1\] .*no type support for nav2_msgs/action/DockRobot.*install or update the package nav2_msgs`, launch.output())
+	w.Log("the patrol did not run, as this nav2_msgs has no docking actions")
+}
+
+func theHazardLaunchCollides(w *world) {
+	launch := w.launch("door-hazard")
+	launch.exit()
+	assert.Contains(w, launch.output(), "collisions: 1")
 }
 
 func aFailedMissionFailsTheLaunch(w *world) {

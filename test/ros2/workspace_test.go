@@ -27,6 +27,7 @@ func TestWithROS2(t *testing.T) {
 	env := buildWorkspace(t)
 	for _, rmw := range []string{"rmw_cyclonedds_cpp", "rmw_fastrtps_cpp"} {
 		t.Run(os.Getenv("ROS_DISTRO")+"/"+rmw, func(t *testing.T) {
+			t.Parallel()
 			if !installed(rmw) {
 				t.Skip("SKIPPED: " + rmw + " is not installed")
 			}
@@ -34,13 +35,17 @@ func TestWithROS2(t *testing.T) {
 				name string
 				run  func(*world)
 			}{
+				{"TheROS2CommandWorksOnTheNode", theROS2CommandWorksOnTheNode},
 				{"DoorLaunchFinishes", doorLaunchFinishes},
 				{"CtrlCCancelsAndLeavesNoProcess", ctrlCCancelsAndLeavesNoProcess},
 				{"TwoRobotsDoNotDisturbEachOther", twoRobotsDoNotDisturbEachOther},
-				{"ShippedMissionsLaunchOnSimTime", shippedMissionsLaunchOnSimTime},
+				{"BackupLaunches", launchesOnSimTime("backup", "1 canceled")},
+				{"DeliveryLaunches", launchesOnSimTime("delivery", "notifications: 1; collisions: 0")},
+				{"Nav2Launches", launchesOnSimTime("nav2", "collisions: 0")},
+				{"PatrolLaunchesOrNamesWhatIsMissing", patrolLaunchesOrNamesWhatIsMissing},
+				{"TheHazardLaunchCollides", theHazardLaunchCollides},
 				{"AFailedMissionFailsTheLaunch", aFailedMissionFailsTheLaunch},
 				{"AnUnseenTypeGetsGoalAndCancel", anUnseenTypeGetsGoalAndCancel},
-				{"TheROS2CommandWorksOnTheNode", theROS2CommandWorksOnTheNode},
 				{"SendGoalRunsATree", sendGoalRunsATree},
 				{"AnRclpyClientNavigates", anRclpyClientNavigates},
 			} {
@@ -54,8 +59,12 @@ func TestWithROS2(t *testing.T) {
 }
 
 func installed(pkg string) bool {
+	return installedFile("share/ament_index/resource_index/packages/" + pkg)
+}
+
+func installedFile(path string) bool {
 	return slices.ContainsFunc(filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")), func(prefix string) bool {
-		_, err := os.Stat(filepath.Join(prefix, "share/ament_index/resource_index/packages", pkg))
+		_, err := os.Stat(filepath.Join(prefix, path))
 		return err == nil
 	})
 }

@@ -163,7 +163,7 @@ func (p *process) ctrlC() int {
 func (w *world) ros2(command ...string) (output string) {
 	w.Helper()
 	w.until("ros2 to find the node", func() bool {
-		p := w.start(append(append([]string{"ros2"}, command...), "--no-daemon", "--spin-time", "2")...)
+		p := w.start(append(append([]string{"ros2"}, command...), "--no-daemon", "--spin-time", "1")...)
 		p.exit()
 		output = p.output()
 		return !strings.Contains(output, "Node not found") && !strings.Contains(output, "Unable to find node")

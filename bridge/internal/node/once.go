@@ -65,5 +65,8 @@ func (n *Node) runOnce(ctx context.Context, plan *core.Plan, job *Job) error {
 	n.exiting = true
 	n.StopJobs(askedToStop)
 	n.releaseWaiters(true)
-	return errors.Join(refused, err, n.disconnect())
+	if refused != nil {
+		err = refused // The host has only met the same trouble again.
+	}
+	return errors.Join(err, n.disconnect())
 }

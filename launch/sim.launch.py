@@ -3,13 +3,16 @@
 from pathlib import Path
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, LogInfo, OpaqueFunction
 from launch.events.process import ProcessExited
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
 # Each simulated robot has a clock and a map of its own.
 OWN_TOPICS = ['/clock', '/tf', '/tf_static']
+
+LOOPBACK_HINT = ('The simulated robot stays on 127.0.0.1. For ros2 commands to find it, launch with loopback:=false, '
+                 'or run: export ROS_LOCALHOST_ONLY=1; ros2 daemon stop')
 
 
 def robot_gone(event: ProcessExited, context: LaunchContext) -> None:
@@ -26,9 +29,11 @@ def start_robot(context: LaunchContext) -> list[Action]:
         arguments.append(given['world'])
     if given['use_sim_time'].lower() == 'true':
         arguments.append('--clock')
+    hints: list[Action] = []
     if given['loopback'].lower() == 'true':
         arguments.append('--loopback')
-    return [Node(
+        hints.append(LogInfo(msg=LOOPBACK_HINT))
+    return [*hints, Node(
         package='espalier',
         executable='espalier',
         exec_name='sim',

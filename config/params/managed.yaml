@@ -9,7 +9,7 @@
 
     # These are read at start-up.
     autostart: false            # configure and activate; the launch argument of that name wins
-    bond: true                  # keep a bond for Nav2's lifecycle manager while active
+    bond: false                 # keep a bond for Nav2's lifecycle manager while active
     action_name: bt_execution   # the ExecuteTree action
 
     # These can change at any time.

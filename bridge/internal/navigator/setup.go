@@ -47,6 +47,7 @@ func (v *Navigator) Parameters(n *node.Node) []params.Declaration {
 	section := sectionDefaults()
 	return []params.Declaration{
 		loop,
+		node.BondParameter(true),
 		n.Setting(v.toPose.treeParameter, "", "the tree file for a NavigateToPose goal that names none"),
 		n.Setting(v.through.treeParameter, "", "the tree file for a NavigateThroughPoses goal that names none"),
 		n.Setting(goalKey, "goal", "the entry that holds the goal pose"),

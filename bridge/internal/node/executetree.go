@@ -44,6 +44,7 @@ func (s *TreeServer) Parameters(n *Node) []params.Declaration {
 	s.node = n
 	return []params.Declaration{
 		n.treeSetting(),
+		BondParameter(false),
 		n.Setting(runOnActivate, false, "run the main tree on each activation, with no goal"),
 		{Name: actionName, Default: "bt_execution", ReadOnly: true, Description: "the name of the ExecuteTree action"},
 		{Name: preempt, Default: false, Description: "let a goal stop the running tree, instead of being rejected"},

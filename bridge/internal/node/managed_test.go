@@ -22,9 +22,9 @@ func TestALifecycleFromABadMissionToShutdown(t *testing.T) {
 	nodetest.Everywhere(t, func(r *nodetest.Rig) {
 		b, status, bond := newRobot(r), listenToStatus(r), r.Listen("bond", "bond/msg/Status")
 		health := r.Listen("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray")
-		r.Start(&node.TreeServer{}, "")
+		r.Start(&node.TreeServer{}, "", "-p", "bond:=true")
 		client := executeTree(r)
-		r.HasDefaultsOf("../../../config/params/managed.yaml")
+		r.HasDefaultsOf("../../../config/params/managed.yaml", "bond")
 		assert.False(r, client.Send(nil).Accepted)
 
 		require.Empty(r, r.Set("mission", fields{"type": 4, "string_value": writeMission(r, `<GoToo/>`)}))

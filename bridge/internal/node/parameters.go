@@ -34,8 +34,7 @@ func (n *Node) declare(given map[string]rosargs.Param) (err error) {
 		list = append(list, n.treeSetting())
 	} else {
 		list = append(append(list, n.options.Role.Parameters(n)...),
-			params.Declaration{Name: autostart, Default: false, ReadOnly: true, Description: "configure and activate at start-up"},
-			params.Declaration{Name: keepBond, Default: true, ReadOnly: true, Description: "keep a bond for Nav2's lifecycle manager while active"})
+			params.Declaration{Name: autostart, Default: false, ReadOnly: true, Description: "configure and activate at start-up"})
 	}
 	for name, override := range overrides {
 		if strings.HasPrefix(name, entriesPrefix) {
@@ -44,6 +43,11 @@ func (n *Node) declare(given map[string]rosargs.Param) (err error) {
 	}
 	n.Params, err = params.New(list, overrides)
 	return err
+}
+
+// BondParameter is one that every Role declares.
+func BondParameter(fallback bool) params.Declaration {
+	return params.Declaration{Name: keepBond, Default: fallback, ReadOnly: true, Description: "keep a bond for Nav2's lifecycle manager while active"}
 }
 
 func (n *Node) treeSetting() params.Declaration {

@@ -100,7 +100,7 @@ func (r *Rig) Start(role node.Role, missionPath string, rosArgs ...string) {
 		stop()
 		r.Until("the node to exit", r.Exited)
 		if r.Failed() {
-			r.T.Log(r.Logged())
+			r.Log(r.Logged())
 		}
 	})
 }

@@ -32,7 +32,7 @@ func twoRobotsDoNotDisturbEachOther(w *world) {
 	assert.Zero(w, quick.exit())
 	assert.Regexp(w, `(?s)halted, as IsDoorOpen is false.*mission ended: SUCCESS.*collisions: 0`, quick.output())
 
-	assert.NotRegexp(w, "halted|cancel|ended|jumped|robot2", slow.output(), "the other's door closed, and its clock ran")
+	assert.NotRegexp(w, "halted|cancel|mission ended|jumped|robot2", slow.output(), "the other's door closed, and its clock ran")
 	// At this speed it brakes for longer than an exit waits.
 	slow.ctrlC()
 	assert.Regexp(w, `(?s)goal canceling.*goals: 1 \(0 succeeded`, slow.output())

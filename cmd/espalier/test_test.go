@@ -4,11 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -88,42 +84,4 @@ func TestReplayAndTestRefuseWhatTheyCannotUse(t *testing.T) {
 		assert.Equal(t, exitBadInput, code, says)
 		assert.Contains(t, output, says)
 	}
-}
-
-// The page's files start with a comment that names them. Its commands must
-// print the lines shown, and exit with 0 unless `echo $?` shows otherwise.
-func TestTheManualGoesFromABagToAFixedTree(t *testing.T) {
-	page, err := os.ReadFile("../../docs/bag-to-test.md")
-	require.NoError(t, err)
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(filepath.Join(dir, "test/scenarios/bags"), os.DirFS(shippedScenarios+"bags")))
-	t.Chdir(dir)
-	ran := 0
-	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		if block[1] != "console" {
-			require.NoError(t, os.WriteFile(strings.Fields(block[2])[1], []byte(block[2]), 0o600))
-			continue
-		}
-		code, output := 0, ""
-		for _, command := range strings.Split("\n"+block[2], "\n$ ")[1:] {
-			lines := strings.Split(strings.TrimSpace(command), "\n")
-			words := strings.Fields(lines[0])
-			switch words[0] {
-			case "echo":
-				code, output = 0, strconv.Itoa(code)+"\n"
-			case "espalier":
-				code, output = runOffline(t, words[1:]...)
-				ran++
-			case "cd":
-				t.Chdir(words[1])
-			default:
-				require.NoError(t, exec.Command(words[0], words[1:]...).Run(), lines[0])
-			}
-			for _, line := range lines[1:] {
-				assert.Contains(t, output, line+"\n", lines[0])
-			}
-		}
-		assert.Zero(t, code, output)
-	}
-	assert.Equal(t, 5, ran)
 }

@@ -69,7 +69,7 @@ func (r *reader) readEvent(n yamlfile.Node, name string) *event {
 	case "server":
 		r.readServerEvent(e, value, keys)
 	case "blackboard":
-		r.warnOfKeys(value)
+		r.checkEntries(value)
 		e.text = "the blackboard gets " + value.Value().String()
 		e.do = applying(core.Event{Kind: core.SetEntries, Blackboard: entries(value)})
 	case "do":

@@ -63,6 +63,8 @@ type reader struct {
 	byName, byEndpoint map[string][]executive.NodeID
 	// asRecorded lets a recording say how the servers behave.
 	asRecorded bool
+	// trial tries out the entries that the scenario writes.
+	trial *executive.Machine
 }
 
 // Load reads a scenario and its mission, and opens its bag. The error is an
@@ -108,7 +110,7 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 	if problems := r.loadMission(top.Require("mission", "door.yaml"), top.Get("main_tree")); r.Tree == nil {
 		return problems
 	}
-	r.warnOfKeys(top.Get("blackboard"))
+	r.checkEntries(top.Get("blackboard"))
 	if r.bag != nil {
 		var err error
 		if r.feed, err = replay.NewFeed(r.bag, bagPath, r.Plan, selection); err != nil {
@@ -212,10 +214,18 @@ func entries(n yamlfile.Node) map[string]executive.Value {
 	return values
 }
 
-// warnOfKeys names the entries that would leave the mission's own values in force.
-// It cannot refuse them, since a node written in Go may read any key.
-func (r *reader) warnOfKeys(n yamlfile.Node) {
+// checkEntries refuses a value of another type than the mission's. Of a key that may
+// be misspelt it only warns, since a node written in Go may read any.
+func (r *reader) checkEntries(n yamlfile.Node) {
 	for _, entry := range n.Entries() {
+		if !r.Plan.Mission.Blackboard[entry.Name].IsNone() {
+			if r.trial == nil {
+				r.trial = r.Tree.Program.NewMachine(nil)
+			}
+			if err := r.trial.Set(entry.Name, entry.Value.Value()); err != nil {
+				entry.Value.Errorf("an entry keeps the type that the mission gives it", "%v", err)
+			}
+		}
 		if !r.Tree.Mentions(entry.Name) {
 			hint := cmp.Or(executive.Suggest(entry.Name, slices.Sorted(maps.Keys(r.Plan.Mission.Blackboard))), "declare it under the mission's blackboard")
 			r.Warnings = append(r.Warnings, yamlfile.Problem(entry.Key.Position(), hint, "neither the mission nor its tree mentions the key %q", entry.Name).Error())

@@ -257,3 +257,9 @@ func TestALongDelayIsNotBeingStuck(t *testing.T) {
 	_, failures := run(t, "<IsOpen/>", "events: [{delay: 11m, condition: IsOpen, is: true}]\nexpect: [result: SUCCESS]")
 	assert.Empty(t, failures)
 }
+
+func TestAnEntryOfTheWrongTypeHasALine(t *testing.T) {
+	_, err := load("<Go/>", "blackboard: {laps: few}\nevents: [{at: 1s, blackboard: {laps: many}}]", "blackboard: {laps: 1}")
+	assert.ErrorContains(t, err, "s.yaml:3:20: writing {laps}")
+	assert.ErrorContains(t, err, "s.yaml:4:38: writing {laps}")
+}

@@ -103,6 +103,8 @@ func (leaf *condition) tick(c *executive.Context) executive.Status {
 	switch {
 	case !leaf.OnUnknown.Finished():
 	case awaitingFresh && core.World-state.StartedAt < max(leaf.MaxAge, discoveryTime):
+	case state.Holding && !state.Forced && c.Now()-(core.World-state.TrueSince) < discoveryTime:
+		// Its first samples are true, and have had no time to hold.
 	case topic.Samples > 0 || state.Forced || core.World-topic.OpenedAt >= discoveryTime:
 		return leaf.OnUnknown
 	}
@@ -122,7 +124,7 @@ func (leaf *condition) endure(c *executive.Context, why string) {
 		state.Waiting, state.WaitingSince, state.ComplainAt = true, c.Now(), c.Now()+firstComplaint
 	}
 	waited := c.Now() - state.WaitingSince
-	if leaf.GiveUpAfter > 0 && waited >= leaf.GiveUpAfter {
+	if leaf.GiveUpAfter > 0 && waited >= leaf.GiveUpAfter && (!state.Holding || state.Forced) {
 		c.Fault(fmt.Errorf("gave up after %v of unknown on %s: %s", leaf.GiveUpAfter, core.Plan.Topics[leaf.topic].Resolved, why))
 	}
 	if c.Now() >= state.ComplainAt {

@@ -50,6 +50,7 @@ func TestAGoalIsNeverGuessed(t *testing.T) {
 	for goal, cause := range map[string]string{
 		"{pose: {x: }}":                    "x has no value",
 		"{pose: {x: null}}":                "x has no value",
+		"{pose: {x: {}}}":                  "not a mapping",
 		"{pose: {x: true}}":                "not true or false",
 		"{pose: {yaw: .inf}}":              "a pose must be finite",
 		"{pose: {x: .nan}}":                "a pose must be finite",
@@ -122,4 +123,24 @@ func TestAnUnknownThatCountsAsSuccessHidesNoFalse(t *testing.T) {
 	r.say(false)
 	r.say(true)
 	r.expect(0, "cancel 1")
+}
+
+func TestAHealthyTopicGetsTheTimeToHold(t *testing.T) {
+	for _, keys := range []string{"on_unknown: failure", "on_unknown: success", "give_up_after: 1s"} {
+		r := start(t, guardWith("hold_for: 3s, "+keys)+drives, guardedDrive)
+		r.expect(100 * time.Millisecond)
+		r.say(true)
+		r.expect(3*time.Second - 1)
+		r.expect(1, "goal 1 Drive")
+	}
+	r := start(t, guardWith("hold_for: 3s, on_unknown: failure"), `<Sequence><Sleep msec="4000"/><Guard/></Sequence>`)
+	r.run(3 * time.Second)
+	r.say(true)
+	r.run(time.Second)
+	assert.Equal(t, core.Failed, r.Phase)
+}
+
+func TestAConstantInAnExpressionIsGivenItsValue(t *testing.T) {
+	_, err := load("conditions: {Full: {topic: a, type: sensor_msgs/msg/BatteryState, when: power_supply_status == POWER_SUPPLY_STATUS_FULL}}", "<Full/>")
+	assert.ErrorContains(t, err, "write its value, 4")
 }

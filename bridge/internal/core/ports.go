@@ -21,7 +21,8 @@ type keyUse struct {
 	mission.Text
 	node executive.NodeID
 	// fields are what the name may be a misspelling of.
-	fields []string
+	fields    []string
+	constants []msgs.Constant
 }
 
 // filler makes one leaf's messages from a template.
@@ -158,7 +159,7 @@ func (t *Tree) bindExpression(b *executive.Builder, source mission.Text, of *msg
 	}
 	for _, name := range expression.Names() {
 		if _, given := b.Attribute(name); !given {
-			t.keysRead = append(t.keysRead, keyUse{mission.Text{Value: name, At: source.At}, b.Node(), append(values.FieldNames(of), values.Coordinates(of)...)})
+			t.keysRead = append(t.keysRead, keyUse{mission.Text{Value: name, At: source.At}, b.Node(), append(values.FieldNames(of), values.Coordinates(of)...), of.Constants})
 		}
 	}
 	return expression
@@ -198,6 +199,9 @@ func (t *Tree) checkKeys(m *mission.Mission) {
 		slices.Sort(candidates)
 		leaf := t.Nodes[use.node]
 		hint := cmp.Or(executive.Suggest(use.Value, candidates), fmt.Sprintf("add it under blackboard, or give <%s> that attribute", leaf.ID))
+		if i := slices.IndexFunc(use.constants, func(c msgs.Constant) bool { return c.Name == use.Value }); i >= 0 {
+			hint = fmt.Sprintf("an expression cannot read a constant: write its value, %v", use.constants[i].Value)
+		}
 		what := "no attribute of " + leaf.ID
 		if use.fields != nil {
 			what = "no field of the message, " + what

@@ -38,6 +38,9 @@ func readTemplate(n yamlfile.Node, field msgs.Field) Template {
 	switch {
 	case n.IsMapping():
 		entries := n.Entries()
+		if len(entries) == 0 && (field.Type == nil || field.Shape != msgs.Scalar) {
+			n.Errorf("leave it out to keep its default", "%s is a %s, not a mapping", field.Name, field.TypeName())
+		}
 		for _, entry := range entries {
 			t.Names = append(t.Names, entry.Name)
 		}

@@ -11,5 +11,6 @@ set -x
 go build -o bin/espalier ./cmd/espalier
 CGO_ENABLED=0 go build ./...
 test/conformance/compare.py bin/espalier test/conformance/testdata/*.jsonl
+bin/espalier test test/scenarios
 # Tests that start processes mostly wait, so more of them run at once than there are cores.
 ESPALIER_TEST_BINARY=$PWD/bin/espalier go test -race -parallel 4 ./...

@@ -16,3 +16,6 @@ actions:
     action: use_backup_service
     type: nav2_msgs/action/Wait
     goal: {time: 3s}
+
+invariants:
+  - {at_most_once: FirstBackup} # Fallback resumes the goal, and never sends it again

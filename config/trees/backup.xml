@@ -6,7 +6,7 @@
       <!-- espalier:ignore missed-recovery This half is here to show the missed recovery. -->
       <Fallback name="StaysOnBackup">
         <Condition ID="IsPrimaryServiceOnline"/>
-        <Action ID="UseBackupService"/>
+        <Action ID="UseBackupService" name="FirstBackup"/>
       </Fallback>
       <SubTree ID="WaitForOutage"/>
       <ReactiveFallback name="SwitchesBack">

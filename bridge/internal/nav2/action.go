@@ -144,6 +144,12 @@ func (n *actionLeaf) send(c *bt.Context, inputs bt.Value) {
 	}
 	request := n.request
 	request.Message, request.Timeouts.Accept = n.build(c, n.messages.Goal, bt.NewRecord(fields)), n.timeout(c)
+	// A path is the planner's word, and the controller's to judge.
+	if n.messages.Goal.Index("path") < 0 {
+		if err := values.CheckPoses(request.Message); err != nil {
+			c.Fault(err)
+		}
+	}
 	n.Host(c).Goals().Start(request)
 }
 

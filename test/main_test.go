@@ -6,7 +6,7 @@ package test
 import (
 	"testing"
 
-	"github.com/espalier-bt/espalier/test/harness"
+	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

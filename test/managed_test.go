@@ -10,7 +10,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/msgs"
-	"github.com/espalier-bt/espalier/test/harness"
+	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
 // transition returns once the node has replied.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/bridge/ros"
-	"github.com/espalier-bt/espalier/test/harness"
+	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
 func TestARecordingReplaysAfterSIGKILL(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/bridge/ros"
-	"github.com/espalier-bt/espalier/test/cpeer"
-	"github.com/espalier-bt/espalier/test/harness"
+	"github.com/espalier-bt/espalier/test/internal/cpeer"
+	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
 const doorBindings = `

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espalier-bt/espalier/test/harness"
+	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
 func TestTheDoorDemoShowsTheHaltAndItsCause(t *testing.T) {

@@ -23,8 +23,8 @@ import (
 	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
-	"github.com/espalier-bt/espalier/test/cpeer"
-	"github.com/espalier-bt/espalier/test/harness"
+	"github.com/espalier-bt/espalier/test/internal/cpeer"
+	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
 func must[T any](value T, err error) T {

@@ -20,7 +20,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/msgs"
-	"github.com/espalier-bt/espalier/test/cpeer"
+	"github.com/espalier-bt/espalier/test/internal/cpeer"
 )
 
 // relayVariable makes the test binary a relay. It holds the domain and the tick rate.

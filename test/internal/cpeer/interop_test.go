@@ -14,7 +14,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
-	"github.com/espalier-bt/espalier/test/cpeer"
+	"github.com/espalier-bt/espalier/test/internal/cpeer"
 )
 
 func must[T any](value T, err error) T {

@@ -113,7 +113,7 @@ func (b *builder) exactSlice(kind Kind, value any) bool {
 	exact := false
 	switch value.(type) {
 	case []byte:
-		exact = kind.IsUnsigned() && kind.size() == 1
+		exact = kind.isUnsigned() && kind.size() == 1
 	case []int8:
 		exact = kind == KindInt8
 	case []float32:

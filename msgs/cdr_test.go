@@ -73,9 +73,9 @@ func randomElement(f Field, random *rand.Rand, path string, leaves map[string]an
 		leaves[path] = random.IntN(2) == 0
 	case f.Kind.IsText():
 		leaves[path] = string([]rune("aé🌳b")[:random.IntN(5)])
-	case f.Kind.IsFloat():
+	case f.Kind.isFloat():
 		leaves[path] = float64(float32(random.NormFloat64()))
-	case f.Kind.IsSigned():
+	case f.Kind.isSigned():
 		leaves[path] = int64(random.Uint64()) >> spare
 	default:
 		leaves[path] = random.Uint64() >> spare

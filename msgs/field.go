@@ -55,16 +55,16 @@ var kinds = [...]struct {
 
 func (k Kind) String() string { return kinds[k].name }
 
-// IsSigned reports whether the kind reads as int64.
-func (k Kind) IsSigned() bool {
+// isSigned reports whether the kind reads as int64.
+func (k Kind) isSigned() bool {
 	return k == KindInt8 || k == KindInt16 || k == KindInt32 || k == KindInt64
 }
 
-// IsUnsigned reports whether the kind reads as uint64.
-func (k Kind) IsUnsigned() bool { return k >= KindByte && k <= KindUint64 && !k.IsSigned() }
+// isUnsigned reports whether the kind reads as uint64.
+func (k Kind) isUnsigned() bool { return k >= KindByte && k <= KindUint64 && !k.isSigned() }
 
-// IsFloat reports whether the kind reads as float64.
-func (k Kind) IsFloat() bool { return k == KindFloat32 || k == KindFloat64 }
+// isFloat reports whether the kind reads as float64.
+func (k Kind) isFloat() bool { return k == KindFloat32 || k == KindFloat64 }
 
 // IsText reports whether the kind reads as string.
 func (k Kind) IsText() bool { return k == KindString || k == KindWString }

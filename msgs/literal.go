@@ -46,7 +46,7 @@ func parseElement(kind Kind, text string) any {
 	case kind == KindBool && strings.EqualFold(text, "false"):
 		return false
 	}
-	if !kind.IsFloat() {
+	if !kind.isFloat() {
 		// Decimal comes first, because a leading zero does not mean octal.
 		for _, base := range []int{10, 0} {
 			if number, err := strconv.ParseInt(text, base, 64); err == nil {
@@ -58,7 +58,7 @@ func parseElement(kind Kind, text string) any {
 		}
 	}
 	// Past 2^53 a float is no longer the whole number that was written.
-	if number, err := strconv.ParseFloat(text, 64); err == nil && (kind.IsFloat() || max(number, -number) < 1<<53) {
+	if number, err := strconv.ParseFloat(text, 64); err == nil && (kind.isFloat() || max(number, -number) < 1<<53) {
 		return number
 	}
 	return text

@@ -39,7 +39,7 @@ func namedBits(f *Field, name string) (uint64, *Error) {
 		return primitiveBits(f, c.Value)
 	}
 	for _, special := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
-		if f.Kind.IsFloat() && name == nonFiniteName(special) {
+		if f.Kind.isFloat() && name == nonFiniteName(special) {
 			return floatBits(f.Kind, special)
 		}
 	}
@@ -51,7 +51,7 @@ func namedBits(f *Field, name string) (uint64, *Error) {
 }
 
 func integerBits(kind Kind, negative bool, magnitude uint64, value any) (uint64, *Error) {
-	if kind.IsFloat() {
+	if kind.isFloat() {
 		precision := 53
 		if kind == KindFloat32 {
 			precision = 24
@@ -96,7 +96,7 @@ func integerRange(kind Kind) (below, above uint64) {
 	switch {
 	case kind == KindBool:
 		return 0, 1
-	case kind.IsSigned():
+	case kind.isSigned():
 		return 1 << (width - 1), 1<<(width-1) - 1
 	}
 	return 0, math.MaxUint64 >> (64 - width)
@@ -106,7 +106,7 @@ func rangeHint(kind Kind) string {
 	switch {
 	case kind == KindBool:
 		return "write true or false"
-	case kind.IsFloat():
+	case kind.isFloat():
 		return "write a number, as in 1.5"
 	}
 	below, above := integerRange(kind)

@@ -67,7 +67,7 @@ func (c *cursor) element(f *Field) any {
 		return float64(math.Float32frombits(uint32(bits)))
 	case f.Kind == KindFloat64:
 		return math.Float64frombits(bits)
-	case f.Kind.IsSigned():
+	case f.Kind.isSigned():
 		spare := 64 - 8*size
 		return int64(bits<<spare) >> spare
 	}

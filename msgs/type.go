@@ -56,16 +56,6 @@ func (t *Type) Index(name string) int {
 	return -1
 }
 
-// Constant returns the value of a constant, as a field of its kind reads.
-func (t *Type) Constant(name string) (any, bool) {
-	for _, c := range t.Constants {
-		if c.Name == name {
-			return c.Value, true
-		}
-	}
-	return nil, false
-}
-
 // Zero returns the message in which every field has its default.
 func (t *Type) Zero() *Message {
 	var b builder

@@ -2,6 +2,7 @@ package node_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -90,9 +91,10 @@ func TestExecuteTreeRunsTheNamedTreeFromFreshState(t *testing.T) {
 }
 
 func constant(r *nodetest.Rig, result *msgs.Message, name string) any {
-	value, ok := result.Message("node_status").Type().Constant(name)
-	require.True(r, ok)
-	return value
+	constants := result.Message("node_status").Type().Constants
+	i := slices.IndexFunc(constants, func(c msgs.Constant) bool { return c.Name == name })
+	require.NotEqual(r, -1, i)
+	return constants[i].Value
 }
 
 func TestATreeThatReadsThePayloadGetsItAsText(t *testing.T) {

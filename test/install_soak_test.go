@@ -28,7 +28,7 @@ func runIn(t *testing.T, folder string, env []string, command ...string) string 
 func runsTheDemo(t *testing.T, binary string) {
 	home := t.TempDir()
 	env := []string{"HOME=" + home, "TMPDIR=" + os.TempDir()}
-	assert.Regexp(t, `^espalier version v?\d+\.\d+\.\d+`, runIn(t, home, env, binary, "--version"))
+	assert.Regexp(t, `^espalier version (v?\d+\.\d+\.\d+|\(devel\))`, runIn(t, home, env, binary, "--version"))
 	assert.Contains(t, runIn(t, home, env, binary, "completion", "bash"), "__start_espalier")
 	assert.Regexp(t, "(?s)mission ended: SUCCESS.*collisions: 0", runIn(t, home, env, binary, "demo"))
 }

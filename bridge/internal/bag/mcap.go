@@ -56,7 +56,6 @@ func (r *Reader) addMCAP(p part) error {
 			open: func(p *pass) (stream, error) { return m.load(chunk, p) },
 		})
 	}
-	r.mcaps = append(r.mcaps, m)
 	return nil
 }
 
@@ -133,29 +132,4 @@ func (s *chunkStream) close() {
 	clear(s.messages)
 	s.pass.held -= s.size
 	s.pass.spare = &chunkStream{pass: s.pass, messages: s.messages[:0], payloads: s.payloads[:0]}
-}
-
-// Attachment returns the first MCAP attachment with a name, or nil. In a bag
-// whose old parts were dropped, it is that of the oldest part left.
-func (r *Reader) Attachment(name string) ([]byte, error) {
-	for _, m := range r.mcaps {
-		if found, err := m.Attachment(name); err != nil {
-			return nil, fmt.Errorf("%s: %w", m.name, err)
-		} else if found != nil {
-			return found.Data, nil
-		}
-	}
-	return nil, nil
-}
-
-// Metadata returns the first MCAP metadata record with a name, or nil.
-func (r *Reader) Metadata(name string) (map[string]string, error) {
-	for _, m := range r.mcaps {
-		if found, err := m.Metadata(name); err != nil {
-			return nil, fmt.Errorf("%s: %w", m.name, err)
-		} else if found != nil {
-			return found, nil
-		}
-	}
-	return nil, nil
 }

@@ -29,7 +29,6 @@ type Reader struct {
 	open     []*os.File
 	topics   map[[2]string]*Topic
 	segments []segment
-	mcaps    []mcapPart
 	decoder  mcap.Decoder
 
 	firstVersionTypes map[string]string // by topic; nil in any later version

@@ -123,16 +123,6 @@ func (w *Writer) Write(t *Topic, time int64, data []byte) error {
 	return nil
 }
 
-// Attach stores a file in the current part.
-func (w *Writer) Attach(name, mediaType string, data []byte) error {
-	return w.mcap.Attach(mcap.Attachment{Name: name, MediaType: mediaType, Data: data})
-}
-
-// AddMetadata stores named pairs in the current part.
-func (w *Writer) AddMetadata(name string, values map[string]string) error {
-	return w.mcap.AddMetadata(name, values)
-}
-
 // PartSize is about how many bytes the current part takes.
 func (w *Writer) PartSize() int64 { return w.mcap.Size() }
 

@@ -104,8 +104,6 @@ func TestSplitDropsTheOldestParts(t *testing.T) {
 		if part > 0 {
 			require.NoError(t, w.Split())
 		}
-		require.NoError(t, w.Attach("snapshot", "text/plain", fmt.Append(nil, part)))
-		require.NoError(t, w.AddMetadata("part", map[string]string{"number": fmt.Sprint(part)}))
 		require.NoError(t, w.Write(topic, int64(100+part), payload))
 	}
 	require.NoError(t, w.Close())
@@ -116,12 +114,6 @@ func TestSplitDropsTheOldestParts(t *testing.T) {
 	assert.Empty(t, r.Warnings)
 	assert.Equal(t, []string{filepath.Join(folder, "run_10.mcap"), filepath.Join(folder, "run_11.mcap")}, r.Files)
 	assert.Equal(t, []any{int64(110), int64(111), "jazzy", *topic}, []any{r.Start, r.End, r.Distro, *r.Topic("/a")})
-	snapshot, err := r.Attachment("snapshot")
-	require.NoError(t, err)
-	assert.Equal(t, "10", string(snapshot))
-	metadata, err := r.Metadata("part")
-	require.NoError(t, err)
-	assert.Equal(t, map[string]string{"number": "10"}, metadata)
 }
 
 func TestCreateRefusesAUsedFolder(t *testing.T) {
@@ -143,7 +135,6 @@ func TestUnclosedBagHoldsWhatWasFlushed(t *testing.T) {
 	w, folder := create(t, bag.WriterOptions{Compress: true})
 	assert.Empty(t, readAll(t, open(t, killedCopy(t, folder)), bag.Query{}))
 	topic, payload := bagtest.AddTopic(t, w, "/a", "std_msgs/Bool", nil)
-	require.NoError(t, w.Attach("mission", "text/plain", []byte("door")))
 	for i := range 5 {
 		require.NoError(t, w.Write(topic, int64(i), payload))
 		assert.Len(t, readAll(t, open(t, killedCopy(t, folder)), bag.Query{}), i)
@@ -153,9 +144,6 @@ func TestUnclosedBagHoldsWhatWasFlushed(t *testing.T) {
 	assert.Len(t, readAll(t, r, bag.Query{}), 5)
 	require.Len(t, r.Warnings, 1)
 	assert.Contains(t, r.Warnings[0], "run_0.mcap: it was not closed")
-	mission, err := r.Attachment("mission")
-	require.NoError(t, err)
-	assert.Equal(t, "door", string(mission))
 	require.NoError(t, w.Close())
 }
 
@@ -177,8 +165,6 @@ func TestRosbagsDecodesWhatWeWrite(t *testing.T) {
 		for i := range 90 {
 			if i == 30 || i == 60 {
 				require.NoError(t, w.Split())
-				require.NoError(t, w.Attach("snapshot", "text/plain", []byte("state")))
-				require.NoError(t, w.AddMetadata("run", map[string]string{"a": "b"}))
 			}
 			m, err := typ.New(map[string]any{
 				"state": "DONE", "notes": []string{"é", fmt.Sprint(i)}, "range": []any{0.1, "Infinity", i},

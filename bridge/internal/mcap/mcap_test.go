@@ -23,8 +23,6 @@ func written(t testing.TB, compress bool) []byte {
 	require.NoError(t, err)
 	id, err := w.AddChannel(Channel{Topic: "/a", Encoding: "cdr", Schema: Schema{"p/msg/A", "ros2msg", "bool a"}})
 	require.NoError(t, err)
-	require.NoError(t, w.Attach(Attachment{Name: "file", Data: []byte("content")}))
-	require.NoError(t, w.AddMetadata("pairs", map[string]string{"k": "v"}))
 	for i, data := range numbers(20) {
 		require.NoError(t, w.Write(Message{Channel: id, LogTime: int64(i), Data: []byte(data)}))
 	}
@@ -95,19 +93,17 @@ func TestRoundTrip(t *testing.T) {
 		assert.Empty(t, r.Damage)
 		assert.Equal(t, numbers(20), texts)
 		assert.Equal(t, "bool a", r.Channels[1].Schema.Data)
-		attachment, err := r.Attachment("file")
-		require.NoError(t, err)
-		assert.Equal(t, "content", string(attachment.Data))
-		pairs, err := r.Metadata("pairs")
-		require.NoError(t, err)
-		assert.Equal(t, map[string]string{"k": "v"}, pairs)
 	}
 }
 
 func TestOtherWritersLayouts(t *testing.T) {
 	records := plainRecords(30_000)
+	const opAttachment, opMetadata = 0x09, 0x0c
+	extras := buffer{}.record(opAttachment, buffer{}.i64(0).i64(0).string("file").string("text/plain").i64(1), buffer("x").u32(0)).
+		record(opMetadata, buffer{}.string("pairs").stringMap(map[string]string{"k": "v"}))
 	for name, data := range map[string]buffer{
-		"no chunks": records, "lz4": chunkOf(t, "lz4", records, len(records)), "zstd": chunkOf(t, "zstd", records, len(records)),
+		"an attachment and metadata": append(extras, records...),
+		"no chunks":                  records, "lz4": chunkOf(t, "lz4", records, len(records)), "zstd": chunkOf(t, "zstd", records, len(records)),
 	} {
 		r, texts, err := readAll(unindexed(data), &Decoder{})
 		require.NoError(t, err, name)
@@ -194,14 +190,6 @@ func FuzzReader(f *testing.F) {
 		r, _, _ := readAll(data, &d)
 		if r == nil {
 			return
-		}
-		for name := range r.attachments {
-			attachment, err := r.Attachment(name)
-			require.NotEqual(t, attachment == nil, err == nil)
-		}
-		for name := range r.metadata {
-			pairs, err := r.Metadata(name)
-			require.NotEqual(t, pairs == nil, err == nil)
 		}
 		require.LessOrEqual(t, len(r.Chunks), len(data))
 	})

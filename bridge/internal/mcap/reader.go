@@ -20,12 +20,10 @@ type Reader struct {
 	// Damage says what was lost of a file that is otherwise readable.
 	Damage string
 
-	file        io.ReaderAt
-	size        int64
-	schemas     map[uint16]Schema
-	attachments map[string]int64 // where the first of each name is
-	metadata    map[string]int64
-	kept        int // bytes of schemas, channels and names
+	file    io.ReaderAt
+	size    int64
+	schemas map[uint16]Schema
+	kept    int // bytes of schemas and channels
 }
 
 // Chunk is a run of messages that is read as one.
@@ -78,7 +76,6 @@ func Open(file io.ReaderAt, size int64, decoder *Decoder) (*Reader, error) {
 
 func (r *Reader) reset() {
 	r.Channels, r.schemas, r.Chunks, r.kept = map[uint16]Channel{}, map[uint16]Schema{}, nil, 0
-	r.attachments, r.metadata = map[string]int64{}, map[string]int64{}
 }
 
 // read checks a range against the file before it allocates anything.
@@ -153,30 +150,15 @@ func (r *Reader) readSummary(footer []byte) error {
 }
 
 func (r *Reader) noteIndex(op byte, f fields) error {
-	switch op {
-	case opChunkIndex:
-		c := Chunk{Start: f.i64(), End: f.i64(), offset: f.i64(), size: f.i64()}
-		for index := (fields{rest: f.sized()}); len(index.rest) > 0; index.u64() {
-			c.channels = append(c.channels, index.u16())
-		}
-		r.Chunks = append(r.Chunks, c)
-	case opAttachmentIndex:
-		offset := f.i64()
-		f.take(4 * 8) // length, two times and the data's size
-		r.noteName(r.attachments, f.string(), offset)
-	case opMetadataIndex:
-		offset, _ := f.i64(), f.i64()
-		r.noteName(r.metadata, f.string(), offset)
-	default:
+	if op != opChunkIndex {
 		return r.define(op, f)
 	}
-	return f.err
-}
-
-func (r *Reader) noteName(offsets map[string]int64, name string, offset int64) {
-	if first, seen := offsets[name]; !seen || offset < first {
-		offsets[name] = offset
+	c := Chunk{Start: f.i64(), End: f.i64(), offset: f.i64(), size: f.i64()}
+	for index := (fields{rest: f.sized()}); len(index.rest) > 0; index.u64() {
+		c.channels = append(c.channels, index.u16())
 	}
+	r.Chunks = append(r.Chunks, c)
+	return f.err
 }
 
 var errNoSchema = errors.New("a channel names a schema that the file does not define")
@@ -209,40 +191,4 @@ func (r *Reader) define(op byte, f fields) error {
 	}
 	r.Channels[id] = Channel{Schema: schema, Topic: f.string(), Encoding: f.string(), Metadata: f.stringMap()}
 	return f.err
-}
-
-// Attachment returns the first attachment with a name, or nil.
-func (r *Reader) Attachment(name string) (*Attachment, error) {
-	offset, found := r.attachments[name]
-	if !found {
-		return nil, nil
-	}
-	f, err := r.record(offset, opAttachment)
-	content := f.rest
-	a := &Attachment{LogTime: f.i64()}
-	f.i64() // when it was created
-	a.Name, a.MediaType, a.Data = f.string(), f.string(), f.take(f.u64())
-	content = content[:len(content)-len(f.rest)]
-	if checksum := f.u32(); checksum != 0 && checksum != crc32.ChecksumIEEE(content) {
-		f.err = errors.New("wrong checksum")
-	}
-	if err = cmp.Or(err, f.err); err != nil {
-		return nil, fmt.Errorf("attachment %q is corrupt: %w", name, err)
-	}
-	return a, nil
-}
-
-// Metadata returns the first metadata record with a name, or nil.
-func (r *Reader) Metadata(name string) (map[string]string, error) {
-	offset, found := r.metadata[name]
-	if !found {
-		return nil, nil
-	}
-	f, err := r.record(offset, opMetadata)
-	f.sized()
-	values := f.stringMap()
-	if err = cmp.Or(err, f.err); err != nil {
-		return nil, fmt.Errorf("metadata %q is corrupt: %w", name, err)
-	}
-	return values, nil
 }

@@ -17,21 +17,17 @@ const Magic = "\x89MCAP0\r\n"
 const MaxRecordSize = 256 << 20
 
 const (
-	opHeader          = 0x01
-	opFooter          = 0x02
-	opSchema          = 0x03
-	opChannel         = 0x04
-	opMessage         = 0x05
-	opChunk           = 0x06
-	opMessageIndex    = 0x07
-	opChunkIndex      = 0x08
-	opAttachment      = 0x09
-	opAttachmentIndex = 0x0a
-	opStatistics      = 0x0b
-	opMetadata        = 0x0c
-	opMetadataIndex   = 0x0d
-	opSummaryOffset   = 0x0e
-	opDataEnd         = 0x0f
+	opHeader        = 0x01
+	opFooter        = 0x02
+	opSchema        = 0x03
+	opChannel       = 0x04
+	opMessage       = 0x05
+	opChunk         = 0x06
+	opMessageIndex  = 0x07
+	opChunkIndex    = 0x08
+	opStatistics    = 0x0b
+	opSummaryOffset = 0x0e
+	opDataEnd       = 0x0f
 
 	prefixSize = 1 + 8 // a record's opcode and length
 	footerSize = prefixSize + 8 + 8 + 4
@@ -55,13 +51,6 @@ type Message struct {
 	Sequence             uint32
 	LogTime, PublishTime int64
 	Data                 []byte
-}
-
-// Attachment is a file stored beside the messages.
-type Attachment struct {
-	Name, MediaType string
-	LogTime         int64
-	Data            []byte
 }
 
 var errMalformed = errors.New("a record is shorter than its fields")

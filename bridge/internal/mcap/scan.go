@@ -120,11 +120,6 @@ func (s *scanner) note(op byte, at int64) error {
 		}
 		run := &s.Chunks[last]
 		run.Start, run.End, run.size = min(run.Start, m.LogTime), max(run.End, m.LogTime), s.offset-run.offset
-	case opAttachment:
-		f.take(2 * 8) // two times
-		s.noteName(s.attachments, f.string(), at)
-	case opMetadata:
-		s.noteName(s.metadata, f.string(), at)
 	default:
 		return s.define(op, f)
 	}

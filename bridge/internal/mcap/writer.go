@@ -126,27 +126,6 @@ func (w *Writer) Write(m Message) error {
 	return nil
 }
 
-// Attach stores a file. It is written at the next flush.
-func (w *Writer) Attach(a Attachment) error {
-	if len(a.Data) > MaxRecordSize/2 {
-		return fmt.Errorf("attachment %q is over the limit of %d MiB", a.Name, MaxRecordSize>>21)
-	}
-	start, size := w.offset(), int64(len(a.Data))
-	content := append(buffer{}.i64(a.LogTime).i64(0).string(a.Name).string(a.MediaType).i64(size), a.Data...)
-	w.pending = w.pending.record(opAttachment, content.u32(crc32.ChecksumIEEE(content)))
-	w.summarize(opAttachmentIndex,
-		buffer{}.i64(start).i64(w.offset()-start).i64(a.LogTime).i64(0).i64(size).string(a.Name).string(a.MediaType))
-	return w.err
-}
-
-// AddMetadata stores named pairs. They are written at the next flush.
-func (w *Writer) AddMetadata(name string, values map[string]string) error {
-	start := w.offset()
-	w.pending = w.pending.record(opMetadata, buffer{}.string(name).stringMap(values))
-	w.summarize(opMetadataIndex, buffer{}.i64(start).i64(w.offset()-start).string(name))
-	return w.err
-}
-
 // Flush hands everything so far to the file, in one write.
 func (w *Writer) Flush() error {
 	w.endChunk()
@@ -217,6 +196,7 @@ func (w *Writer) statistics() buffer {
 		total, counts = total+count, counts.u16(uint16(i+1)).i64(count)
 	}
 	return buffer{}.i64(total).u16(uint16(w.tally[opSchema])).u32(w.tally[opChannel]).
-		u32(w.tally[opAttachmentIndex]).u32(w.tally[opMetadataIndex]).u32(w.tally[opChunkIndex]).
+		u32(0).u32(0). // no attachments or metadata records
+		u32(w.tally[opChunkIndex]).
 		i64(w.times.start).i64(w.times.end).sized(counts)
 }

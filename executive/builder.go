@@ -52,12 +52,6 @@ func (b *Builder) ID() string { return b.node.id() }
 // Name gives the name attribute, or else the ID.
 func (b *Builder) Name() string { return b.node.name() }
 
-// Path is Program.Path of the node.
-func (b *Builder) Path() string { return b.compiler.program.Path(b.id) }
-
-// Position says where the node is written.
-func (b *Builder) Position() Position { return positionOf(b.node.element) }
-
 // Children counts the node's children.
 func (b *Builder) Children() int { return int(b.node.children) }
 

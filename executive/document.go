@@ -19,8 +19,7 @@ func positionOf(e *xmltree.Element) Position { return Position{e.File, int(e.Lin
 // Comment is an XML comment, with its text trimmed.
 type Comment struct {
 	Position
-	EndLine int
-	Text    string
+	Text string
 	// Next is the element that follows. Its Line is 0 if a closing tag comes first.
 	Next Position
 }

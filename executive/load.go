@@ -115,7 +115,7 @@ func (l *loader) file(path string, include *xmltree.Element) *xmltree.Element {
 	}
 	for _, c := range parsed.Comments {
 		at, next := Position{path, int(c.Line), int(c.Column)}, Position{path, int(c.Next.Line), int(c.Next.Column)}
-		l.doc.comments = append(l.doc.comments, Comment{at, int(c.EndLine), c.Text, next})
+		l.doc.comments = append(l.doc.comments, Comment{at, c.Text, next})
 	}
 	l.including = append(l.including, path)
 	l.contents(parsed.Root)

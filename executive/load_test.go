@@ -150,7 +150,7 @@ func TestStandInsAndDescriptions(t *testing.T) {
 		`<TreeNodesModel><Action ID="Dock"><input_port name="speed" type="double" default="1">m/s</input_port></Action></TreeNodesModel>`)
 	doc, err := files{"t.xml": text}.load("t.xml")
 	require.NoError(t, err)
-	assert.Equal(t, []bt.Comment{{Position: bt.Position{File: "t.xml", Line: 1, Column: 76}, EndLine: 2, Text: "why", Next: bt.Position{File: "t.xml", Line: 3, Column: 1}}}, doc.Comments())
+	assert.Equal(t, []bt.Comment{{Position: bt.Position{File: "t.xml", Line: 1, Column: 76}, Text: "why", Next: bt.Position{File: "t.xml", Line: 3, Column: 1}}}, doc.Comments())
 	assert.Len(t, doc.Models(), 1)
 	assert.Len(t, doc.Declared(), 2)
 

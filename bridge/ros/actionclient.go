@@ -148,11 +148,8 @@ func change(state *bool, value bool, changed func(bool)) {
 	}
 }
 
-// Name returns the action's full name.
-func (c *CancelClient) Name() string { return c.names.action }
-
 // CancelName returns the name under which a CancelClient with no remaps
-// reaches the same server. It differs from Name where the parts are remapped.
+// reaches the same server. It is the action's full name, unless the parts are remapped.
 func (c *CancelClient) CancelName() string {
 	if name, ok := strings.CutSuffix(c.names.cancelGoal, "/_action/cancel_goal"); ok {
 		return name

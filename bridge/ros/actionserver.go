@@ -1,7 +1,6 @@
 package ros
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -20,8 +19,6 @@ type ActionServerOptions struct {
 	// Canceling is told when a cancel has been allowed, and should stop the work
 	// and Finish the goal. By default the goal ends as GoalCanceled at once.
 	Canceling func(*ServerGoal)
-	// ResultTimeout is how long a goal is remembered after its end. The default is 10 s.
-	ResultTimeout time.Duration
 }
 
 // ActionServer serves an action as rclcpp does. It rejects a repeated goal ID, on which rclcpp would abort.
@@ -50,7 +47,6 @@ func (n *Node) ActionServer(action string, t *msgs.Action, options ActionServerO
 	if err != nil {
 		return nil, err
 	}
-	options.ResultTimeout = cmp.Or(options.ResultTimeout, 10*time.Second)
 	s := &ActionServer{node: n, names: names, typ: t, cancelType: cancel, options: options, goals: map[GoalID]*ServerGoal{}}
 	publish := func(p *transport.Publisher, name string, t *msgs.Type, qos QoS) (err error) {
 		*p, err = n.transport.Publisher(name, messageType(t), qos)

@@ -10,21 +10,20 @@ import (
 // maxNameLength is rmw's limit, which leaves room for the prefixes of DDS.
 const maxNameLength = 247
 
-// Resolve returns the full name that a topic, service or action name has on
-// the graph. x is in the node's namespace and ~/x under the node; {node}, {ns}
-// and {namespace} are substituted; then the remaps apply.
-func (n *Node) Resolve(name string) (string, error) {
+func (n *Node) resolve(name string) (string, error) {
 	full, err := n.config.expand(name)
 	return remap(n.remaps, full, full), err
 }
 
-// Resolve is Node.Resolve, for checking names before there is a node.
+// Resolve returns the full name that a topic, service or action name has on
+// the graph. x is in the node's namespace and ~/x under the node; {node}, {ns}
+// and {namespace} are substituted; then the remaps apply.
 func (c Config) Resolve(name string) (string, error) {
 	n, err := NewNode(nil, c)
 	if err != nil {
 		return "", err
 	}
-	return n.Resolve(name)
+	return n.resolve(name)
 }
 
 func remap(remaps []Remap, full, otherwise string) string {

@@ -28,7 +28,7 @@ type Publisher struct {
 
 // Publisher advertises a topic.
 func (n *Node) Publisher(topic string, t *msgs.Type, qos QoS) (*Publisher, error) {
-	topic, err := n.Resolve(topic)
+	topic, err := n.resolve(topic)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,9 @@ import (
 	"github.com/espalier-bt/espalier/msgs"
 )
 
+// resultTimeout is how long a goal is remembered after its end.
+const resultTimeout = 10 * time.Second
+
 // ServerGoal is one goal of an ActionServer.
 type ServerGoal struct {
 	ID   GoalID
@@ -78,7 +81,7 @@ func (g *ServerGoal) Finish(status GoalStatus, result *msgs.Message) error {
 		errs = append(errs, r.Reply(reply))
 	}
 	g.result, g.waiting = reply, nil
-	s.node.After(s.options.ResultTimeout, func() {
+	s.node.After(resultTimeout, func() {
 		delete(s.goals, g.ID)
 		s.accepted = slices.DeleteFunc(s.accepted, func(other *ServerGoal) bool { return other == g })
 	})

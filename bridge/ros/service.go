@@ -24,7 +24,7 @@ type Client struct {
 
 // Client makes a client of a service, whose server need not exist yet.
 func (n *Node) Client(service string, t *msgs.Service, h ClientHandler) (*Client, error) {
-	service, err := n.Resolve(service)
+	service, err := n.resolve(service)
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +48,6 @@ func (n *Node) Client(service string, t *msgs.Service, h ClientHandler) (*Client
 	return c, nil
 }
 
-// Name returns the service's full name.
-func (c *Client) Name() string { return c.name }
-
 // Ready tells whether a server was there at the last Spin. A call made without one is lost.
 func (c *Client) Ready() bool { return c.ready }
 
@@ -73,14 +70,11 @@ type Request struct {
 }
 
 // Server answers one service.
-type Server struct {
-	port transport.Endpoint
-	name string
-}
+type Server struct{ port transport.Endpoint }
 
 // Server offers a service. A request that cannot be read is logged, and gets no reply.
 func (n *Node) Server(service string, t *msgs.Service, handle func(Request)) (*Server, error) {
-	service, err := n.Resolve(service)
+	service, err := n.resolve(service)
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +82,8 @@ func (n *Node) Server(service string, t *msgs.Service, handle func(Request)) (*S
 	if err != nil {
 		return nil, err
 	}
-	return &Server{port, service}, nil
+	return &Server{port}, nil
 }
-
-// Name returns the service's full name.
-func (s *Server) Name() string { return s.name }
 
 // Close withdraws the service.
 func (s *Server) Close() error { return s.port.Close() }

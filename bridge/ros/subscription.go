@@ -50,7 +50,7 @@ type Subscription struct {
 
 // Subscribe starts to receive a topic.
 func (n *Node) Subscribe(topic string, t *msgs.Type, options SubscribeOptions) (*Subscription, error) {
-	topic, err := n.Resolve(topic)
+	topic, err := n.resolve(topic)
 	if err != nil {
 		return nil, err
 	}
@@ -69,9 +69,6 @@ func (n *Node) Subscribe(topic string, t *msgs.Type, options SubscribeOptions) (
 	}
 	return s, nil
 }
-
-// Topic returns the topic's full name.
-func (s *Subscription) Topic() string { return s.topic }
 
 // Publishers counts the matched publishers, as of the last Spin.
 func (s *Subscription) Publishers() int { return s.publishers }

@@ -100,9 +100,6 @@ func Start(node *ros.Node, world model.World, options Options) (*Robot, error) {
 	return r, r.err
 }
 
-// State is the robot's present state.
-func (r *Robot) State() model.State { return r.model.State() }
-
 // Stop ends the run, aborts the live goals and gives the summary record.
 func (r *Robot) Stop() (model.Summary, error) {
 	r.timer.Stop()

@@ -1,4 +1,4 @@
-// Package memory is a ROS graph inside one process, for replay and for tests.
+// Package memory is a ROS graph inside one process, for tests.
 //
 // It matches by name, type and QoS as DDS does, latches, and overwrites what a
 // slow reader has not taken. Discovery and delivery take no time. It starts no

@@ -40,8 +40,7 @@ type Element struct {
 // Comment is the trimmed text of a comment.
 type Comment struct {
 	Position
-	EndLine int32
-	Text    string
+	Text string
 	// Next is the element that follows, or zero if a closing tag comes first.
 	Next Position
 }

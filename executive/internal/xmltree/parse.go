@@ -102,7 +102,7 @@ func (p *parser) markup() (err *Error) {
 		}
 		var text string
 		if text, err = p.until("-->", "the comment"); err == nil {
-			p.file.Comments = append(p.file.Comments, Comment{Position: at, EndLine: p.cursor.seek(p.next).Line, Text: strings.TrimSpace(text)})
+			p.file.Comments = append(p.file.Comments, Comment{Position: at, Text: strings.TrimSpace(text)})
 		}
 	case p.accept("<![CDATA["):
 		_, err = p.until("]]>", "the CDATA section")

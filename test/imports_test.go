@@ -46,6 +46,22 @@ func TestEachLayerImportsOnlyThoseBelowIt(t *testing.T) {
 	}
 }
 
+func TestThePortAndTheROSLibraryKnowNothingOfTrees(t *testing.T) {
+	all := imports(t)
+	for folder, allowed := range map[string][]string{
+		"bridge/transport": nil,
+		"bridge/ros": {"msgs", "bridge/transport", "bridge/internal/rosargs",
+			"bridge/internal/cyclone", "bridge/internal/rcl", "bridge/internal/memory"},
+	} {
+		require.Contains(t, all, folder)
+		for _, path := range all[folder] {
+			if other, ours := strings.CutPrefix(path, module); ours {
+				assert.Contains(t, allowed, other, "%s imports %s", folder, other)
+			}
+		}
+	}
+}
+
 func TestTheCoreHasNoIOLockOrChance(t *testing.T) {
 	impure := []string{"C", "os", "net", "sync", "sync/atomic", "context", "math/rand", "math/rand/v2", "crypto/rand",
 		"go.uber.org/zap", module + "bridge/ros"}

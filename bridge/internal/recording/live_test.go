@@ -58,7 +58,7 @@ func runLive(t *testing.T, seed uint64, folder string, tap host.Tap) {
 	time.AfterFunc(time.Duration(random.IntN(5000))*time.Millisecond, mishap)
 
 	_, node := join("espalier")
-	plan, err := core.Load("../../../config/missions/door.yaml", core.Options{Resolve: node.Resolve})
+	plan, err := core.Load("../../../config/missions/door.yaml", core.Options{Resolve: node.Config().Resolve})
 	require.NoError(t, err)
 	recorder, err := recording.Create(folder, plan, recording.Options{Node: node.Config()})
 	require.NoError(t, err)

@@ -63,6 +63,10 @@ func (w *world) findConditions() {
 				c.entries = append(c.entries, key)
 			}
 		}
+		if leaf.HoldFor > 0 && len(c.entries) > 0 {
+			// Entries that are equal now may not have been when each leaf's hold began.
+			name += fmt.Sprint(" ", leaf.Node)
+		}
 		if questions[name] == nil {
 			questions[name] = &question{}
 		}
@@ -163,7 +167,8 @@ func (w *world) ask(leaf *condition, inputs []executive.Value) *answer {
 	switch {
 	case leaf.shadowed:
 		options = options[:1]
-	case !leaf.OnUnknown.Finished() || w.heard.has(leaf.bit):
+	case !leaf.OnUnknown.Finished() || w.heard.has(leaf.bit) && leaf.HoldFor == 0:
+		// A hold puts off on_unknown even on a topic that has been heard from.
 		options = options[:3]
 	}
 	chosen := pick(&w.choices, options...)
@@ -198,13 +203,9 @@ func (w *world) reveal(leaf *condition) {
 	truth := leaf.read
 	if leaf.turn != w.turn {
 		truth = core.False
-		if leaf.question.turn == w.turn {
-			// A fault here is a stale probe, which the search asks about.
-			_ = w.Machine.With(leaf.Node, func(c *executive.Context) {
-				if inputs, known := w.inputs(c, leaf); known && w.recall(leaf, inputs) != nil {
-					truth = w.recall(leaf, inputs).truth
-				}
-			})
+		// A twin cannot vouch for a leaf that reads entries: until its next sample, it has not seen them change.
+		if twin := w.recall(leaf, nil); twin != nil && len(leaf.entries) == 0 {
+			truth = twin.truth
 		}
 	}
 	w.Suppose(&leaf.ConditionLeafInfo, truth, nil)

@@ -22,6 +22,8 @@ conditions:
   Q: {topic: q, type: std_msgs/msg/Bool, when: data, on_unknown: failure}
   R: {topic: r, type: std_msgs/msg/Bool, when: data, on_unknown: running}
   Held: {topic: h, type: std_msgs/msg/Bool, when: data, hold_for: 3s}
+  HeldQ: {topic: q, type: std_msgs/msg/Bool, when: data, on_unknown: failure, hold_for: 1s}
+  HeldAbove: {topic: level, type: std_msgs/msg/Float64, when: data > limit, hold_for: 1s}
   Fresh: {topic: f, type: std_msgs/msg/Bool, when: data, fresh: true}
   Patient: {topic: w, type: std_msgs/msg/Bool, when: data, give_up_after: 1m}
   Above: {topic: level, type: std_msgs/msg/Float64, when: data > limit}

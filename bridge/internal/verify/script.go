@@ -95,7 +95,10 @@ func (s *writer) setConditions(step *Step, broken []executive.NodeID) {
 		}
 	}
 	for _, node := range broken {
-		twinRead := slices.ContainsFunc(leaves, func(read executive.NodeID) bool { return s.conditions[read].question == s.conditions[node].question })
+		twinRead := slices.ContainsFunc(leaves, func(read executive.NodeID) bool {
+			// A twin that is true in a broken tick has not vouched for this leaf.
+			return read == node || s.conditions[read].question == s.conditions[node].question && wanted[read] != core.True.String()
+		})
 		if !twinRead {
 			leaves, wanted[node] = append(leaves, node), core.False.String()
 		}

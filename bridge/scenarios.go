@@ -164,9 +164,15 @@ func FindScenarios(paths ...string) ([]string, error) {
 
 // mayBeScenario keeps a file that does not parse, so that a slip cannot turn a test off.
 func mayBeScenario(path string) bool {
-	if ext := strings.ToLower(filepath.Ext(path)); ext != ".yaml" && ext != ".yml" || filepath.Base(path) == "metadata.yaml" {
+	if !isYAML(path) {
 		return false
 	}
 	file, err := yamlfile.Read(path, yamlfile.ReadLimited)
 	return err != nil || slices.ContainsFunc(file.Root.Entries(), func(e yamlfile.Entry) bool { return e.Name == "mission" || e.Name == "expect" })
+}
+
+// isYAML tells a YAML file by its name, but not the one that describes a bag.
+func isYAML(path string) bool {
+	ext := strings.ToLower(filepath.Ext(path))
+	return (ext == ".yaml" || ext == ".yml") && filepath.Base(path) != "metadata.yaml"
 }

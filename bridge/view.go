@@ -89,7 +89,8 @@ func (o ViewOptions) open(ctx context.Context) (*view.View, error) {
 	}
 	v := view.Recorded(filepath.Base(o.File))
 	defer v.Finish()
-	if mayBeScenario(o.File) {
+	// Any other YAML file, such as a mission, is best explained as a scenario would be.
+	if isYAML(o.File) {
 		return v, o.playScenario(ctx, v)
 	}
 	return v, o.playRecording(ctx, v)

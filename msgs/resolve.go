@@ -103,7 +103,7 @@ func (r *resolver) define(name string, from reference) *definition {
 
 func (r *resolver) unknown(from reference) {
 	pkg, folder, base := splitName(interfaceOf(from.written))
-	hint := fmt.Sprintf("source the workspace that holds %s, or put %s/%s/%s.%s in an interfaces folder", pkg, pkg, folder, base, folder)
+	hint := fmt.Sprintf("source the workspace that holds %s, or put %s/%s/%s.%s in an interfaces folder, named as in 'interfaces: [FOLDER]'", pkg, pkg, folder, base, folder)
 	if from.file != "" {
 		hint = didYouMean(base, primitiveNames(), hint)
 	}

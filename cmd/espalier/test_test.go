@@ -74,6 +74,8 @@ func TestReplayAndTestRefuseWhatTheyCannotUse(t *testing.T) {
 	for says, args := range map[string][]string{
 		"holds no scenario":                 {"test", t.TempDir()},
 		"this is a mission, not a scenario": {"test", mission},
+		"this is a scenario, not a mission": {"verify", shippedScenarios + "door-closes.yaml"},
+		"a scenario names it under":         {"view", mission},
 		"cannot read the file":              {"test", "absent.yaml"},
 		"is not a remap":                    {"replay", mission, recorded, "-r", "a=b"},
 		"is not empty":                      {"replay", recorded, "--record", "."},

@@ -44,7 +44,11 @@ HTML file that needs no server.`,
 				if err := view.Export(&page); err != nil {
 					return err
 				}
-				return os.WriteFile(export, page.Bytes(), 0o666)
+				if err := os.WriteFile(export, page.Bytes(), 0o666); err != nil {
+					return err
+				}
+				fmt.Fprintln(cmd.OutOrStdout(), "wrote", export)
+				return nil
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "View: %s (Ctrl-C ends it)\n", view.URL())
 			<-cmd.Context().Done()

@@ -42,6 +42,9 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	if err != nil {
 		return nil, err.(executive.Diagnostics) //nolint:errorlint // Read returns nothing else.
 	}
+	if file.Root.Has("mission") && !file.Root.Has("tree") {
+		return nil, executive.Diagnostics{{File: path, Message: "this is a scenario, not a mission", Hint: "give the file that it names under 'mission:', or run it with espalier test"}}
+	}
 	top := file.Root.Mapping("version", "tree", "main_tree", "tick_rate", "blackboard", "interfaces",
 		"conditions", "actions", "services", "publishers", "invariants", "nav2")
 	top.Version(Version)

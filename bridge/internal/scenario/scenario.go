@@ -96,7 +96,7 @@ func (s *Scenario) Close() error {
 }
 
 func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
-	if root.IsMapping() && has(root, "tree") && !has(root, "mission") {
+	if root.Has("tree") && !root.Has("mission") {
 		root.Errorf("a scenario names it under 'mission:'", "this is a mission, not a scenario")
 		return nil
 	}
@@ -231,10 +231,6 @@ func (r *reader) checkEntries(n yamlfile.Node) {
 			r.Warnings = append(r.Warnings, yamlfile.Problem(entry.Key.Position(), hint, "neither the mission nor its tree mentions the key %q", entry.Name).Error())
 		}
 	}
-}
-
-func has(n yamlfile.Node, key string) bool {
-	return slices.ContainsFunc(n.Entries(), func(entry yamlfile.Entry) bool { return entry.Name == key })
 }
 
 // subject finds the one key of a mapping that says what kind of thing it is.

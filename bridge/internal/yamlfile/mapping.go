@@ -94,3 +94,8 @@ func (m Mapping) Version(newest int) {
 		key.Errorf("upgrade Espalier", "the file has version %d, and this release reads up to %d", version, newest)
 	}
 }
+
+// Has tells whether the node is a mapping with this key.
+func (n Node) Has(key string) bool {
+	return n.IsMapping() && slices.ContainsFunc(n.Entries(), func(entry Entry) bool { return entry.Name == key })
+}

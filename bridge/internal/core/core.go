@@ -39,7 +39,7 @@ type State struct {
 
 	Topics     []TopicState
 	Conditions []ConditionState
-	// AnyChanged is set if a condition has a first change waiting.
+	// AnyChanged is set if a condition has a first change waiting, or has Lagged.
 	AnyChanged bool
 	// ReviewAt is a world time no later than the next at which a condition changes by itself.
 	ReviewAt time.Duration

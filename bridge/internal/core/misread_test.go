@@ -125,6 +125,20 @@ func TestAnUnknownThatCountsAsSuccessHidesNoFalse(t *testing.T) {
 	r.expect(0, "cancel 1")
 }
 
+func TestLeavesOfOneBindingAgreeWhateverEachLastRead(t *testing.T) {
+	// The second leaf last read true, and the first false. The mission ends only if they differ in one tick.
+	r := start(t, guardWith("on_unknown: failure"),
+		`<KeepRunningUntilFailure><Inverter><ReactiveSequence><Guard/><Inverter><Guard/></Inverter></ReactiveSequence></Inverter></KeepRunningUntilFailure>`)
+	for _, value := range []bool{true, false} {
+		r.say(value)
+		r.run(time.Second)
+	}
+	r.apply(core.Event{Kind: core.Sample, Text: "garbled"})
+	r.say(true)
+	r.run(time.Second)
+	assert.Equal(t, core.Running, r.Phase)
+}
+
 func TestAHealthyTopicGetsTheTimeToHold(t *testing.T) {
 	for _, keys := range []string{"on_unknown: failure", "on_unknown: success", "give_up_after: 1s"} {
 		r := start(t, guardWith("hold_for: 3s, "+keys)+drives, guardedDrive)

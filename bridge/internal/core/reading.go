@@ -49,6 +49,10 @@ type ConditionState struct {
 	// Latest follows every sample. First is its first change since the last tick, if Changed.
 	Latest, First Reading
 	Changed       bool
+	// Before is what the last tick had to show, read or not, so that leaves of one binding agree.
+	// Lagged is set if that was a first change which had already changed again.
+	Before Truth
+	Lagged bool
 	// Holding is set while the expression is true and hold_for has not passed; Latest keeps its old truth.
 	Holding   bool
 	TrueSince time.Duration
@@ -129,8 +133,11 @@ func (c *Core) review(leaf *condition) {
 	_ = c.Machine.With(leaf.node, func(ctx *executive.Context) { c.refresh(ctx, leaf) })
 	if state.Latest.Truth != before {
 		c.GuardChanged = true
+		if !state.Changed && !state.Lagged {
+			state.Before = before
+		}
 		// Under on_unknown, a change that the tree cannot tell must not hide the next.
-		if !state.Changed || leaf.OnUnknown.Finished() && leaf.status(state.First.Truth) == leaf.status(state.Shown) {
+		if !state.Changed || leaf.OnUnknown.Finished() && leaf.status(state.First.Truth) == leaf.status(state.Before) {
 			state.Changed, state.First = true, state.Latest
 			c.AnyChanged = true
 		}
@@ -222,8 +229,8 @@ func (c *Core) releaseFirsts() {
 	c.AnyChanged = false
 	for i := range c.Conditions {
 		state := &c.Conditions[i]
-		if state.Changed && state.First.Truth != state.Latest.Truth {
-			c.GuardChanged = true
+		if state.Lagged = state.Changed && state.First.Truth != state.Latest.Truth; state.Lagged {
+			state.Before, c.GuardChanged, c.AnyChanged = state.First.Truth, true, true
 		}
 		state.Changed, state.First = false, Reading{}
 	}

@@ -63,10 +63,6 @@ func (w *world) findConditions() {
 				c.entries = append(c.entries, key)
 			}
 		}
-		if leaf.HoldFor > 0 && len(c.entries) > 0 {
-			// Entries that are equal now may not have been when each leaf's hold began.
-			name += fmt.Sprint(" ", leaf.Node)
-		}
 		if questions[name] == nil {
 			questions[name] = &question{}
 		}
@@ -140,11 +136,12 @@ func (w *world) show(c *executive.Context, leaf *condition, truth core.Truth) ex
 }
 
 // inputs reads a leaf's entries. An arbitrary one equals no other.
+// Nor does any under hold_for, where what it was before counts too.
 func (w *world) inputs(c *executive.Context, leaf *condition) (inputs []executive.Value, known bool) {
 	known = true
 	for _, key := range leaf.entries {
 		input := key.Get(c)
-		inputs, known = append(inputs, input), known && !input.IsNone()
+		inputs, known = append(inputs, input), known && !input.IsNone() && leaf.HoldFor == 0
 	}
 	return inputs, known
 }

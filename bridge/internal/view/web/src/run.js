@@ -30,7 +30,8 @@ export class Run {
     for (let i = 0; frame.m && i < frame.m.length; i += 2) (this.marks[frame.m[i]] ??= new Track()).add(moment, frame.m[i + 1]);
     for (const key in frame.s) this.set(key, moment, frame.s[key]);
     for (const event of frame.e ?? []) {
-      this.log.add(moment, { ...event, moment });
+      // Leaves that share a condition say the same thing at once.
+      if (this.log.moments.at(-1) !== moment || this.log.values.at(-1)?.text !== event.text) this.log.add(moment, { ...event, moment });
       if (event.goal) this.addGoalStep(event.node, { ...event.goal, moment });
     }
   }

@@ -3,7 +3,7 @@ import { twinKey } from "./panels.js";
 import { lastUpTo } from "./track.js";
 import { RESULTS, TRUTHS, shorten, stamp } from "./words.js";
 
-const LANE = 19, AXIS = 18, MAX_LANES = 8;
+const LANE = 19, AXIS = 23, MAX_LANES = 8;
 
 /** The leaves and guards through time. Its work grows with its width, not with the length of the run. */
 export class Timeline {

@@ -8,8 +8,9 @@ export function drawWhy(sight) {
   const stop = run.get("stop", moment);
   const succeeded = run.get("phase", moment) === "SUCCESS";
   const age = stop ? run.times[moment] - stop.t : 0;
-  byId("why").className = stop ? LEVEL_TONES[stop.level] : succeeded ? "success" : "running";
-  say("why-when", stop ? `Last stop · tick ${stop.tick} · ${stamp(stop.t)}${age > 0 ? ` · ${duration(age)} ago` : ""}` : "No stop");
+  const movedOn = stop && stop.level < 3 && (succeeded || run.times[run.goals.at(moment)?.steps[0].moment ?? 0] > stop.t);
+  byId("why").className = stop && !movedOn ? LEVEL_TONES[stop.level] : succeeded ? "success" : "running";
+  say("why-when", stop ? `${movedOn ? "Has gone on since this stop" : "Last stop"} · tick ${stop.tick} · ${stamp(stop.t)}${age > 0 ? ` · ${duration(age)} ago` : ""}` : "No stop");
   say("why-text", stop?.text ?? (succeeded ? "The mission succeeded, with no halt or failure." : "Nothing has been halted, and nothing has failed."));
   fill(byId("chain"), stop ? chainOf(stop, sight) : []);
   say("now", `Now: ${presentOf(sight)}`);

@@ -30,7 +30,7 @@ func TestARecordingReplaysAfterSIGKILL(t *testing.T) {
 		_, _ = bridge.Replay(t.Context(), "", folder, bridge.ReplayOptions{Timeline: &timeline})
 		return strings.Contains(timeline.String(), "goal 1 accepted")
 	}, time.Minute, 50*time.Millisecond)
-	require.NoError(t, run.Process.Signal(syscall.SIGKILL))
+	require.NoError(t, run.Signal(syscall.SIGKILL))
 	require.Equal(t, -1, run.Exit())
 
 	replay := w.Start("replay", folder)

@@ -3,7 +3,6 @@ package verify_test
 import (
 	"context"
 	"io/fs"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,11 +27,6 @@ func verifyShipped(t *testing.T, path string) *verify.Result {
 func shippedMissions(t *testing.T) []string {
 	paths, err := fs.Glob(config.Files, "missions/*.yaml")
 	require.NoError(t, err)
-	// This one guards no motion, and so may have nothing to prove.
-	const backup = "missions/backup.yaml"
-	if text, _ := fs.ReadFile(config.Files, backup); !strings.Contains(string(text), "invariants:") {
-		paths = slices.DeleteFunc(paths, func(path string) bool { return path == backup })
-	}
 	require.NotEmpty(t, paths)
 	return paths
 }

@@ -141,7 +141,8 @@ func TestALargeTreeFoldsSearchesAndWorksByKeyboard(t *testing.T) {
 	p.eval(`() => document.querySelector("#tree").focus()`)
 	p.press(input.ArrowDown)
 	p.await("#node", "^Check42_71")
-	p.press(input.ArrowLeft, input.Enter)
+	// Both keys come within one frame.
+	p.eval(`() => ["ArrowLeft", "Enter"].forEach((key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key})))`)
 	p.await("#node", "^Room42")
 	assert.NotContains(t, strings.Join(p.states(), " "), "Check42_")
 }

@@ -34,6 +34,7 @@ interface Goal { id: number; node: number; steps: (GoalStep & { moment: number }
 
 /** What each part of the page may ask of the whole. */
 interface Actions {
+  selected: number;
   seek(moment: number): void;
   select(node: number): void;
   redraw(): void;

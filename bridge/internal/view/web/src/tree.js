@@ -44,7 +44,7 @@ export class TreeView {
   /** Shows the whole tree if that can be read, and else the node that matters most. */
   fit() {
     const { left, top, width, height, places } = this.layout, scale = Math.min(1.15, this.scaleToFit(this.layout));
-    const focus = places.get(this.sight.selected) ?? places.get(this.focus) ?? { x: 0, y: 0 };
+    const focus = places.get(this.sight.actions.selected) ?? places.get(this.focus) ?? { x: 0, y: 0 };
     const middle = left + width / 2;
     this.fitted = true;
     if (scale >= READABLE_ZOOM || this.element.clientWidth < 600 && scale >= 0.35) this.centre(middle, top + height / 2 + 6, scale);
@@ -135,7 +135,8 @@ export class TreeView {
 
   /** The arrows move as the tree lies. @param {KeyboardEvent} event */
   key(event) {
-    const { tree, selected, actions } = this.sight, node = tree.nodes[selected];
+    // Keys can come faster than frames, so the selection that was last drawn may be behind.
+    const { tree, actions } = this.sight, { selected } = actions, node = tree.nodes[selected];
     const arrows = this.layout.across ? ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"] : ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
     if (event.key === "Enter") this.toggle(selected);
     else if (!arrows.includes(event.key)) return;

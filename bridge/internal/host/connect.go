@@ -151,7 +151,7 @@ func (h *Host) registered(id ros.GoalID) {
 // expect reports a server that discovery does not find. Only a leaf that needs it fails.
 func (h *Host) expect(kind, name string, ready func() bool) {
 	h.after(discoveryTime, func() {
-		if !ready() {
+		if !ready() && !h.finishing {
 			h.log.Warn(fmt.Sprintf("no %s server for %s yet: a leaf that needs it waits up to its server_timeout", kind, name))
 		}
 	})

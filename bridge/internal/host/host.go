@@ -63,6 +63,7 @@ type Host struct {
 	services   []*service
 	publishers []*publisher
 	closers    []io.Closer
+	finishing  bool
 	closed     bool
 }
 
@@ -183,6 +184,7 @@ func (h *Host) Finish(reason string) error {
 	if !h.connected {
 		return nil
 	}
+	h.finishing = true
 	deadline := time.Now().Add(ExitWait)
 	h.receive(core.Event{Kind: core.Stop, Text: reason})
 	h.step()

@@ -27,6 +27,7 @@ func TestExitIsBoundedAndNamesWhatHasNotStopped(t *testing.T) {
 		began := time.Now()
 		require.ErrorContains(r.t, r.Finish("asked"), "Drive ("+r.goals[0].ID.String()+" on /drive)")
 		require.Equal(r.t, host.ExitWait, time.Since(began))
+		require.Zero(r.t, r.logged("server for /ask yet"), "no leaf will need it now")
 	})
 }
 

@@ -55,6 +55,9 @@ type ReplayResult struct {
 // the first place where the mission acts otherwise. An empty missionPath is
 // then the mission in the recording. The error is for input that cannot be used.
 func Replay(ctx context.Context, missionPath, bagPath string, options ReplayOptions) (result *ReplayResult, err error) {
+	if isYAML(bagPath) {
+		return nil, fmt.Errorf("%s: this is a YAML file, not a bag (name the mission first, and the bag last)", bagPath)
+	}
 	reader, err := bag.Open(bagPath)
 	if err != nil {
 		return nil, err

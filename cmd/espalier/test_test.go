@@ -76,6 +76,7 @@ func TestReplayAndTestRefuseWhatTheyCannotUse(t *testing.T) {
 		"this is a mission, not a scenario": {"test", mission},
 		"this is a scenario, not a mission": {"verify", shippedScenarios + "door-closes.yaml"},
 		"a scenario names it under":         {"view", mission},
+		"name the mission first":            {"replay", recorded, mission},
 		"cannot read the file":              {"test", "absent.yaml"},
 		"is not a remap":                    {"replay", mission, recorded, "-r", "a=b"},
 		"is not empty":                      {"replay", recorded, "--record", "."},

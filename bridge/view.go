@@ -93,9 +93,6 @@ func (o ViewOptions) open(ctx context.Context) (*view.View, error) {
 	if isYAML(o.File) {
 		return v, o.playScenario(ctx, v)
 	}
-	if name := filepath.Base(o.File); filepath.Ext(name) == ".yaml" && name != "metadata.yaml" {
-		return nil, fmt.Errorf("%s: this is neither a recording nor a scenario (to watch a mission, use run --view)", o.File)
-	}
 	return v, o.playRecording(ctx, v)
 }
 

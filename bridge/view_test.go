@@ -10,7 +10,7 @@ import (
 
 func TestOpenViewNamesWhatItCannotShow(t *testing.T) {
 	for want, options := range map[string]bridge.ViewOptions{
-		"use run --view":                        {File: "../config/missions/door.yaml"},
+		"this is a mission, not a scenario":     {File: "../config/missions/door.yaml"},
 		"no such file":                          {File: "missing"},
 		"only a scenario takes another mission": {File: "recorded", Mission: "other.yaml"},
 		"give a free PORT":                      {Address: "nonsense"},

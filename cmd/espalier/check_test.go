@@ -76,7 +76,7 @@ func TestTheBackupMissionMissesARecoveryOnceItsSilenceIsGone(t *testing.T) {
 	require.NoError(t, os.CopyFS(folder, os.DirFS("../../config")))
 	replaceIn(t, filepath.Join(folder, "trees/backup.xml"), "espalier:ignore", "")
 	_, stdout, _ := commandLine(t, "check", filepath.Join(folder, "missions/backup.yaml"))
-	assert.Regexp(t, `(?s)UseBackupService.*\[missed-recovery\].*<ReactiveFallback>.*0 errors, 1 warning`, stdout)
+	assert.Regexp(t, `(?s)FirstBackup.*\[missed-recovery\].*<ReactiveFallback>.*0 errors, 1 warning`, stdout)
 }
 
 func replaceIn(t *testing.T, path, from, to string) {

@@ -21,7 +21,7 @@ func TestPanicInANodeCancels(t *testing.T) {
 }
 
 func TestExitIsBoundedAndNamesWhatHasNotStopped(t *testing.T) {
-	run(t, `<Drive/>`, func(r *rig) {
+	run(t, `<Sequence><Drive/><Ask/></Sequence>`, func(r *rig) {
 		r.pass(period)
 		r.port.Freeze()
 		began := time.Now()

@@ -91,12 +91,7 @@ func (m *mcapPart) load(chunk mcap.Chunk, p *pass) (stream, error) {
 		if stored.LogTime < p.first || stored.LogTime > p.last || p.Topics != nil && !p.wanted[t] {
 			return nil
 		}
-		message, borrowed, err := p.message(t, stored.LogTime, stored.Data)
-		if borrowed {
-			// The decoder's buffer is needed again if the next chunk overlaps.
-			s.payloads = append(s.payloads, message.Data...)
-			message.Data = slices.Clip(s.payloads[len(s.payloads)-len(message.Data):])
-		}
+		message, err := p.message(t, stored.LogTime, stored.Data)
 		s.messages = append(s.messages, message)
 		if s.size += len(message.Data) + messageOverhead; p.held+s.size > maxHeld {
 			return fmt.Errorf("putting its chunks in order of time takes over the limit of %d MiB", maxHeld>>20)
@@ -114,7 +109,6 @@ func (m *mcapPart) load(chunk mcap.Chunk, p *pass) (stream, error) {
 type chunkStream struct {
 	pass     *pass
 	messages []Message
-	payloads []byte // that messages borrow
 	taken    int
 	size     int
 }
@@ -131,5 +125,5 @@ func (s *chunkStream) next(m *Message) (bool, error) {
 func (s *chunkStream) close() {
 	clear(s.messages)
 	s.pass.held -= s.size
-	s.pass.spare = &chunkStream{pass: s.pass, messages: s.messages[:0], payloads: s.payloads[:0]}
+	s.pass.spare = &chunkStream{pass: s.pass, messages: s.messages[:0]}
 }

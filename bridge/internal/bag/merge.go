@@ -18,15 +18,16 @@ type Query struct {
 	From, Until int64
 	// AsWritten keeps the recorder's order, even where its clock stepped back.
 	AsWritten bool
-	// Borrow makes Message.Data, and whatever is decoded from it, valid only
-	// until the next message. It saves an allocation for each payload.
-	Borrow bool
 	// NoData leaves Message.Data nil.
 	NoData bool
 }
 
 // maxHeld bounds the messages that wait in memory for their turn.
 const maxHeld = 512 << 20
+
+// ballastSize is held, unused, by a long pass. So little else stays alive that
+// the collector would run after every few payloads, and take a third of the time.
+const ballastSize = 16 << 20
 
 // segment is a run of messages that is read as one: a chunk of an MCAP file,
 // or a whole SQLite file. Segments may overlap in time.
@@ -50,6 +51,8 @@ type pass struct {
 	inflater    inflater
 	held        int
 	spare       *chunkStream // a finished chunk, whose buffers the next one takes
+	copied      int64
+	ballast     []byte
 }
 
 func (r *Reader) newPass(q Query) *pass {
@@ -63,19 +66,20 @@ func (r *Reader) newPass(q Query) *pass {
 	return p
 }
 
-// message reports whether its Data is still the stored bytes themselves.
-func (p *pass) message(t *Topic, time int64, stored []byte) (m Message, borrowed bool, err error) {
+// message copies a payload out of the storage's buffer.
+func (p *pass) message(t *Topic, time int64, stored []byte) (m Message, err error) {
 	m = Message{Topic: t, Time: time}
 	switch {
 	case p.NoData:
 	case bytes.HasPrefix(stored, []byte(zstdMagic)) && t.Format == "cdr":
 		m.Data, err = p.inflater.inflate(t, stored)
-	case p.Borrow:
-		m.Data, borrowed = slices.Clip(stored), true
 	default:
 		m.Data = bytes.Clone(stored)
 	}
-	return m, borrowed, err
+	if p.copied += int64(len(m.Data)); p.copied > ballastSize && p.ballast == nil {
+		p.ballast = make([]byte, ballastSize)
+	}
+	return m, err
 }
 
 // Messages streams the selected messages by time, and those of equal time in

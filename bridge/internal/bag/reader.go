@@ -38,7 +38,7 @@ type Reader struct {
 type Message struct {
 	Topic *Topic
 	Time  int64
-	Data  []byte // decompressed, and the caller's to keep unless Query.Borrow is set
+	Data  []byte // decompressed, and the caller's to keep
 }
 
 // Open opens a bag's folder, its metadata.yaml, or one storage file alone. It

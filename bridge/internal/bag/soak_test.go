@@ -65,25 +65,22 @@ func peakLiveHeap(t *testing.T, folder string) (mebibytes float64) {
 	return mebibytes
 }
 
-// compare times a query beside rosbags, and returns how many times faster it
-// is with borrowed payloads. Each side counts its best of three, taken in
-// turns, since a busy machine slows even CPU time.
+// compare times a query beside rosbags, and returns how many times faster it is.
+// Each side counts its best of three, taken in turns, since a busy machine slows even CPU time.
 func compare(t *testing.T, folder string, topics ...string) float64 {
 	flags := []string{"--count-only"}
 	for _, name := range topics {
 		flags = append(flags, "--topic", name)
 	}
-	kept, borrowed, peer := math.Inf(1), math.Inf(1), math.Inf(1)
+	ours, peer := math.Inf(1), math.Inf(1)
 	for range 3 {
 		report := bagtest.Rosbags(t, folder, flags...)
-		_, keeping := decodeAll(t, folder, bag.Query{Topics: topics}, func() {})
-		count, borrowing := decodeAll(t, folder, bag.Query{Topics: topics, Borrow: true}, func() {})
+		count, cpu := decodeAll(t, folder, bag.Query{Topics: topics}, func() {})
 		require.Equal(t, report.MessageCount, count)
-		kept, borrowed, peer = min(kept, keeping.Seconds()), min(borrowed, borrowing.Seconds()), min(peer, report.CPUSeconds)
+		ours, peer = min(ours, cpu.Seconds()), min(peer, report.CPUSeconds)
 	}
-	t.Logf("topics %v: rosbags %.2f s of CPU; borrowing %.2f s (%.1f times faster); keeping %.2f s (%.1f times)",
-		topics, peer, borrowed, peer/borrowed, kept, peer/kept)
-	return peer / borrowed
+	t.Logf("topics %v: %.2f s of CPU, and rosbags %.2f s: %.1f times faster", topics, ours, peer, peer/ours)
+	return peer / ours
 }
 
 func TestSoakAnHourIsReadFiveTimesFasterThanRosbags(t *testing.T) {

@@ -178,7 +178,7 @@ func (s *rowStream) next(m *Message) (more bool, err error) {
 	if t == nil {
 		return false, fmt.Errorf("corrupt: a message is on topic %d, which the file does not define", s.row.ColumnInt64(0))
 	}
-	*m, _, err = s.pass.message(t, s.row.ColumnInt64(1), s.row.ColumnRawBlob(2))
+	*m, err = s.pass.message(t, s.row.ColumnInt64(1), s.row.ColumnRawBlob(2))
 	return true, err
 }
 

@@ -86,13 +86,6 @@ func TestQueriesAgreeWithFilteringAList(t *testing.T) {
 				slices.SortStableFunc(want, func(a, b sample) int { return cmp.Compare(a.time, b.time) })
 			}
 			require.Equal(t, want, samplesOf(readAll(t, r, q)), "seed %d, %+v", seed, q)
-			q.Borrow = true
-			var borrowed []sample
-			for m, err := range r.Messages(q) {
-				require.NoError(t, err)
-				borrowed = append(borrowed, sample{m.Topic.Name, m.Time, string(m.Data)})
-			}
-			require.Equal(t, want, borrowed, "seed %d, %+v", seed, q)
 		}
 	}
 }

@@ -15,4 +15,4 @@ bin/espalier test test/scenarios
 # Tests that start processes mostly wait, so more of them run at once than there are cores.
 ESPALIER_TEST_BINARY=$PWD/bin/espalier go test -race -count 1 -parallel 4 ./...
 # Only -v shows that this suite was skipped for want of ROS 2.
-[ -n "${AMENT_PREFIX_PATH:-}" ] || go test -v ./test/ros2
+[ -n "${AMENT_PREFIX_PATH:-}" ] || go test -race -v ./test/ros2

@@ -51,11 +51,19 @@ func (c *check) see(h *happening) {
 		}
 	case c.closer.match(h):
 		c.close()
-	case c.wanted[c.step].match(h):
+	case c.awaits(h):
 		c.advance()
 	case c.wanted[c.step].fields != nil && c.wanted[c.step].concerns(h):
 		c.lastMiss = shown(&c.wanted[c.step].fields.template, values.Of(h.message))
 	}
+}
+
+// awaits tells whether a happening is the next step. Every step sees it, so that nth counts through the whole window.
+func (c *check) awaits(h *happening) (next bool) {
+	for i := range c.wanted {
+		next = c.wanted[i].match(h) && i == c.step || next
+	}
+	return next
 }
 
 func (c *check) advance() {
@@ -79,6 +87,8 @@ func (c *check) close() {
 	}
 	c.closed = true
 	switch {
+	case len(c.openers) == 1 && c.after != nil && c.of != nil:
+		c.fail("cannot check %v: %s never happened after %s%s", c.expectation, c.of.text, c.after.text, c.run.unfinished())
 	case len(c.openers) > 0:
 		c.fail("cannot check %v: %s never happened%s", c.expectation, c.openers[0].text, c.run.unfinished())
 	case c.count >= c.least:

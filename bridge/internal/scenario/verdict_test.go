@@ -1,0 +1,25 @@
+package scenario_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestNthInAnOrderCountsFromTheStartOfTheWindow(t *testing.T) {
+	const thrice = `<Repeat num_cycles="3"><Go/></Repeat>`
+	for expectation, holds := range map[string]bool{
+		"order: [{goal: Go, nth: 1}, {goal: Go, nth: 2}, {goal: Go, nth: 3}]": true,
+		"order: [{succeeded: Go, nth: 2}, {goal: Go, nth: 3}]":                true,
+		"{order: [{goal: Go}, {goal: Go, nth: 2}], after: 1s}":                true,
+		"order: [{goal: Go, nth: 2}, {goal: Go, nth: 1}]":                     false,
+		"order: [{succeeded: Go, nth: 2}, {goal: Go, nth: 1}]":                false,
+	} {
+		_, failures := run(t, thrice, "expect:\n  - "+expectation)
+		assert.Equal(t, holds, len(failures) == 0, "%s: %v", expectation, failures)
+	}
+	_, failures := run(t, "<Go/>", "expect: [{goal: Go, after: 5ms, within: 1s, of: {goal: Go}}]")
+	require.Len(t, failures, 1)
+	assert.Contains(t, failures[0], "a goal of Go never happened after 5ms")
+}

@@ -48,13 +48,18 @@ func (k NoticeKind) stage() int {
 		return 1
 	case ConditionRead:
 		return 2
+	case LeafFailed:
+		return 3
 	case GoalSent, CallSent, Published:
-		return 4
-	case InvariantBroken, MissionEnded:
 		return 5
+	case InvariantBroken, MissionEnded:
+		return 6
 	}
-	return 3
+	return 4
 }
+
+// IsCause tells the notices that a tick acts on from those that come of it.
+func (k NoticeKind) IsCause() bool { return k.stage() <= LeafFailed.stage() }
 
 // Notice is one thing to tell people. Which fields count depends on its kind.
 type Notice struct {

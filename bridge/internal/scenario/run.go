@@ -41,6 +41,9 @@ type run struct {
 	driver  *replay.Driver
 	mocks   replay.Mocks
 	checks  []*check
+	// turns are the nodes' changes in this step. They wait for their causes, which the timeline tells only after the tick.
+	turns    []happening
+	timeline replay.Timeline
 	// triggers is by event, and waiting lists the events that wait for a happening.
 	triggers []matcher
 	waiting  []int
@@ -73,7 +76,8 @@ func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Result, error)
 	}
 	r.driver = replay.NewDriver(s.Plan, start)
 	r.driver.Core.Observer = r.observer()
-	r.driver.Taps = append([]replay.Tap{r, &replay.Timeline{Notice: r.notice}}, options.Taps...)
+	r.timeline.Notice = r.notice
+	r.driver.Taps = append([]replay.Tap{r}, options.Taps...)
 	if err := r.driver.Run(ctx, s.start, r, cmp.Or(s.duration, limit)); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
@@ -137,13 +141,25 @@ func (r *run) Start(d *replay.Driver) {
 // Do hands an effect to the mocks.
 func (r *run) Do(d *replay.Driver, effect core.Effect) { r.mocks.Do(d, effect) }
 
-func (r *run) Started(*core.Core)               {}
-func (r *run) Stepped(core.Clock, *core.Output) {}
+func (r *run) Started(c *core.Core) { r.timeline.Started(c) }
 
-func (r *run) Applied(_ core.Clock, event core.Event) {
+func (r *run) Stepped(clock core.Clock, out *core.Output) {
+	r.timeline.Stepped(clock, out)
+	r.seeTurns()
+}
+
+func (r *run) seeTurns() {
+	for i := range r.turns {
+		r.see(&r.turns[i])
+	}
+	r.turns = r.turns[:0]
+}
+
+func (r *run) Applied(clock core.Clock, event core.Event) {
 	if event.Kind == core.Sample {
 		r.see(&happening{kind: "message", subject: int64(event.Endpoint), message: event.Message})
 	}
+	r.timeline.Applied(clock, event)
 }
 
 func (r *run) fire(index int) {
@@ -177,6 +193,9 @@ func (r *run) see(h *happening) {
 }
 
 func (r *run) notice(_ time.Duration, n core.Notice) {
+	if !n.Kind.IsCause() {
+		r.seeTurns()
+	}
 	r.say(n.String())
 	h := happening{kind: r.noticeKind[n.Kind], subject: int64(n.Node), detail: string(n.Reason), message: n.Message}
 	switch n.Kind {
@@ -211,14 +230,14 @@ func (r *run) observer() *executive.Observer {
 		Visited: func(node executive.NodeID, result executive.Status) {
 			reached[node].add(result.String())
 			if wanted && (result != executive.Running || !running[node]) {
-				r.see(&happening{kind: "node", subject: int64(node), detail: result.String()})
+				r.turns = append(r.turns, happening{kind: "node", subject: int64(node), detail: result.String()})
 			}
 			running[node] = result == executive.Running
 		},
 		Halted: func(node executive.NodeID) {
 			reached[node].add(halted)
 			running[node] = false
-			r.see(&happening{kind: "node", subject: int64(node), detail: halted})
+			r.turns = append(r.turns, happening{kind: "node", subject: int64(node), detail: halted})
 		},
 	}
 }

@@ -23,3 +23,20 @@ func TestNthInAnOrderCountsFromTheStartOfTheWindow(t *testing.T) {
 	require.Len(t, failures, 1)
 	assert.Contains(t, failures[0], "a goal of Go never happened after 5ms")
 }
+
+func TestANodeTurnsAfterItsCauseAndBeforeItsEffects(t *testing.T) {
+	const once = "events: [{topic: open, message: {data: true}}]\nduration: 1s\n"
+	for _, c := range []struct{ tree, text, order string }{
+		{"<Go/>", "", "{node: Go, is: running}, {goal: Go}, {succeeded: Go}, {node: Go, is: success}"},
+		{"<Go/>", "actions: {Go: {abort_after: 1s}}\n", "{failed: Go}, {node: Go, is: failure}"},
+		{guarded, once, "{condition: IsOpen, is: unknown}, {node: Go, is: halted}, {cancel: Go}"},
+		{"<Go/>", "events: [{name: end, at: 0.5s, do: stop}]\n", "end, {node: Go, is: halted}, {cancel: Go}"},
+		{
+			"<Parallel><Go/><Unlock/></Parallel>", "services: {Unlock: {reply_after: 0.5s, response: {success: false}}}\n",
+			"{failed: Unlock}, {node: Unlock, is: failure}, {node: Go, is: halted}, {cancel: Go}",
+		},
+	} {
+		_, failures := run(t, c.tree, c.text+"expect: [order: ["+c.order+"]]")
+		assert.Empty(t, failures, c.order)
+	}
+}

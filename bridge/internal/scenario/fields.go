@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/replay"
@@ -46,21 +47,21 @@ func readMessage(n yamlfile.Node, t *msgs.Type) *msgs.Message {
 	return message
 }
 
-// match tells whether a message has these fields. Nil fields match every message.
-func (f *fields) match(message *msgs.Message) bool {
-	return f == nil || message != nil && matches(&f.template, values.Of(message))
+// match tells whether a message has these fields at a ROS time. Nil fields match every message.
+func (f *fields) match(message *msgs.Message, now time.Duration) bool {
+	return f == nil || message != nil && matches(&f.template, values.Of(message), now)
 }
 
-func matches(want *mission.Template, got executive.Value) bool {
+func matches(want *mission.Template, got executive.Value, now time.Duration) bool {
 	switch {
 	case !want.Literal.IsNone():
-		converted, err := values.Convert(want.Field, want.Literal, 0)
+		converted, err := values.Convert(want.Field, want.Literal, now)
 		return err == nil && near(values.Of(converted), got)
 	case want.IsList:
 		items, ok := got.List()
 		ok = ok && items.Len() == len(want.Parts)
 		for i := 0; ok && i < len(want.Parts); i++ {
-			ok = matches(&want.Parts[i], items.Index(i))
+			ok = matches(&want.Parts[i], items.Index(i), now)
 		}
 		return ok
 	}
@@ -70,7 +71,7 @@ func matches(want *mission.Template, got executive.Value) bool {
 		if !found {
 			field = planarField(message, want.Names[i], &want.Parts[i])
 		}
-		ok = matches(&want.Parts[i], values.Of(field))
+		ok = matches(&want.Parts[i], values.Of(field), now)
 	}
 	return ok
 }

@@ -21,6 +21,8 @@ type happening struct {
 	// detail is a truth, a status or a reason.
 	detail  string
 	message *msgs.Message
+	// now is the ROS time.
+	now time.Duration
 }
 
 // pattern picks happenings out.
@@ -195,7 +197,7 @@ type matcher struct {
 }
 
 func (m *matcher) match(h *happening) bool {
-	if m.pattern == nil || !m.concerns(h) || !m.fields.match(h.message) {
+	if m.pattern == nil || !m.concerns(h) || !m.fields.match(h.message, h.now) {
 		return false
 	}
 	m.matches++

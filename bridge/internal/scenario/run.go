@@ -180,6 +180,7 @@ func (e *event) label() string {
 }
 
 func (r *run) see(h *happening) {
+	h.now = r.driver.Now.ROS
 	for _, c := range r.checks {
 		c.see(h)
 	}

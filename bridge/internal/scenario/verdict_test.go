@@ -40,3 +40,11 @@ func TestANodeTurnsAfterItsCauseAndBeforeItsEffects(t *testing.T) {
 		assert.Empty(t, failures, c.order)
 	}
 }
+
+func TestAStampOfNowMatchesTheTimeOfTheHappening(t *testing.T) {
+	const stamped = "  Mark: {topic: mark, type: std_msgs/msg/Header, message: {stamp: now}}\n  Blank: {topic: mark, type: std_msgs/msg/Header}\n"
+	_, failures := run(t, "<Sequence><Go/><Mark/><Blank/></Sequence>", `expect:
+  - {publish: Mark, with: {stamp: now}}
+  - never: {publish: Blank, with: {stamp: now}}`, stamped)
+	assert.Empty(t, failures)
+}

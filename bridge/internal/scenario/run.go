@@ -243,7 +243,21 @@ func (r *run) observer() *executive.Observer {
 	}
 }
 
+// seeExit tells of the goals that a live run would name as it exits, which may be before their cancel_timeout.
+func (r *run) seeExit() {
+	if r.driver.Core.Phase.Live() {
+		return
+	}
+	for _, g := range r.driver.Core.Tracker.Goals {
+		if g.Out() && !g.Unconfirmed {
+			r.say(fmt.Sprintf("%s: goal %d has not ended at the exit", g.Name, g.ID))
+			r.see(&happening{kind: r.noticeKind[core.StopUnconfirmed], subject: int64(g.Owner)})
+		}
+	}
+}
+
 func (r *run) finish() {
+	r.seeExit()
 	r.over = true
 	for _, c := range r.checks {
 		c.finish()

@@ -48,3 +48,12 @@ func TestAStampOfNowMatchesTheTimeOfTheHappening(t *testing.T) {
   - never: {publish: Blank, with: {stamp: now}}`, stamped)
 	assert.Empty(t, failures)
 }
+
+func TestAGoalThatOutlastsTheExitIsUnconfirmed(t *testing.T) {
+	const deaf = closes + "actions: {Go: {succeed_after: never, cancel: ignore}}\n"
+	timeline, failures := run(t, guarded, deaf+"expect: [never: {unconfirmed: Go}]")
+	require.Len(t, failures, 1)
+	assert.Contains(t, timeline, "3.500  Go: goal 1 has not ended at the exit")
+	_, failures = run(t, guarded, closes+"actions: {Go: {succeed_after: never, stop_after: 2s}}\nexpect: [never: {unconfirmed: Go}]")
+	assert.Empty(t, failures)
+}

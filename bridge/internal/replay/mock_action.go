@@ -80,6 +80,9 @@ func (h Goal) Answer(accept bool) {
 	m.driver.After(g.mock.EndAfter, func() { h.End(g.mock.Ending, nil) })
 }
 
+// Accepted tells whether the server has accepted the goal.
+func (h Goal) Accepted() bool { return h.goal.status != goals.StatusUnknown }
+
 // Feed sends feedback, if the goal is active.
 func (h Goal) Feed(feedback *msgs.Message) {
 	if h.goal.active() {

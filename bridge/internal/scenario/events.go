@@ -171,6 +171,9 @@ func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapp
 		if !ok {
 			return fmt.Errorf("%s has no such goal at its server", name)
 		}
+		if state == "rejected" && goal.Accepted() {
+			return fmt.Errorf("the goal of %s has been accepted already (give its mock a later accept_after, or abort it)", name)
+		}
 		if goal.Answer(state != "rejected"); feedback != nil {
 			goal.Feed(feedback)
 		}

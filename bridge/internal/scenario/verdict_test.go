@@ -57,3 +57,11 @@ func TestAGoalThatOutlastsTheExitIsUnconfirmed(t *testing.T) {
 	_, failures = run(t, guarded, closes+"actions: {Go: {succeed_after: never, stop_after: 2s}}\nexpect: [never: {unconfirmed: Go}]")
 	assert.Empty(t, failures)
 }
+
+func TestAnAcceptedGoalCannotBeRejected(t *testing.T) {
+	_, failures := run(t, "<Go/>", "events: [{at: 0.1s, goal: Go, is: rejected}]")
+	require.Len(t, failures, 1)
+	assert.Contains(t, failures[0], "this event cannot happen: the goal of Go has been accepted already")
+	_, failures = run(t, "<Go/>", "events: [{at: 5ms, goal: Go, is: rejected}]\nexpect: [{failed: Go, reason: rejected}]")
+	assert.Empty(t, failures)
+}

@@ -54,6 +54,12 @@ func (p *Program) Locate(node NodeID, key string) BlackboardEntry {
 	return found
 }
 
+// Declares tells whether a node's key has an entry from the start, even an empty one.
+func (p *Program) Declares(node NodeID, key string) bool {
+	_, entry := p.locate(p.nodes[node].scope, key)
+	return entry >= 0 && p.entries[entry].Exists
+}
+
 // reserve gives a key its index at load. The entry does not exist until something creates it.
 func (p *Program) reserve(from int32, key string) int32 {
 	home, entry := p.locate(from, key)

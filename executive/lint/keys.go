@@ -31,6 +31,8 @@ type read struct {
 	entry
 	by   *node
 	name string
+	// updates is set for a script's = or +=, which needs the entry to exist.
+	updates bool
 }
 
 // traffic is all that the nodes do with the blackboard.
@@ -39,6 +41,8 @@ type traffic struct {
 	reads   []read
 	isRead  map[entry]bool
 	written map[entry]bool
+	// created marks the entries that a port names, or that something other than such an update writes.
+	created map[entry]bool
 	// sensed marks the entries that a leaf writes through a port, and that so can change at any time.
 	sensed map[entry]bool
 	// writes lists the written entries in the order of the tree.
@@ -51,13 +55,19 @@ type traffic struct {
 // checkKeys reports entries that are read and never written. It also finds the
 // script conditions that ask about the world, which the other rules then take for guards.
 func (t *tree) checkKeys() {
-	b := &traffic{tree: t, isRead: map[entry]bool{}, written: map[entry]bool{}, sensed: map[entry]bool{}, scripts: map[string]*script.Script{}}
+	b := &traffic{
+		tree: t, isRead: map[entry]bool{}, written: map[entry]bool{}, created: map[entry]bool{}, sensed: map[entry]bool{},
+		scripts: map[string]*script.Script{},
+	}
 	for i := range t.nodes {
 		b.scan(&t.nodes[i])
 	}
 	hints := 0
 	for _, r := range b.reads {
 		unset := !b.written[r.entry] && t.program.Locate(r.by.Node, r.name).Value.IsNone()
+		if r.updates {
+			unset = !b.created[r.entry] && !t.program.Declares(r.by.Node, r.name)
+		}
 		if r.by.is("ScriptCondition") && (unset || b.sensed[r.entry]) {
 			r.by.Effect = Declared
 		}
@@ -83,9 +93,14 @@ func (b *traffic) reportUnset(r read, meant string) {
 		return
 	}
 	f.Message = fmt.Sprintf("%s reads {%s}, which nothing writes: it will find no value", r.by.Name, r.name)
+	if r.updates {
+		f.Message = fmt.Sprintf("%s assigns to {%s}, which nothing creates: that is a fault, since only := makes an entry", r.by.Name, r.name)
+	}
 	switch {
 	case meant != "":
 		f.Fix = fmt.Sprintf("did you mean {%s}?", meant)
+	case inMain && r.updates:
+		f.Fix = "give it a first value, or create it with := in an earlier node"
 	case inMain:
 		f.Fix = "give it a first value, or write it in an earlier node"
 	default:
@@ -99,7 +114,7 @@ func (b *traffic) reportUnset(r read, meant string) {
 func (b *traffic) nearest(e entry) string {
 	const longestKey = 64
 	for _, other := range b.writes[:min(len(b.writes), mostHints)] {
-		if other.subTree == e.subTree && !b.isRead[other] && max(len(e.key), len(other.key)) <= longestKey &&
+		if other != e && other.subTree == e.subTree && !b.isRead[other] && max(len(e.key), len(other.key)) <= longestKey &&
 			levenshtein.ComputeDistance(strings.ToLower(e.key), strings.ToLower(other.key)) <= min(len(e.key)/3, 2) {
 			return other.key
 		}
@@ -137,6 +152,7 @@ func (b *traffic) scan(n *node) {
 		case !isKey:
 		case port.Direction == bt.Input || slices.Contains(n.Inputs, port.Name):
 			b.read(n, key)
+			b.created[b.entry(n, key)] = true
 		default:
 			b.write(n, key)
 			b.sensed[b.entry(n, key)] = true
@@ -154,14 +170,22 @@ func (b *traffic) scanScript(n *node, source string) {
 	if code == nil {
 		return
 	}
-	assigned := make([]bool, len(code.Names))
+	assigned, created := make([]bool, len(code.Names)), make([]bool, len(code.Names))
 	for _, index := range code.Assigned {
 		assigned[index] = true
 	}
+	for _, index := range code.Created {
+		created[index] = true
+	}
 	for index, name := range code.Names {
-		if assigned[index] {
+		switch {
+		case created[index]:
 			b.write(n, name)
-		} else {
+		case assigned[index]:
+			e := b.entry(n, name)
+			b.reads = append(b.reads, read{entry: e, by: n, name: name, updates: true})
+			b.update(e)
+		default:
 			b.read(n, name)
 		}
 	}
@@ -169,11 +193,17 @@ func (b *traffic) scanScript(n *node, source string) {
 
 func (b *traffic) read(n *node, key string) {
 	e := b.entry(n, key)
-	b.reads, b.isRead[e] = append(b.reads, read{e, n, key}), true
+	b.reads, b.isRead[e] = append(b.reads, read{entry: e, by: n, name: key}), true
 }
 
 func (b *traffic) write(n *node, key string) {
-	if e := b.entry(n, key); !b.written[e] {
+	e := b.entry(n, key)
+	b.created[e] = true
+	b.update(e)
+}
+
+func (b *traffic) update(e entry) {
+	if !b.written[e] {
 		b.writes, b.written[e] = append(b.writes, e), true
 	}
 }

@@ -92,6 +92,9 @@ func (p *parser) assignment(target *expr, operator op) *expr {
 		return target
 	}
 	p.script.Assigned = append(p.script.Assigned, target.name)
+	if symbol.text == ":=" {
+		p.script.Created = append(p.script.Created, target.name)
+	}
 	p.advance()
 	update, _ := infix(token{kind: tokenSymbol, text: symbol.text[:len(symbol.text)-1]})
 	return p.node(expr{op: operator, update: update, name: target.name, text: symbol.text, left: target, right: p.expression(levelAssign)})

@@ -26,6 +26,8 @@ type Script struct {
 	Names []string
 	// Assigned indexes the names that the script writes.
 	Assigned []int
+	// Created indexes those that it writes with :=. The other assignments need the entry to exist.
+	Created []int
 	// Terms counts the names, literals and operators.
 	Terms int
 	// Discarded is the first statement that is neither the last nor assigns anything.

@@ -197,6 +197,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestAnExcerptIsInTheDeclaredEncoding(t *testing.T) {
+	latin1 := `<?xml version="1.0" encoding="ISO-8859-1"?>` + tree(strings.Replace(hazard, `"Door"`, "\"Door\" name=\"T\xfcr\"", 1))
+	report := files{"m.yaml": header + door + walk, "t.xml": latin1}.check(t)
+	require.Equal(t, "t.xml:3 stale-guard", report.summary())
+	assert.Equal(t, `<Condition ID="Door" name="Tür"/>`, report.Findings[0].Source)
+}
+
 func TestAFileWithTooMuchWorkIsRefused(t *testing.T) {
 	var trees strings.Builder
 	for i := range 150 {

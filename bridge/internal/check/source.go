@@ -4,8 +4,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
+	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -26,8 +28,20 @@ func (c *checker) text(path string) string {
 		read = readStart
 	}
 	data, _ := read(path)
-	data, _, _ = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	data, _, _ = transform.Bytes(unicode.BOMOverride(declaredEncoding(data).NewDecoder()), data)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+}
+
+var declaration = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']*)["']`)
+
+// declaredEncoding reads an XML declaration as the loader does: one that can be read as ASCII is not in UTF-16.
+func declaredEncoding(data []byte) encoding.Encoding {
+	if match := declaration.FindSubmatch(data[:min(len(data), 256)]); match != nil {
+		if named, name := charset.Lookup(string(match[1])); named != nil && !strings.HasPrefix(name, "utf-") {
+			return named
+		}
+	}
+	return encoding.Nop
 }
 
 func readStart(path string) ([]byte, error) {

@@ -167,6 +167,21 @@ func (p *Probe) Widen(limit int, widened func(key string)) {
 	}
 }
 
+// WidenSince makes arbitrary each entry whose value has changed since a Mark. It names those entries.
+func (p *Probe) WidenSince(mark *Mark, widened func(key string)) {
+	p.grow()
+	for _, index := range p.kept {
+		now, before := &p.m.env.Entries[index], p.entries[index].initial
+		if at := slices.IndexFunc(mark.entries, func(e indexed[value.Entry]) bool { return e.index == index }); at >= 0 {
+			before = mark.entries[at].item
+		}
+		if !now.Value.IsNone() && !now.Value.Equal(before.Value) {
+			now.Value = value.Arbitrary()
+			widened(p.nameOf(index))
+		}
+	}
+}
+
 func (p *Probe) nameOf(index int32) string {
 	for _, scope := range p.m.program.scopes {
 		for name, entry := range scope.entries {

@@ -24,6 +24,7 @@ func (w *world) assumptions() []string {
 	}
 	add("What these leaves take from messages may be any value: %s.", w.messageReaders())
 	add("These entries may hold any value once they have had "+fmt.Sprint(w.limit)+" different ones: %s.", slices.Clone(w.widened))
+	add("These entries may hold any value once a ForEach has changed them after its second round in a tick: %s.", slices.Clone(w.counted))
 	add("These loops may run any number of times: %s.", cast[lengthy])
 	add("These nodes read such values, so they may do whatever any value would make them do: %s.", cast[confused])
 	add("These Nav2 nodes may do whatever any pose, path or error code would make them do: %s.", cast[navigation])

@@ -17,6 +17,10 @@ type blindSend struct{}
 
 func (w *world) tickBound(c *executive.Context) (result executive.Status) {
 	w.hear(c)
+	if r := &w.roles[c.Node()]; r.visits < maxRounds && len(w.limiting[c.Node()]) > 0 && w.Tree.Leaves[c.Node()].Kind == core.PublisherLeaf {
+		r.visits++
+		w.published++
+	}
 	if c.Status() == executive.Running {
 		w.fillUnwritten(c)
 	}

@@ -35,6 +35,8 @@ type role struct {
 	// reason is the entry where a leaf says why it failed, and turn the last tick in which it had news.
 	reason executive.Key
 	turn   int
+	// visits counts a publisher's ticks within that one.
+	visits int
 	// feedback is set for an action that copies some, and replaces if it can replace its goal.
 	feedback *msgs.Message
 	replaces bool

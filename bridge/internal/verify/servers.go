@@ -23,7 +23,7 @@ func (w *world) hear(c *executive.Context) {
 	if r.turn == w.turn {
 		return
 	}
-	r.turn = w.turn
+	r.turn, r.visits = w.turn, 0
 	if g := w.wanted(c.Node()); g != nil {
 		if g.Phase >= goals.Sent && r.feedback != nil {
 			// What it writes is arbitrary, which covers there being no feedback.

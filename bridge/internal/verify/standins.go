@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"encoding/binary"
+	"fmt"
 	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
@@ -13,6 +15,9 @@ import (
 // maxRounds is how often a stand-in ticks one child within a tick. Twice is enough to break at_most_once.
 const maxRounds = 2
 
+// maxItems bounds the different states that a ForEach may pass through within a tick.
+const maxItems = 256
+
 // standInFor gives the stand-in of a built-in node that has read an arbitrary value.
 func (w *world) standInFor(node *executive.NodeInfo) tickFunc {
 	switch id := node.ID; {
@@ -20,7 +25,9 @@ func (w *world) standInFor(node *executive.NodeInfo) tickFunc {
 		return w.returning(executive.Success, executive.Failure)
 	case strings.HasPrefix(id, "Switch"):
 		return w.anyCase
-	case id == "Repeat" || id == "RetryUntilSuccessful" || id == "ForEach" || strings.HasPrefix(id, "Loop"):
+	case id == "ForEach":
+		return w.anyList
+	case id == "Repeat" || id == "RetryUntilSuccessful" || strings.HasPrefix(id, "Loop"):
 		return w.anyLoop
 	}
 	return w.anyNode
@@ -108,6 +115,50 @@ func (w *world) anyLoop(c *executive.Context) executive.Status {
 		c.ResetChild(0)
 	}
 	return w.anyResult(c)
+}
+
+// anyList is a ForEach over any list. Unlike the other loops it may run any
+// number of rounds within a tick, so it goes on until a round leads nowhere new.
+// An entry that still changes after maxRounds becomes arbitrary, so that one soon does.
+func (w *world) anyList(c *executive.Context) executive.Status {
+	for seen := map[string]bool{}; len(seen) < maxItems; {
+		if c.ChildStatus(0) != executive.Running {
+			// The list's length comes from a message, so a replay has one to guess.
+			if !w.Truth(c) {
+				return executive.Success
+			}
+			w.scramble(c)
+		}
+		var before *executive.Mark
+		if len(seen) >= maxRounds {
+			before = w.probe.Mark()
+		}
+		if result := c.TickChild(0); result != executive.Success {
+			return result
+		}
+		c.ResetChild(0)
+		if before != nil {
+			w.probe.WidenSince(before, w.noteCounted)
+		}
+		key := w.roundKey()
+		if seen[key] {
+			return executive.Success
+		}
+		seen[key] = true
+	}
+	w.unsupported = fmt.Sprintf("%s runs through a list from a message within one tick, and can reach too many states on the way", where(&w.Tree.Nodes[c.Node()]))
+	return executive.Success
+}
+
+// roundKey tells states apart within one tick, where what the invariants have seen only grows.
+func (w *world) roundKey() string {
+	seen := w.published
+	for i := range w.Watches {
+		if w.Watches[i].Happened {
+			seen++
+		}
+	}
+	return string(binary.AppendUvarint(w.probe.AppendKey(nil), uint64(seen)))
 }
 
 // anyCase is a Switch on any value.

@@ -185,6 +185,21 @@ invariants: [{at_most_once: N}]`, `<Sequence><Scan/><ScriptCondition code="ahead
 	require.NotEqual(t, verify.Proved, result.Verdict)
 }
 
+func TestForEachOverAMessageRunsAnyNumberOfRoundsInATick(t *testing.T) {
+	const guarded = `<ReactiveSequence><P/><A/></ReactiveSequence>`
+	each := func(child string) string { return `<ForEach items="{level}">` + child + `</ForEach>` }
+	counting := each(`<Script code="n += 1"/>`)
+	const sorting = `<Fallback><ScriptCondition code="level > 3" _onSuccess="n += 1"/><Script code="flag += 1"/></Fallback>`
+	const everyOther = `<Sequence><Script code="n = 1 - n"/><N _skipIf="n == 1"/></Sequence>`
+	check(t, nil,
+		example{"a count", reaches(`<Level/><ReactiveSequence><Script code="n = 0"/>` + counting + `<ScriptCondition code="n == 3"/></ReactiveSequence>`), never, inconclusive, "none was found"},
+		example{"a count that no invariant needs", `<Sequence><Level/>` + counting + guarded + `</Sequence>`, "while: A, holds: P", proved, "second round in a tick: n."},
+		example{"two counts", `<Sequence><Level/>` + each(sorting) + guarded + `</Sequence>`, "while: A, holds: P", proved, "flag, n"},
+		example{"a message in every other round", `<Sequence><Level/>` + each(everyOther) + `</Sequence>`, "at_most_once: N", inconclusive, "publish N, publish N"},
+		example{"a goal in each round", `<Sequence><Level/>` + each(guarded) + `</Sequence>`, "while: A, holds: P", proved, "ForEach"},
+	)
+}
+
 func TestGoNodesMayDoAnything(t *testing.T) {
 	registry := nodes.NewRegistry()
 	register := func(id string, kind executive.NodeKind, tick func(*executive.Context) executive.Status) {

@@ -32,13 +32,16 @@ type world struct {
 	// lastRead is the last condition to have been read, in the tick lastReadTurn.
 	lastRead     executive.NodeID
 	lastReadTurn int
+	// published counts this tick's messages that an invariant limits, up to maxRounds for each leaf.
+	published int
 	// step, if set, takes notes of the tick.
 	step *Step
 
 	// recast is set when a node's role has changed, and unsupported when none will do.
 	recast      bool
 	unsupported string
-	widened     []string
+	// widened and counted name the entries made arbitrary between ticks, and within a ForEach.
+	widened, counted []string
 }
 
 // saved is a world between ticks. Conditions are not in it: each tick chooses theirs afresh.
@@ -78,7 +81,7 @@ func newWorld(plan *core.Plan, limit int) (*world, error) {
 
 // tick runs one tick along the current choices, and gives the invariant that it broke, or none.
 func (w *world) tick() int {
-	w.turn++
+	w.turn, w.published = w.turn+1, 0
 	w.expireTimers()
 	out := w.Tick(w.Clock)
 	for i := range w.ServicesReady {
@@ -112,6 +115,12 @@ func (w *world) beforeEffects() {
 }
 
 func (w *world) noteWidened(key string) { w.widened = append(w.widened, key) }
+
+func (w *world) noteCounted(key string) {
+	if !slices.Contains(w.counted, key) {
+		w.counted = append(w.counted, key)
+	}
+}
 
 // outdated tells, once, that the search must start again.
 func (w *world) outdated() bool {

@@ -56,7 +56,7 @@ The exit code is 1 if there is an error, and 2 if there is nothing to check.`,
 	}
 	cmd.Flags().BoolVar(&options.Strict, "strict", false, "make each warning an error")
 	cmd.Flags().BoolVar(&asJSON, "json", false, `print a list of {"rule", "severity", "file", "line", "message"}`)
-	cmd.Flags().StringVar(&options.Distro, "ros-distro", "", "the ROS distribution of the built-in types (default ROS_DISTRO)")
+	distroFlag(cmd.Flags(), &options.Distro)
 	return cmd
 }
 

@@ -28,6 +28,6 @@ trees that Groot2 does not know, such as Nav2's. The tree need not exist yet.`,
 			return bridge.WriteNodesModel(cmd.OutOrStdout(), args[0], options)
 		},
 	}
-	cmd.Flags().StringVar(&options.Distro, "ros-distro", "", "the ROS distribution of the built-in types (default ROS_DISTRO)")
+	distroFlag(cmd.Flags(), &options.Distro)
 	return cmd
 }

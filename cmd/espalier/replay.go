@@ -72,7 +72,7 @@ The exit code is 1 if the mission fails, breaks an invariant or parts from its r
 	flags.DurationVar(&options.GoalTime, "goal-time", 0, "how long each goal takes to succeed (default: until it is cancelled)")
 	flags.BoolVar(&options.AsBag, "as-bag", false, "play only the samples of a recording, against mocks")
 	flags.StringVar(&options.Record, "record", "", "record the replay in this new `FOLDER`")
-	flags.StringVar(&options.Distro, "ros-distro", "", "the ROS distribution of the built-in types (default ROS_DISTRO)")
+	distroFlag(flags, &options.Distro)
 	return cmd
 }
 

@@ -61,7 +61,7 @@ goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&managed, "managed", false, "be a lifecycle node that serves the ExecuteTree action")
 	flags.BoolVar(&navigator, "navigator", false, "be a lifecycle node in place of Nav2's bt_navigator")
-	flags.StringVar(&options.Distro, "ros-distro", "", "the ROS 2 distribution of the other nodes (default $ROS_DISTRO)")
+	distroFlag(flags, &options.Distro)
 	flags.BoolVar(&options.Loopback, "loopback", false, "keep all traffic on 127.0.0.1")
 	flags.BoolVar(&options.NoGuardian, "no-guardian", false, "run with no guardian and no journal, as under a debugger: goals then outlive a crash")
 	flags.DurationVar(&options.FreezeTimeout, "freeze-timeout", 700*time.Millisecond, "how long the node may stand still before its guardian cancels its goals")

@@ -48,7 +48,7 @@ The exit code is 1 if the robot hit something.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&f.options.Clock, "clock", false, "publish /clock and stamp messages with it (also: -p use_sim_time:=true)")
 	flags.Float64Var(&f.options.Speed, "speed", 1, "simulated seconds per second, from 0.01 to 20")
-	flags.StringVar(&f.distro, "ros-distro", "", "the ROS 2 distribution of the other nodes (default $ROS_DISTRO)")
+	distroFlag(flags, &f.distro)
 	flags.BoolVar(&f.loopback, "loopback", false, "keep all traffic on 127.0.0.1")
 	flags.BoolVar(&f.json, "json", false, "write the pose, the door, goals and events as JSON lines")
 	flags.BoolVar(&f.exitOnEOF, "exit-on-eof", false, "exit when standard input closes")

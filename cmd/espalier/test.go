@@ -57,7 +57,7 @@ The exit code is 1 if a scenario fails, and 2 if one cannot be used.`,
 		},
 	}
 	cmd.Flags().StringVar(&options.Mission, "mission", "", "run this mission `FILE` in place of the one that each scenario names")
-	cmd.Flags().StringVar(&options.Distro, "ros-distro", "", "the ROS distribution of the built-in types (default ROS_DISTRO)")
+	distroFlag(cmd.Flags(), &options.Distro)
 	cmd.Flags().StringVar(&junit, "junit", "", "also write the results to this `FILE`, as JUnit XML")
 	cmd.Flags().StringVar(&options.Record, "record", "", "keep a recording of each scenario that fails in this `FOLDER`")
 	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "print each scenario's whole timeline")

@@ -65,7 +65,7 @@ invariants, 3 the budget ran out or a counterexample does not replay.`,
 	flags.StringVar(&save, "save", "", "write a counterexample to this scenario `FILE`")
 	flags.IntVar(&options.MaxStates, "max-states", 2_000_000, "give up after this many states")
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "give up after this long")
-	flags.StringVar(&options.Distro, "ros-distro", "", "the distribution whose built-in interfaces are used (default ROS_DISTRO)")
+	distroFlag(flags, &options.Distro)
 	return cmd
 }
 

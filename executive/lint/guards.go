@@ -99,6 +99,10 @@ func (t *tree) roleOf(n *node, r role) role {
 	}
 	if decides := n.results&succeeds != 0 && n.results&fails != 0; !decides && !n.waits {
 		r.once = gate{}
+		// One that can be RUNNING still interrupts the action.
+		if n.nextRunning >= n.end {
+			r.watch = gate{}
+		}
 	}
 	return r
 }

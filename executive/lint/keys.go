@@ -43,7 +43,7 @@ type traffic struct {
 	written map[entry]bool
 	// created marks the entries that a port names, or that something other than such an update writes.
 	created map[entry]bool
-	// sensed marks the entries that a leaf writes through a port, and that so can change at any time.
+	// sensed marks the entries that the host writes, or a leaf through a port, and that so can change at any time.
 	sensed map[entry]bool
 	// writes lists the written entries in the order of the tree.
 	writes []entry
@@ -58,6 +58,10 @@ func (t *tree) checkKeys() {
 	b := &traffic{
 		tree: t, isRead: map[entry]bool{}, written: map[entry]bool{}, created: map[entry]bool{}, sensed: map[entry]bool{},
 		scripts: map[string]*script.Script{},
+	}
+	for _, key := range t.Supplied {
+		b.update(entry{bt.NoNode, key})
+		b.sensed[entry{bt.NoNode, key}] = true
 	}
 	for i := range t.nodes {
 		b.scan(&t.nodes[i])

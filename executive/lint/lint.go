@@ -65,6 +65,8 @@ type Options struct {
 	Describe func(node *bt.NodeInfo) Leaf
 	// ClosedBlackboard says that nothing outside the tree writes its entries once it is compiled.
 	ClosedBlackboard bool
+	// Supplied lists the main tree's entries that the host may write all the same.
+	Supplied []string
 }
 
 // Check lists the findings in the order of the files. It reads no comments:

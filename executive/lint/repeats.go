@@ -58,6 +58,10 @@ func (t *tree) rerunOf(n *node, r rerun) rerun {
 				r.wanted = bt.Idle
 			}
 		}
+	case parent.is("IfThenElse", "WhileDoElse"):
+		if r.optional = r.optional || !isFirst; isFirst {
+			r.wanted = bt.Idle
+		}
 	case parent.isParallel():
 		// Unless it must wait for every child, it may end before this one has run.
 		_, counted := parent.attribute("success_count")

@@ -73,6 +73,8 @@ func TestRulesWithAMission(t *testing.T) {
 		{door + walk, "<Walk/>", "m.yaml:3 unused-binding"},
 		{walk, `<Walk _onSuccess="done = 1"/>`, "t.xml:2 unwritten-key"},
 		{walk + "blackboard: {done: }\n", `<Walk _onSuccess="done = 1"/>`, ""},
+		{walk, `<Walk _skipIf="done"/>`, "t.xml:2 unwritten-key"},
+		{walk + "blackboard: {done: }\n", `<Walk _skipIf="done"/>`, ""},
 		{strings.Replace(walk, "resource: base", `goal: {time: "{t}"}`, 1), `<Walk t="{pause}"/>`, "t.xml:2 unwritten-key"},
 		{strings.Replace(walk, "resource: base", `goal: {time: "{t}"}, feedback: {time_left: "{pause}"}`, 1), `<Walk t="{pause}"/>`, ""},
 		{walk, `<Fallback><Walk/><ScriptCondition code="failure_reason == 'busy'"/></Fallback>`, ""},

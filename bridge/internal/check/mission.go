@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
@@ -84,7 +85,13 @@ func (c *checker) lintBound(plan *core.Plan, tree *core.Tree, closed bool) {
 		}
 		return describeNav2(plan, tree, node)
 	}
-	for _, f := range lint.Check(tree.Program, lint.Options{Describe: describe, ClosedBlackboard: closed}) {
+	options := lint.Options{Describe: describe, ClosedBlackboard: closed}
+	for _, key := range slices.Sorted(maps.Keys(plan.Mission.Blackboard)) {
+		if plan.Mission.Blackboard[key].IsNone() {
+			options.Supplied = append(options.Supplied, key)
+		}
+	}
+	for _, f := range lint.Check(tree.Program, options) {
 		switch b := bindings[tree.Nodes[f.Node].ID]; {
 		case f.Rule == "no-age-limit":
 			f.Related, f.Position = append(f.Related, f.Position), b.ID.At

@@ -166,7 +166,8 @@ func (w *world) ros2(command ...string) (output string) {
 		p := w.start(append(append([]string{"ros2"}, command...), "--no-daemon", "--spin-time", "1")...)
 		p.exit()
 		output = p.output()
-		return !strings.Contains(output, "Node not found") && !strings.Contains(output, "Unable to find node")
+		// "param list" looks twice, and prints nothing if only its first look finds the node.
+		return output != "" && !strings.Contains(output, "Node not found") && !strings.Contains(output, "Unable to find node")
 	})
 	return output
 }

@@ -81,6 +81,8 @@ type Core struct {
 	halts     []halt
 	// lastChanged is the last condition in this tick to read differently than before.
 	lastChanged executive.NodeID
+	// reread marks the conditions that this tick has evaluated against the blackboard.
+	reread map[*condition]bool
 	// behind is set if a condition showed a value in this tick that is no longer its latest.
 	behind bool
 }
@@ -90,7 +92,7 @@ type halt struct{ leaf, cause executive.NodeID }
 
 // New makes an idle core. If guarded, each goal waits for GoalRegistered.
 func New(plan *Plan, clock Clock, guarded bool) *Core {
-	c := &Core{Plan: plan, State: State{Clock: clock, ReviewAt: goals.Never}, lastChanged: executive.NoNode}
+	c := &Core{Plan: plan, State: State{Clock: clock, ReviewAt: goals.Never}, lastChanged: executive.NoNode, reread: map[*condition]bool{}}
 	c.Tracker.Guarded, c.Tracker.Now = guarded, clock.Steady
 	c.Budget = clock.Steady
 	c.Grow()
@@ -173,6 +175,7 @@ func (c *Core) finishStep(tick bool) *Output {
 
 func (c *Core) tick() {
 	c.Ticks++
+	clear(c.reread)
 	c.Woken, c.GuardChanged, c.Tracker.WantsTick, c.behind = false, false, false, false
 	status, err := c.Machine.Tick(c.TreeTime)
 	c.out.Status, c.Woken = status, c.Machine.Woken()

@@ -126,7 +126,13 @@ func (c *Core) moving(leaves []executive.NodeID) bool {
 }
 
 func (c *Core) holds(node executive.NodeID) bool {
-	reading, _, _ := c.Condition(node)
+	leaf := c.Tree.conditionAt[node]
+	state := &c.Conditions[leaf.index]
+	reading := state.Latest
+	if reading.Truth == True && leaf.readsKeys && !state.Forced && !c.reread[leaf] {
+		// The blackboard may have changed since its last sample.
+		_ = c.Machine.With(node, func(ctx *executive.Context) { reading = leaf.evaluate(ctx, reading.Sample) })
+	}
 	return reading.Truth == True
 }
 

@@ -208,6 +208,7 @@ func (c *Core) read(ctx *executive.Context, leaf *condition) Reading {
 	if leaf.readsKeys {
 		// The tree may have changed the blackboard since the sample came.
 		c.refresh(ctx, leaf)
+		c.reread[leaf] = true
 		if state.Changed && state.First.Sample != nil && !state.Forced {
 			if again := leaf.evaluate(ctx, state.First.Sample); again.Truth != state.First.Truth {
 				state.Changed = false

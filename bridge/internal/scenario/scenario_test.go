@@ -37,9 +37,13 @@ const (
 
 // load reads a scenario, given without its first two lines.
 func load(tree, text string, moreMission ...string) (*scenario.Scenario, error) {
+	return loadMission(mission+strings.Join(moreMission, ""), tree, text)
+}
+
+func loadMission(mission, tree, text string) (*scenario.Scenario, error) {
 	files := fstest.MapFS{
 		"s.yaml": {Data: []byte("version: 1\nmission: m.yaml\n" + text)},
-		"m.yaml": {Data: []byte(mission + strings.Join(moreMission, ""))},
+		"m.yaml": {Data: []byte(mission)},
 		"t.xml":  {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
 	}
 	var options scenario.Options
@@ -162,6 +166,18 @@ func TestSomeThingsFailUnasked(t *testing.T) {
 		require.Len(t, failures, 1, c.says)
 		assert.Contains(t, failures[0], c.says)
 	}
+}
+
+func TestAnUnreadGuardFollowsTheBlackboard(t *testing.T) {
+	const tree = `<Sequence><IsOpen/><Script code="wanted := false"/><Go/></Sequence>`
+	text := strings.Replace(mission, "when: data, max_age: 500ms", "when: data == wanted", 1) +
+		"blackboard: {wanted: true}\ninvariants: [{while: Go, holds: IsOpen}]"
+	s, err := loadMission(text, tree, "events: [{topic: open, message: {data: true}}]")
+	require.NoError(t, err)
+	result, err := s.Run(t.Context(), scenario.RunOptions{})
+	require.NoError(t, err)
+	require.Len(t, result.Failures, 1)
+	assert.Contains(t, result.Failures[0].String(), "invariant broken: Go runs only while IsOpen holds")
 }
 
 func TestAFailureShowsTheTimelineAroundIt(t *testing.T) {

@@ -15,6 +15,8 @@ const (
 	Unsuccessful goals.Reason = "unsuccessful"
 	// NoReply is a service call that was not answered in time.
 	NoReply goals.Reason = "no_reply"
+	// NoPose is a Nav2 node that needed a pose from TF.
+	NoPose goals.Reason = "no_pose"
 )
 
 // buildAction makes a leaf that sends a goal and is RUNNING until that ends.

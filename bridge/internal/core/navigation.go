@@ -84,7 +84,7 @@ func (c navHost) Command(topic int) *msgs.Message { return c.Topics[topic].Sampl
 
 func (c navHost) Speed() float64 { return c.Odometry.Speed() }
 
-func (c navHost) Locate(topic int, pair tf.Pair) (tf.Transform, executive.Status) {
+func (c navHost) Locate(node executive.NodeID, topic int, pair tf.Pair) (tf.Transform, executive.Status) {
 	pose, err := c.Pose(pair)
 	switch {
 	case err == nil:
@@ -92,6 +92,7 @@ func (c navHost) Locate(topic int, pair tf.Pair) (tf.Transform, executive.Status
 	case c.awaitsTransforms(topic, err):
 		return pose, executive.Running
 	}
+	c.notify(Notice{Kind: LeafFailed, Node: node, Reason: NoPose, Text: err.Error()})
 	return pose, executive.Failure
 }
 

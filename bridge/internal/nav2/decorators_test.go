@@ -63,7 +63,9 @@ func TestDistanceController(t *testing.T) {
 func TestDistanceControllerGivesUpOnTF(t *testing.T) {
 	r := start(t, "", paced("DistanceController", ""), "S", "R")
 	r.wait(9 * time.Second).ticks("")
-	r.wait(time.Second).ticks("FAILURE")
+	out := r.Tick(r.wait(time.Second).now)
+	assert.Equal(t, core.Failed, r.Phase)
+	assert.Regexp(t, `^DistanceController failed \(no_pose\): .*base_link`, out.Notices[0].String())
 }
 
 func TestSpeedController(t *testing.T) {

@@ -45,8 +45,8 @@ type Host interface {
 	// Command is a topic's last message, or nil.
 	Command(topic int) *msgs.Message
 	Speed() float64
-	// Locate gives Success with a pose, Running while TF may still be starting up, and else Failure.
-	Locate(topic int, pair tf.Pair) (tf.Transform, bt.Status)
+	// Locate gives Success with a pose, Running while TF may still be starting up, and else reports the node's Failure.
+	Locate(node bt.NodeID, topic int, pair tf.Pair) (tf.Transform, bt.Status)
 	// Guarding tells whether a reactive parent is ticking the node ahead of a later one that is running.
 	Guarding(node bt.NodeID) bool
 }

@@ -57,7 +57,7 @@ func (l library) buildDistanceController(b *bt.Builder) bt.Behavior[milestone] {
 		if fresh(c) {
 			s.Due = 1
 		}
-		pose, found := l.Host(c).Locate(topic, tf.Pair{Of: base(c), In: global(c)})
+		pose, found := l.Host(c).Locate(c.Node(), topic, tf.Pair{Of: base(c), In: global(c)})
 		if found == bt.Running && s.Due == 1 {
 			return bt.Running
 		}

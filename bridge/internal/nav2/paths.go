@@ -112,7 +112,7 @@ func (l library) registerRemovePassedGoals() {
 			passed := 0
 			if list.Len() > 0 {
 				goal := func(i int) *msgs.Message { return l.build(c, pose, list.Index(i)) }
-				robot, found := l.Host(c).Locate(topic, tf.Pair{Of: base(c), In: goal(0).Text("header.frame_id")})
+				robot, found := l.Host(c).Locate(c.Node(), topic, tf.Pair{Of: base(c), In: goal(0).Text("header.frame_id")})
 				if found != bt.Success {
 					return found
 				}

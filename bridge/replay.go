@@ -44,7 +44,7 @@ type ReplayResult struct {
 	// Summary says so in a sentence.
 	Summary string
 	// Failure is nil unless the mission failed or faulted, an invariant was
-	// broken, or the run parted from its recording.
+	// broken, the run parted from its recording, or that ends with an unconfirmed stop.
 	Failure error
 }
 
@@ -126,6 +126,16 @@ func (r *replayer) failure(c *core.Core) error {
 	return r.broken
 }
 
+// unconfirmed names the goals that outlast a recorded mission.
+func unconfirmed(c *core.Core) (err error) {
+	for _, g := range c.Tracker.Goals {
+		if g.Out() && !c.Phase.Live() {
+			err = errors.Join(err, fmt.Errorf("the recording ends before goal %d of %s is confirmed stopped", g.ID, g.Name))
+		}
+	}
+	return err
+}
+
 // repeat drives the core with the recorded inputs.
 func (r *replayer) repeat(ctx context.Context, changed bool) (*ReplayResult, error) {
 	outcome, err := r.recorded.Play(ctx, r.plan, recording.PlayOptions{
@@ -135,7 +145,8 @@ func (r *replayer) repeat(ctx context.Context, changed bool) (*ReplayResult, err
 	if err != nil {
 		return nil, err
 	}
-	result := &ReplayResult{fmt.Sprintf("Repeated the recorded run tick for tick: %d ticks.", outcome.Ticks), r.failure(outcome.Core)}
+	failure := errors.Join(r.failure(outcome.Core), unconfirmed(outcome.Core))
+	result := &ReplayResult{fmt.Sprintf("Repeated the recorded run tick for tick: %d ticks.", outcome.Ticks), failure}
 	if outcome.Divergence != nil {
 		result.Summary, result.Failure = "The replay stops where it parts from the recording.", outcome.Divergence
 	} else if changed {

@@ -39,8 +39,8 @@ The exit code is 1 if the mission fails, breaks an invariant or parts from its r
 			if len(args) != 1 && len(args) != 2 {
 				return fmt.Errorf("name a mission and a bag, or a recording alone (see '%s --help')", cmd.CommandPath())
 			}
-			if options.GoalTime < 0 {
-				return errors.New("--goal-time cannot be negative")
+			if cmd.Flags().Changed("goal-time") && options.GoalTime <= 0 {
+				return errors.New("--goal-time must be above zero (leave it out for goals that run until they are cancelled)")
 			}
 			return nil
 		},

@@ -38,6 +38,23 @@ func TestTheHazardTreeFailsTheScenariosThatTheGuardedTreePasses(t *testing.T) {
 	}
 }
 
+func TestAReplayFailsIfItsRecordingEndsWithAnUnconfirmedStop(t *testing.T) {
+	dir := t.TempDir()
+	mission, err := filepath.Abs("../../config/missions/door.yaml")
+	require.NoError(t, err)
+	scenario := filepath.Join(dir, "deaf.yaml")
+	require.NoError(t, os.WriteFile(scenario, []byte("version: 1\nmission: "+mission+`
+actions: {"*": {succeed_after: never, cancel: ignore}}
+events: [{condition: IsDoorOpen, is: true}, {at: 1s, do: stop}]
+expect: [never: {unconfirmed: ApproachDoor}]`), 0o600))
+	code, output := runOffline(t, "test", scenario, "--record", filepath.Join(dir, "records"))
+	require.Equal(t, exitFailed, code, output)
+
+	code, output = runOffline(t, "replay", filepath.Join(dir, "records", "deaf"))
+	assert.Equal(t, exitFailed, code)
+	assert.Contains(t, output, "the recording ends before goal 1 of ApproachDoor is confirmed stopped")
+}
+
 func TestJUnitTellsFailuresFromFilesThatCannotBeUsed(t *testing.T) {
 	dir := t.TempDir()
 	mission, err := filepath.Abs("../../config/missions/backup.yaml")
@@ -79,6 +96,7 @@ func TestReplayAndTestRefuseWhatTheyCannotUse(t *testing.T) {
 		"name the mission first":            {"replay", recorded, mission},
 		"cannot read the file":              {"test", "absent.yaml"},
 		"is not a remap":                    {"replay", mission, recorded, "-r", "a=b"},
+		"must be above zero":                {"replay", mission, recorded, "--goal-time", "0s"},
 		"is not empty":                      {"replay", recorded, "--record", "."},
 		"whole number of MiB":               {"run", mission, "--record-limit", "1GB"},
 		"name a mission and a bag":          {"replay"},

@@ -69,7 +69,7 @@ func installedFile(path string) bool {
 	})
 }
 
-// buildWorkspace gives the environment of a shell that has sourced the workspace.
+// buildWorkspace builds and tests the package, and gives the environment of a shell that has sourced the workspace.
 func buildWorkspace(t *testing.T) []string {
 	workspace := os.Getenv(workspaceVariable)
 	if workspace == "" {
@@ -91,6 +91,13 @@ func buildWorkspace(t *testing.T) []string {
 	for _, source := range []string{repository, "unseen"} {
 		t.Log("colcon build:", strings.Join(strings.Fields(run("colcon", "build", "--base-paths", source)), " "))
 	}
+	t.Run("ColconTestPasses", func(t *testing.T) {
+		cmd := exec.Command("colcon", "test", "--base-paths", repository, "--return-code-on-test-failure", "--event-handlers", "console_direct+")
+		cmd.Dir = workspace
+		out, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", out)
+		require.Regexp(t, `[1-9]\d* passed, 0 failed`, string(out))
+	})
 	return strings.Split(strings.TrimSuffix(run("bash", "-c", "source install/setup.bash && env -0"), "\x00"), "\x00")
 }
 

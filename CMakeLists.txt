@@ -61,10 +61,8 @@ foreach(folder config launch)
 endforeach()
 
 if(BUILD_TESTING AND IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/test/scenarios")
-  # The scenarios are written for the built-in Jazzy definitions, which installed ones would override.
-  add_test(NAME scenarios COMMAND "${_binary}" test --ros-distro jazzy test/scenarios
+  add_test(NAME scenarios COMMAND "${_binary}" test test/scenarios
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(scenarios PROPERTIES ENVIRONMENT "AMENT_PREFIX_PATH=")
 endif()
 
 ament_export_dependencies(rosidl_default_runtime)

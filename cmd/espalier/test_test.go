@@ -38,6 +38,13 @@ func TestTheHazardTreeFailsTheScenariosThatTheGuardedTreePasses(t *testing.T) {
 	}
 }
 
+func TestTheShippedScenariosPassOnEachDistribution(t *testing.T) {
+	for _, distro := range []string{"humble", "jazzy"} {
+		code, output := runOffline(t, "test", "--ros-distro", distro, shippedScenarios)
+		assert.Zero(t, code, output)
+	}
+}
+
 func TestAReplayFailsIfItsRecordingEndsWithAnUnconfirmedStop(t *testing.T) {
 	dir := t.TempDir()
 	mission, err := filepath.Abs("../../config/missions/door.yaml")

@@ -7,7 +7,7 @@ events:
 
 actions:
   ComputePathToPose: {succeed_after: 20ms, result: {path: {poses: [{x: 0, y: 0}, {x: 6, y: 0}]}}}
-  FollowPath: {abort_after: 500ms, result: {error_code: 105}}
+  FollowPath: {abort_after: 500ms}
 
 expect:
   - order: [{call: ClearEntireCostmap}, {goal: BackUp}, {goal: Wait}, {goal: Spin}]

@@ -93,8 +93,10 @@ func (s *ActionServer) onResultRequest(r Request) {
 	case g == nil || g.status == GoalUnknown:
 		err = respond(r, s.typ.GetResult, nil)
 	case g.status.Ended():
+		g.asked = true
 		err = r.Reply(g.result)
 	default:
+		g.asked = true
 		g.waiting = append(g.waiting, r)
 		g.waiting = g.waiting[max(0, len(g.waiting)-maxCalls):]
 	}

@@ -21,12 +21,16 @@ type ServerGoal struct {
 	request  *Request // until it is answered
 	status   GoalStatus
 	accepted time.Time
+	asked    bool
 	waiting  []Request     // for the result
 	result   *msgs.Message // the reply to them
 }
 
 // Status is GoalUnknown until the goal is accepted. Until then a cancel does not find it.
 func (g *ServerGoal) Status() GoalStatus { return g.status }
+
+// ResultAsked tells whether a client has asked for the result. One that asks after the node has closed gets no answer.
+func (g *ServerGoal) ResultAsked() bool { return g.asked }
 
 // Accept tells the client so, and makes the goal GoalExecuting.
 func (g *ServerGoal) Accept() error {

@@ -124,6 +124,7 @@ func (n *node) Close() error {
 		return nil
 	}
 	n.closed = true
+	errs := []error{n.flushHeldReplies()}
 	deadline := time.Now().Add(closeWait)
 	for _, e := range n.endpoints {
 		if e.writer > 0 && (n.announcer == nil || e != n.announcer.endpoint) {
@@ -131,7 +132,6 @@ func (n *node) Close() error {
 			C.dds_wait_for_acks(e.writer, C.dds_duration_t(max(0, time.Until(deadline))))
 		}
 	}
-	var errs []error
 	for _, e := range n.endpoints {
 		errs = append(errs, e.Close())
 	}

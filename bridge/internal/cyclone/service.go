@@ -182,3 +182,25 @@ func (n *node) sendHeldReplies() (err error) {
 	})
 	return err
 }
+
+// flushHeldReplies waits until each held reply is sent or overdue. It runs no handler.
+func (n *node) flushHeldReplies() error {
+	for len(n.held) > 0 {
+		_, err := n.bell.wait(time.Until(n.held[0].deadline))
+		for event := C.wire_inbox_take(n.inbox); event != nil; event = event.next {
+			if event.data == nil {
+				n.rematchHolder(uint64(event.port))
+			}
+		}
+		if err = errors.Join(err, n.sendHeldReplies()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *node) rematchHolder(port uint64) {
+	if i := slices.IndexFunc(n.held, func(r heldReply) bool { return r.server.id == port && !r.server.closed }); i >= 0 {
+		n.held[i].server.rematch()
+	}
+}

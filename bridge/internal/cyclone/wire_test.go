@@ -108,6 +108,29 @@ func TestReplyWaitsForItsReaderInEitherByteOrder(t *testing.T) {
 	assert.Error(t, err, "no encapsulation header")
 }
 
+func TestCloseSendsHeldReplies(t *testing.T) {
+	t.Parallel()
+	domain, typ := reserve(t), transport.ServiceType{Name: "a/srv/B"}
+	server, caller := open(t, domain, "server", ""), open(t, domain, "caller", "")
+	payload := []byte{0, 1, 0, 0, 4, 3, 2, 1}
+	asked, answered := false, false
+	must(server.Server("/y", typ, func(r transport.Request) {
+		asked = true
+		require.NoError(t, r.Reply(payload))
+		cyclone.HoldRepliesLong(server)
+	}))
+	client, listen, err := cyclone.LateClient(caller, "/y", typ, transport.ClientHandler{Reply: func(int64, []byte) { answered = true }})
+	require.NoError(t, err)
+	until(t, "a request", func() bool {
+		must(client.Call(payload))
+		return asked
+	}, server, caller)
+
+	require.NoError(t, listen())
+	require.NoError(t, server.Close())
+	until(t, "the held reply", func() bool { return answered }, caller)
+}
+
 func TestLargeSamplesAreBoundedByBytes(t *testing.T) {
 	t.Parallel()
 	node, typ, qos := open(t, reserve(t), "node", ""), transport.MessageType{Name: "a/msg/B"}, transport.QoS{Reliable: true, Depth: 1000}

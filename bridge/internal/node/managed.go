@@ -34,6 +34,7 @@ type managed struct {
 	role    Role
 	machine *lifecycle.Machine
 	bond    *bond.Bond
+	recent  recentGoals
 }
 
 // Admit accepts a goal, or rejects it and logs why. An objection is a reason to reject it.
@@ -49,6 +50,7 @@ func (n *Node) Admit(goal *ros.ServerGoal, objection string) bool {
 		return false
 	}
 	n.Sent(goal.Accept())
+	n.managed.recent.add(goal)
 	return true
 }
 
@@ -95,7 +97,7 @@ func (n *Node) runManaged(ctx context.Context) (err error) {
 	if m.machine.State() < lifecycle.Finalized {
 		m.machine.Trigger(lifecycle.Shutdown, nil)
 	}
-	return err
+	return errors.Join(err, m.recent.answer(n.ROS))
 }
 
 // finish stops all that runs, waits for its goals, and lets go of the mission.

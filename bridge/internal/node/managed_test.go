@@ -195,10 +195,37 @@ func TestAnInterruptCancelsAndAnswersTheClient(t *testing.T) {
 		b := newRobot(r)
 		request := startActive(r, writeMission(r, `<GoTo/>`)).Send(nil)
 		goal := b.next(1)
-		trigger(r, "resume") // By its reply, the request for the result has been on its way for a while.
 		assert.NoError(r, r.Interrupt())
 		assert.Equal(r, ros.GoalCanceled, goal.Status())
 		assert.Equal(r, ros.GoalAborted, request.End())
+	})
+}
+
+func TestAnExitingNodeAnswersALateRequestForTheResult(t *testing.T) {
+	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
+		b := newRobot(r)
+		request := startActive(r, writeMission(r, `<GoTo/>`)).Offer(nil)
+		goal := b.next(1)
+		r.Signal()
+		r.AwaitLog("the node is finalized")
+		assert.Equal(r, ros.GoalCanceled, goal.Status(), "the robot does not wait for the client")
+		r.Spin(500 * time.Millisecond)
+		request.AskResult()
+		asked := time.Now()
+		assert.Equal(r, ros.GoalAborted, request.End())
+		assert.NoError(r, r.Exit())
+		assert.Less(r, time.Since(asked), 100*time.Millisecond)
+	})
+}
+
+func TestAClientThatNeverAsksDelaysTheExitByASecond(t *testing.T) {
+	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
+		b := newRobot(r)
+		startActive(r, writeMission(r, `<GoTo/>`)).Offer(nil)
+		accepted := time.Now()
+		b.next(1)
+		assert.NoError(r, r.Interrupt())
+		assert.InDelta(r, 1, time.Since(accepted).Seconds(), 0.05)
 	})
 }
 

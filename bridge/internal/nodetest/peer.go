@@ -172,18 +172,28 @@ func (r *Rig) Client(name, typeName string) *Client {
 	return c
 }
 
-// Send sends a goal, and waits until it is accepted or rejected.
+// Send is Offer, and asks for the result of an accepted goal.
 func (c *Client) Send(fields Fields) *Goal {
+	c.rig.Helper()
+	g := c.Offer(fields)
+	if g.Accepted {
+		g.AskResult()
+	}
+	return g
+}
+
+// Offer sends a goal, and waits until it is accepted or rejected.
+func (c *Client) Offer(fields Fields) *Goal {
 	c.rig.Helper()
 	g := &Goal{client: c, id: uuid.New()}
 	c.goals[g.id] = g
 	require.NoError(c.rig, c.client.SendGoal(g.id, c.rig.Build(c.action.Goal, fields)))
 	c.rig.Until("an answer to the goal", func() bool { return g.answered })
-	if g.Accepted {
-		require.NoError(c.rig, c.client.AskResult(g.id))
-	}
 	return g
 }
+
+// AskResult asks for the result, and does not wait.
+func (g *Goal) AskResult() { require.NoError(g.client.rig, g.client.client.AskResult(g.id)) }
 
 // Cancel asks for a cancel, and does not wait.
 func (g *Goal) Cancel() { require.NoError(g.client.rig, g.client.client.Cancel(g.id)) }

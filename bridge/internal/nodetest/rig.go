@@ -122,7 +122,10 @@ func (r *Rig) Exit() error {
 	return r.err
 }
 
-// Interrupt does what SIGINT does, and waits for the node to return.
+// Signal does what SIGINT does.
+func (r *Rig) Signal() { r.stop() }
+
+// Interrupt is Signal, and waits for the node to return.
 func (r *Rig) Interrupt() error {
 	r.Helper()
 	r.stop()

@@ -3,7 +3,7 @@ package bridge
 import (
 	"errors"
 
-	"github.com/espalier-bt/espalier/bridge/internal/bag"
+	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 )
 
 // BagListing is what a bag holds. Times are nanoseconds since 1970, and 0

@@ -1,7 +1,7 @@
 package bridge
 
 import (
-	"github.com/espalier-bt/espalier/bridge/internal/check"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/check"
 )
 
 // CheckOptions says how files are checked.

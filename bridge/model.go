@@ -3,7 +3,7 @@ package bridge
 import (
 	"io"
 
-	"github.com/espalier-bt/espalier/bridge/internal/groot"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/groot"
 )
 
 // WriteNodesModel writes a TreeNodesModel for Groot2. It has a mission's

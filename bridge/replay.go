@@ -9,10 +9,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/bag"
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/recording"
-	"github.com/espalier-bt/espalier/bridge/internal/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )

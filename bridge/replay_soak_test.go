@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espalier-bt/espalier/bridge/internal/bag/bagtest"
+	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag/bagtest"
 )
 
 func TestSoakAnHourReplaysInSecondsAndLittleMemory(t *testing.T) {

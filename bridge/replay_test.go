@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/bridge"
-	"github.com/espalier-bt/espalier/bridge/internal/bag"
-	"github.com/espalier-bt/espalier/bridge/internal/bag/bagtest"
+	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
+	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag/bagtest"
 	"github.com/espalier-bt/espalier/msgs"
 )
 

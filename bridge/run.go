@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/guardian"
-	"github.com/espalier-bt/espalier/bridge/internal/host"
-	"github.com/espalier-bt/espalier/bridge/internal/navigator"
-	"github.com/espalier-bt/espalier/bridge/internal/node"
-	"github.com/espalier-bt/espalier/bridge/internal/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/live/guardian"
+	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/live/navigator"
+	"github.com/espalier-bt/espalier/bridge/internal/live/node"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
 )

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/replay"
-	"github.com/espalier-bt/espalier/bridge/internal/scenario"
-	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
 )
 
 // ScenarioOptions says how scenarios are run.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/verify"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/verify"
 )
 
 // VerifyOptions says how a mission is verified.

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/bag"
-	"github.com/espalier-bt/espalier/bridge/internal/recording"
-	"github.com/espalier-bt/espalier/bridge/internal/replay"
-	"github.com/espalier-bt/espalier/bridge/internal/scenario"
-	"github.com/espalier-bt/espalier/bridge/internal/view"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/view"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
+	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 )
 
 // DefaultViewAddress is on the loopback interface. If its port is taken, a view takes any free one.

@@ -14,4 +14,4 @@ git ls-files -z '*.py' | xargs -0 /usr/bin/python3 -m flake8 --max-line-length 1
 git ls-files -z '*.py' | xargs -0 -n 1 /usr/bin/python3 -m mypy --strict --ignore-missing-imports
 git ls-files -z '*.c' | xargs -0 cppcheck --quiet --error-exitcode=1 --enable=warning,portability
 cmake-lint --suppress-decorations --line-width 120 -- CMakeLists.txt
-(cd bridge/internal/view/web && npm ci --silent --no-audit --no-fund && npm run --silent lint)
+(cd bridge/internal/observe/view/web && npm ci --silent --no-audit --no-fund && npm run --silent lint)

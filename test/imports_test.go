@@ -50,8 +50,8 @@ func TestThePortAndTheROSLibraryKnowNothingOfTrees(t *testing.T) {
 	all := imports(t)
 	for folder, allowed := range map[string][]string{
 		"bridge/transport": nil,
-		"bridge/ros": {"msgs", "bridge/transport", "bridge/internal/rosargs",
-			"bridge/internal/cyclone", "bridge/internal/rcl", "bridge/internal/memory"},
+		"bridge/ros": {"msgs", "bridge/transport", "bridge/internal/rosnode/rosargs",
+			"bridge/internal/transports/cyclone", "bridge/internal/transports/rcl", "bridge/internal/transports/memory"},
 	} {
 		require.Contains(t, all, folder)
 		for _, path := range all[folder] {
@@ -66,7 +66,7 @@ func TestTheCoreHasNoIOLockOrChance(t *testing.T) {
 	impure := []string{"C", "os", "net", "sync", "sync/atomic", "context", "math/rand", "math/rand/v2", "crypto/rand",
 		"go.uber.org/zap", module + "bridge/ros"}
 	all := imports(t)
-	for _, folder := range []string{"bridge/internal/core", "bridge/internal/goals", "executive/nodes", "executive/internal/script"} {
+	for _, folder := range []string{"bridge/internal/core", "bridge/internal/core/goals", "executive/nodes", "executive/internal/script"} {
 		require.Contains(t, all, folder)
 		for _, path := range all[folder] {
 			assert.False(t, slices.Contains(impure, path), "%s imports %s", folder, path)

@@ -3,7 +3,7 @@ package ros
 import (
 	"go.uber.org/zap/zapcore"
 
-	"github.com/espalier-bt/espalier/bridge/internal/rosargs"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/rosargs"
 )
 
 // Args is what --ros-args says beyond a node's Config.

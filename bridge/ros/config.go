@@ -8,7 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/espalier-bt/espalier/bridge/internal/memory"
+	"github.com/espalier-bt/espalier/bridge/internal/transports/memory"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
 )

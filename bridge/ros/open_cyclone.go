@@ -3,7 +3,7 @@
 package ros
 
 import (
-	"github.com/espalier-bt/espalier/bridge/internal/cyclone"
+	"github.com/espalier-bt/espalier/bridge/internal/transports/cyclone"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 

@@ -3,7 +3,7 @@
 package ros
 
 import (
-	"github.com/espalier-bt/espalier/bridge/internal/rcl"
+	"github.com/espalier-bt/espalier/bridge/internal/transports/rcl"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 

@@ -1,7 +1,7 @@
 package core
 
 import (
-	"github.com/espalier-bt/espalier/bridge/internal/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
 )

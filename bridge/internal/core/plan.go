@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/internal/nav2"
-	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
 	"github.com/espalier-bt/espalier/executive"
 )
 

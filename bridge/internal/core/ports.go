@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
-	"github.com/espalier-bt/espalier/bridge/internal/values"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/values"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )

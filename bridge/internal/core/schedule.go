@@ -3,7 +3,7 @@ package core
 import (
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 )
 
 const (

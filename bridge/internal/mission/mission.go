@@ -4,8 +4,8 @@ package mission
 import (
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/tf"
-	"github.com/espalier-bt/espalier/bridge/internal/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 )
 
 // defaultPoseAge limits the age of a pose from TF. Unlike a topic's, it always has a limit.

@@ -3,8 +3,8 @@ package nav2
 import (
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/values"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )

@@ -3,8 +3,8 @@ package nav2
 import (
 	"cmp"
 
-	"github.com/espalier-bt/espalier/bridge/internal/tf"
-	"github.com/espalier-bt/espalier/bridge/internal/values"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	bt "github.com/espalier-bt/espalier/executive"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	bt "github.com/espalier-bt/espalier/executive"
 )
 

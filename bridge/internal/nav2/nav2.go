@@ -5,9 +5,9 @@ package nav2
 import (
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
-	"github.com/espalier-bt/espalier/bridge/internal/tf"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"

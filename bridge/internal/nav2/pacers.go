@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/espalier-bt/espalier/bridge/internal/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	bt "github.com/espalier-bt/espalier/executive"
 )
 

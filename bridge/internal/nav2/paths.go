@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/espalier-bt/espalier/bridge/internal/tf"
-	"github.com/espalier-bt/espalier/bridge/internal/values"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
-	"github.com/espalier-bt/espalier/bridge/internal/values"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )

@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
-	"github.com/espalier-bt/espalier/bridge/internal/tf"
-	"github.com/espalier-bt/espalier/bridge/internal/values"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/nodes"
 	"github.com/espalier-bt/espalier/msgs"

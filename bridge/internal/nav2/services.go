@@ -3,7 +3,7 @@ package nav2
 import (
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/values"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/host"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/internal/sim/model"
 	"github.com/espalier-bt/espalier/msgs"
 )

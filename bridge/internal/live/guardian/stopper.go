@@ -1,0 +1,169 @@
+package guardian
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"go.uber.org/zap"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/ros"
+)
+
+const (
+	// discoveryTime is how long a goal's server has to show up before the goal counts as ended with it.
+	discoveryTime = 3 * time.Second
+	// denialTime is how long a server must call a goal unknown. The goal may still have been on its way.
+	denialTime = 2 * time.Second
+)
+
+// stopper cancels goals that another process sent, with the executive's own tracker.
+type stopper struct {
+	node    *ros.Node
+	log     *zap.Logger
+	stopped func(uuid.UUID)
+	began   time.Time
+
+	tracker goals.Tracker
+	out     goals.Output
+	actions []*action
+	numbers map[uuid.UUID]goals.ID
+	ids     map[goals.ID]uuid.UUID
+	// denied holds the goals whose last cancel was answered with "unknown goal".
+	denied map[goals.ID]bool
+}
+
+type action struct {
+	name string
+	// client is nil if it could not be made.
+	client *ros.CancelClient
+	status []ros.GoalState
+}
+
+func newStopper(node *ros.Node, log *zap.Logger, stopped func(uuid.UUID)) *stopper {
+	return &stopper{
+		node: node, log: log, stopped: stopped, began: time.Now(),
+		numbers: map[uuid.UUID]goals.ID{}, ids: map[goals.ID]uuid.UUID{}, denied: map[goals.ID]bool{},
+	}
+}
+
+// at gives the tracker, with its clock set.
+func (s *stopper) at() *goals.Tracker {
+	s.tracker.Now = time.Since(s.began)
+	return &s.tracker
+}
+
+// match makes an action's cancel client, so that discovery is over before it is needed.
+func (s *stopper) match(name string) int {
+	if index := slices.IndexFunc(s.actions, func(a *action) bool { return a.name == name }); index >= 0 {
+		return index
+	}
+	index, a := len(s.actions), &action{name: name}
+	s.actions = append(s.actions, a)
+	var err error
+	a.client, err = s.node.CancelClient(name, ros.ActionHandler{
+		Ready: func(ready bool) { s.at().ServerReady(index, ready) },
+		Servers: func([][16]byte) {
+			// A restarted server publishes no list until its first goal, and the dead one's proves only ends.
+			a.status = slices.DeleteFunc(a.status, func(state ros.GoalState) bool { return !state.Status.Ended() })
+			s.at().ServerChanged(index)
+		},
+		CancelReply: func(id ros.GoalID, code ros.CancelCode, listed bool) {
+			if number, ours := s.numbers[id]; ours {
+				s.denied[number] = code == ros.CancelUnknownGoal
+				s.at().CancelReply(index, number, goals.CancelCode(code), listed)
+			}
+		},
+		Status: func(list []ros.GoalState) {
+			a.status = slices.Clone(list)
+			s.readStatus(index)
+		},
+	})
+	if err != nil {
+		s.log.Error(fmt.Sprintf("cannot reach %s: %v", name, err))
+	}
+	return index
+}
+
+func (s *stopper) readStatus(index int) {
+	for _, state := range s.actions[index].status {
+		if number, ours := s.numbers[state.ID]; ours {
+			s.at().Status(index, number, goals.Status(state.Status))
+		}
+	}
+}
+
+func (s *stopper) canCancel(name string) bool {
+	client := s.actions[s.match(name)].client
+	return client != nil && client.Ready()
+}
+
+func (s *stopper) stop(id uuid.UUID, name, why string) {
+	if _, stopping := s.numbers[id]; stopping {
+		return
+	}
+	index := s.match(name)
+	number := s.at().Adopt(index, goals.Timeouts{Server: discoveryTime, Cancel: denialTime})
+	s.numbers[id], s.ids[number] = number, id
+	s.readStatus(index)
+	s.log.Warn(fmt.Sprintf("cancelling goal %s on %s: %s", id, name, why))
+}
+
+// clearFor tells whether a new goal may go. One that claims no resource, such
+// as a safe stop, waits only until the old goals have had their cancel.
+func (s *stopper) clearFor(exclusive bool) bool {
+	return !slices.ContainsFunc(s.tracker.Goals, func(g goals.Goal) bool {
+		return g.Out() && (exclusive || !s.tracker.Servers[g.Action].Ready)
+	})
+}
+
+func (s *stopper) untilDue() time.Duration { return s.tracker.Deadline() - time.Since(s.began) }
+
+func (s *stopper) step() {
+	s.at().Expire()
+	s.out.Effects, s.out.Notices = s.out.Effects[:0], s.out.Notices[:0]
+	s.tracker.Flush(false, &s.out)
+	// Cancels go before any report, which a frozen executive's full pipe could hold up.
+	cancels := 0
+	for ; cancels < len(s.out.Effects) && s.out.Effects[cancels].Kind == goals.Cancel; cancels++ {
+		s.perform(s.out.Effects[cancels])
+	}
+	for _, n := range s.out.Notices {
+		id := s.ids[n.Goal]
+		switch n.Kind {
+		case goals.NoticeStopped:
+			s.log.Info(fmt.Sprintf("goal %s has stopped (%v)", id, n.Status))
+			s.stopped(id)
+		case goals.NoticeWatched:
+			s.log.Info(fmt.Sprintf("goal %s counts as ended (%s)", id, n.Reason))
+			s.stopped(id)
+		case goals.NoticeUnconfirmed:
+			if s.tracker.Servers[n.Action].Ready {
+				s.log.Error(fmt.Sprintf("goal %s on %s has not stopped, and the robot may still be moving", id, s.actions[n.Action].name))
+			}
+		}
+	}
+	for _, effect := range s.out.Effects[cancels:] {
+		s.perform(effect)
+	}
+}
+
+func (s *stopper) perform(effect goals.Effect) {
+	a, id := s.actions[effect.Action], s.ids[effect.Goal]
+	switch {
+	case effect.Kind == goals.Forget:
+		delete(s.numbers, id)
+		delete(s.ids, effect.Goal)
+		delete(s.denied, effect.Goal)
+	case effect.Kind == goals.Cancel && a.client != nil:
+		// The tracker repeats a cancel that is lost.
+		_ = a.client.Cancel(id)
+	case effect.Kind == goals.AskResult && s.denied[effect.Goal]:
+		// With no type there is no result to ask for, but a goal that is denied and not listed is unknown.
+		if !slices.ContainsFunc(a.status, func(state ros.GoalState) bool { return state.ID == id }) {
+			s.tracker.Result(effect.Action, effect.Goal, goals.StatusUnknown, nil)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package host
+
+import (
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// clock reads steady time and ROS time.
+type clock struct {
+	began     time.Time
+	simulated bool
+	simTime   time.Duration
+}
+
+func newClock(simulated bool) clock { return clock{began: time.Now(), simulated: simulated} }
+
+func (c *clock) steady() time.Duration { return time.Since(c.began) }
+
+func (c *clock) now() core.Clock {
+	if c.simulated {
+		return core.Clock{Steady: c.steady(), ROS: c.simTime}
+	}
+	now := time.Now()
+	return core.Clock{Steady: now.Sub(c.began), ROS: time.Duration(now.UnixNano())}
+}
+
+// until is the wait for a deadline. Simulated time needs none: each step of it arrives as a sample.
+func (c *clock) until(next core.Clock) time.Duration {
+	now := c.now()
+	wait := next.Steady - now.Steady
+	if !c.simulated && next.ROS != goals.Never {
+		wait = min(wait, next.ROS-now.ROS)
+	}
+	return wait
+}
+
+func (h *Host) followClock() error {
+	clockType, err := h.node.Config().Types.Message("rosgraph_msgs/msg/Clock")
+	if err != nil {
+		return err
+	}
+	subscription, err := h.node.Subscribe("/clock", clockType, ros.SubscribeOptions{
+		QoS: &ros.QoS{Depth: 1},
+		Message: func(m *msgs.Message) {
+			h.clock.simTime = time.Duration(m.Int("clock.sec"))*time.Second + time.Duration(m.Int("clock.nanosec"))
+			if !h.connected {
+				h.begin()
+			}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	h.closers = append(h.closers, subscription)
+	h.after(discoveryTime, func() {
+		if !h.connected {
+			h.log.Warn("use_sim_time is set, and nothing publishes /clock: the mission waits for it")
+		}
+	})
+	return nil
+}

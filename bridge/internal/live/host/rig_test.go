@@ -1,0 +1,162 @@
+package host_test
+
+import (
+	"context"
+	"io/fs"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/transports/faulty"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/bridge/transport"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/nodes"
+)
+
+const (
+	period   = 20 * time.Millisecond
+	bindings = `version: 1
+tree: tree.xml
+tick_rate: 50
+blackboard: {target: 0}
+conditions:
+  Guard: {topic: guard, type: std_msgs/msg/Bool, when: data, on_unknown: running}
+  Other: {topic: other, type: std_msgs/msg/Bool, when: data, on_unknown: running}
+actions:
+  Drive: {action: drive, type: nav2_msgs/action/Wait, resource: base, result: {total_elapsed_time.sec: "{took}"}}
+  Dock: {action: drive, type: nav2_msgs/action/Wait, resource: base}
+  Lift: {action: drive, type: nav2_msgs/action/Wait, resource: arm}
+  Follow: {action: drive, type: nav2_msgs/action/Wait, replace: true, goal: {time: {sec: "{target}"}}}
+services:
+  Ask: {service: ask, type: std_srvs/srv/Trigger}
+`
+)
+
+// rig is a host and a robot on a faulty network, in virtual time. The test's goroutine turns both.
+type rig struct {
+	*host.Host
+	t       *testing.T
+	network *faulty.Network
+	logs    *observer.ObservedLogs
+
+	port       *faulty.Node
+	robot      *ros.Node
+	publishers map[string]*ros.Publisher
+	server     *ros.ActionServer
+	goals      []*ros.ServerGoal
+	// How the server behaves.
+	acceptAfter, stopAfter time.Duration
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func load(tree string) *core.Plan {
+	files := fstest.MapFS{
+		"mission.yaml": {Data: []byte(bindings)},
+		"tree.xml":     {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
+	}
+	registry := nodes.NewRegistry()
+	for id, act := range map[string]func(){"Panic": func() { panic("a bug") }, "Slow": func() { time.Sleep(3 * period) }} {
+		must(0, executive.Register(registry, executive.Spec{ID: id, Kind: executive.Action}, func(*executive.Builder) executive.Behavior[executive.NoState] {
+			return executive.Behavior[executive.NoState]{Tick: func(*executive.Context, *executive.NoState) executive.Status {
+				act()
+				return executive.Running
+			}}
+		}))
+	}
+	read := func(path string) ([]byte, error) { return fs.ReadFile(files, path) }
+	return must(core.Load("mission.yaml", core.Options{Options: mission.Options{ReadFile: read}, Nodes: registry}))
+}
+
+// run starts a tree. Nothing has been ticked when the test begins.
+func run(t *testing.T, tree string, test func(*rig)) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &rig{t: t, network: faulty.New(1)}
+		r.startRobot(r.network.Open("robot"))
+		sink, logs := observer.New(zap.InfoLevel)
+		node := must(ros.NewNode(r.network.Open("espalier"), ros.Config{Config: transport.Config{Name: "espalier"}, Log: zap.New(sink)}))
+		r.Host, r.logs = must(host.New(node, load(tree), host.Options{})), logs
+		r.pass(period)
+		require.NoError(t, r.Apply(core.Event{Kind: core.Start}))
+		test(r)
+		require.NoError(t, r.Close())
+	})
+}
+
+func (r *rig) startRobot(port *faulty.Node) {
+	r.port, r.robot = port, must(ros.NewNode(port, ros.Config{Config: transport.Config{Name: "robot"}}))
+	types := r.robot.Config().Types
+	r.publishers = map[string]*ros.Publisher{}
+	for _, topic := range []string{"guard", "other"} {
+		r.publishers[topic] = must(r.robot.Publisher(topic, must(types.Message("std_msgs/msg/Bool")), ros.QoS{Reliable: true, Depth: 1000}))
+	}
+	r.server = must(r.robot.ActionServer("drive", must(types.Action("nav2_msgs/action/Wait")), ros.ActionServerOptions{
+		Goal: func(g *ros.ServerGoal) {
+			r.goals = append(r.goals, g)
+			r.robot.After(r.acceptAfter, func() { require.NoError(r.t, g.Accept()) })
+		},
+		Canceling: func(g *ros.ServerGoal) { r.robot.After(r.stopAfter, func() { r.finish(g, ros.GoalCanceled) }) },
+	}))
+}
+
+func (r *rig) finish(g *ros.ServerGoal, status ros.GoalStatus) {
+	if g.Status() != ros.GoalUnknown && !g.Status().Ended() {
+		require.NoError(r.t, g.Finish(status, nil))
+	}
+}
+
+func (r *rig) say(topic string, value bool) {
+	payload := []byte{0, 1, 0, 0, 0, 0, 0, 0}
+	if value {
+		payload[4] = 1
+	}
+	require.NoError(r.t, r.publishers[topic].PublishRaw(payload))
+}
+
+// pass lets time pass.
+func (r *rig) pass(d time.Duration) {
+	for end := time.Now().Add(d); time.Now().Before(end); {
+		// A robot that was killed says so.
+		_ = r.robot.Spin(0)
+		require.NoError(r.t, r.Turn(min(time.Until(end), max(d/1000, time.Millisecond))))
+	}
+}
+
+// background turns the robot by itself, for a test that leaves the host to Run.
+func (r *rig) background() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- r.robot.Run(ctx) }()
+	return func() {
+		cancel()
+		require.NoError(r.t, <-done)
+	}
+}
+
+func (r *rig) expect(statuses ...ros.GoalStatus) {
+	r.t.Helper()
+	var got []ros.GoalStatus
+	for _, g := range r.goals {
+		got = append(got, g.Status())
+	}
+	require.Equal(r.t, statuses, got, "%v", r.logs.All())
+}
+
+func (r *rig) logged(text string) int {
+	return r.logs.Filter(func(e observer.LoggedEntry) bool { return strings.Contains(e.Message, text) }).Len()
+}

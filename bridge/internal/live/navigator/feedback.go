@@ -1,0 +1,102 @@
+package navigator
+
+import (
+	"math"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+const (
+	feedbackPeriod = 100 * time.Millisecond
+	// Below this speed, or this distance, no time is estimated.
+	leastSpeed    = 0.01
+	leastDistance = 0.1
+)
+
+// feedback says nothing while the robot's pose is unknown, as zeros would read as an arrival.
+func (t *trip) feedback() {
+	n := t.node
+	if !n.Live(t.job) {
+		return
+	}
+	c, now := n.Host.Core, n.Now()
+	pose, err := c.RobotPose()
+	if err != nil {
+		return
+	}
+	goals, _ := c.Machine.Get(t.text(goalsKey)).List()
+	path, _ := values.Message(c.Machine.Get(t.text(pathKey)))
+	distance, planned := t.route.remaining(path, pose)
+	if !planned {
+		distance = straightLine(pose, c.Machine.Get(t.text(t.server.keyParameter)))
+	}
+	recoveries, _ := c.Machine.Get(recoveriesKey).Int()
+	fields := map[string]any{
+		"current_pose": map[string]any{
+			"header": map[string]any{"stamp": now, "frame_id": c.Plan.Mission.Nav2.Robot.In}, "pose": pose.PoseFields(),
+		},
+		"navigation_time":      max(0, now.Sub(t.began)),
+		"distance_remaining":   min(distance, math.MaxFloat32),
+		"number_of_recoveries": max(0, min(recoveries, math.MaxInt16)),
+	}
+	if goals != nil {
+		fields["number_of_poses_remaining"] = min(goals.Len(), math.MaxInt16)
+	}
+	if speed := c.Odometry.Speed(); speed > leastSpeed && distance > leastDistance {
+		fields["estimated_time_remaining"] = time.Duration(min(distance/speed, math.MaxInt32) * float64(time.Second))
+	}
+	feedback, err := fit(t.server.action.Feedback, fields)
+	if err == nil {
+		err = t.goal.Feedback(feedback)
+	}
+	n.Sent(err)
+}
+
+// straightLine is the distance to a goal, or through a list of them.
+func straightLine(from tf.Transform, target executive.Value) (distance float64) {
+	list, isList := target.List()
+	if !isList {
+		list, _ = executive.NewList(target).List()
+	}
+	for i := range list.Len() {
+		if stamped, ok := values.Message(list.Index(i)); ok && stamped.Message("pose") != nil {
+			to := tf.OfPose(stamped.Message("pose"))
+			distance, from = distance+from.Distance(to), to
+		}
+	}
+	return distance
+}
+
+// route is a path, decoded once for all the feedback that it serves.
+type route struct {
+	path  *msgs.Message
+	poses []tf.Transform
+}
+
+// remaining is the length of the path from its pose nearest to the robot. It reports false with no path.
+func (r *route) remaining(path *msgs.Message, robot tf.Transform) (length float64, planned bool) {
+	if path == nil {
+		return 0, false
+	}
+	if path != r.path {
+		r.path, r.poses = path, r.poses[:0]
+		for _, stamped := range path.Messages("poses") {
+			if pose := stamped.Message("pose"); pose != nil {
+				r.poses = append(r.poses, tf.OfPose(pose))
+			}
+		}
+	}
+	nearest := math.Inf(1)
+	for i, pose := range r.poses {
+		if distance := robot.Distance(pose); i == 0 || distance < nearest {
+			nearest, length = distance, 0
+		} else {
+			length += pose.Distance(r.poses[i-1])
+		}
+	}
+	return length, len(r.poses) > 0
+}

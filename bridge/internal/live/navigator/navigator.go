@@ -1,0 +1,142 @@
+// Package navigator makes a managed node stand in for Nav2's bt_navigator. It
+// fills only the fields that the installed nav2_msgs has.
+package navigator
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/google/uuid"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/live/node"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// NodeName lets Nav2's parameter files and lifecycle manager find the node.
+const NodeName = "bt_navigator"
+
+// Navigator is a node.Role.
+type Navigator struct {
+	node            *node.Node
+	toPose, through *server
+	log             *treeLog
+	// trip is the latest, which may have ended.
+	trip *trip
+}
+
+// server is one of the two actions.
+type server struct {
+	name, typeName string
+	// treeParameter names its default tree, stockTree is Nav2's, and keyParameter names the entry for its goal.
+	treeParameter, stockTree, keyParameter string
+
+	action *msgs.Action
+	// standard is set anew by each load, and belongs to the loader's goroutine until Loaded.
+	standard *standardTree
+}
+
+// New makes a navigator.
+func New() *Navigator {
+	return &Navigator{
+		toPose: &server{
+			name: "navigate_to_pose", typeName: "nav2_msgs/action/NavigateToPose", keyParameter: goalKey,
+			treeParameter: "default_nav_to_pose_bt_xml", stockTree: "navigate_to_pose_w_replanning_and_recovery.xml",
+		},
+		through: &server{
+			name: "navigate_through_poses", typeName: "nav2_msgs/action/NavigateThroughPoses", keyParameter: goalsKey,
+			treeParameter: "default_nav_through_poses_bt_xml", stockTree: "navigate_through_poses_w_replanning_and_recovery.xml",
+		},
+	}
+}
+
+// Serve implements node.Role.
+func (v *Navigator) Serve() (err error) {
+	n := v.node
+	for _, s := range []*server{v.toPose, v.through} {
+		if s.action, err = n.ROS.Config().Types.Action(s.typeName); err != nil {
+			return err
+		}
+		_, err = n.ROS.ActionServer(s.name, s.action, ros.ActionServerOptions{
+			Goal: func(goal *ros.ServerGoal) { v.onGoal(s, goal) },
+			Canceling: func(goal *ros.ServerGoal) {
+				if goal == v.trip.goal {
+					n.Cancel(v.trip.job, "cancelled by its client")
+				}
+			},
+		})
+		if err != nil {
+			return err
+		}
+	}
+	v.log, err = newTreeLog(n)
+	n.Optional("behavior_tree_log", err)
+	n.Optional("goal_pose", v.followGoalPose())
+	return nil
+}
+
+// Loaded implements node.Role.
+func (v *Navigator) Loaded(plan *core.Plan) ([]host.Tap, error) {
+	var trees []*core.Tree
+	for _, s := range []*server{v.toPose, v.through} {
+		if tree := s.standard.tree; tree != nil {
+			// The comments that silence warnings are in the tree's own file.
+			withTree := *plan
+			withTree.Document = cmp.Or(s.standard.document, plan.Document)
+			v.node.Warn(&withTree, tree)
+			v.node.Log.Info(fmt.Sprintf("%s runs %s", s.name, s.standard.path))
+			trees = append(trees, tree)
+		} else {
+			v.node.Log.Info(s.noTree().Error())
+		}
+	}
+	if err := v.node.CheckEntries(plan, trees...); err != nil || v.log == nil {
+		return nil, err
+	}
+	return []host.Tap{v.log}, nil
+}
+
+// Activated implements node.Role.
+func (*Navigator) Activated() {}
+
+// followGoalPose sends each pose to our own action, so that it can be watched and cancelled like any goal.
+func (v *Navigator) followGoalPose() error {
+	n := v.node
+	poseType, err := n.ROS.Config().Types.Message("geometry_msgs/msg/PoseStamped")
+	if err != nil {
+		return err
+	}
+	var client *ros.ActionClient
+	client, err = n.ROS.ActionClient(v.toPose.name, v.toPose.action, ros.ActionHandler{
+		Response:     func(id ros.GoalID, _ bool) { client.Forget(id) },
+		WantFeedback: func(ros.GoalID) bool { return false },
+	})
+	if err != nil {
+		return err
+	}
+	// Volatile, so that a pose latched long ago never moves the robot.
+	_, err = n.ROS.Subscribe("goal_pose", poseType, ros.SubscribeOptions{QoS: new(ros.DefaultQoS()), Message: func(pose *msgs.Message) {
+		goal, err := v.toPose.action.Goal.New(map[string]any{"pose": pose})
+		if err == nil {
+			err = client.SendGoal(uuid.New(), goal)
+		}
+		n.Sent(err)
+	}})
+	return err
+}
+
+// finish ends a goal. The code and the reason reach the client only where the result has fields for them.
+func (v *Navigator) finish(s *server, goal *ros.ServerGoal, status ros.GoalStatus, code uint16, reason string) {
+	result, err := fit(s.action.Result, map[string]any{"error_code": code, "error_msg": node.Text(reason)})
+	v.node.Sent(errors.Join(err, goal.Finish(status, result)))
+}
+
+// fit builds a message from those of the fields that its type has.
+func fit(t *msgs.Type, fields map[string]any) (*msgs.Message, error) {
+	maps.DeleteFunc(fields, func(name string, _ any) bool { return t.Index(name) < 0 })
+	return t.New(fields)
+}

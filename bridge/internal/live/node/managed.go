@@ -1,0 +1,204 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/bond"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/lifecycle"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
+	"github.com/espalier-bt/espalier/bridge/ros"
+)
+
+// Role is what a managed node does for its clients.
+type Role interface {
+	// Parameters is called first, before the node has joined the graph.
+	Parameters(n *Node) []params.Declaration
+	// Ignores tells whether a parameter is one that users' files may well hold, to no effect.
+	Ignores(parameter string) bool
+	// Serve offers the role's actions, until the node closes.
+	Serve() error
+	// Loader reads the parameters, and gives a function that loads the plan on another goroutine.
+	Loader(core.Options) func() (*core.Plan, error)
+	// Loaded may refuse the plan, and gives the taps that the role needs on it.
+	Loaded(*core.Plan) ([]host.Tap, error)
+	// Activated is called each time that the node has become active.
+	Activated()
+}
+
+type managed struct {
+	*Node
+	role    Role
+	machine *lifecycle.Machine
+	bond    *bond.Bond
+	recent  recentGoals
+}
+
+// Admit accepts a goal, or rejects it and logs why. An objection is a reason to reject it.
+func (n *Node) Admit(goal *ros.ServerGoal, objection string) bool {
+	if state := n.managed.machine.State(); n.exiting {
+		objection = "the node is exiting"
+	} else if state != lifecycle.Active || n.Host == nil {
+		objection = "the node is " + state.String() + ", not active"
+	}
+	if objection != "" {
+		n.Log.Warn("rejected a goal: " + objection)
+		n.Sent(goal.Reject())
+		return false
+	}
+	n.Sent(goal.Accept())
+	n.managed.recent.add(goal)
+	return true
+}
+
+// Sent logs a reply or a message that could not be sent.
+func (n *Node) Sent(err error) {
+	if err != nil {
+		n.Log.Warn("a client was not answered: " + err.Error())
+	}
+}
+
+func (n *Node) runManaged(ctx context.Context) (err error) {
+	m := &managed{Node: n, role: n.options.Role}
+	m.machine, err = lifecycle.New(n.ROS, lifecycle.Callbacks{
+		Configure: m.configure, Activate: m.activate, Deactivate: m.deactivate, Cleanup: m.cleanUp, Shutdown: m.shutDown,
+		Changed: m.changed,
+	})
+	if err != nil {
+		return err
+	}
+	n.managed = m
+	if err := m.role.Serve(); err != nil {
+		return err
+	}
+	if params.Get[bool](n.Params, keepBond) {
+		m.bond, err = bond.New(n.ROS)
+		n.Optional("a bond", err)
+	}
+	if params.Get[bool](n.Params, autostart) {
+		m.machine.Autostart(nil)
+	} else {
+		n.Log.Info("the node is unconfigured: ros2 lifecycle set " + n.ROS.FullName() + " configure")
+	}
+
+	defer context.AfterFunc(ctx, n.ROS.Wake)()
+	for err = nil; err == nil && ctx.Err() == nil; {
+		if n.Host == nil {
+			err = n.ROS.Spin(time.Hour)
+		} else if broken := n.Host.Turn(time.Hour); broken != nil {
+			m.abandon(broken)
+		}
+	}
+	n.exiting = true
+	err = errors.Join(err, m.finish(askedToStop))
+	if m.machine.State() < lifecycle.Finalized {
+		m.machine.Trigger(lifecycle.Shutdown, nil)
+	}
+	return errors.Join(err, m.recent.answer(n.ROS))
+}
+
+// finish stops all that runs, waits for its goals, and lets go of the mission.
+func (m *managed) finish(reason string) (err error) {
+	m.endBond()
+	m.StopJobs(reason)
+	if m.Host != nil {
+		err = m.Host.Finish(reason)
+		m.releaseWaiters(true)
+	}
+	return errors.Join(err, m.disconnect())
+}
+
+// abandon gives up a mission whose endpoints could not be made. The node lives on, unconfigured.
+func (m *managed) abandon(cause error) {
+	m.Log.Error("the mission cannot go on: " + cause.Error())
+	if m.machine.State() == lifecycle.Active {
+		m.machine.Trigger(lifecycle.Deactivate, nil)
+	}
+	if err := m.finish(cause.Error()); err != nil {
+		m.Log.Debug(err.Error())
+	}
+	m.machine.Trigger(lifecycle.Cleanup, nil)
+	m.setStatus(Status{Phase: core.Faulted, Reason: cause.Error()})
+}
+
+func (m *managed) configure(done func(error)) {
+	var plan *core.Plan
+	load := m.role.Loader(m.loading)
+	m.aside(func() (err error) {
+		plan, err = load()
+		return err
+	}, func(err error) {
+		var taps []host.Tap
+		if err == nil {
+			taps, err = m.role.Loaded(plan)
+		}
+		if err == nil {
+			err = m.connect(plan, taps...)
+		}
+		if err != nil {
+			m.setStatus(Status{Phase: core.Faulted, Reason: err.Error()})
+			// The problems go on lines of their own, which a log field would escape.
+			m.Log.Error("the mission did not load:\n" + err.Error())
+			err = errors.New("the mission did not load")
+		} else {
+			m.setStatus(Status{})
+		}
+		done(err)
+	})
+}
+
+func (m *managed) activate(done func(error)) {
+	if m.exiting || m.Host == nil {
+		done(errors.New("no mission is loaded"))
+		return
+	}
+	if m.bond != nil {
+		m.bond.Start()
+	}
+	done(nil)
+}
+
+func (m *managed) changed(state lifecycle.State) {
+	if state == lifecycle.Active {
+		m.role.Activated()
+	}
+}
+
+// deactivate succeeds even if a stop is unconfirmed: an inactive node goes on cancelling, and takes no new goal.
+func (m *managed) deactivate(done func(error)) {
+	m.stopAll("the node was deactivated", func() { done(nil) })
+}
+
+func (m *managed) cleanUp(done func(error)) {
+	m.stopAll("the node was cleaned up", func() {
+		if err := m.disconnect(); err != nil {
+			m.Log.Error(err.Error())
+		}
+		m.setStatus(Status{})
+		done(nil)
+	})
+}
+
+func (m *managed) shutDown(done func(error)) {
+	m.stopAll("the node was shut down", func() { done(m.disconnect()) })
+}
+
+func (m *managed) stopAll(reason string, then func()) {
+	m.endBond()
+	m.StopJobs(reason)
+	m.whenStopped(func(unconfirmed error) {
+		if unconfirmed != nil {
+			m.Log.Error(unconfirmed.Error())
+		}
+		then()
+	})
+}
+
+func (m *managed) endBond() {
+	if m.bond != nil {
+		m.bond.Stop()
+	}
+}

@@ -1,0 +1,205 @@
+// Package node makes a host a well-mannered ROS 2 node: parameters, /rosout,
+// /diagnostics, a status topic, pause and resume, and optionally a lifecycle.
+// All of it runs on the tick's goroutine, after the tick's effects have left.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/live/guardian"
+	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/live/logs"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/diagnostics"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/rosargs"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/rosout"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// Options configures Run.
+type Options struct {
+	// Config is the node before its ROSArgs are applied.
+	Config  ros.Config
+	ROSArgs []string
+	// Mission, if set, replaces the parameter of that name.
+	Mission string
+	// Role makes the node a managed one. Without it the node runs its mission and exits.
+	Role Role
+	Log  io.Writer
+	// Guardian is nil to run without one.
+	Guardian *guardian.Options
+
+	Open func(ros.Config) (*ros.Node, error)
+	// Loading says how missions are read for a node.
+	Loading func(ros.Config) core.Options
+	// Taps, if set, is called for each mission that has loaded, with the count of earlier ones.
+	// A tap that is an io.Closer is closed after that mission's last step.
+	Taps func(plan *core.Plan, node ros.Config, earlier int) ([]host.Tap, error)
+}
+
+// Node is the running node. Use it only on its own goroutine.
+type Node struct {
+	ROS    *ros.Node
+	Log    *zap.Logger
+	Params *params.Set
+	// Host is nil while no mission is loaded.
+	Host *host.Host
+
+	options Options
+	loading core.Options
+	taps    []host.Tap
+	loads   int
+	managed *managed
+	// exiting is set once the process has begun to end.
+	exiting bool
+
+	current, next *Job
+	waiters       waiters
+	status        status
+	health        health
+}
+
+// Run runs the node until the context ends or, with no Role, until its mission does.
+// The error is an executive.Diagnostics if the input cannot be used.
+func Run(ctx context.Context, options Options) (err error) {
+	n := &Node{options: options}
+	config := options.Config
+	args, argsErr := rosargs.Parse(options.ROSArgs, config.Name)
+	if err := errors.Join(argsErr, n.declare(args.Params)); err != nil {
+		return executive.Diagnostics{{Message: err.Error()}}
+	}
+	config.Name, config.Namespace = args.Name, args.Namespace
+	for _, remap := range args.Remaps {
+		config.Remaps = append(config.Remaps, ros.Remap{From: remap.From, To: remap.To})
+	}
+	n.loading = options.Loading(config)
+	config.Types = msgs.NewRegistry(msgs.Options{Distro: config.Distro, AmentPrefixes: n.loading.AmentPrefixes})
+
+	toRosout, endLog := n.openLog(args)
+	defer endLog()
+	config.Log = n.Log
+	n.warnOfUnknownParameters()
+
+	// A node that will only exit refuses a bad mission before it joins the graph.
+	var plan *core.Plan
+	var job *Job
+	if options.Role == nil {
+		if plan, job, err = n.loadOnce(); err != nil {
+			return err
+		}
+	}
+	if config.Distro == "" {
+		n.Log.Info("no --ros-distro or ROS_DISTRO: using Jazzy's definitions, and staying out of ros2 node list")
+	}
+	if n.ROS, err = options.Open(config); err != nil {
+		return err
+	}
+	defer func() {
+		toRosout.Flush()
+		err = errors.Join(err, n.ROS.Close())
+	}()
+	if !args.NoRosoutLogs {
+		n.Optional("/rosout", toRosout.Attach(n.ROS))
+	}
+	n.serve()
+	if options.Role != nil {
+		return n.runManaged(ctx)
+	}
+	return n.runOnce(ctx, plan, job)
+}
+
+func (n *Node) openLog(args rosargs.Args) (*rosout.Core, func()) {
+	out := n.options.Log
+	if args.NoStdoutLogs {
+		out = io.Discard
+	}
+	log, end := logs.New(out, args.LogLevel)
+	toRosout := rosout.NewCore(args.LogLevel)
+	n.Log = log.WithOptions(zap.WrapCore(func(console zapcore.Core) zapcore.Core { return zapcore.NewTee(console, toRosout) }))
+	return toRosout, end
+}
+
+func (n *Node) serve() {
+	n.Optional("the parameter services", n.Params.Serve(n.ROS, n.Now))
+	n.Optional("the pause, resume and stop services", n.serveControls())
+	n.Optional("the status topic", n.advertiseStatus())
+	var err error
+	n.health.updater, err = diagnostics.Start(n.ROS, diagnostics.Options{Collect: n.diagnose, Now: n.Now})
+	n.Optional("/diagnostics", err)
+}
+
+// Optional reports a part that could not be made, as when librcl lacks its type support. Missions run without it.
+func (n *Node) Optional(part string, err error) {
+	if err != nil {
+		n.Log.Warn(fmt.Sprintf("running without %s: %v", part, err))
+	}
+}
+
+// Now is the ROS time.
+func (n *Node) Now() time.Time {
+	switch {
+	case !params.Get[bool](n.Params, useSimTime):
+		return time.Now()
+	case n.Host == nil:
+		return time.Unix(0, 0)
+	}
+	return time.Unix(0, int64(n.Host.Core.Clock.ROS))
+}
+
+// connect gives a loaded mission its endpoints and its guardian.
+func (n *Node) connect(plan *core.Plan, extra ...host.Tap) (err error) {
+	if n.options.Taps != nil {
+		if n.taps, err = n.options.Taps(plan, n.ROS.Config(), n.loads); err != nil {
+			return errors.Join(err, n.disconnect())
+		}
+		n.loads++
+	}
+	// The node's own tap comes last, because it may start the next tree.
+	n.taps = append(append(n.taps, extra...), &tap{n})
+	n.Host, err = host.New(n.ROS, plan, host.Options{Guardian: n.options.Guardian, UseSimTime: params.Get[bool](n.Params, useSimTime), Taps: n.taps})
+	if err != nil {
+		return errors.Join(err, n.disconnect())
+	}
+	return nil
+}
+
+func (n *Node) disconnect() (err error) {
+	if n.Host != nil {
+		err = n.Host.Close()
+	}
+	for _, t := range n.taps {
+		if closer, ok := t.(io.Closer); ok {
+			err = errors.Join(err, closer.Close())
+		}
+	}
+	n.Host, n.taps, n.health.seen = nil, nil, host.Stats{}
+	return err
+}
+
+// tap is how the node follows its own host.
+type tap struct{ *Node }
+
+func (t *tap) Started(c *core.Core) {
+	c.Observe(executive.Observer{Changed: func(_ executive.NodeID, from, to executive.Status) {
+		t.status.stale = t.status.stale || from == executive.Running || to == executive.Running
+	}})
+}
+
+func (*tap) Applied(core.Clock, core.Event) {}
+
+func (t *tap) Stepped(_ core.Clock, out *core.Output) {
+	t.noteTrouble(out.Notices)
+	t.followJob(out)
+	t.releaseWaiters(false)
+	t.startNext()
+}

@@ -1,0 +1,191 @@
+package recording
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+const (
+	// DefaultLimit is the most bytes that a recording keeps.
+	DefaultLimit = 256 << 20
+	// flushEvery is about the most that a SIGKILL loses.
+	flushEvery = 200 * time.Millisecond
+	// A disk that falls further behind than this, in time or in entries, costs a gap.
+	maxBacklog       = 5 * time.Second
+	maxBacklogWeight = 1 << 17
+	// changesPerWeight is how many changes of status weigh as much as an entry.
+	changesPerWeight = 32
+	closeTimeout     = 10 * time.Second
+)
+
+// Options says how a run is recorded.
+type Options struct {
+	// Node resolves the mission's names, and ReadFile, if set, is what the mission was read with.
+	Node     ros.Config
+	ReadFile func(path string) ([]byte, error)
+	// Limit bounds the bytes kept, by dropping the oldest parts. Zero is DefaultLimit.
+	Limit int64
+	// Offline writes on the caller's goroutine, and so never drops anything.
+	Offline bool
+	// Warn, if set, hears of each gap and of a failed write, on another goroutine.
+	Warn func(message string)
+}
+
+// entry is one thing to write: a snapshot, an input or a step, and before it the setup if endpoints is set.
+type entry struct {
+	clock     core.Clock
+	endpoints *core.Endpoints
+	heldTicks bool
+	snapshot  *core.Snapshot
+	afterGap  bool
+	event     *core.Event
+	step      *step
+	notices   []core.Notice
+}
+
+// Recorder is a tap that records a run. Its methods only queue what they are
+// given, so no disk delays a tick. Close it after the last step.
+type Recorder struct {
+	options   Options
+	sink      *sink
+	core      *core.Core
+	changes   changes
+	endpoints int
+	heldTicks bool
+	// inGap is set from a dropped entry until the next snapshot.
+	inGap bool
+
+	mu     sync.Mutex // guards queue and weight
+	queue  []entry
+	weight int
+
+	// partIsFull asks for the snapshot that starts the next part.
+	partIsFull atomic.Bool
+	closing    chan struct{}
+	closed     chan error
+}
+
+// Create starts a recording of a plan, in a folder that is new or empty.
+func Create(folder string, plan *core.Plan, options Options) (*Recorder, error) {
+	options.Limit = cmp.Or(options.Limit, DefaultLimit)
+	if options.Warn == nil {
+		options.Warn = func(string) {}
+	}
+	r := &Recorder{options: options, closing: make(chan struct{}), closed: make(chan error, 1)}
+	var err error
+	if r.sink, err = newSink(folder, plan, options, &r.partIsFull); err != nil {
+		return nil, fmt.Errorf("cannot record: %w", err)
+	}
+	if !options.Offline {
+		go r.drain()
+	}
+	return r, nil
+}
+
+// Started records the state that the run starts from.
+func (r *Recorder) Started(c *core.Core) {
+	r.core = c
+	c.Observe(executive.Observer{Changed: r.changes.add})
+	r.snapshot(c.Clock)
+}
+
+// Applied records an input.
+func (r *Recorder) Applied(clock core.Clock, event core.Event) {
+	if !r.inGap {
+		r.inGap = !r.add(entry{clock: clock, event: &event}, 1)
+	}
+}
+
+// Stepped records a step.
+func (r *Recorder) Stepped(clock core.Clock, out *core.Output) {
+	if !r.inGap {
+		s := &step{out.Ticked, out.Status, r.core.Phase, slices.Clone(out.Effects), changes{slices.Clone(r.changes.nodes), slices.Clone(r.changes.to)}}
+		r.inGap = !r.add(entry{clock: clock, step: s, notices: slices.Clone(out.Notices)}, 1+len(s.nodes)/changesPerWeight)
+	}
+	r.changes.clear()
+	if r.inGap && r.caughtUp() || !r.inGap && r.partIsFull.Swap(false) {
+		r.snapshot(clock)
+	}
+}
+
+func (r *Recorder) snapshot(clock core.Clock) {
+	r.inGap = !r.add(entry{clock: clock, snapshot: r.core.Snapshot(), afterGap: r.inGap}, 1)
+}
+
+func (r *Recorder) caughtUp() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.queue) == 0
+}
+
+// add reports false if it had to drop the entry.
+func (r *Recorder) add(e entry, weight int) bool {
+	// The lists only grow, so a copy of their headers stays true.
+	lists := &r.core.Plan.Endpoints
+	count := len(lists.Topics) + len(lists.Actions) + len(lists.Services) + len(lists.Publishers) + len(lists.Resources)
+	// A driver that chooses the ticks leaves the core no budget for its own.
+	if e.heldTicks = r.core.Budget == goals.Never; count != r.endpoints || e.heldTicks != r.heldTicks || e.snapshot != nil {
+		r.endpoints, r.heldTicks, e.endpoints = count, e.heldTicks, new(*lists)
+	}
+	if r.options.Offline {
+		r.sink.write(&e)
+		return true
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.queue) > 0 && (r.weight > maxBacklogWeight || e.clock.Steady-r.queue[0].clock.Steady > maxBacklog) {
+		return false
+	}
+	r.queue, r.weight = append(r.queue, e), r.weight+weight
+	return true
+}
+
+// drain is woken by its own timer, so that the tick never pays for a wake-up.
+func (r *Recorder) drain() {
+	timer := time.NewTicker(flushEvery)
+	defer timer.Stop()
+	var batch []entry
+	for last := false; !last; {
+		select {
+		case <-timer.C:
+		case <-r.closing:
+			last = true
+		}
+		r.mu.Lock()
+		batch, r.queue, r.weight = r.queue, batch[:0], 0
+		r.mu.Unlock()
+		for i := range batch {
+			r.sink.write(&batch[i])
+		}
+		r.sink.flush()
+		clear(batch)
+	}
+	r.closed <- r.sink.close()
+}
+
+// Close writes what is left. Its error is the first that any write had.
+func (r *Recorder) Close() error {
+	if r.options.Offline {
+		return r.sink.close()
+	}
+	close(r.closing)
+	select {
+	case err := <-r.closed:
+		if r.inGap {
+			r.options.Warn("the recording lacks the end of the run: the disk was too slow")
+		}
+		return err
+	case <-time.After(closeTimeout):
+		return errors.New("the recording lacks the end of the run: the disk does not answer")
+	}
+}

@@ -1,0 +1,161 @@
+package recording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// keptParts is how many files a recording's limit is divided among.
+const keptParts = 8
+
+// sink writes entries to a bag, on one goroutine. After a failed write it does nothing.
+type sink struct {
+	options Options
+	format  format
+	setup   *setup
+	writer  *bag.Writer
+	err     error
+
+	topics map[string]*bag.Topic
+	// sampleTopics is by subscription. Of several to one topic, only the first has the bag's.
+	sampleTopics []*bag.Topic
+	// time follows the forward steps of ROS time, so that the bag's never goes back.
+	time, lastROS time.Duration
+
+	// partStart is the size of the part after its snapshot, or zero before the first.
+	partStart  int64
+	isFull     bool
+	partIsFull *atomic.Bool
+}
+
+func newSink(folder string, plan *core.Plan, options Options, partIsFull *atomic.Bool) (s *sink, err error) {
+	s = &sink{options: options, topics: map[string]*bag.Topic{}, partIsFull: partIsFull}
+	if s.format, err = newFormat(); err != nil {
+		return nil, err
+	}
+	if s.setup, err = newSetup(plan, options); err != nil {
+		return nil, err
+	}
+	s.writer, err = bag.Create(folder, bag.WriterOptions{
+		KeepParts: keptParts, Compress: true, Distro: options.Node.Distro, ChunkSize: int(min(options.Limit/keptParts/4, 768<<10)),
+		CustomData: map[string]string{"espalier_recording": fmt.Sprint(Version)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{setupTopic, snapshotTopic, timelineTopic} {
+		s.topics[name] = s.addTopic(bag.NewTopic(name, s.format.text))
+	}
+	s.topics[inputTopic], s.topics[stepTopic] = s.addTopic(bag.NewTopic(inputTopic, s.format.input)), s.addTopic(bag.NewTopic(stepTopic, s.format.step))
+	return s, nil
+}
+
+func (s *sink) check(err error) bool {
+	if err != nil && s.err == nil {
+		s.err = fmt.Errorf("the recording has stopped: %w", err)
+		s.options.Warn(s.err.Error())
+	}
+	return s.err == nil
+}
+
+func (s *sink) addTopic(t bag.Topic) *bag.Topic {
+	added, err := s.writer.AddTopic(t)
+	s.check(err)
+	return added
+}
+
+func (s *sink) put(topic *bag.Topic, data []byte, err error) {
+	if s.check(err) {
+		s.check(s.writer.Write(topic, int64(s.time), data))
+	}
+}
+
+func (s *sink) putText(topic string, text []byte, err error) {
+	if s.check(err) {
+		data, err := encode(s.format.text, map[string]any{"data": printable(string(text))})
+		s.put(s.topics[topic], data, err)
+	}
+}
+
+func (s *sink) write(e *entry) {
+	if s.err != nil {
+		return
+	}
+	s.time, s.lastROS = s.time+max(0, e.clock.ROS-s.lastROS), e.clock.ROS
+	startsPart := e.snapshot != nil && (s.isFull || s.partStart == 0)
+	if startsPart && s.isFull {
+		s.isFull = false
+		s.partIsFull.Store(false)
+		s.check(s.writer.Split())
+	}
+	if e.endpoints != nil {
+		s.setup.HeldTicks = e.heldTicks
+		s.writeSetup(e.endpoints)
+	}
+	switch {
+	case e.snapshot != nil:
+		if e.afterGap {
+			s.options.Warn("the recording has a gap: the disk was too slow")
+		}
+		text, err := storeSnapshot(e.snapshot, e.afterGap)
+		s.putText(snapshotTopic, text, err)
+	case e.event != nil:
+		s.writeInput(e.clock, e.event)
+	default:
+		data, err := s.format.encodeStep(e.clock, e.step)
+		s.put(s.topics[stepTopic], data, err)
+		for _, notice := range e.notices {
+			s.putText(timelineTopic, []byte(notice.String()), nil)
+		}
+	}
+	if startsPart {
+		s.flush()
+		s.partStart = s.writer.PartSize()
+	}
+	// A part holds at least as much of the run as of its setup, however small the limit.
+	if !s.isFull && s.writer.PartSize() >= max(s.options.Limit/keptParts, 2*s.partStart) {
+		s.isFull = true
+		s.partIsFull.Store(true)
+	}
+}
+
+func (s *sink) writeSetup(endpoints *core.Endpoints) {
+	for i := len(s.sampleTopics); i < len(endpoints.Topics); i++ {
+		e := endpoints.Topics[i]
+		var topic *bag.Topic
+		sameName := func(earlier core.Endpoint[msgs.Type]) bool { return earlier.Resolved == e.Resolved }
+		if s.topics[e.Resolved] == nil && !slices.ContainsFunc(endpoints.Topics[:i], sameName) {
+			described := bag.NewTopic(e.Resolved, e.Type)
+			described.TransientLocal = e.QoS.TransientLocal
+			topic = s.addTopic(described)
+		}
+		s.sampleTopics = append(s.sampleTopics, topic)
+	}
+	s.setup.setEndpoints(endpoints)
+	text, err := marshal(s.setup)
+	s.putText(setupTopic, text, err)
+}
+
+func (s *sink) writeInput(clock core.Clock, event *core.Event) {
+	onItsTopic := event.Kind == core.Sample && event.Message != nil && s.sampleTopics[event.Endpoint] != nil
+	if onItsTopic {
+		s.put(s.sampleTopics[event.Endpoint], event.Message.Encode(), nil)
+	}
+	data, err := s.format.encodeInput(clock, *event, !onItsTopic)
+	s.put(s.topics[inputTopic], data, err)
+}
+
+func (s *sink) flush() {
+	if s.err == nil {
+		s.check(s.writer.Flush())
+	}
+}
+
+func (s *sink) close() error { return cmp.Or(s.err, s.writer.Close()) }

@@ -1,0 +1,59 @@
+package recording
+
+import (
+	"bytes"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// storedSnapshot is a core.Snapshot in a recording.
+type storedSnapshot struct {
+	// AfterGap is set if inputs were dropped since the last step in the recording.
+	AfterGap bool
+	// Machine is empty before the first Start.
+	Tree    string
+	Machine []byte
+	Tracker goals.State
+	State   core.State
+}
+
+func storeSnapshot(s *core.Snapshot, afterGap bool) ([]byte, error) {
+	stored := storedSnapshot{AfterGap: afterGap, Tracker: s.Tracker, State: s.State}
+	if s.Tree != nil {
+		stored.Tree, stored.Machine = s.Tree.Program.Tree(), s.Machine.Encode(messageCodec(nil))
+	}
+	return marshal(stored)
+}
+
+// in gives the snapshot for a plan that has the recorded tree.
+func (stored *storedSnapshot) in(plan *core.Plan, types *decoder) (s *core.Snapshot, err error) {
+	s = &core.Snapshot{Tracker: stored.Tracker, State: stored.State}
+	if stored.Machine == nil {
+		return s, nil
+	}
+	if s.Tree, err = plan.Tree(stored.Tree); err == nil {
+		s.Machine, err = s.Tree.Program.DecodeSnapshot(stored.Machine, messageCodec(types))
+	}
+	return s, err
+}
+
+// messageCodec stores a message on a blackboard as its type's name, a zero byte and its payload.
+func messageCodec(types *decoder) executive.Codec {
+	return executive.Codec{
+		Encode: func(v executive.Value) ([]byte, bool) {
+			m, ok := values.Message(v)
+			if !ok {
+				return nil, false
+			}
+			return append([]byte(m.Type().Name+"\x00"), m.Encode()...), true
+		},
+		Decode: func(data []byte) (executive.Value, error) {
+			name, payload, _ := bytes.Cut(data, []byte{0})
+			m, err := types.decode(string(name), payload)
+			return values.Of(m), err
+		},
+	}
+}

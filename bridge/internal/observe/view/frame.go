@@ -1,0 +1,130 @@
+package view
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// formatVersion is the version of the stream, and so of an export. web/types.d.ts mirrors its types.
+const formatVersion = 1
+
+// header is the first line of a stream. Each later line is a frame.
+type header struct {
+	Version int    `json:"version"`
+	Title   string `json:"title"`
+	Live    bool   `json:"live"`
+	// Trimmed says that the start of the run has been dropped.
+	Trimmed bool `json:"trimmed"`
+}
+
+// frame is what has changed since the last one. Times are in microseconds from the start.
+type frame struct {
+	Time int64 `json:"t"`
+	// World is the time by which samples age.
+	World int64 `json:"w"`
+	// Tick counts the ticks so far. Quiet has the times of those before this frame that changed nothing.
+	Tick  uint64  `json:"k"`
+	Quiet []int64 `json:"q,omitempty"`
+	// Marks holds pairs of a node and its mark.
+	Marks []int32 `json:"m,omitempty"`
+	// Set holds values that never change once given. Nil removes a key.
+	Set    map[string]any `json:"s,omitempty"`
+	Events []event        `json:"e,omitempty"`
+}
+
+// The keys of frame.Set. Those that end in a slash are followed by a number.
+const (
+	treeKey      = "tree"
+	phaseKey     = "phase"
+	stopKey      = "stop"
+	worldKey     = "world"
+	robotKey     = "robot"
+	collisionKey = "collision"
+	conditionKey = "c/"
+	receivedKey  = "r/"
+	messageKey   = "m/"
+	entryKey     = "b/"
+	obstacleKey  = "o/"
+)
+
+func (f *frame) set(key string, value any) {
+	if f.Set == nil {
+		f.Set = map[string]any{}
+	}
+	f.Set[key] = value
+}
+
+// maxEvents bounds the events of one frame.
+const maxEvents = 1000
+
+func (f *frame) tell(e event) {
+	if len(f.Events) == maxEvents-1 {
+		e = event{Text: later{plain("too much happened at once: some events are left out")}, Level: core.Warning, Node: executive.NoNode}
+	}
+	if len(f.Events) < maxEvents {
+		f.Events = append(f.Events, e)
+	}
+}
+
+// event is one line of the log, and perhaps a step in a goal's life.
+type event struct {
+	Text  later            `json:"text"`
+	Level core.Severity    `json:"level"`
+	Node  executive.NodeID `json:"node"`
+	Goal  *goalStep        `json:"goal,omitempty"`
+}
+
+type goalStep struct {
+	ID       goals.ID `json:"id"`
+	Step     string   `json:"step"`
+	Leaf     string   `json:"leaf"`
+	Endpoint string   `json:"endpoint"`
+	// Detail is the goal when it is sent, and the final status or the reason when it ends.
+	Detail later `json:"detail"`
+	// Took is the time since the cancel.
+	Took int64 `json:"took"`
+}
+
+func eventOf(n core.Notice) event {
+	e := event{Text: later{n}, Level: n.Severity(), Node: n.Node}
+	steps := [...]string{
+		core.GoalSent: "sent", core.GoalAccepted: "accepted", core.GoalSucceeded: "succeeded", core.LeafFailed: "failed",
+		core.GoalReplaced: "replaced", core.GoalHalted: "halted", core.CancelRefused: "refused", core.GoalStopped: "stopped",
+		core.StopUnconfirmed: "unconfirmed", core.GoalWatched: "watched", core.GoalResurfaced: "resurfaced",
+	}
+	if int(n.Kind) >= len(steps) || n.Goal == 0 {
+		return e
+	}
+	e.Goal = &goalStep{ID: n.Goal, Step: steps[n.Kind], Leaf: n.Leaf, Endpoint: n.Endpoint, Took: micros(n.Took), Detail: later{plain(n.Reason)}}
+	switch {
+	case n.Kind == core.GoalSent:
+		e.Goal.Detail = later{n.Message}
+	case n.Kind == core.GoalStopped && n.Status.Final():
+		e.Goal.Detail = later{n.Status}
+	}
+	return e
+}
+
+// maxText bounds the characters of one value or sentence.
+const maxText = 2000
+
+// later is text that is only put together when it is encoded, off the tick's goroutine.
+type later struct{ of fmt.Stringer }
+
+func (l later) MarshalText() ([]byte, error) {
+	text := l.of.String()
+	if len(text) > maxText {
+		return fmt.Appendf(nil, "%.*s...", maxText, text), nil
+	}
+	return []byte(text), nil
+}
+
+type plain string
+
+func (p plain) String() string { return string(p) }
+
+func micros(d time.Duration) int64 { return d.Microseconds() }

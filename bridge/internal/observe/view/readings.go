@@ -1,0 +1,107 @@
+package view
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// messagePeriod spaces the messages that are kept of a topic, unless one changes a condition.
+const messagePeriod = 250 * time.Millisecond
+
+// reading is a condition's value, and why if that is unknown.
+type reading struct {
+	Truth core.Truth `json:"truth"`
+	Why   string     `json:"why,omitempty"`
+}
+
+// readings follows the conditions and their topics.
+type readings struct {
+	nodes []executive.NodeID
+	// seen is by place in the core's state, and told by node.
+	seen []reading
+	told map[executive.NodeID]reading
+	// stale is set if what was told may differ from the core's state.
+	stale  bool
+	topics []topicTold
+}
+
+type topicTold struct {
+	sample, message *msgs.Message
+	receivedAt      time.Duration
+	messageDue      time.Duration
+}
+
+func (r *readings) restart(c *core.Core) {
+	r.nodes, r.seen = replay.LeavesOf(c.Tree, core.ConditionLeaf), make([]reading, len(c.Conditions))
+	r.told, r.stale = map[executive.NodeID]reading{}, true
+	for i := range r.topics {
+		r.topics[i] = topicTold{receivedAt: -1}
+	}
+}
+
+func (r *readings) tell(c *core.Core, out *core.Output, f *frame) {
+	for i := range c.Conditions {
+		latest := &c.Conditions[i].Latest
+		if now := (reading{latest.Truth, latest.Why}); now != r.seen[i] {
+			r.seen[i], r.stale = now, true
+		}
+	}
+	urgent := r.stale
+	if r.stale {
+		r.stale = false
+		for _, node := range r.nodes {
+			latest, _, _ := c.Condition(node)
+			r.put(node, reading{latest.Truth, latest.Why}, f)
+		}
+	}
+	if urgent || out.Ticked || c.Phase != core.Running {
+		r.tellTopics(c, urgent, f)
+	}
+	// A tick may read a value that lasted for one sample, and has already gone.
+	for i := range out.Notices {
+		if n := &out.Notices[i]; n.Kind == core.ConditionRead && r.put(n.Node, reading{n.Truth, n.Text}, f) {
+			r.stale = true
+			if topic := c.Tree.Leaves[n.Node].Endpoint; n.Message != nil && topic < len(r.topics) {
+				r.putMessage(topic, n.Message, f)
+			}
+		}
+	}
+}
+
+func (r *readings) put(node executive.NodeID, now reading, f *frame) (changed bool) {
+	if before, known := r.told[node]; known && before == now {
+		return false
+	}
+	r.told[node] = now
+	f.set(conditionKey+strconv.Itoa(int(node)), now)
+	return true
+}
+
+func (r *readings) tellTopics(c *core.Core, urgent bool, f *frame) {
+	r.topics = append(r.topics, make([]topicTold, max(0, len(c.Topics)-len(r.topics)))...)
+	for i := range c.Topics {
+		topic, told := &c.Topics[i], &r.topics[i]
+		if topic.Sample != told.sample || topic.ReceivedAt != told.receivedAt {
+			told.sample, told.receivedAt = topic.Sample, topic.ReceivedAt
+			var at any
+			if topic.Sample != nil {
+				at = micros(topic.ReceivedAt)
+			}
+			f.set(receivedKey+strconv.Itoa(i), at)
+		}
+		if topic.Sample != nil && topic.Sample != told.message && (urgent || c.World >= told.messageDue) {
+			told.messageDue = c.World + messagePeriod
+			r.putMessage(i, topic.Sample, f)
+		}
+	}
+}
+
+func (r *readings) putMessage(topic int, message *msgs.Message, f *frame) {
+	r.topics[topic].message = message
+	f.set(messageKey+strconv.Itoa(topic), later{message})
+}

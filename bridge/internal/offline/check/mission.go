@@ -1,0 +1,111 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/lint"
+)
+
+// checkMission checks a mission with every tree of its file, and gives the tree files that it has covered.
+func (c *checker) checkMission(path string) (covered []string) {
+	plan, err := core.Load(path, c.options)
+	if err != nil {
+		c.addError(path, err)
+		if m, _ := mission.Read(path, c.options.Options); m != nil {
+			return []string{m.Tree.Value}
+		}
+		return nil
+	}
+	// Where no tree is the main one, any may be asked for.
+	main, _ := plan.Tree("")
+	used, complete, nodes := map[string]bool{}, true, 0
+	for _, id := range treesToCheck(plan.Document, main) {
+		if c.overBudget(plan.Document, nodes, id) {
+			return plan.Document.Files()
+		}
+		tree, err := plan.Tree(id)
+		if err != nil && main == nil {
+			c.addError(path, err)
+		} else if err != nil {
+			// The file may be shared with a mission that binds more, and the main tree runs without this one.
+			tree, _ = plan.Sketch(plan.Document, id)
+		}
+		if complete = complete && err == nil; tree == nil || tree.Program == nil {
+			nodes += failureCost
+			continue
+		}
+		nodes += len(tree.Nodes)
+		for _, node := range tree.Nodes {
+			used[node.ID] = used[node.ID] || node.Kind != executive.SubTree
+		}
+		if err == nil {
+			c.addDiagnostics(tree.Warnings)
+			// Whoever asks for another tree can send it entries too.
+			c.lintBound(plan, tree, tree == main)
+		}
+	}
+	for _, b := range plan.Mission.Leaves() {
+		if !used[b.ID.Value] {
+			c.add(unusedBinding, b.ID.At, fmt.Sprintf("no tree uses %s, so it has no effect", b.ID.Value), "use it in "+plan.Mission.Tree.Value+", or remove it")
+		}
+	}
+	c.readSilences(plan.Document, complete)
+	c.readMissionSilences(path, complete)
+	return plan.Document.Files()
+}
+
+// treesToCheck lists trees that between them hold every node of a document.
+func treesToCheck(doc *executive.Document, main *core.Tree) []string {
+	ids := doc.Roots()
+	id, hasMain := doc.MainTree()
+	if main != nil {
+		id, hasMain = main.Program.Tree(), true
+	}
+	if hasMain && !slices.Contains(ids, id) {
+		return append(ids, id)
+	}
+	if len(ids) == 0 {
+		// The trees call each other, which compiling any of them reports.
+		return doc.Trees()[:min(1, len(doc.Trees()))]
+	}
+	return ids
+}
+
+func (c *checker) lintBound(plan *core.Plan, tree *core.Tree, closed bool) {
+	bindings := bindingsOf(plan.Mission)
+	describe := func(node *executive.NodeInfo) lint.Leaf {
+		if b := bindings[node.ID]; b != nil {
+			return b.describe(plan, tree, node)
+		}
+		return describeNav2(plan, tree, node)
+	}
+	options := lint.Options{Describe: describe, ClosedBlackboard: closed}
+	for _, key := range slices.Sorted(maps.Keys(plan.Mission.Blackboard)) {
+		if plan.Mission.Blackboard[key].IsNone() {
+			options.Supplied = append(options.Supplied, key)
+		}
+	}
+	for _, f := range lint.Check(tree.Program, options) {
+		switch b := bindings[tree.Nodes[f.Node].ID]; {
+		case f.Rule == "no-age-limit":
+			f.Related, f.Position = append(f.Related, f.Position), b.ID.At
+			f.Fix = "add max_age, a few periods of " + b.Name.Value + " long; for a topic that is published only on change, add 'qos: latched'"
+		case f.Rule == "restart-loop" && b != nil && tree.Nodes[f.Node].Kind == executive.Condition:
+			f.Fix = "remove 'fresh' from its binding, and limit the age of a sample with max_age"
+		}
+		c.findings = append(c.findings, f)
+	}
+}
+
+func resourceOf(plan *core.Plan, tree *core.Tree, node *executive.NodeInfo) string {
+	if leaf := tree.Leaves[node.Node]; leaf.Kind == core.ActionLeaf && leaf.Resource != goals.NoResource {
+		return plan.Resources[leaf.Resource]
+	}
+	return ""
+}

@@ -1,0 +1,189 @@
+// Package replay drives a mission's core on a virtual clock, with no ROS and
+// no goroutines. Equal inputs give equal runs, whatever the machine's load.
+package replay
+
+import (
+	"cmp"
+	"container/heap"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+)
+
+const (
+	// Never is the delay of something that does not happen.
+	Never = goals.Never
+	// Epoch is the ROS time at which a run starts, unless a bag gives one.
+	Epoch = 1_000_000_000 * time.Second
+	// Longest is the most time that a bag or a scenario may span.
+	Longest = 7 * 24 * time.Hour
+	// exitGrace is how long an ended mission waits for its goals, as a live one does.
+	exitGrace = 3 * time.Second
+	// maxTurnsPerInstant catches a world that answers itself for ever without letting time pass.
+	maxTurnsPerInstant = 100_000
+)
+
+// World is what a mission acts on: [Mocks], or a model of your own.
+type World interface {
+	// Start comes once, after the tree has started and before its first tick.
+	// It says which servers are ready, and schedules what happens by itself.
+	Start(d *Driver)
+	// Do takes each effect in order. It answers with d.Apply, at once or from d.After.
+	Do(d *Driver, effect core.Effect)
+}
+
+// Tap watches a run.
+type Tap interface {
+	Started(c *core.Core)
+	Applied(clock core.Clock, event core.Event)
+	Stepped(clock core.Clock, out *core.Output)
+}
+
+// Driver runs one core. At each instant it does all that is scheduled, in the
+// order of scheduling, and then steps the core. Steady time starts at zero.
+type Driver struct {
+	Core *core.Core
+	Now  core.Clock
+	Taps []Tap
+
+	// clockIsSet stops ROS time from following steady time.
+	clockIsSet bool
+	agenda     agenda
+	scheduled  uint64
+	// applied is set if the core has had an event since its last step.
+	applied bool
+	err     error
+}
+
+// NewDriver makes a driver whose ROS time starts at start.
+func NewDriver(plan *core.Plan, start time.Duration) *Driver {
+	now := core.Clock{ROS: start}
+	return &Driver{Core: core.New(plan, now, false), Now: now}
+}
+
+// Apply gives the core an event now.
+func (d *Driver) Apply(event core.Event) {
+	if err := d.Core.Apply(d.Now, event); err != nil {
+		d.Fail(err)
+		return
+	}
+	d.applied = true
+	for _, tap := range d.Taps {
+		tap.Applied(d.Now, event)
+	}
+}
+
+// After calls do once a delay has passed, which may be Never.
+func (d *Driver) After(delay time.Duration, do func()) {
+	if delay < Never-d.Now.Steady {
+		d.scheduled++
+		heap.Push(&d.agenda, appointment{d.Now.Steady + max(delay, 0), d.scheduled, do})
+	}
+}
+
+// SetROSTime sets ROS time, as /clock does. From then on nothing else moves it.
+func (d *Driver) SetROSTime(now time.Duration) { d.Now.ROS, d.clockIsSet = now, true }
+
+// Fail makes Run return an error. The first one counts.
+func (d *Driver) Fail(err error) { d.err = cmp.Or(d.err, err) }
+
+// Run applies start, which is a core.Start event, and runs until the mission
+// has ended and its goals have stopped, or until steady time reaches limit.
+func (d *Driver) Run(ctx context.Context, start core.Event, world World, limit time.Duration) error {
+	for _, tap := range d.Taps {
+		tap.Started(d.Core)
+	}
+	if d.Apply(start); d.err != nil {
+		return d.err
+	}
+	world.Start(d)
+	ended := false
+	for turn, instantBegan := 0, 0; ; turn++ {
+		for len(d.agenda) > 0 && d.agenda[0].at <= d.Now.Steady && d.err == nil {
+			heap.Pop(&d.agenda).(appointment).do()
+		}
+		if turn%256 == 0 {
+			d.Fail(ctx.Err())
+		}
+		if turn-instantBegan > maxTurnsPerInstant {
+			d.Fail(fmt.Errorf("time stands still at %v: the world answers itself without delay", d.Now.Steady))
+		}
+		if d.err != nil {
+			return d.err
+		}
+		d.step(world)
+		if !ended && !d.Core.Phase.Live() {
+			ended, limit = true, d.Now.Steady+exitGrace
+		}
+		wait := d.wait()
+		if wait == 0 {
+			continue
+		}
+		if d.Now.Steady >= limit || ended && d.Core.Tracker.Settled() {
+			return d.err
+		}
+		d.pass(min(wait, limit-d.Now.Steady))
+		instantBegan = turn
+	}
+}
+
+func (d *Driver) step(world World) {
+	out := d.Core.Step(d.Now)
+	d.applied = false
+	for _, tap := range d.Taps {
+		tap.Stepped(d.Now, out)
+	}
+	// Apply leaves the output alone, so the world may answer at once.
+	for _, effect := range out.Effects {
+		world.Do(d, effect)
+	}
+}
+
+// wait is the time until something is due.
+func (d *Driver) wait() time.Duration {
+	if d.applied {
+		return 0
+	}
+	next := d.Core.Next()
+	if len(d.agenda) > 0 {
+		next.Steady = min(next.Steady, d.agenda[0].at)
+	}
+	wait := next.Steady - d.Now.Steady
+	if !d.clockIsSet {
+		wait = min(wait, next.ROS-d.Now.ROS)
+	}
+	return max(wait, 0)
+}
+
+func (d *Driver) pass(elapsed time.Duration) {
+	d.Now.Steady += elapsed
+	if !d.clockIsSet {
+		d.Now.ROS += elapsed
+	}
+}
+
+type appointment struct {
+	at    time.Duration
+	order uint64
+	do    func()
+}
+
+// agenda is a heap, with the earliest appointment first.
+type agenda []appointment
+
+func (a agenda) Len() int      { return len(a) }
+func (a agenda) Swap(i, j int) { a[i], a[j] = a[j], a[i] }
+func (a *agenda) Push(x any)   { *a = append(*a, x.(appointment)) }
+
+func (a agenda) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(a[i].at, a[j].at), cmp.Compare(a[i].order, a[j].order)) < 0
+}
+
+func (a *agenda) Pop() any {
+	last := (*a)[len(*a)-1]
+	*a = (*a)[:len(*a)-1]
+	return last
+}

@@ -1,0 +1,166 @@
+package replay
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// Timeline is a tap that passes on a run's notices, each with the steady time since Started.
+// It gives a ConditionRead when a condition changes, and not when the tree
+// reads it: the change that a tree never reads is the one to look for.
+type Timeline struct {
+	Notice func(at time.Duration, notice core.Notice)
+
+	core       *core.Core
+	origin     time.Duration
+	tree       *core.Tree
+	conditions []executive.NodeID
+	// told is by place in conditions, and seen by place in the core's state.
+	told, seen []core.Truth
+}
+
+// Started begins to watch a core.
+func (t *Timeline) Started(c *core.Core) { t.core, t.origin, t.tree = c, c.Clock.Steady, nil }
+
+// Applied notes the conditions that an event changed.
+func (t *Timeline) Applied(clock core.Clock, event core.Event) {
+	if event.Kind == core.Start {
+		t.tree = nil
+		t.Notice(clock.Steady-t.origin, core.Notice{Kind: core.MissionStarted, Node: executive.NoNode, Text: t.core.Tree.Program.Tree()})
+	}
+	t.review(clock.Steady - t.origin)
+}
+
+// Stepped passes on a step's notices.
+func (t *Timeline) Stepped(clock core.Clock, out *core.Output) {
+	t.review(clock.Steady - t.origin)
+	for _, notice := range out.Notices {
+		if notice.Kind != core.ConditionRead && notice.Kind != core.MissionStarted {
+			t.Notice(clock.Steady-t.origin, notice)
+		}
+	}
+}
+
+func (t *Timeline) review(at time.Duration) {
+	c := t.core
+	if c.Tree == nil {
+		return
+	}
+	if t.tree != c.Tree {
+		t.tree, t.conditions = c.Tree, LeavesOf(c.Tree, core.ConditionLeaf)
+		t.told, t.seen = make([]core.Truth, len(t.conditions)), make([]core.Truth, len(c.Conditions))
+	}
+	changed := false
+	for i := range c.Conditions {
+		truth := c.Conditions[i].Latest.Truth
+		changed, t.seen[i] = changed || truth != t.seen[i], truth
+	}
+	if changed {
+		t.tell(at)
+	}
+}
+
+func (t *Timeline) tell(at time.Duration) {
+	c := t.core
+	// Leaves that share a binding and a name change together, and get one line.
+	said := map[[3]string]bool{}
+	for i, node := range t.conditions {
+		reading, _, _ := c.Condition(node)
+		if reading.Truth == t.told[i] {
+			continue
+		}
+		t.told[i] = reading.Truth
+		info := &c.Tree.Nodes[node]
+		if key := [3]string{info.ID, info.Name, reading.Truth.String()}; !said[key] {
+			said[key] = true
+			t.Notice(at, core.Notice{
+				Kind: core.ConditionRead, Node: node, Leaf: info.Name, Endpoint: c.Plan.EndpointOf(c.Tree.Leaves[node]),
+				Truth: reading.Truth, Text: reading.Why, Message: reading.Sample, Cause: executive.NoNode,
+			})
+		}
+	}
+}
+
+// LeavesOf lists a tree's bound leaves of some kinds, in order.
+func LeavesOf(tree *core.Tree, kinds ...core.LeafKind) []executive.NodeID {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(tree.Leaves)), func(node executive.NodeID) bool {
+		return !slices.Contains(kinds, tree.Leaves[node].Kind)
+	})
+}
+
+// Line is one line of a timeline. Text from a bag cannot control the terminal through it.
+func Line(at time.Duration, text string) string {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		text = strconv.Quote(text)
+	}
+	return fmt.Sprintf("%9.3f  %s", at.Seconds(), text)
+}
+
+// Waiting says what each running leaf is waiting for.
+func Waiting(c *core.Core) string {
+	if c.Phase == core.Paused {
+		return "it is paused"
+	}
+	var parts []string
+	for _, node := range c.Tree.Nodes {
+		if len(node.Children) == 0 && c.Machine.Status(node.Node) == executive.Running {
+			parts = append(parts, node.Name+" "+waitOf(c, node.Node))
+		}
+	}
+	if len(parts) > 0 {
+		return strings.Join(parts, "; ")
+	}
+	// With no leaf running, a node keeps itself going: the deepest one is the likely cause.
+	for _, node := range slices.Backward(c.Tree.Nodes) {
+		if c.Machine.Status(node.Node) == executive.Running {
+			return fmt.Sprintf("%s at %s:%d keeps running%s", node.Name, node.File, node.Line, conditionsUnder(c, node.Node))
+		}
+	}
+	return "nothing is running"
+}
+
+func conditionsUnder(c *core.Core, node executive.NodeID) (text string) {
+	if c.Tree.Leaves[node].Kind == core.ConditionLeaf {
+		reading, _, _ := c.Condition(node)
+		return fmt.Sprintf(", with %s %v", c.Tree.Nodes[node].Name, reading.Truth)
+	}
+	for _, child := range c.Tree.Nodes[node].Children {
+		text += conditionsUnder(c, child)
+	}
+	return text
+}
+
+func waitOf(c *core.Core, node executive.NodeID) string {
+	leaf := c.Tree.Leaves[node]
+	endpoint := c.Plan.EndpointOf(leaf)
+	switch leaf.Kind {
+	case core.ConditionLeaf:
+		if reading, _, _ := c.Condition(node); reading.Truth == core.Unknown {
+			return fmt.Sprintf("is unknown: %s on %s", reading.Why, endpoint)
+		}
+		return "waits for a new sample on " + endpoint
+	case core.ServiceLeaf:
+		return "waits for a reply from " + endpoint
+	}
+	for _, g := range c.Tracker.Goals {
+		switch {
+		case g.Owner != goals.Owner(node) || g.Claim != goals.Wanted:
+		case g.Phase < goals.Sent:
+			return "waits to send a goal to " + endpoint
+		case g.Phase == goals.Sent:
+			return fmt.Sprintf("waits for %s to accept goal %d", endpoint, g.ID)
+		default:
+			return fmt.Sprintf("waits for the result of goal %d from %s", g.ID, endpoint)
+		}
+	}
+	return "is running"
+}

@@ -1,0 +1,215 @@
+package scenario
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// shortestPeriod keeps a repeated message from taking all the time there is.
+const shortestPeriod = 100 * time.Microsecond
+
+// event is something that the world does, once.
+type event struct {
+	position executive.Position
+	name     string
+	at       *pattern
+	delay    time.Duration
+	// text is its line in the timeline.
+	text string
+	do   func(r *run) error
+}
+
+func (r *reader) readEvents(items []yamlfile.Node) {
+	r.eventNames = make([]string, len(items))
+	for i, item := range items {
+		if _, n := subject(item, "an event", "name"); n.Text() != "" {
+			if name := n.Text(); isTime(name) || slices.Contains(r.eventNames, name) {
+				n.Errorf("give each event a name of its own that starts with a letter", "an event cannot be named %q here", name)
+			}
+			r.eventNames[i] = n.Text()
+		}
+	}
+	for i, item := range items {
+		r.events = append(r.events, r.readEvent(item, r.eventNames[i]))
+	}
+}
+
+func (r *reader) readEvent(n yamlfile.Node, name string) *event {
+	e := &event{position: n.Position(), name: name, at: timePattern(0)}
+	kind, value := requireSubject(n, "an event", "topic", "condition", "goal", "reply", "server", "blackboard", "do")
+	if kind == "" {
+		return e
+	}
+	own := map[string][]string{
+		"topic": {"message", "every", "is"}, "condition": {"is"}, "goal": {"is", "number", "result", "feedback"}, "reply": {"response"}, "server": {"is"},
+	}
+	keys := n.Mapping(append([]string{kind, "name", "at", "delay"}, own[kind]...)...)
+	if at := r.readMoment(keys.Get("at")); at != nil {
+		e.at = at
+	}
+	e.delay = keys.Get("delay").Offset(0)
+	switch kind {
+	case "topic":
+		r.readTopicEvent(e, n, value, keys)
+	case "condition":
+		r.readConditionEvent(e, value, keys)
+	case "goal":
+		r.readGoalEvent(e, value, keys)
+	case "reply":
+		r.readReplyEvent(e, value, keys)
+	case "server":
+		r.readServerEvent(e, value, keys)
+	case "blackboard":
+		r.checkEntries(value)
+		e.text = "the blackboard gets " + value.Value().String()
+		e.do = applying(core.Event{Kind: core.SetEntries, Blackboard: entries(value)})
+	case "do":
+		e.text = value.Choice("stop", "pause", "resume", "stop")
+		kind := map[string]core.EventKind{"pause": core.Pause, "resume": core.Resume, "stop": core.Stop}[e.text]
+		e.do = applying(core.Event{Kind: kind, Text: "asked to by the scenario"})
+	}
+	return e
+}
+
+func applying(event core.Event) func(*run) error {
+	return func(r *run) error {
+		r.driver.Apply(event)
+		return nil
+	}
+}
+
+func (r *reader) readTopicEvent(e *event, n, value yamlfile.Node, keys yamlfile.Mapping) {
+	topics, t := r.topics(value)
+	kind, content := requireSubject(n, "an event on a topic", "message", "is")
+	if kind == "" || t == nil {
+		return
+	}
+	if kind == "is" {
+		subject(n, "an event on a topic", "is", "every")
+		state := content.Choice("silent", "silent", "gone")
+		e.text = value.Text() + " is " + state
+		e.do = func(r *run) error {
+			r.takeTopic(topics, state == "gone")
+			return nil
+		}
+		return
+	}
+	message, period := readFields(content, t), keys.Get("every").Duration(replay.Never)
+	if period < shortestPeriod {
+		keys.Get("every").Errorf("repeat it less often", "every must be at least %v", shortestPeriod)
+	}
+	if e.text = fmt.Sprintf("%s says %v", value.Text(), message); period != replay.Never {
+		e.text += fmt.Sprintf(" every %v", period)
+	}
+	e.do = func(r *run) error {
+		turn := r.takeTopic(topics, false)
+		var publish func()
+		publish = func() {
+			if r.topicTurns[topics[0]] != turn {
+				return
+			}
+			sample, err := values.Build(t, message.value, r.driver.Now.ROS)
+			r.driver.Fail(err)
+			for _, topic := range topics {
+				r.driver.Apply(core.Event{Kind: core.Sample, Endpoint: topic, Message: sample})
+			}
+			r.driver.After(period, publish)
+		}
+		publish()
+		return nil
+	}
+}
+
+// takeTopic ends the repeats of a topic's last event, and says whether it has a publisher.
+func (r *run) takeTopic(topics []int, gone bool) (turn int) {
+	for _, topic := range topics {
+		if state := &r.driver.Core.Topics[topic]; state.Gone != gone {
+			r.driver.Apply(core.Event{Kind: core.Publishers, Endpoint: topic, Count: 1})
+			if gone {
+				r.driver.Apply(core.Event{Kind: core.Publishers, Endpoint: topic})
+			}
+		}
+	}
+	r.topicTurns[topics[0]]++
+	return r.topicTurns[topics[0]]
+}
+
+func (r *reader) readConditionEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {
+	r.leaves(value, core.ConditionLeaf)
+	state := keys.Require("is", "false").Choice("unknown", "true", "false", "unknown", "released")
+	truth := map[string]core.Truth{"true": core.True, "false": core.False}[state]
+	e.text = value.Text() + " is set to " + state
+	e.do = applying(core.Event{Kind: core.ForceCondition, Text: value.Text(), Truth: truth, Flag: state != "released"})
+}
+
+func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {
+	leaves, name := r.leaves(value, core.ActionLeaf), value.Text()
+	number := goals.ID(keys.Get("number").Int(0, 1, math.MaxInt32))
+	result := readMessage(keys.Get("result"), r.typeOf(keys.Get("result"), leaves, answered))
+	feedback := readMessage(keys.Get("feedback"), r.typeOf(keys.Get("feedback"), leaves, fedBack))
+	is := keys.Get("is")
+	if !keys.Get("feedback").Present() {
+		is = keys.Require("is", "succeeded")
+	}
+	// The first of these are in the order of replay.Ending.
+	states := []string{"succeeded", "aborted", "canceled", "forgotten", "accepted", "rejected", "ended"}
+	state := is.Choice("accepted", states...)
+	if e.text = fmt.Sprintf("the goal of %s is %s", name, state); !is.Present() {
+		e.text = fmt.Sprintf("the goal of %s feeds back %v", name, feedback)
+	}
+	e.do = func(r *run) error {
+		goal, ok := r.mocks.OpenGoal(leaves, number)
+		if !ok {
+			return fmt.Errorf("%s has no such goal at its server", name)
+		}
+		if state == "rejected" && goal.Accepted() {
+			return fmt.Errorf("the goal of %s has been accepted already (give its mock a later accept_after, or abort it)", name)
+		}
+		if goal.Answer(state != "rejected"); feedback != nil {
+			goal.Feed(feedback)
+		}
+		if ending := replay.Ending(slices.Index(states, state)); ending <= replay.Forget {
+			goal.End(ending, result)
+		} else if state == "ended" {
+			goal.Announce()
+		}
+		return nil
+	}
+}
+
+func (r *reader) readReplyEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {
+	leaves, name := r.leaves(value, core.ServiceLeaf), value.Text()
+	response := readMessage(keys.Get("response"), r.typeOf(keys.Get("response"), leaves, answered))
+	e.text = "the call of " + name + " is answered"
+	e.do = func(r *run) error {
+		if !r.mocks.Reply(leaves, response) {
+			return fmt.Errorf("%s has no call at its server", name)
+		}
+		return nil
+	}
+}
+
+func (r *reader) readServerEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {
+	leaves := r.leaves(value, core.ActionLeaf, core.ServiceLeaf)
+	state := keys.Require("is", "down").Choice("up", "up", "down")
+	e.text = fmt.Sprintf("the server of %s is %s", value.Text(), state)
+	e.do = func(r *run) error {
+		for _, node := range leaves {
+			if leaf := r.Tree.Leaves[node]; leaf.Kind == core.ActionLeaf {
+				r.mocks.SetActionServer(leaf.Endpoint, state == "up")
+			} else {
+				r.mocks.SetServiceServer(leaf.Endpoint, state == "up")
+			}
+		}
+		return nil
+	}
+}

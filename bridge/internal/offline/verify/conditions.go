@@ -1,0 +1,209 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// condition is a condition leaf.
+type condition struct {
+	core.ConditionLeafInfo
+	question *question
+	// entries are its keys that are not literals.
+	entries []executive.Key
+	// sample is what store copies from.
+	sample *msgs.Message
+	// bit is its topic's place in world.heard, or none.
+	bit int
+	// shadowed is set if its failure can do nothing that the guard before it cannot.
+	shadowed bool
+
+	// read is what the leaf last read, in the tick turn.
+	turn int
+	read core.Truth
+}
+
+// question is shared by the leaves of one binding with the same literals. A
+// tick sees one world, so those that also read equal entries get one answer.
+type question struct {
+	leaves  int
+	turn    int
+	answers []answer
+}
+
+type answer struct {
+	inputs []executive.Value
+	truth  core.Truth
+	// early is an unknown for which on_unknown does not apply yet.
+	early bool
+}
+
+func (w *world) findConditions() {
+	w.conditions = map[executive.NodeID]*condition{}
+	questions, bits := map[string]*question{}, map[int]int{}
+	leaves := w.Tree.ConditionLeaves()
+	for _, leaf := range leaves {
+		if _, known := bits[leaf.Topic]; !known && leaf.OnUnknown.Finished() {
+			bits[leaf.Topic] = len(bits)
+		}
+	}
+	w.heard = make(topicSet, (len(bits)+63)/64)
+	for _, leaf := range leaves {
+		c, name := &condition{ConditionLeafInfo: leaf, bit: none}, leaf.ID.Value
+		for _, key := range leaf.Keys {
+			text, isLiteral := key.Literal()
+			name += fmt.Sprintf(" %t%q", isLiteral, text)
+			if key.Writable() {
+				c.entries = append(c.entries, key)
+			}
+		}
+		if questions[name] == nil {
+			questions[name] = &question{}
+		}
+		c.question = questions[name]
+		c.question.leaves++
+		if bit, known := bits[leaf.Topic]; known {
+			c.bit = bit
+		}
+		if len(leaf.Store) > 0 {
+			c.sample = leaf.Type.Zero()
+		}
+		w.conditions[leaf.Node] = c
+	}
+	w.shadowGuards()
+}
+
+// shadowGuards looks for plain guards side by side in a ReactiveSequence.
+// Whichever of them fails, the same nodes are halted, and the invariants know
+// least if it is the first. So the later ones need only ever be true.
+func (w *world) shadowGuards() {
+	plain := func(node executive.NodeID) bool {
+		c, info := w.conditions[node], &w.Tree.Nodes[node]
+		return c != nil && c.question.leaves == 1 && c.sample == nil && !c.Fresh && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
+			!info.HasPreconditions && !info.HasPostconditions && len(c.entries) == 0
+	}
+	for _, node := range w.Tree.Nodes {
+		if node.ID != "ReactiveSequence" || node.Kind != executive.Control {
+			continue
+		}
+		for i := 1; i < len(node.Children); i++ {
+			if plain(node.Children[i-1]) && plain(node.Children[i]) {
+				w.conditions[node.Children[i]].shadowed = true
+			}
+		}
+	}
+}
+
+// tickCondition chooses a value just before the leaf's own tick reads it.
+func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.Status {
+	// A fresh leaf starts by waiting for a new sample, whatever the world is like, and may wait in vain.
+	if starting := c.Status() != executive.Running; leaf.Fresh && (starting || w.maybe()) {
+		if starting || w.maybe() {
+			w.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})
+			return executive.Running
+		}
+		w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: core.Unknown})
+		return w.show(c, leaf, core.Unknown)
+	}
+	inputs, known := w.inputs(c, leaf)
+	found := w.recall(leaf, inputs)
+	if found == nil || !known {
+		found = w.ask(leaf, inputs)
+	}
+	leaf.turn, leaf.read = w.turn, found.truth
+	if found.early {
+		w.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})
+		return executive.Running
+	}
+	w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: found.truth})
+	return w.show(c, leaf, found.truth)
+}
+
+func (w *world) show(c *executive.Context, leaf *condition, truth core.Truth) executive.Status {
+	w.Suppose(&leaf.ConditionLeafInfo, truth, leaf.sample)
+	if truth == core.Unknown && leaf.GiveUpAfter > 0 && w.maybe() {
+		w.SupposeLongUnknown(&leaf.ConditionLeafInfo)
+	}
+	w.fillUnwritten(c)
+	w.lastRead, w.lastReadTurn = leaf.Node, w.turn
+	return w.probe.TickOwn(c)
+}
+
+// inputs reads a leaf's entries. An arbitrary one equals no other.
+// Nor does any under hold_for, where what it was before counts too.
+func (w *world) inputs(c *executive.Context, leaf *condition) (inputs []executive.Value, known bool) {
+	known = true
+	for _, key := range leaf.entries {
+		input := key.Get(c)
+		inputs, known = append(inputs, input), known && !input.IsNone() && leaf.HoldFor == 0
+	}
+	return inputs, known
+}
+
+func (w *world) recall(leaf *condition, inputs []executive.Value) *answer {
+	q := leaf.question
+	if q.turn != w.turn {
+		q.turn, q.answers = w.turn, q.answers[:0]
+	}
+	for i := range q.answers {
+		if slices.EqualFunc(q.answers[i].inputs, inputs, executive.Value.Equal) {
+			return &q.answers[i]
+		}
+	}
+	return nil
+}
+
+func (w *world) ask(leaf *condition, inputs []executive.Value) *answer {
+	options := []answer{{truth: core.True}, {truth: core.False}, {truth: core.Unknown}, {truth: core.Unknown, early: true}}
+	switch {
+	case leaf.shadowed:
+		options = options[:1]
+	case !leaf.OnUnknown.Finished() || w.heard.has(leaf.bit) && leaf.HoldFor == 0:
+		// A hold puts off on_unknown even on a topic that has been heard from.
+		options = options[:3]
+	}
+	chosen := pick(&w.choices, options...)
+	if leaf.bit != none && !chosen.early && (chosen.truth != core.Unknown || leaf.OnUnknown.Finished()) {
+		w.heard.add(leaf.bit)
+	}
+	chosen.inputs = inputs
+	q := leaf.question
+	q.answers = append(q.answers, chosen)
+	return &q.answers[len(q.answers)-1]
+}
+
+// revealGuards settles the conditions that the invariants are about to look
+// at. One that the tick has not read may be anything, so it is false.
+func (w *world) revealGuards() {
+	for i := range w.Tracker.Goals {
+		g := &w.Tracker.Goals[i]
+		if g.Claim == goals.Halted {
+			continue
+		}
+		for _, rule := range w.limiting[executive.NodeID(g.Owner)] {
+			if rule.Kind == mission.WhileHolds {
+				for _, node := range rule.Others {
+					w.reveal(w.conditions[node])
+				}
+			}
+		}
+	}
+}
+
+func (w *world) reveal(leaf *condition) {
+	truth := leaf.read
+	if leaf.turn != w.turn {
+		truth = core.False
+		// A twin cannot vouch for a leaf that reads entries: until its next sample, it has not seen them change.
+		if twin := w.recall(leaf, nil); twin != nil && len(leaf.entries) == 0 {
+			truth = twin.truth
+		}
+	}
+	w.Suppose(&leaf.ConditionLeafInfo, truth, nil)
+}

@@ -1,0 +1,109 @@
+package verify
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
+)
+
+// rehearsal plays counterexamples as `espalier test` would: with a running
+// clock, real messages and every node's own code.
+type rehearsal struct {
+	*world
+	budget *budget
+	// attempts counts the runs with guessed messages.
+	attempts int
+}
+
+// confirms tells whether a counterexample can really happen. If not, it notes why.
+func (r *rehearsal) confirms(found *Counterexample) bool {
+	if !r.schedule(found.Run) {
+		found.Obstacle = "Its deadlines cannot pass in this order, given their lengths."
+		return false
+	}
+	found.script, found.Late = r.write(found), true
+	if err := r.play(found); err != nil && !r.guessMessages(found) {
+		found.Obstacle = r.blame(found.Run, err)
+		return false
+	}
+	found.Late = false
+	found.Late = r.play(found) != nil
+	return true
+}
+
+var errHeld = errors.New("the invariant held")
+
+// play runs a counterexample's scenario. With its ticks fixed, each must also send what the search saw.
+func (r *rehearsal) play(found *Counterexample) error {
+	const path = "\x00counterexample"
+	text, options := found.Scenario(r.Plan.Mission.Path), r.budget.Options.Options
+	options.ReadFile = func(name string) ([]byte, error) {
+		switch {
+		case name == path:
+			return text, nil
+		case r.budget.ReadFile != nil:
+			return r.budget.ReadFile(name)
+		}
+		return yamlfile.ReadLimited(name)
+	}
+	s, err := scenario.Load(path, scenario.Options{Options: options, Mission: r.Plan.Mission.Path})
+	if err != nil {
+		return err
+	}
+	watcher := &audience{found: found}
+	if _, err = s.Run(r.budget.ctx, scenario.RunOptions{Taps: []replay.Tap{watcher}}); err != nil {
+		return err
+	}
+	if !watcher.broken || found.Late && watcher.strayed {
+		return errHeld
+	}
+	return nil
+}
+
+// audience compares a scenario's run with the counterexample.
+type audience struct {
+	found           *Counterexample
+	ticks           int
+	broken, strayed bool
+}
+
+func (a *audience) Started(*core.Core)             {}
+func (a *audience) Applied(core.Clock, core.Event) {}
+
+func (a *audience) Stepped(_ core.Clock, out *core.Output) {
+	if !out.Ticked || a.broken {
+		return
+	}
+	a.broken = slices.ContainsFunc(out.Notices, func(n core.Notice) bool { return n.Kind == core.InvariantBroken && n.Invariant == a.found.index })
+	if a.ticks++; a.ticks <= len(a.found.Run) {
+		same := func(x, y core.Effect) bool { return x.Kind == y.Kind && x.Node == y.Node }
+		a.strayed = a.strayed || !slices.EqualFunc(starts(out.Effects), starts(a.found.Run[a.ticks-1].Effects), same)
+	}
+}
+
+// starts leaves out cancels, which a goal that has just ended does not get.
+func starts(effects []core.Effect) []core.Effect {
+	return slices.DeleteFunc(visible(effects), func(e core.Effect) bool { return e.Kind == core.CancelGoal })
+}
+
+// blame names the likeliest reason why a run does not replay.
+func (r *rehearsal) blame(run []Step, err error) string {
+	if !errors.Is(err, errHeld) {
+		return "Its scenario does not run: " + err.Error()
+	}
+	for _, step := range run {
+		for _, h := range step.World {
+			switch node := where(&r.Tree.Nodes[h.Node]); h.Kind {
+			case DataDecides, CaseChosen:
+				return "It needs a value from a message or a counter to decide " + node + " as shown, and none was found that does."
+			case NodeReturns:
+				return "It needs " + node + " to return what is shown, which its own code did not."
+			}
+		}
+	}
+	return "A scenario could not bring it about. If leaves with one ID need different values in one tick, give each a name attribute."
+}

@@ -1,0 +1,107 @@
+package verify
+
+import (
+	"slices"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// Step is one tick of a run.
+type Step struct {
+	// At is its time, once the run has been scheduled.
+	At    time.Duration
+	World []Happening
+	// Effects are the goals, cancels, calls and messages that went out.
+	Effects []core.Effect
+	Running []string
+
+	// timers are pending after it. Their deadlines are their lengths, plus the index of the step that started them.
+	timers []executive.PendingTimer
+	// goals and calls are waiting or out after it.
+	goals []goals.Goal
+	calls []core.Call
+}
+
+// HappeningKind is a kind of choice that the world made.
+type HappeningKind uint8
+
+// The kinds, each about Node.
+const (
+	// ConditionIs is read with Truth, and ConditionSilent still waits for a sample.
+	ConditionIs HappeningKind = iota
+	ConditionSilent
+	// ConditionFlickers has changed again since the value that the tick read.
+	ConditionFlickers
+	// GoalEnds for Reason, which is empty for success. GoalStops has ended without its leaf knowing how.
+	GoalEnds
+	GoalStops
+	GoalReports
+	// CallEnds is answered, unless there is a Reason.
+	CallEnds
+	ServerAbsent
+	TimerExpires
+	// DataDecides gives a test of an arbitrary value the result Truth, and CaseChosen a Switch its Case.
+	DataDecides
+	CaseChosen
+	// NodeReturns is a stand-in's Status.
+	NodeReturns
+)
+
+// Happening is one choice of the world.
+type Happening struct {
+	Kind   HappeningKind
+	Node   executive.NodeID
+	Truth  core.Truth
+	Reason goals.Reason
+	Status executive.Status
+	Case   int
+
+	goal  goals.ID
+	timer executive.Timer
+}
+
+// Counterexample is a run that breaks an invariant in its last tick.
+type Counterexample struct {
+	Invariant *core.Invariant
+	Run       []Step
+	// Shortest is the length of the shortest one found. It is less than that of Run if that one did not replay.
+	Shortest int
+	// Late is set if it needs its ticks to come just when they do, which the executive's timer would not give.
+	Late bool
+	// Obstacle says why it does not replay.
+	Obstacle string
+
+	index  int
+	script *script
+}
+
+// record runs the paths again from the start, taking notes.
+func (w *world) record(paths [][]uint16) []Step {
+	// Goals get the numbers that they have in a real run.
+	lastGoal := w.Tracker.Last
+	w.Tracker.Last = 0
+	w.restore(w.start)
+	run := make([]Step, len(paths))
+	for i, path := range paths {
+		w.step, w.TreeTime = &run[i], time.Duration(i)
+		w.follow(path)
+		w.tick()
+	}
+	w.step, w.TreeTime, w.Tracker.Last = nil, 0, max(lastGoal, w.Tracker.Last)
+	return run
+}
+
+func (s *Step) note(c *core.Core, out *core.Output) {
+	s.Effects, s.Running, s.timers = visible(out.Effects), c.RunningLeaves(), c.Machine.PendingTimers()
+	s.goals, s.calls = slices.Clone(c.Tracker.Goals), slices.Clone(c.Calls)
+}
+
+// visible keeps the effects that act on the robot.
+func visible(effects []core.Effect) []core.Effect {
+	return slices.DeleteFunc(slices.Clone(effects), func(e core.Effect) bool {
+		return e.Kind != core.SendGoal && e.Kind != core.CancelGoal && e.Kind != core.CallService && e.Kind != core.Publish
+	})
+}

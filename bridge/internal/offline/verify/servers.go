@@ -1,0 +1,207 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// A server's answers are chosen when a tick first looks at them. Three more
+// things keep the choices few, and the tests compare them with an enumeration
+// that makes none of these savings:
+//
+//   - A goal that is sent and not yet accepted can do all that an accepted one can.
+//   - Every failure is the same to a tree that never reads failure_reason.
+//   - To such a tree, a goal that waits for a server, the guardian or a halted
+//     goal is like one that is sent at once, and can break fewer invariants.
+
+// hear lets a leaf's goal or call have news, once in a tick.
+func (w *world) hear(c *executive.Context) {
+	r := &w.roles[c.Node()]
+	if r.turn == w.turn {
+		return
+	}
+	r.turn, r.visits = w.turn, 0
+	if g := w.wanted(c.Node()); g != nil {
+		if g.Phase >= goals.Sent && r.feedback != nil {
+			// What it writes is arbitrary, which covers there being no feedback.
+			g.Feedback = r.feedback
+			w.happen(Happening{Kind: GoalReports, Node: c.Node(), goal: g.ID})
+		}
+		w.endGoal(g, w.readsReason(c.Node()))
+	}
+	if i := slices.IndexFunc(w.Calls, func(call core.Call) bool { return call.Node == c.Node() }); i >= 0 {
+		w.endCall(&w.Calls[i])
+	}
+}
+
+// overhear is hear for a leaf other than the one being ticked.
+func (w *world) overhear(node executive.NodeID) { _ = w.Machine.With(node, w.hear) }
+
+func (w *world) wanted(node executive.NodeID) *goals.Goal {
+	for i := range w.Tracker.Goals {
+		if g := &w.Tracker.Goals[i]; g.Owner == goals.Owner(node) && g.Claim == goals.Wanted {
+			return g
+		}
+	}
+	return nil
+}
+
+func (w *world) readsReason(node executive.NodeID) bool {
+	return w.probe.IsRead(w.roles[node].reason)
+}
+
+func (w *world) endGoal(g *goals.Goal, byReason bool) {
+	var endings []goals.Reason
+	switch {
+	case !g.Out() && g.Phase != goals.Ended && byReason:
+		endings = []goals.Reason{goals.NoServer, goals.Unguarded}
+		if g.Resource != goals.NoResource {
+			endings = append(endings, goals.StopTimeout)
+		}
+	case !g.Out() && g.Phase != goals.Ended:
+	case !byReason:
+		endings = []goals.Reason{"", goals.Aborted}
+	case g.Phase == goals.Ended:
+		endings = []goals.Reason{"", goals.Aborted, goals.Canceled, goals.ResultLost}
+	default:
+		endings = []goals.Reason{"", goals.Aborted, goals.Canceled, goals.ResultLost, goals.Rejected, goals.AcceptTimeout, goals.ServerLost, goals.Unknown}
+	}
+	if choice := w.choose(len(endings) + 1); choice > 0 {
+		w.happen(Happening{Kind: GoalEnds, Node: executive.NodeID(g.Owner), Reason: endings[choice-1], goal: g.ID})
+		w.conclude(g, endings[choice-1])
+	}
+}
+
+// conclude gives the tracker the answers, or the silence, that end a goal for a reason.
+func (w *world) conclude(g *goals.Goal, reason goals.Reason) {
+	t, action, id := &w.Tracker, g.Action, g.ID
+	expire := func() {
+		g.Since -= g.Timeouts.Server + g.Timeouts.Accept + g.Timeouts.Cancel
+		t.Expire()
+	}
+	switch reason {
+	case "", goals.Aborted, goals.Canceled:
+		t.Result(action, id, finalStatus(reason), w.Plan.Actions[action].Type.Result.Zero())
+	case goals.Rejected:
+		t.Response(action, id, false)
+	case goals.ServerLost, goals.Unknown:
+		t.Response(action, id, true)
+		g.ServerChanged = reason == goals.ServerLost
+		t.Result(action, id, goals.StatusUnknown, nil)
+	case goals.ResultLost:
+		t.Status(action, id, goals.StatusSucceeded)
+		expire()
+	case goals.AcceptTimeout:
+		expire()
+	default:
+		// Which of the three waits ran out depends on halted goals, which are not kept.
+		t.Halt(g.Owner)
+		t.Outcomes = append(t.Outcomes, goals.Outcome{Owner: g.Owner, Action: action, Reason: reason})
+	}
+}
+
+func finalStatus(reason goals.Reason) goals.Status {
+	switch reason {
+	case goals.Aborted:
+		return goals.StatusAborted
+	case goals.Canceled:
+		return goals.StatusCanceled
+	}
+	return goals.StatusSucceeded
+}
+
+func (w *world) endCall(call *core.Call) {
+	node := call.Node
+	switch choice := w.choose(2 + int(min(call.ID, 1))); {
+	case choice == 0:
+	case choice == 1 && call.ID != 0:
+		w.happen(Happening{Kind: CallEnds, Node: node})
+		// Only Start and SetEntries can fail.
+		_ = w.Apply(w.Clock, core.Event{Kind: core.ServiceReply, Endpoint: call.Service, Call: call.ID, Message: w.Plan.Services[call.Service].Type.Response.Zero()})
+	default:
+		reason := core.NoReply
+		if call.ID == 0 {
+			reason = goals.NoServer
+		}
+		w.happen(Happening{Kind: CallEnds, Node: node, Reason: reason})
+		w.SupposeCallTimeout(node)
+	}
+}
+
+// contestResources asks, for each goal in the way of a new one, whether it had ended without the tick seeing that.
+func (w *world) contestResources() {
+	list := w.Tracker.Goals
+	for i := range list {
+		rival := &list[i]
+		inTheWay := func(g goals.Goal) bool {
+			return g.Phase < goals.Sent && g.Resource == rival.Resource && g.Run != rival.Run
+		}
+		if rival.Resource == goals.NoResource || rival.Phase == goals.Ended || !slices.ContainsFunc(list, inTheWay) {
+			continue
+		}
+		node := executive.NodeID(rival.Owner)
+		if rival.Claim == goals.Wanted {
+			w.overhear(node)
+		}
+		if rival.Out() && w.maybe() {
+			w.happen(Happening{Kind: GoalStops, Node: node, goal: rival.ID})
+			w.Tracker.Status(rival.Action, rival.ID, goals.StatusSucceeded)
+		}
+	}
+}
+
+// fallsBehind lets a condition change twice before a tick, which then sends
+// nothing. That is only a delay, unless it spares a goal from failing as busy.
+func (w *world) fallsBehind() bool {
+	list := w.Tracker.Goals
+	for i := range list {
+		g := &list[i]
+		holdsIt := func(other goals.Goal) bool {
+			return other.Resource == g.Resource && other.Run != g.Run && other.Claim != goals.Halted && other.Phase != goals.Ended
+		}
+		if g.Phase >= goals.Sent || g.Resource == goals.NoResource || !slices.ContainsFunc(list, holdsIt) {
+			continue
+		}
+		if w.lastReadTurn != w.turn || !w.maybe() {
+			return false
+		}
+		w.happen(Happening{Kind: ConditionFlickers, Node: w.lastRead})
+		return true
+	}
+	return false
+}
+
+// delayRequests keeps goals and calls from being sent, where the reason of a later failure could show it.
+func (w *world) delayRequests() {
+	for i := range w.Tracker.Goals {
+		if g := &w.Tracker.Goals[i]; g.Phase < goals.Sent && w.readsReason(executive.NodeID(g.Owner)) && w.maybe() {
+			// Waiting for the guardian holds back one goal and no other.
+			g.Phase = goals.Registering
+			w.happen(Happening{Kind: ServerAbsent, Node: executive.NodeID(g.Owner)})
+		}
+	}
+	for _, call := range w.Calls {
+		if call.ID == 0 && w.ServicesReady[call.Service] && w.readsReason(call.Node) && w.maybe() {
+			w.ServicesReady[call.Service] = false
+			w.happen(Happening{Kind: ServerAbsent, Node: call.Node})
+		}
+	}
+}
+
+// settleGoals forgets the goals that can only make a later one wait.
+func (w *world) settleGoals() {
+	t := &w.Tracker
+	for i := range t.Goals {
+		g := &t.Goals[i]
+		if g.Phase == goals.Registering {
+			g.Phase = goals.Queued
+		}
+		if g.Claim == goals.Replaced && slices.ContainsFunc(t.Goals[i+1:], func(next goals.Goal) bool { return next.Run == g.Run && next.Out() }) {
+			g.Claim = goals.Halted
+		}
+	}
+	t.Goals = slices.DeleteFunc(t.Goals, func(g goals.Goal) bool { return g.Claim == goals.Halted })
+}

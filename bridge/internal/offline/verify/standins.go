@@ -1,0 +1,212 @@
+package verify
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// A stand-in can do all that the node it stands for can, and usually more.
+
+// maxRounds is how often a stand-in ticks one child within a tick. Twice is enough to break at_most_once.
+const maxRounds = 2
+
+// maxItems bounds the different states that a ForEach may pass through within a tick.
+const maxItems = 256
+
+// standInFor gives the stand-in of a built-in node that has read an arbitrary value.
+func (w *world) standInFor(node *executive.NodeInfo) tickFunc {
+	switch id := node.ID; {
+	case id == "SetBlackboard":
+		return w.returning(executive.Success, executive.Failure)
+	case strings.HasPrefix(id, "Switch"):
+		return w.anyCase
+	case id == "ForEach":
+		return w.anyList
+	case id == "Repeat" || id == "RetryUntilSuccessful" || strings.HasPrefix(id, "Loop"):
+		return w.anyLoop
+	}
+	return w.anyNode
+}
+
+// scramble writes anything to a node's outputs. A Nav2 leaf's reason is known, and fail writes it.
+func (w *world) scramble(c *executive.Context) {
+	var spared executive.Key
+	if r := &w.roles[c.Node()]; r.part == navigation {
+		spared = r.reason
+	}
+	w.probe.Scramble(c, spared)
+}
+
+func (w *world) fail(c *executive.Context, reason goals.Reason) executive.Status {
+	if r := &w.roles[c.Node()]; r.part == navigation {
+		r.reason.Set(c, executive.String(string(reason)))
+	}
+	return executive.Failure
+}
+
+// answer chooses what a stand-in returns.
+func (w *world) answer(c *executive.Context, results ...executive.Status) executive.Status {
+	result := pick(&w.choices, results...)
+	if len(results) > 1 {
+		w.happen(Happening{Kind: NodeReturns, Node: c.Node(), Status: result})
+	}
+	return result
+}
+
+// returning stands for a leaf that writes anything to its outputs.
+func (w *world) returning(results ...executive.Status) tickFunc {
+	return func(c *executive.Context) executive.Status {
+		w.scramble(c)
+		return w.answer(c, results...)
+	}
+}
+
+func (w *world) anyResult(c *executive.Context) executive.Status {
+	return w.answer(c, executive.Success, executive.Failure, executive.Running, executive.Skipped)
+}
+
+// anyNode ticks and halts its children in any order, and returns anything.
+func (w *world) anyNode(c *executive.Context) executive.Status {
+	if c.Children() == 0 {
+		w.scramble(c)
+		return w.anyResult(c)
+	}
+	rounds := make([]int, c.Children())
+	for {
+		w.scramble(c)
+		var ticks, resets []int
+		for child, done := range rounds {
+			if done < maxRounds {
+				ticks = append(ticks, child)
+			}
+			if c.ChildStatus(child) != executive.Idle {
+				resets = append(resets, child)
+			}
+		}
+		switch choice := w.choose(1+len(ticks)+len(resets)) - 1; {
+		case choice < 0:
+			return w.anyResult(c)
+		case choice < len(ticks):
+			rounds[ticks[choice]]++
+			c.TickChild(ticks[choice])
+		default:
+			c.ResetChild(resets[choice-len(ticks)])
+		}
+	}
+}
+
+// anyLoop runs its child any number of times. Unlike anyNode, it never leaves a running child unticked.
+func (w *world) anyLoop(c *executive.Context) executive.Status {
+	for range maxRounds {
+		if c.ChildStatus(0) != executive.Running {
+			if w.maybe() {
+				break
+			}
+			w.scramble(c)
+		}
+		if c.TickChild(0) == executive.Running {
+			return executive.Running
+		}
+		c.ResetChild(0)
+	}
+	return w.anyResult(c)
+}
+
+// anyList is a ForEach over any list. Unlike the other loops it may run any
+// number of rounds within a tick, so it goes on until a round leads nowhere new.
+// An entry that still changes after maxRounds becomes arbitrary, so that one soon does.
+func (w *world) anyList(c *executive.Context) executive.Status {
+	for seen := map[string]bool{}; len(seen) < maxItems; {
+		if c.ChildStatus(0) != executive.Running {
+			// The list's length comes from a message, so a replay has one to guess.
+			if !w.Truth(c) {
+				return executive.Success
+			}
+			w.scramble(c)
+		}
+		var before *executive.Mark
+		if len(seen) >= maxRounds {
+			before = w.probe.Mark()
+		}
+		if result := c.TickChild(0); result != executive.Success {
+			return result
+		}
+		c.ResetChild(0)
+		if before != nil {
+			w.probe.WidenSince(before, w.noteCounted)
+		}
+		key := w.roundKey()
+		if seen[key] {
+			return executive.Success
+		}
+		seen[key] = true
+	}
+	w.unsupported = fmt.Sprintf("%s runs through a list from a message within one tick, and can reach too many states on the way", where(&w.Tree.Nodes[c.Node()]))
+	return executive.Success
+}
+
+// roundKey tells states apart within one tick, where what the invariants have seen only grows.
+func (w *world) roundKey() string {
+	seen := w.published
+	for i := range w.Watches {
+		if w.Watches[i].Happened {
+			seen++
+		}
+	}
+	return string(binary.AppendUvarint(w.probe.AppendKey(nil), uint64(seen)))
+}
+
+// anyCase is a Switch on any value.
+func (w *world) anyCase(c *executive.Context) executive.Status {
+	chosen := w.choose(c.Children())
+	w.happen(Happening{Kind: CaseChosen, Node: c.Node(), Case: chosen + 1})
+	for i := range c.Children() {
+		if i != chosen && c.ChildStatus(i) == executive.Running {
+			c.ResetChild(i)
+		}
+	}
+	return c.TickChild(chosen)
+}
+
+// anyAction is an action leaf that reads nothing and writes anything. Its goal is real.
+func (w *world) anyAction(c *executive.Context) executive.Status {
+	w.hear(c)
+	r := &w.roles[c.Node()]
+	progress := w.Tracker.Poll(goals.Owner(c.Node()))
+	w.scramble(c)
+	switch {
+	case progress.Done && progress.Reason != "":
+		return w.fail(c, progress.Reason)
+	case progress.Done && r.part == confused && !w.Truth(c):
+		// A bound leaf may have a success_when.
+		return w.fail(c, core.Unsuccessful)
+	case progress.Done:
+		w.LeafSucceeded(c.Node())
+		return executive.Success
+	case !progress.Running || r.replaces && w.maybe():
+		return w.send(c)
+	}
+	return executive.Running
+}
+
+// anyCall is the same for a service.
+func (w *world) anyCall(c *executive.Context) executive.Status {
+	w.hear(c)
+	call, started := w.PollCall(c.Node())
+	w.scramble(c)
+	switch {
+	case !started:
+		return w.send(c)
+	case !call.Done:
+		return executive.Running
+	case call.Reason != "":
+		return w.fail(c, call.Reason)
+	}
+	w.LeafSucceeded(c.Node())
+	return executive.Success
+}

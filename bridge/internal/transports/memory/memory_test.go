@@ -1,0 +1,14 @@
+package memory_test
+
+import (
+	"testing"
+
+	"github.com/espalier-bt/espalier/bridge/internal/transports/contract"
+	"github.com/espalier-bt/espalier/bridge/internal/transports/memory"
+	"github.com/espalier-bt/espalier/bridge/transport"
+)
+
+func TestContract(t *testing.T) {
+	graph := memory.NewGraph()
+	contract.Run(t, func(*testing.T, string) transport.Transport { return graph.Open() })
+}

@@ -18,18 +18,18 @@ func (w *world) assumptions() []string {
 			list = append(list, fmt.Sprintf(format, some(slices.Compact(names))))
 		}
 	}
-	cast := map[part][]string{}
-	for node, r := range w.roles {
-		cast[r.part] = append(cast[r.part], w.Tree.Nodes[node].ID)
+	ids := map[modelKind][]string{}
+	for node, r := range w.models {
+		ids[r.kind] = append(ids[r.kind], w.Tree.Nodes[node].ID)
 	}
 	add("What these leaves take from messages may be any value: %s.", w.messageReaders())
 	add("These entries may hold any value once they have had "+fmt.Sprint(w.limit)+" different ones: %s.", slices.Clone(w.widened))
 	add("These entries may hold any value once a ForEach has changed them after its second round in a tick: %s.", slices.Clone(w.counted))
-	add("These loops may run any number of times: %s.", cast[lengthy])
-	add("These nodes read such values, so they may do whatever any value would make them do: %s.", cast[confused])
-	add("These Nav2 nodes may do whatever any pose, path or error code would make them do: %s.", cast[navigation])
+	add("These loops may run any number of times: %s.", ids[longLoop])
+	add("These nodes read such values, so they may do whatever any value would make them do: %s.", ids[arbitraryInput])
+	add("These Nav2 nodes may do whatever any pose, path or error code would make them do: %s.", ids[navigation])
 	add("These Go nodes may return anything, write anything to the entries that they declare except through input ports, "+
-		"and tick or halt their children in any order, each at most twice in a tick: %s.", cast[foreign])
+		"and tick or halt their children in any order, each at most twice in a tick: %s.", ids[goNode])
 	return list
 }
 

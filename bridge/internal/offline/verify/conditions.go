@@ -21,8 +21,8 @@ type condition struct {
 	sample *msgs.Message
 	// bit is its topic's place in world.heard, or none.
 	bit int
-	// shadowed is set if its failure can do nothing that the guard before it cannot.
-	shadowed bool
+	// redundant is set if its failure can do nothing that the guard before it cannot.
+	redundant bool
 
 	// read is what the leaf last read, in the tick turn.
 	turn int
@@ -76,13 +76,13 @@ func (w *world) findConditions() {
 		}
 		w.conditions[leaf.Node] = c
 	}
-	w.shadowGuards()
+	w.markRedundantGuards()
 }
 
-// shadowGuards looks for plain guards side by side in a ReactiveSequence.
+// markRedundantGuards looks for plain guards side by side in a ReactiveSequence.
 // Whichever of them fails, the same nodes are halted, and the invariants know
 // least if it is the first. So the later ones need only ever be true.
-func (w *world) shadowGuards() {
+func (w *world) markRedundantGuards() {
 	plain := func(node executive.NodeID) bool {
 		c, info := w.conditions[node], &w.Tree.Nodes[node]
 		return c != nil && c.question.leaves == 1 && c.sample == nil && !c.Fresh && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
@@ -94,7 +94,7 @@ func (w *world) shadowGuards() {
 		}
 		for i := 1; i < len(node.Children); i++ {
 			if plain(node.Children[i-1]) && plain(node.Children[i]) {
-				w.conditions[node.Children[i]].shadowed = true
+				w.conditions[node.Children[i]].redundant = true
 			}
 		}
 	}
@@ -162,7 +162,7 @@ func (w *world) recall(leaf *condition, inputs []executive.Value) *answer {
 func (w *world) ask(leaf *condition, inputs []executive.Value) *answer {
 	options := []answer{{truth: core.True}, {truth: core.False}, {truth: core.Unknown}, {truth: core.Unknown, early: true}}
 	switch {
-	case leaf.shadowed:
+	case leaf.redundant:
 		options = options[:1]
 	case !leaf.OnUnknown.Finished() || w.heard.has(leaf.bit) && leaf.HoldFor == 0:
 		// A hold puts off on_unknown even on a topic that has been heard from.
@@ -178,9 +178,9 @@ func (w *world) ask(leaf *condition, inputs []executive.Value) *answer {
 	return &q.answers[len(q.answers)-1]
 }
 
-// revealGuards settles the conditions that the invariants are about to look
+// settleGuards settles the conditions that the invariants are about to look
 // at. One that the tick has not read may be anything, so it is false.
-func (w *world) revealGuards() {
+func (w *world) settleGuards() {
 	for i := range w.Tracker.Goals {
 		g := &w.Tracker.Goals[i]
 		if g.Claim == goals.Halted {
@@ -189,14 +189,14 @@ func (w *world) revealGuards() {
 		for _, rule := range w.limiting[executive.NodeID(g.Owner)] {
 			if rule.Kind == mission.WhileHolds {
 				for _, node := range rule.Others {
-					w.reveal(w.conditions[node])
+					w.settleGuard(w.conditions[node])
 				}
 			}
 		}
 	}
 }
 
-func (w *world) reveal(leaf *condition) {
+func (w *world) settleGuard(leaf *condition) {
 	truth := leaf.read
 	if leaf.turn != w.turn {
 		truth = core.False

@@ -12,12 +12,12 @@ import (
 // Every message in the search is empty, and whatever a leaf copies from one is
 // stored as an arbitrary value. This file is the machine's executive.Oracle for those.
 
-// blindSend interrupts a bound leaf that is making its message from an arbitrary value.
-type blindSend struct{}
+// arbitraryMessage interrupts a bound leaf that is making its message from an arbitrary value.
+type arbitraryMessage struct{}
 
 func (w *world) tickBound(c *executive.Context) (result executive.Status) {
-	w.hear(c)
-	if r := &w.roles[c.Node()]; r.visits < maxRounds && len(w.limiting[c.Node()]) > 0 && w.Tree.Leaves[c.Node()].Kind == core.PublisherLeaf {
+	w.deliverAnswers(c)
+	if r := &w.models[c.Node()]; r.visits < maxRounds && len(w.limiting[c.Node()]) > 0 && w.Tree.Leaves[c.Node()].Kind == core.PublisherLeaf {
 		r.visits++
 		w.published++
 	}
@@ -25,7 +25,7 @@ func (w *world) tickBound(c *executive.Context) (result executive.Status) {
 		w.fillUnwritten(c)
 	}
 	defer func() {
-		if cause := recover(); cause == (blindSend{}) {
+		if cause := recover(); cause == (arbitraryMessage{}) {
 			result = w.send(c)
 		} else if cause != nil {
 			panic(cause)
@@ -35,7 +35,7 @@ func (w *world) tickBound(c *executive.Context) (result executive.Status) {
 }
 
 func (w *world) fillUnwritten(c *executive.Context) {
-	for _, key := range w.roles[c.Node()].unwritten {
+	for _, key := range w.models[c.Node()].unwritten {
 		key.Set(c, executive.Value{})
 	}
 }
@@ -73,22 +73,22 @@ func (w *world) Truth(c *executive.Context) bool {
 
 // Arbitrary tells whether a write comes from a message. Of a bound leaf's, only the reason does not.
 func (w *world) Arbitrary(c *executive.Context, key executive.Key, v executive.Value) bool {
-	r := &w.roles[c.Node()]
+	r := &w.models[c.Node()]
 	// A result's field may go to the same entry, and is then empty.
 	reason, _ := v.Text()
-	return r.part == bound && (key != r.reason || reason == "")
+	return r.kind == bound && (key != r.reason || reason == "")
 }
 
 // Read handles a node that has met an arbitrary value.
 func (w *world) Read(c *executive.Context) executive.Value {
-	node, r := &w.Tree.Nodes[c.Node()], &w.roles[c.Node()]
+	node, r := &w.Tree.Nodes[c.Node()], &w.models[c.Node()]
 	switch {
 	case w.conditions[node.Node] != nil:
 		return executive.Value{}
-	case r.part == bound && !r.replaces:
-		panic(blindSend{})
-	case r.part == bound:
-		w.standIn(node.Node, confused, w.anyAction)
+	case r.kind == bound && !r.replaces:
+		panic(arbitraryMessage{})
+	case r.kind == bound:
+		w.standIn(node.Node, arbitraryInput, w.anyAction)
 	case node.ID == "Sleep" || node.ID == "Delay" || node.ID == "Timeout":
 		// Deadlines pass in any order, so a time is only ever zero or not.
 		return executive.Bool(w.Truth(c))
@@ -96,9 +96,9 @@ func (w *world) Read(c *executive.Context) executive.Value {
 		strings.HasPrefix(attribute(node, "code")+attribute(node, "if"), "{"):
 		w.unsupported = fmt.Sprintf("%s takes a script or the name of an entry from a message, so it could write anything; give it a literal", where(node))
 	default:
-		w.standIn(node.Node, confused, w.standInFor(node))
+		w.standIn(node.Node, arbitraryInput, w.standInFor(node))
 	}
-	w.recast = w.unsupported == ""
+	w.modelChanged = w.unsupported == ""
 	c.Fault(fmt.Errorf("%s cannot go on with an arbitrary value", node.ID))
 	return executive.Value{}
 }

@@ -26,7 +26,7 @@ var (
 
 // blank is a field of one event's message, with the values worth trying.
 type blank struct {
-	cue    *cue
+	event  *scenarioEvent
 	path   []string
 	values []any
 }
@@ -34,7 +34,7 @@ type blank struct {
 // guessMessages fills the messages of a script with the values that the mission
 // mentions, and those next to them, until the counterexample replays. It tries
 // one field at a time, and then all at once.
-func (r *rehearsal) guessMessages(found *Counterexample) bool {
+func (r *replayer) guessMessages(found *Counterexample) bool {
 	decided := slices.ContainsFunc(found.Run, func(step Step) bool {
 		return step.has(func(h Happening) bool { return h.Kind == DataDecides || h.Kind == CaseChosen || h.Kind == NodeReturns })
 	})
@@ -44,12 +44,12 @@ func (r *rehearsal) guessMessages(found *Counterexample) bool {
 	}
 	limit := min(r.attempts+maxGuessesEach, maxGuesses)
 	try := func(fill func()) bool {
-		before := slices.Clone(found.script.cues)
+		before := slices.Clone(found.script.events)
 		fill()
 		if r.attempts++; r.budget.outOfTime() == "" && r.play(found) == nil {
 			return true
 		}
-		copy(found.script.cues, before)
+		copy(found.script.events, before)
 		return false
 	}
 	for _, b := range slices.Backward(blanks) {
@@ -74,7 +74,7 @@ func (r *rehearsal) guessMessages(found *Counterexample) bool {
 	return false
 }
 
-func (b blank) fill(value any) { b.cue.fields = with(b.cue.fields, b.path, value) }
+func (b blank) fill(value any) { b.event.fields = with(b.event.fields, b.path, value) }
 
 func with(fields map[string]any, path []string, value any) map[string]any {
 	changed := map[string]any{}
@@ -87,15 +87,15 @@ func with(fields map[string]any, path []string, value any) map[string]any {
 }
 
 // blanks lists the fields that the mission names.
-func (r *rehearsal) blanks(s *script) (blanks []blank) {
+func (r *replayer) blanks(s *script) (blanks []blank) {
 	text := r.mentions()
 	named := map[string]bool{}
 	for _, word := range wordPattern.FindAllString(text, -1) {
 		named[word] = true
 	}
 	candidates := candidatesIn(text)
-	var walk func(c *cue, t *msgs.Type, path []string)
-	walk = func(c *cue, t *msgs.Type, path []string) {
+	var walk func(c *scenarioEvent, t *msgs.Type, path []string)
+	walk = func(c *scenarioEvent, t *msgs.Type, path []string) {
 		for _, field := range t.Fields {
 			inner := append(slices.Clone(path), field.Name)
 			switch {
@@ -110,8 +110,8 @@ func (r *rehearsal) blanks(s *script) (blanks []blank) {
 			}
 		}
 	}
-	for i := range s.cues {
-		if c := &s.cues[i]; c.message != nil {
+	for i := range s.events {
+		if c := &s.events[i]; c.message != nil {
 			walk(c, c.message, nil)
 		}
 	}
@@ -119,7 +119,7 @@ func (r *rehearsal) blanks(s *script) (blanks []blank) {
 }
 
 // mentions joins all the text that can name a field or a value.
-func (r *rehearsal) mentions() string {
+func (r *replayer) mentions() string {
 	var texts []string
 	for _, node := range r.Tree.Nodes {
 		for _, a := range node.Attributes {

@@ -6,8 +6,8 @@ import (
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// castNavigation casts a Nav2 node, and tells whether it is one. Those that look at messages get stand-ins.
-func (w *world) castNavigation(node *executive.NodeInfo) bool {
+// modelNavigation chooses the model of a Nav2 node, and tells whether it is one. Those that look at messages get stand-ins.
+func (w *world) modelNavigation(node *executive.NodeInfo) bool {
 	const success, failure, running = executive.Success, executive.Failure, executive.Running
 	var tick tickFunc
 	switch node.ID {
@@ -43,7 +43,7 @@ func (w *world) castNavigation(node *executive.NodeInfo) bool {
 		if w.Tree.Leaves[node.Node].Kind != core.ActionLeaf {
 			return false
 		}
-		tick, w.roles[node.Node].replaces = w.anyAction, node.ID == "FollowPath"
+		tick, w.models[node.Node].replaces = w.anyAction, node.ID == "FollowPath"
 	}
 	w.standIn(node.Node, navigation, tick)
 	return true
@@ -52,7 +52,7 @@ func (w *world) castNavigation(node *executive.NodeInfo) bool {
 // gate passes on its child's result, or gives one of its own in place of starting the child, or of ticking it on.
 func (w *world) gate(beforeStart, whileRunning []executive.Status) tickFunc {
 	return func(c *executive.Context) executive.Status {
-		w.scramble(c)
+		w.writeArbitrary(c)
 		own := beforeStart
 		if c.ChildStatus(0) == executive.Running {
 			own = whileRunning
@@ -68,7 +68,7 @@ func (w *world) gate(beforeStart, whileRunning []executive.Status) tickFunc {
 func (w *world) cancelControl(c *executive.Context) executive.Status {
 	for i := range w.Tracker.Goals {
 		if g := &w.Tracker.Goals[i]; g.Claim == goals.Wanted {
-			w.overhear(executive.NodeID(g.Owner))
+			w.deliverAnswersTo(executive.NodeID(g.Owner))
 		}
 	}
 	return w.probe.TickOwn(c)

@@ -29,11 +29,11 @@ func (c *Counterexample) Scenario(missionPath string) []byte {
 		}
 		line("ticks: [%s]", strings.Join(times, ", "))
 	}
-	if len(c.script.cues) > 0 {
+	if len(c.script.events) > 0 {
 		line("\nevents:")
 	}
-	for _, cue := range c.script.cues {
-		line("  - {%s}", cue)
+	for _, event := range c.script.events {
+		line("  - {%s}", event)
 	}
 	acceptAfter := "0s"
 	if c.script.manual {
@@ -44,7 +44,7 @@ func (c *Counterexample) Scenario(missionPath string) []byte {
 	return []byte(out.String())
 }
 
-func (c cue) String() string {
+func (c scenarioEvent) String() string {
 	text := fmt.Sprintf("at: %s, %s: %s", written(c.at), c.kind, flow(c.subject))
 	if c.is != "" {
 		text += ", is: " + c.is
@@ -52,8 +52,8 @@ func (c cue) String() string {
 	if c.number != 0 {
 		text += fmt.Sprint(", number: ", c.number)
 	}
-	if len(c.fields) > 0 || c.part == "message" || c.part == "feedback" {
-		text += ", " + c.part + ": " + flow(c.fields)
+	if len(c.fields) > 0 || c.messageKey == "message" || c.messageKey == "feedback" {
+		text += ", " + c.messageKey + ": " + flow(c.fields)
 	}
 	return text
 }

@@ -15,20 +15,20 @@ import (
 
 // script is a scheduled run as the events of a scenario.
 type script struct {
-	cues []cue
+	events []scenarioEvent
 	// manual is set if some goal must go unanswered, so that each of the others needs its acceptance written.
 	manual bool
 }
 
-// cue is one event: {at: AT, KIND: SUBJECT, is: IS, PART: FIELDS}.
-type cue struct {
+// scenarioEvent is one event: {at: AT, KIND: SUBJECT, is: IS, KEY: FIELDS}.
+type scenarioEvent struct {
 	at                time.Duration
 	kind, subject, is string
 	number            goals.ID
-	// part names the message that it carries, if it can carry one.
-	part    string
-	message *msgs.Type
-	fields  map[string]any
+	// messageKey names the message that it carries, if it can carry one.
+	messageKey string
+	message    *msgs.Type
+	fields     map[string]any
 }
 
 // writer makes a script.
@@ -74,11 +74,11 @@ func (w *world) write(found *Counterexample) *script {
 		}
 		for _, e := range step.Effects {
 			if s.manual && e.Kind == core.SendGoal && !unanswered[e.Goal] {
-				s.cues = append(s.cues, s.goalCue(step.At+instant, e.Node, e.Goal, "accepted"))
+				s.events = append(s.events, s.goalEvent(step.At+instant, e.Node, e.Goal, "accepted"))
 			}
 		}
 	}
-	slices.SortStableFunc(s.cues, func(a, b cue) int { return cmp.Compare(a.at, b.at) })
+	slices.SortStableFunc(s.events, func(a, b scenarioEvent) int { return cmp.Compare(a.at, b.at) })
 	return &s.script
 }
 
@@ -139,7 +139,7 @@ func (s *writer) force(at time.Duration, name, value string) {
 			s.set[node] = value
 		}
 	}
-	s.cues = append(s.cues, cue{at: at, kind: "condition", subject: name, is: value})
+	s.events = append(s.events, scenarioEvent{at: at, kind: "condition", subject: name, is: value})
 }
 
 // publish gives store something to copy.
@@ -150,11 +150,11 @@ func (s *writer) publish(step *Step) {
 			continue
 		}
 		topic := s.Plan.Topics[leaf.Topic]
-		sample := cue{at: step.At, kind: "topic", subject: topic.Name, part: "message", message: topic.Type, fields: map[string]any{}}
+		sample := scenarioEvent{at: step.At, kind: "topic", subject: topic.Name, messageKey: "message", message: topic.Type, fields: map[string]any{}}
 		if pair := topic.Feed.Frames; topic.Feed.Kind == core.PoseFeed {
 			sample.fields["transforms"] = []any{map[string]any{"header": map[string]any{"frame_id": pair.In}, "child_frame_id": pair.Of}}
 		}
-		s.cues = append(s.cues, sample)
+		s.events = append(s.events, sample)
 	}
 }
 
@@ -176,16 +176,16 @@ func (s *writer) setServers(step *Step) {
 		if absent(node) == s.down[node] {
 			continue
 		}
-		event := cue{at: step.At, kind: "server", subject: s.Tree.Nodes[node].Name, is: "up"}
+		event := scenarioEvent{at: step.At, kind: "server", subject: s.Tree.Nodes[node].Name, is: "up"}
 		if delete(s.down, node); absent(node) {
 			s.down[node], event.is = true, "down"
 		}
-		s.cues = append(s.cues, event)
+		s.events = append(s.events, event)
 	}
 }
 
-func (s *writer) goalCue(at time.Duration, node executive.NodeID, goal goals.ID, is string) cue {
-	event := cue{at: at, kind: "goal", subject: s.Tree.Nodes[node].Name, is: is}
+func (s *writer) goalEvent(at time.Duration, node executive.NodeID, goal goals.ID, is string) scenarioEvent {
+	event := scenarioEvent{at: at, kind: "goal", subject: s.Tree.Nodes[node].Name, is: is}
 	if s.uses[event.subject] > 1 {
 		event.number = goal
 	}
@@ -195,30 +195,30 @@ func (s *writer) goalCue(at time.Duration, node executive.NodeID, goal goals.ID,
 // answer writes what a server says. Deadlines need no event, and nothing can script a stand-in.
 func (s *writer) answer(step *Step, h Happening, unanswered bool) {
 	endpoint := s.Tree.Leaves[h.Node].Endpoint
-	event := s.goalCue(step.At, h.Node, h.goal, "")
+	event := s.goalEvent(step.At, h.Node, h.goal, "")
 	event.fields = map[string]any{}
 	switch {
 	case h.Kind == GoalReports && !unanswered:
-		event.part, event.message = "feedback", s.Plan.Actions[endpoint].Type.Feedback
+		event.messageKey, event.message = "feedback", s.Plan.Actions[endpoint].Type.Feedback
 	case h.Kind == GoalStops:
 		event.is = "ended"
 	case h.Kind == GoalEnds && h.Reason == goals.ResultLost:
 		event.is, event.at = "ended", step.At-s.timeouts(h.Node).Accept
 	case h.Kind == GoalEnds && (h.Reason == "" || h.Reason == goals.Aborted || h.Reason == goals.Canceled):
 		event.is = strings.ToLower(finalStatus(h.Reason).String())
-		event.part, event.message = "result", s.Plan.Actions[endpoint].Type.Result
+		event.messageKey, event.message = "result", s.Plan.Actions[endpoint].Type.Result
 	case h.Kind == GoalEnds && h.Reason == goals.Rejected:
 		event.is = "rejected"
 	case h.Kind == GoalEnds && h.Reason == goals.ServerLost:
 		// A restarted server is asked for the result, and does not know the goal.
-		restart := cue{at: step.At - instant, kind: "server", subject: event.subject, is: "down"}
-		s.cues = append(s.cues, restart)
+		restart := scenarioEvent{at: step.At - instant, kind: "server", subject: event.subject, is: "down"}
+		s.events = append(s.events, restart)
 		event, event.is = restart, "up"
 	case h.Kind == GoalEnds && h.Reason == goals.Unknown:
 		event.is = "forgotten"
 	case h.Kind == CallEnds && h.Reason == "":
 		event.kind, event.number = "reply", 0
-		event.part, event.message = "response", s.Plan.Services[endpoint].Type.Response
+		event.messageKey, event.message = "response", s.Plan.Services[endpoint].Type.Response
 	default:
 		return
 	}
@@ -228,5 +228,5 @@ func (s *writer) answer(step *Step, h Happening, unanswered bool) {
 		}) {
 		event.fields["success"] = false
 	}
-	s.cues = append(s.cues, event)
+	s.events = append(s.events, event)
 }

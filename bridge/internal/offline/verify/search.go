@@ -31,20 +31,20 @@ const none = -1
 // search is breadth first, so the first counterexample is a shortest one.
 type search struct {
 	*world
-	budget    *budget
-	rehearsal *rehearsal
-	states    []state
-	known     map[[sha256.Size]byte]int32
-	key       []byte
-	result    Result
-	tried     int
+	budget   *budget
+	replayer *replayer
+	states   []state
+	known    map[[sha256.Size]byte]int32
+	key      []byte
+	result   Result
+	tried    int
 }
 
 // explore starts again whenever the world learns that its states so far left something out.
 func explore(w *world, budget *budget) *Result {
-	rehearsal := &rehearsal{world: w, budget: budget}
+	replayer := &replayer{world: w, budget: budget}
 	for {
-		s := &search{world: w, budget: budget, rehearsal: rehearsal, known: map[[sha256.Size]byte]int32{}}
+		s := &search{world: w, budget: budget, replayer: replayer, known: map[[sha256.Size]byte]int32{}}
 		if s.run(); s.result.Verdict != 0 {
 			return &s.result
 		}
@@ -132,7 +132,7 @@ func (s *search) refute(from int32, invariant int) bool {
 	found := &Counterexample{Invariant: &s.Tree.Invariants[invariant], Run: s.record(paths), index: invariant}
 	s.choices = resume
 	found.Shortest = len(cmp.Or(s.result.Counterexample, found).Run)
-	if s.rehearsal.confirms(found) {
+	if s.replayer.confirms(found) {
 		s.result = Result{Verdict: Refuted, Counterexample: found}
 		return false
 	}

@@ -17,9 +17,9 @@ import (
 //   - To such a tree, a goal that waits for a server, the guardian or a halted
 //     goal is like one that is sent at once, and can break fewer invariants.
 
-// hear lets a leaf's goal or call have news, once in a tick.
-func (w *world) hear(c *executive.Context) {
-	r := &w.roles[c.Node()]
+// deliverAnswers lets the server of a leaf's goal or call answer, once in a tick.
+func (w *world) deliverAnswers(c *executive.Context) {
+	r := &w.models[c.Node()]
 	if r.turn == w.turn {
 		return
 	}
@@ -37,8 +37,8 @@ func (w *world) hear(c *executive.Context) {
 	}
 }
 
-// overhear is hear for a leaf other than the one being ticked.
-func (w *world) overhear(node executive.NodeID) { _ = w.Machine.With(node, w.hear) }
+// deliverAnswersTo is deliverAnswers for a leaf other than the one being ticked.
+func (w *world) deliverAnswersTo(node executive.NodeID) { _ = w.Machine.With(node, w.deliverAnswers) }
 
 func (w *world) wanted(node executive.NodeID) *goals.Goal {
 	for i := range w.Tracker.Goals {
@@ -50,7 +50,7 @@ func (w *world) wanted(node executive.NodeID) *goals.Goal {
 }
 
 func (w *world) readsReason(node executive.NodeID) bool {
-	return w.probe.IsRead(w.roles[node].reason)
+	return w.probe.IsRead(w.models[node].reason)
 }
 
 func (w *world) endGoal(g *goals.Goal, byReason bool) {
@@ -144,7 +144,7 @@ func (w *world) contestResources() {
 		}
 		node := executive.NodeID(rival.Owner)
 		if rival.Claim == goals.Wanted {
-			w.overhear(node)
+			w.deliverAnswersTo(node)
 		}
 		if rival.Out() && w.maybe() {
 			w.happen(Happening{Kind: GoalStops, Node: node, goal: rival.ID})

@@ -33,17 +33,17 @@ func (w *world) standInFor(node *executive.NodeInfo) tickFunc {
 	return w.anyNode
 }
 
-// scramble writes anything to a node's outputs. A Nav2 leaf's reason is known, and fail writes it.
-func (w *world) scramble(c *executive.Context) {
+// writeArbitrary writes anything to a node's outputs. A Nav2 leaf's reason is known, and fail writes it.
+func (w *world) writeArbitrary(c *executive.Context) {
 	var spared executive.Key
-	if r := &w.roles[c.Node()]; r.part == navigation {
+	if r := &w.models[c.Node()]; r.kind == navigation {
 		spared = r.reason
 	}
 	w.probe.Scramble(c, spared)
 }
 
 func (w *world) fail(c *executive.Context, reason goals.Reason) executive.Status {
-	if r := &w.roles[c.Node()]; r.part == navigation {
+	if r := &w.models[c.Node()]; r.kind == navigation {
 		r.reason.Set(c, executive.String(string(reason)))
 	}
 	return executive.Failure
@@ -61,7 +61,7 @@ func (w *world) answer(c *executive.Context, results ...executive.Status) execut
 // returning stands for a leaf that writes anything to its outputs.
 func (w *world) returning(results ...executive.Status) tickFunc {
 	return func(c *executive.Context) executive.Status {
-		w.scramble(c)
+		w.writeArbitrary(c)
 		return w.answer(c, results...)
 	}
 }
@@ -73,12 +73,12 @@ func (w *world) anyResult(c *executive.Context) executive.Status {
 // anyNode ticks and halts its children in any order, and returns anything.
 func (w *world) anyNode(c *executive.Context) executive.Status {
 	if c.Children() == 0 {
-		w.scramble(c)
+		w.writeArbitrary(c)
 		return w.anyResult(c)
 	}
 	rounds := make([]int, c.Children())
 	for {
-		w.scramble(c)
+		w.writeArbitrary(c)
 		var ticks, resets []int
 		for child, done := range rounds {
 			if done < maxRounds {
@@ -107,7 +107,7 @@ func (w *world) anyLoop(c *executive.Context) executive.Status {
 			if w.maybe() {
 				break
 			}
-			w.scramble(c)
+			w.writeArbitrary(c)
 		}
 		if c.TickChild(0) == executive.Running {
 			return executive.Running
@@ -127,7 +127,7 @@ func (w *world) anyList(c *executive.Context) executive.Status {
 			if !w.Truth(c) {
 				return executive.Success
 			}
-			w.scramble(c)
+			w.writeArbitrary(c)
 		}
 		var before *executive.Mark
 		if len(seen) >= maxRounds {
@@ -175,14 +175,14 @@ func (w *world) anyCase(c *executive.Context) executive.Status {
 
 // anyAction is an action leaf that reads nothing and writes anything. Its goal is real.
 func (w *world) anyAction(c *executive.Context) executive.Status {
-	w.hear(c)
-	r := &w.roles[c.Node()]
+	w.deliverAnswers(c)
+	r := &w.models[c.Node()]
 	progress := w.Tracker.Poll(goals.Owner(c.Node()))
-	w.scramble(c)
+	w.writeArbitrary(c)
 	switch {
 	case progress.Done && progress.Reason != "":
 		return w.fail(c, progress.Reason)
-	case progress.Done && r.part == confused && !w.Truth(c):
+	case progress.Done && r.kind == arbitraryInput && !w.Truth(c):
 		// A bound leaf may have a success_when.
 		return w.fail(c, core.Unsuccessful)
 	case progress.Done:
@@ -196,9 +196,9 @@ func (w *world) anyAction(c *executive.Context) executive.Status {
 
 // anyCall is the same for a service.
 func (w *world) anyCall(c *executive.Context) executive.Status {
-	w.hear(c)
+	w.deliverAnswers(c)
 	call, started := w.PollCall(c.Node())
-	w.scramble(c)
+	w.writeArbitrary(c)
 	switch {
 	case !started:
 		return w.send(c)

@@ -18,8 +18,8 @@ type world struct {
 	probe *executive.Probe
 	start *saved
 	// limit is coarseLimit or fineLimit.
-	limit int
-	roles []role
+	limit  int
+	models []model
 	// limiting lists, for each leaf, the invariants that say when it may act.
 	limiting map[executive.NodeID][]*core.Invariant
 	// timersOrdered is set if the order of two deadlines before one tick can show.
@@ -37,9 +37,9 @@ type world struct {
 	// step, if set, takes notes of the tick.
 	step *Step
 
-	// recast is set when a node's role has changed, and unsupported when none will do.
-	recast      bool
-	unsupported string
+	// modelChanged is set when a node's model has changed, and unsupported when none will do.
+	modelChanged bool
+	unsupported  string
 	// widened and counted name the entries made arbitrary between ticks, and within a ForEach.
 	widened, counted []string
 }
@@ -74,7 +74,7 @@ func newWorld(plan *core.Plan, limit int) (*world, error) {
 	}
 	w.probe = w.Machine.Probe(w)
 	w.findConditions()
-	w.cast()
+	w.chooseModels()
 	w.start = w.save()
 	return w, nil
 }
@@ -111,7 +111,7 @@ func (w *world) beforeEffects() {
 	} else {
 		w.delayRequests()
 	}
-	w.revealGuards()
+	w.settleGuards()
 }
 
 func (w *world) noteWidened(key string) { w.widened = append(w.widened, key) }
@@ -124,8 +124,8 @@ func (w *world) noteCounted(key string) {
 
 // outdated tells, once, that the search must start again.
 func (w *world) outdated() bool {
-	outdated := w.probe.Stale() || w.recast
-	w.recast = false
+	outdated := w.probe.Stale() || w.modelChanged
+	w.modelChanged = false
 	return outdated
 }
 

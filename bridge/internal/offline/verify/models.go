@@ -13,25 +13,25 @@ import (
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// part says whose code a node runs in the search.
-type part uint8
+// modelKind says whose code a node runs in the search.
+type modelKind uint8
 
 const (
-	// itself is a node that depends on nothing but the machine's state.
-	itself part = iota
+	// ownCode is a node that depends on nothing but the machine's state.
+	ownCode modelKind = iota
 	// bound is a leaf of the mission file. It runs itself, with the world's choices made just before.
 	bound
 	// The rest have stand-ins: a Nav2 node that looks at messages, a user's
 	// node, one that read an arbitrary value, and a loop of very many rounds.
 	navigation
-	foreign
-	confused
-	lengthy
+	goNode
+	arbitraryInput
+	longLoop
 )
 
-// role is what the search knows of a node.
-type role struct {
-	part part
+// model is what the search knows of a node.
+type model struct {
+	kind modelKind
 	// reason is the entry where a leaf says why it failed, and turn the last tick in which it had news.
 	reason executive.Key
 	turn   int
@@ -47,9 +47,9 @@ type role struct {
 // tickFunc is a node's tick.
 type tickFunc = func(*executive.Context) executive.Status
 
-// cast gives each node its role.
-func (w *world) cast() {
-	builtIn, bindings := nodes.NewRegistry(), map[string]role{}
+// chooseModels gives each node its model.
+func (w *world) chooseModels() {
+	builtIn, bindings := nodes.NewRegistry(), map[string]model{}
 	m, unwritten := w.Plan.Mission, map[string][]string{}
 	check := func(binding mission.Binding, outputs []mission.Output, t *msgs.Type) {
 		for _, output := range outputs {
@@ -62,7 +62,7 @@ func (w *world) cast() {
 		check(condition.Binding, condition.Store, condition.Type)
 	}
 	for _, action := range m.Actions {
-		r := role{part: bound, replaces: action.Replace}
+		r := model{kind: bound, replaces: action.Replace}
 		if len(action.Feedback) > 0 {
 			r.feedback = action.Type.Feedback.Zero()
 		}
@@ -71,34 +71,34 @@ func (w *world) cast() {
 		check(action.Binding, action.Result, action.Type.Result)
 	}
 	for _, service := range m.Services {
-		bindings[service.ID.Value] = role{part: bound}
+		bindings[service.ID.Value] = model{kind: bound}
 		check(service.Binding, service.Response, service.Type.Response)
 	}
 	for _, publisher := range m.Publishers {
-		bindings[publisher.ID.Value] = role{part: bound}
+		bindings[publisher.ID.Value] = model{kind: bound}
 	}
-	w.roles = make([]role, len(w.Tree.Nodes))
+	w.models = make([]model, len(w.Tree.Nodes))
 	w.replace(0, w.probe.TickOwn, nil)
 	for i := range w.Tree.Nodes {
-		node, r := &w.Tree.Nodes[i], &w.roles[i]
+		node, r := &w.Tree.Nodes[i], &w.models[i]
 		_, isBuiltIn := builtIn.Lookup(node.ID)
 		binding, isBound := bindings[node.ID]
 		switch leaf := w.conditions[node.Node]; {
 		case leaf != nil:
-			r.part = bound
+			r.kind = bound
 			w.replace(node.Node, func(c *executive.Context) executive.Status { return w.tickCondition(c, leaf) }, nil)
 		case node.Kind == executive.SubTree:
-			r.part = itself
+			r.kind = ownCode
 		case isBound:
 			*r = binding
 			w.replace(node.Node, w.tickBound, nil)
 		case isBuiltIn:
 			w.probe.Keep(node.Node)
-			if w.isLengthy(node) {
-				w.standIn(node.Node, lengthy, w.anyLoop)
+			if w.isLongLoop(node) {
+				w.standIn(node.Node, longLoop, w.anyLoop)
 			}
-		case w.Plan.IsRegistered(node.ID) || !w.castNavigation(node):
-			w.standIn(node.Node, foreign, w.anyNode)
+		case w.Plan.IsRegistered(node.ID) || !w.modelNavigation(node):
+			w.standIn(node.Node, goNode, w.anyNode)
 		}
 		if kind := w.Tree.Leaves[node.Node].Kind; (kind == core.ActionLeaf || kind == core.ServiceLeaf) && node.Kind == executive.Action {
 			r.reason = w.key(node, core.ReasonKey)
@@ -135,10 +135,10 @@ func (w *world) replace(node executive.NodeID, tick tickFunc, halt func(*executi
 }
 
 // standIn puts a tick in place of a node's own code, which then never runs.
-func (w *world) standIn(node executive.NodeID, part part, tick tickFunc) {
-	w.roles[node].part = part
+func (w *world) standIn(node executive.NodeID, kind modelKind, tick tickFunc) {
+	w.models[node].kind = kind
 	w.replace(node, tick, func(c *executive.Context) {
-		w.scramble(c)
+		w.writeArbitrary(c)
 		w.HaltGoals(node)
 		w.HaltCall(node)
 	})
@@ -151,8 +151,8 @@ func attribute(node *executive.NodeInfo, name string) string {
 	return ""
 }
 
-// isLengthy finds a loop that counts too far to be followed.
-func (w *world) isLengthy(node *executive.NodeInfo) bool {
+// isLongLoop finds a loop that counts too far to be followed.
+func (w *world) isLongLoop(node *executive.NodeInfo) bool {
 	if node.ID != "Repeat" && node.ID != "RetryUntilSuccessful" {
 		return false
 	}
@@ -162,5 +162,5 @@ func (w *world) isLengthy(node *executive.NodeInfo) bool {
 
 // coarsened tells whether a higher limit would make the search more exact.
 func (w *world) coarsened() bool {
-	return len(w.widened) > 0 || slices.ContainsFunc(w.roles, func(r role) bool { return r.part == lengthy })
+	return len(w.widened) > 0 || slices.ContainsFunc(w.models, func(r model) bool { return r.kind == longLoop })
 }

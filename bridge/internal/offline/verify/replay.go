@@ -10,9 +10,9 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
 )
 
-// rehearsal plays counterexamples as `espalier test` would: with a running
+// replayer plays counterexamples as `espalier test` would: with a running
 // clock, real messages and every node's own code.
-type rehearsal struct {
+type replayer struct {
 	*world
 	budget *budget
 	// attempts counts the runs with guessed messages.
@@ -20,14 +20,14 @@ type rehearsal struct {
 }
 
 // confirms tells whether a counterexample can really happen. If not, it notes why.
-func (r *rehearsal) confirms(found *Counterexample) bool {
+func (r *replayer) confirms(found *Counterexample) bool {
 	if !r.schedule(found.Run) {
 		found.Obstacle = "Its deadlines cannot pass in this order, given their lengths."
 		return false
 	}
 	found.script, found.Late = r.write(found), true
 	if err := r.play(found); err != nil && !r.guessMessages(found) {
-		found.Obstacle = r.blame(found.Run, err)
+		found.Obstacle = r.obstacle(found.Run, err)
 		return false
 	}
 	found.Late = false
@@ -38,7 +38,7 @@ func (r *rehearsal) confirms(found *Counterexample) bool {
 var errHeld = errors.New("the invariant held")
 
 // play runs a counterexample's scenario. With its ticks fixed, each must also send what the search saw.
-func (r *rehearsal) play(found *Counterexample) error {
+func (r *replayer) play(found *Counterexample) error {
 	const path = "\x00counterexample"
 	text, options := found.Scenario(r.Plan.Mission.Path), r.budget.Options.Options
 	options.ReadFile = func(name string) ([]byte, error) {
@@ -54,34 +54,35 @@ func (r *rehearsal) play(found *Counterexample) error {
 	if err != nil {
 		return err
 	}
-	watcher := &audience{found: found}
-	if _, err = s.Run(r.budget.ctx, scenario.RunOptions{Taps: []replay.Tap{watcher}}); err != nil {
+	monitor := &replayMonitor{found: found}
+	if _, err = s.Run(r.budget.ctx, scenario.RunOptions{Taps: []replay.Tap{monitor}}); err != nil {
 		return err
 	}
-	if !watcher.broken || found.Late && watcher.strayed {
+	if !monitor.broken || found.Late && monitor.diverged {
 		return errHeld
 	}
 	return nil
 }
 
-// audience compares a scenario's run with the counterexample.
-type audience struct {
-	found           *Counterexample
-	ticks           int
-	broken, strayed bool
+// replayMonitor compares a scenario's run with the counterexample.
+type replayMonitor struct {
+	found            *Counterexample
+	ticks            int
+	broken, diverged bool
 }
 
-func (a *audience) Started(*core.Core)             {}
-func (a *audience) Applied(core.Clock, core.Event) {}
+func (m *replayMonitor) Started(*core.Core)             {}
+func (m *replayMonitor) Applied(core.Clock, core.Event) {}
 
-func (a *audience) Stepped(_ core.Clock, out *core.Output) {
-	if !out.Ticked || a.broken {
+func (m *replayMonitor) Stepped(_ core.Clock, out *core.Output) {
+	if !out.Ticked || m.broken {
 		return
 	}
-	a.broken = slices.ContainsFunc(out.Notices, func(n core.Notice) bool { return n.Kind == core.InvariantBroken && n.Invariant == a.found.index })
-	if a.ticks++; a.ticks <= len(a.found.Run) {
+	m.broken = slices.ContainsFunc(out.Notices, func(n core.Notice) bool { return n.Kind == core.InvariantBroken && n.Invariant == m.found.index })
+	m.ticks++
+	if m.ticks <= len(m.found.Run) {
 		same := func(x, y core.Effect) bool { return x.Kind == y.Kind && x.Node == y.Node }
-		a.strayed = a.strayed || !slices.EqualFunc(starts(out.Effects), starts(a.found.Run[a.ticks-1].Effects), same)
+		m.diverged = m.diverged || !slices.EqualFunc(starts(out.Effects), starts(m.found.Run[m.ticks-1].Effects), same)
 	}
 }
 
@@ -90,8 +91,8 @@ func starts(effects []core.Effect) []core.Effect {
 	return slices.DeleteFunc(visible(effects), func(e core.Effect) bool { return e.Kind == core.CancelGoal })
 }
 
-// blame names the likeliest reason why a run does not replay.
-func (r *rehearsal) blame(run []Step, err error) string {
+// obstacle names the likeliest reason why a run does not replay.
+func (r *replayer) obstacle(run []Step, err error) string {
 	if !errors.Is(err, errHeld) {
 		return "Its scenario does not run: " + err.Error()
 	}

@@ -21,6 +21,7 @@ type Builder struct {
 func (b *Builder) build(id NodeID) {
 	n := &b.compiler.program.nodes[id]
 	b.id, b.node, b.asked, b.anyAttribute = id, n, b.asked[:0], false
+	n.traits = n.definition.Traits
 	n.behavior = n.definition.build(b)
 	n.built = int32(len(n.entries))
 	if n.tick == nil && b.compiler.errors == 0 {

@@ -22,7 +22,7 @@ func (c *compiler) definitionOf(e *xmltree.Element) *definition {
 	case e.Find("ID") != nil:
 		c.errorf(e, `use name="..." to name a node`, "<%s> cannot have an ID", e.Name)
 	}
-	if d := c.registry.definitions[id]; d != nil {
+	if d := c.registry.definitions[id]; d != nil && !c.isRedeclared(d.Spec) {
 		return d
 	}
 	if c.options.StandIns != NoStandIns {
@@ -37,6 +37,15 @@ func (c *compiler) definitionOf(e *xmltree.Element) *definition {
 		c.warnf(e, c.unknownHint(id), "%q is taken for a leaf, but a tree has that ID", id)
 	}
 	return standIn(Model{ID: id, Kind: [...]NodeKind{Action, Decorator, Control}[min(len(e.Children), 2)]}, false)
+}
+
+// isRedeclared reports whether the document means a node of its own, of another kind, by an extension's ID.
+func (c *compiler) isRedeclared(spec Spec) bool {
+	if !spec.Extension || c.options.StandIns == NoStandIns {
+		return false
+	}
+	model, declared := c.doc.declared()[spec.ID]
+	return declared && model.Kind != spec.Kind && model.Kind != SubTree
 }
 
 // miscased reports whether id differs from a registered one only in its capitals.

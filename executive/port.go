@@ -28,6 +28,8 @@ type Port struct {
 	// Default is as XML would spell it.
 	Default string
 	Doc     string
+	// Script marks a port that holds code.
+	Script bool
 }
 
 // PortType lists the Go types of ports. A duration is written 500ms, or as a number of seconds.

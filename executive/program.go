@@ -43,6 +43,7 @@ type node struct {
 	element    *xmltree.Element
 	conditions *conditions
 	ports      []Port
+	traits     Traits
 	state      uintptr
 	parent     NodeID
 	scope      int32
@@ -67,6 +68,8 @@ type NodeInfo struct {
 	Attributes []Attribute
 	// Ports lists what the node's build function declared.
 	Ports []Port
+	// Traits are those of its Spec, as its build function refined them.
+	Traits Traits
 	// HasPreconditions and HasPostconditions tell of attributes such as _skipIf and _onSuccess.
 	HasPreconditions, HasPostconditions bool
 	// StandIn marks a node that is not registered: see CompileOptions.StandIns.
@@ -98,7 +101,7 @@ func (p *Program) Nodes() []NodeInfo {
 		infos[i] = NodeInfo{
 			Position: positionOf(n.element), Node: NodeID(i), Parent: n.parent,
 			ID: n.id(), Name: n.name(), Kind: n.definition.Kind,
-			Attributes: attributesOf(n.element), Ports: slices.Clone(n.ports),
+			Attributes: attributesOf(n.element), Ports: slices.Clone(n.ports), Traits: n.traits,
 			HasPreconditions: n.conditions.hasPre(), HasPostconditions: n.conditions.hasPost(),
 			StandIn: n.definition.standIn, program: p,
 		}

@@ -47,6 +47,10 @@ type Spec struct {
 	Kind NodeKind
 	// Doc is the contract of the node, and Example the attributes of a typical use. Both are for the manual.
 	Doc, Example string
+	Traits       Traits
+	// Extension marks a node that a library adds to those of BehaviorTree.CPP.
+	// A node that is registered later under its ID takes its place.
+	Extension bool
 }
 
 // Behavior is what one node of a tree does. Its functions may capture what the
@@ -123,7 +127,7 @@ func Register[S any](r *Registry, spec Spec, build func(b *Builder) Behavior[S])
 		problem = "give it an ID without spaces, quotes, <, > or &"
 	case kindOfTag(spec.ID) != 0:
 		problem = "XML trees reserve that word, so choose another ID"
-	case r.definitions[spec.ID] != nil:
+	case r.definitions[spec.ID] != nil && !r.definitions[spec.ID].Extension:
 		problem = "a node with that ID exists, so choose another"
 	case spec.Kind < Action || spec.Kind > Decorator:
 		problem = "set its Kind to Action, Condition, Control or Decorator"

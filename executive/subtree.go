@@ -10,7 +10,8 @@ import (
 )
 
 func subtreeDefinition() *definition {
-	return define(Spec{ID: "SubTree", Kind: SubTree}, func(b *Builder) Behavior[NoState] {
+	traits := Traits{Effect: Pure, OnSuccess: OneOf(Success), OnFailure: OneOf(Failure)}
+	return define(Spec{ID: "SubTree", Kind: SubTree, Traits: traits}, func(b *Builder) Behavior[NoState] {
 		b.anyAttribute = true
 		return Behavior[NoState]{Tick: func(c *Context, _ *NoState) Status { return c.TickChild(0) }}
 	})

@@ -7,7 +7,7 @@ import (
 	bt "github.com/espalier-bt/espalier/executive"
 )
 
-// checkMemory reports each SequenceWithMemory whose memory does harm, or nothing.
+// checkMemory reports each sequence that keeps its place, and whose memory does harm, or nothing.
 func (t *tree) checkMemory() {
 	const fix = "write Sequence, which also resumes at its running child, but starts over after FAILURE or a halt"
 	// reentered marks the nodes that can be started again after a failure or a halt.
@@ -16,22 +16,22 @@ func (t *tree) checkMemory() {
 		n := &t.nodes[i]
 		if n.Parent != bt.NoNode {
 			parent := &t.nodes[n.Parent]
-			once := parent.Kind == bt.SubTree || parent.isParallel() || parent.is("Inverter", "ForceSuccess", "ForceFailure", "Timeout") ||
-				parent.proceedsOn() != bt.Idle && !parent.isReactive() && !parent.is("PipelineSequence")
+			once := parent.isParallel() || parent.startsChild() && !parent.loops() ||
+				parent.proceedsOn() != bt.Idle && !parent.Traits.Reactive
 			reentered[i] = reentered[n.Parent] || !once
 		}
-		if !n.is("SequenceWithMemory") || len(n.Children) < 2 {
+		if !n.Traits.Remembers || n.proceedsOn() != bt.Success || len(n.Children) < 2 {
 			continue
 		}
 		if guard := t.skippedGuard(n); guard != nil {
 			if f := t.report("sequence-with-memory", n); f != nil {
-				f.Message = fmt.Sprintf("SequenceWithMemory keeps its place after FAILURE and after a halt, so a second attempt goes ahead without %s", guard.Name)
+				f.Message = fmt.Sprintf("%s keeps its place after FAILURE and after a halt, so a second attempt goes ahead without %s", n.ID, guard.Name)
 				f.Fix = fix
 				f.restsOn(guard)
 			}
 		} else if !reentered[i] {
 			if f := t.report("sequence-with-memory", n); f != nil {
-				f.Message = "SequenceWithMemory keeps its place for a second attempt, and nothing above it makes one"
+				f.Message = n.ID + " keeps its place for a second attempt, and nothing above it makes one"
 				f.Fix, f.Note = fix, true
 			}
 		}
@@ -43,7 +43,7 @@ func (t *tree) skippedGuard(control *node) *node {
 	for _, id := range control.Children {
 		child := &t.nodes[id]
 		guard := child
-		for guard.is("Inverter") {
+		for guard.Kind == bt.Decorator && guard.inverts() {
 			guard = &t.nodes[guard.Children[0]]
 		}
 		if guard.Kind == bt.Condition && guard.Effect != Brief && t.longAfter(child) != nil {

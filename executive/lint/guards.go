@@ -80,17 +80,18 @@ func (t *tree) checkGuards() {
 func (t *tree) roleOf(n *node, r role) role {
 	parent := &t.nodes[n.Parent]
 	r.once.wanted = parent.needs(r.once.wanted)
-	r.once.waiting = r.once.waiting || parent.waits || parent.isReactive() && !parent.acts && t.runningAfter(n) != nil
+	holds := parent.Traits.Reactive && parent.proceedsOn() != bt.Idle && !parent.acts && t.runningAfter(n) != nil
+	r.once.waiting = r.once.waiting || parent.waits || holds
 	here := gate{control: parent, child: n, action: t.longAfter(n), wanted: parent.proceedsOn()}
-	isFirst := n.Node == parent.Node+1
 	switch {
-	case parent.is("RunOnce"):
+	case parent.Kind == bt.Decorator && parent.Traits.Remembers && !parent.loops():
+		// What runs only once is meant to be read only once.
 		return role{}
 	case parent.isParallel() && n.waits && parent.nextLong < parent.end:
 		here.action = &t.nodes[parent.nextLong]
 		return role{watch: here}
 	case here.action == nil:
-	case parent.isReactive() || parent.is("PipelineSequence") || parent.is("WhileDoElse") && isFirst:
+	case parent.rereads(n):
 		r = role{watch: here}
 	case here.wanted != bt.Idle:
 		r.once = here

@@ -72,14 +72,15 @@ func (t *tree) checkKeys() {
 		if r.updates {
 			unset = !b.created[r.entry] && !t.program.Declares(r.by.Node, r.name)
 		}
-		if r.by.is("ScriptCondition") && (unset || b.sensed[r.entry]) {
+		if r.by.Kind == bt.Condition && r.by.Effect == Local && r.by.hasScript("") && (unset || b.sensed[r.entry]) {
 			r.by.Effect = Declared
 		}
 		if !unset || b.dynamic {
 			continue
 		}
 		meant := ""
-		if hints++; hints <= mostHints {
+		hints++
+		if hints <= mostHints {
 			meant = b.nearest(r.entry)
 		}
 		b.reportUnset(r, meant)
@@ -132,8 +133,8 @@ func (b *traffic) scan(n *node) {
 	}
 	for _, a := range n.Attributes {
 		key, isKey := xmltree.KeyIn(a.Name, a.Value)
-		isCode := n.is("Script", "ScriptCondition") && a.Name == "code" || n.is("Precondition") && a.Name == "if"
-		namesEntry := n.is("SetBlackboard") && a.Name == "output_key"
+		isCode := n.hasScript(a.Name)
+		namesEntry := a.Name == n.Traits.Writes
 		switch {
 		case isKey && (isCode || namesEntry):
 			b.dynamic = true
@@ -164,15 +165,17 @@ func (b *traffic) scan(n *node) {
 	}
 }
 
+// hasScript tells whether a port holds code, or for an empty name whether any does.
+func (n *node) hasScript(port string) bool {
+	return slices.ContainsFunc(n.Ports, func(p bt.Port) bool { return p.Script && (port == "" || p.Name == port) })
+}
+
 func (b *traffic) scanScript(n *node, source string) {
 	code, known := b.scripts[source]
 	if !known {
-		// Only a stand-in for a built-in node can have a script that does not parse.
+		// The tree has compiled, so its scripts parse.
 		code, _ = script.Parse(source)
 		b.scripts[source] = code
-	}
-	if code == nil {
-		return
 	}
 	assigned, created := make([]bool, len(code.Names)), make([]bool, len(code.Names))
 	for _, index := range code.Assigned {

@@ -32,7 +32,7 @@ type Finding struct {
 type Effect uint8
 
 const (
-	// Declared leaves it to the node's kind and ports. An action may then be quick or slow.
+	// Declared leaves it to the node's traits. An action that has none may be quick or slow.
 	Declared Effect = iota
 	// Undeclared is a leaf that may be an action or a condition.
 	Undeclared
@@ -46,7 +46,7 @@ const (
 	Long
 )
 
-// Leaf is what the caller knows of a leaf, beyond its kind and ports.
+// Leaf is what the caller knows of a leaf, beyond its kind, ports and traits.
 type Leaf struct {
 	Effect Effect
 	// Resource, if set, is something that only one running leaf can hold.
@@ -61,8 +61,10 @@ type Leaf struct {
 
 // Options says what is known of a tree's surroundings. The zero value knows nothing.
 type Options struct {
-	// Describe, if set, is called for each action and condition that is not built in.
+	// Describe, if set, is called for each action and condition that is not pure, as the built-in ones are.
 	Describe func(node *bt.NodeInfo) Leaf
+	// Known, if set, gives each stand-in the traits of its node of that ID.
+	Known *bt.Registry
 	// ClosedBlackboard says that nothing outside the tree writes its entries once it is compiled.
 	ClosedBlackboard bool
 	// Supplied lists the main tree's entries that the host may write all the same.

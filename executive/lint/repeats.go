@@ -23,10 +23,11 @@ func (t *tree) checkRepeats() {
 	for i := 1; i < len(t.nodes); i++ {
 		n := &t.nodes[i]
 		r := t.rerunOf(n, reruns[n.Parent])
-		if reruns[i] = r; r.control == nil {
+		reruns[i] = r
+		if r.control == nil {
 			continue
 		}
-		pauses := n.is("AsyncSequence", "AsyncFallback", "SequenceWithMemory") && len(n.Children) > 1 &&
+		pauses := n.Traits.Pauses && len(n.Children) > 1 &&
 			r.wanted == n.proceedsOn() && t.nodes[i+1].results&skips == 0
 		if !r.optional && (n.takesTime() || pauses) && !looping[r.child] {
 			looping[r.child] = true
@@ -49,7 +50,7 @@ func (t *tree) rerunOf(n *node, r rerun) rerun {
 	parent := &t.nodes[n.Parent]
 	later, proceed, isFirst := t.runningAfter(n), parent.proceedsOn(), n.Node == parent.Node+1
 	switch {
-	case later != nil && (parent.isReactive() || parent.is("WhileDoElse") && isFirst):
+	case later != nil && parent.rereads(n) && !parent.Traits.Concurrent:
 		r = rerun{control: parent, child: n, later: later, wanted: proceed}
 	case proceed != bt.Idle:
 		if r.wanted != proceed {
@@ -58,23 +59,23 @@ func (t *tree) rerunOf(n *node, r rerun) rerun {
 				r.wanted = bt.Idle
 			}
 		}
-	case parent.is("IfThenElse", "WhileDoElse"):
-		if r.optional = r.optional || !isFirst; isFirst {
+	case parent.Traits.Order == bt.ByFirstChild:
+		r.optional = r.optional || !isFirst
+		if isFirst {
 			r.wanted = bt.Idle
 		}
 	case parent.isParallel():
 		// Unless it must wait for every child, it may end before this one has run.
-		_, counted := parent.attribute("success_count")
-		if counted || r.wanted != bt.Success || parent.is("ParallelAll") {
-			r.wanted, r.optional = bt.Idle, r.optional || !parent.is("ParallelAll")
+		if order := parent.Traits.Order; order != bt.UntilFailure || r.wanted != bt.Success {
+			r.wanted, r.optional = bt.Idle, r.optional || order != bt.UntilAllEnd
 		}
-	case parent.Kind == bt.SubTree || parent.is("Inverter", "ForceSuccess", "ForceFailure", "Timeout", "Delay", "Repeat", "RetryUntilSuccessful"):
+	case parent.startsChild():
 		r.wanted = parent.needs(r.wanted)
 	default:
 		// RunOnce, a rate limit or a node unknown here may not tick its child at all.
 		return rerun{}
 	}
-	if n.HasPreconditions || r.wanted != bt.Idle && n.results&only(r.wanted) == 0 {
+	if n.HasPreconditions || r.wanted != bt.Idle && !n.results.Has(r.wanted) {
 		return rerun{}
 	}
 	return r

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"regexp"
-	"slices"
 
 	bt "github.com/espalier-bt/espalier/executive"
 )
@@ -23,8 +22,8 @@ type node struct {
 	Leaf
 	// end is the first node after its descendants.
 	end bt.NodeID
-	// results holds the statuses that it can end with.
-	results results
+	// results holds the statuses that it can end with. It errs towards holding too many.
+	results bt.StatusSet
 	// acts is set if it or a descendant is an action that is not Local.
 	acts bool
 	// waits is set if it loops over conditions until they change.
@@ -37,9 +36,8 @@ func newTree(program *bt.Program, options Options) *tree {
 	t := &tree{Options: options, program: program, nodes: make([]node, program.Len()), reported: map[mistake]bool{}}
 	for i, info := range program.Nodes() {
 		n := &t.nodes[i]
-		if n.NodeInfo = info; n.isLeaf() {
-			t.describe(n)
-		}
+		n.NodeInfo = info
+		t.describe(n)
 	}
 	nextLong, nextRunning := bt.NodeID(len(t.nodes)), bt.NodeID(len(t.nodes))
 	for i := len(t.nodes) - 1; i >= 0; i-- {
@@ -53,7 +51,7 @@ func newTree(program *bt.Program, options Options) *tree {
 			nextLong = n.Node
 		}
 		// A loop is named by the action in it, if it has one.
-		if n.isLong() || n.takesTime() || n.is("KeepRunningUntilFailure") && nextRunning >= n.end {
+		if n.isLong() || n.takesTime() || n.isEndless() && nextRunning >= n.end {
 			nextRunning = n.Node
 		}
 		n.nextLong, n.nextRunning = nextLong, nextRunning
@@ -64,19 +62,40 @@ func newTree(program *bt.Program, options Options) *tree {
 var question = regexp.MustCompile(`^(Is|Has|Can|Are)[A-Z_]`)
 
 func (t *tree) describe(n *node) {
-	switch {
-	case n.is("AlwaysSuccess", "AlwaysFailure", "Script", "SetBlackboard", "UnsetBlackboard", "Sleep", "ScriptCondition", "WasEntryUpdated"):
-		n.Effect = Local
-	case t.Describe != nil:
+	if n.StandIn && t.Known != nil {
+		if spec, _ := t.Known.Lookup(n.ID); n.isLeaf() == (spec.Kind == bt.Action || spec.Kind == bt.Condition) {
+			n.Traits = spec.Traits
+		}
+	}
+	if !n.isLeaf() {
+		return
+	}
+	if t.Describe != nil && n.Traits.Effect != bt.Pure {
 		n.Leaf = t.Describe(&n.NodeInfo)
+	}
+	if n.Effect == Declared {
+		n.Effect = effectOf(n.Kind, n.Traits)
 	}
 	if n.Effect == Undeclared && question.MatchString(n.ID) {
 		n.Kind = bt.Condition
 	}
 }
 
-// is tells whether the node has one of these IDs. A subtree may be called anything.
-func (n *node) is(ids ...string) bool { return n.Kind != bt.SubTree && slices.Contains(ids, n.ID) }
+func effectOf(kind bt.NodeKind, traits bt.Traits) Effect {
+	switch {
+	case traits.Takes == bt.Long:
+		return Long
+	case traits.Effect == bt.Pure:
+		return Local
+	case traits.Takes == bt.Brief:
+		return Brief
+	case kind == bt.Action && traits.Effect == bt.Senses:
+		return Local
+	case kind == bt.Action && traits.Effect == bt.Acts && traits.Returns != 0 && !traits.Returns.Has(bt.Running):
+		return Instant
+	}
+	return Declared
+}
 
 func (n *node) isLeaf() bool { return n.Kind == bt.Action || n.Kind == bt.Condition }
 
@@ -86,30 +105,53 @@ func (n *node) isLong() bool {
 }
 
 // takesTime is true of a node that is known to return RUNNING after each start.
-func (n *node) takesTime() bool {
-	return n.Effect == Brief || n.Effect == Long || n.is("Sleep", "Delay")
+func (n *node) takesTime() bool { return n.Effect == Brief || n.Effect == Long || n.Traits.Takes != 0 }
+
+// rereads tells whether a control ticks this child on every tick of a later one.
+func (n *node) rereads(child *node) bool {
+	return n.Traits.Reactive && (n.Traits.Order != bt.ByFirstChild || child.Node == n.Node+1)
 }
 
-func (n *node) isReactive() bool { return n.is("ReactiveSequence", "ReactiveFallback") }
-
-func (n *node) isParallel() bool { return n.is("Parallel", "ParallelAll") }
+// isParallel is true of a control that starts its children together. A pipeline starts them in turn.
+func (n *node) isParallel() bool {
+	return n.Traits.Concurrent && (!n.Traits.Reactive || n.Traits.Order == 0)
+}
 
 // proceedsOn gives the result on which a sequence or fallback moves to its next child, and Idle for other nodes.
 func (n *node) proceedsOn() bt.Status {
 	switch {
-	case n.is("Sequence", "AsyncSequence", "SequenceWithMemory", "ReactiveSequence", "PipelineSequence"):
+	case n.isParallel():
+	case n.Traits.Order == bt.UntilFailure:
 		return bt.Success
-	case n.is("Fallback", "AsyncFallback", "FallbackWithMemory", "ReactiveFallback"):
+	case n.Traits.Order == bt.UntilSuccess:
 		return bt.Failure
 	}
 	return bt.Idle
 }
 
+// startsChild is true of a decorator that runs its child each time it starts, if perhaps after a delay.
+func (n *node) startsChild() bool {
+	return n.Traits.OnSuccess != 0 && (n.Traits.Returns == 0 || n.Traits.Timed)
+}
+
+// loops is true of a decorator that may run its child again.
+func (n *node) loops() bool { return (n.Traits.OnSuccess | n.Traits.OnFailure).Has(bt.Running) }
+
+// isEndless is true of a loop that only its child's result can end.
+func (n *node) isEndless() bool {
+	return n.Traits.Returns == 0 && (n.Traits.OnSuccess == runs || n.Traits.OnFailure == runs)
+}
+
+// ignoresResult is true of a decorator that does the same however its child ends.
+func (n *node) ignoresResult() bool {
+	return n.Traits.OnSuccess != 0 && n.Traits.OnSuccess == n.Traits.OnFailure
+}
+
 func (t *tree) isWait(n *node) bool {
-	if n.acts || len(n.Children) != 1 || n.is("ForceSuccess", "ForceFailure") {
+	if n.acts || len(n.Children) != 1 || n.ignoresResult() {
 		return false
 	}
-	return n.is("KeepRunningUntilFailure", "RetryUntilSuccessful") || t.nodes[n.Children[0]].waits
+	return n.isEndless() || n.Traits.OnFailure.Has(bt.Running) || t.nodes[n.Children[0]].waits
 }
 
 // longAfter gives the first long-running action in the later siblings of a child, or nil.
@@ -141,13 +183,15 @@ func (n *node) attribute(name string) (string, bool) {
 // to give wanted. Idle stands for either.
 func (n *node) needs(wanted bt.Status) bt.Status {
 	switch {
-	case n.is("ForceSuccess", "ForceFailure"):
+	case n.ignoresResult():
 		return bt.Idle
-	case n.is("Inverter") && wanted != bt.Idle:
+	case n.inverts() && wanted != bt.Idle:
 		return opposite(wanted)
 	}
 	return wanted
 }
+
+func (n *node) inverts() bool { return n.Traits.OnSuccess == fails && n.Traits.OnFailure == succeeds }
 
 func opposite(s bt.Status) bt.Status {
 	if s == bt.Success {

@@ -5,16 +5,19 @@ import bt "github.com/espalier-bt/espalier/executive"
 func registerEntryUpdated(r *bt.Registry) {
 	const example = `entry="{goal}"`
 	add(r, bt.Spec{ID: "WasEntryUpdated", Kind: bt.Condition, Example: example,
-		Doc: "Succeeds if the entry was written since this node last looked, even with an equal value, and else fails.",
+		Traits: bt.Traits{Returns: success | failure},
+		Doc:    "Succeeds if the entry was written since this node last looked, even with an equal value, and else fails.",
 	}, func(b *bt.Builder) bt.Behavior[bt.NoState] {
 		watch := watchEntry(b)
 		return bt.Behavior[bt.NoState]{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status { return statusOf(watch.Updated(c)) }}
 	})
 	add(r, bt.Spec{ID: "SkipUnlessUpdated", Kind: bt.Decorator, Example: example,
-		Doc: "Starts its child only if the entry was written since this node last looked, and is otherwise SKIPPED.",
+		Traits: bt.Traits{Returns: skipped, OnSuccess: success, OnFailure: failure},
+		Doc:    "Starts its child only if the entry was written since this node last looked, and is otherwise SKIPPED.",
 	}, whenUpdated(bt.Skipped))
 	add(r, bt.Spec{ID: "WaitValueUpdate", Kind: bt.Decorator, Example: example,
-		Doc: "Starts its child only if the entry was written since this node last looked, and is RUNNING until then.",
+		Traits: bt.Traits{Returns: running, OnSuccess: success, OnFailure: failure},
+		Doc:    "Starts its child only if the entry was written since this node last looked, and is RUNNING until then.",
 	}, whenUpdated(bt.Running))
 }
 

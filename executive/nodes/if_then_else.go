@@ -4,6 +4,7 @@ import bt "github.com/espalier-bt/espalier/executive"
 
 func registerIfThenElse(r *bt.Registry) {
 	add(r, bt.Spec{ID: "IfThenElse", Kind: bt.Control,
+		Traits: bt.Traits{Order: bt.ByFirstChild},
 		Doc: "Runs its first child, and then its second after SUCCESS or its third after FAILURE. With no third child " +
 			"it fails. The first is not checked again while a branch runs; if it is skipped, so is this node.",
 	}, func(b *bt.Builder) bt.Behavior[bt.NoState] {

@@ -8,8 +8,9 @@ import (
 )
 
 func registerLoops(r *bt.Registry) {
+	traits := bt.Traits{Returns: success, OnSuccess: running, OnFailure: failure, OnSkipped: running, Pauses: true}
 	register := func(id, example, doc string, build func(*bt.Builder) bt.Behavior[int64]) {
-		add(r, bt.Spec{ID: id, Kind: bt.Decorator, Example: `queue="` + example + `" value="{item}"`, Doc: doc}, build)
+		add(r, bt.Spec{ID: id, Kind: bt.Decorator, Traits: traits, Example: `queue="` + example + `" value="{item}"`, Doc: doc}, build)
 	}
 	register("LoopInt", "1;2;3", "Runs its child once for each item of `queue`, starting at most one per tick. The child's "+
 		"FAILURE ends it; `if_empty` comes in the tick after the last item. The queue is read when the loop starts, and "+
@@ -25,6 +26,7 @@ func buildLoop[T bt.PortType](itemType bt.Type) func(*bt.Builder) bt.Behavior[in
 		read := queuePort(b, itemType)
 		item := bt.Out[T](b, "value", "the current item")
 		ifEmpty := bt.In(b, "if_empty", bt.Success, "the result once no item is left")
+		b.Traits().Returns = resultsOf(ifEmpty)
 		queue := b.Slot()
 		step := func(c *bt.Context, taken *int64) bt.Status {
 			if c.ChildStatus(0) != bt.Running {

@@ -13,7 +13,7 @@ func NewRegistry() *bt.Registry {
 		registerSequences, registerReactive, registerParallel, registerParallelAll,
 		registerIfThenElse, registerWhileDoElse, registerTryCatch, registerSwitches,
 
-		registerResultMaps, registerKeepRunning, registerRepeats, registerRunOnce, registerPrecondition,
+		registerResultMaps, registerKeepRunning, registerWaitUntil, registerRepeats, registerRunOnce, registerPrecondition,
 		registerTimeout, registerDelay, registerLoops, registerForEach, registerEntryUpdated,
 
 		registerConstants, registerScripts, registerSetBlackboard, registerUnsetBlackboard, registerSleep,
@@ -23,8 +23,17 @@ func NewRegistry() *bt.Registry {
 	return r
 }
 
-// add panics on an error, which only a mistake in this package can cause.
+// The sets of which the nodes' traits are made.
+const (
+	running bt.StatusSet = 1 << bt.Running
+	success bt.StatusSet = 1 << bt.Success
+	failure bt.StatusSet = 1 << bt.Failure
+	skipped bt.StatusSet = 1 << bt.Skipped
+)
+
+// add registers a node as pure, which each built-in one is. It panics on an error, which only a mistake in this package can cause.
 func add[S any](r *bt.Registry, spec bt.Spec, build func(*bt.Builder) bt.Behavior[S]) {
+	spec.Traits.Effect = bt.Pure
 	if err := bt.Register(r, spec, build); err != nil {
 		panic(err)
 	}

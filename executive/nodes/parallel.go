@@ -8,6 +8,7 @@ import (
 
 func registerParallel(r *bt.Registry) {
 	add(r, bt.Spec{ID: "Parallel", Kind: bt.Control,
+		Traits: bt.Traits{Order: bt.UntilFailure, Concurrent: true},
 		Doc: "Ticks each unfinished child, and decides after each one: SUCCESS with enough successes, FAILURE with enough " +
 			"failures or once success is out of reach. The rest are then halted. A skipped child is tried again on each " +
 			"tick, and counts as a success only if `success_count` is negative. If nothing runs and nothing is decided, it " +
@@ -20,6 +21,11 @@ type parallelState struct{ Successes, Failures int32 }
 func buildParallel(b *bt.Builder) bt.Behavior[parallelState] {
 	successCount := threshold(b, "success_count", -1, "successes needed; -1 is all children, -2 all but one")
 	failureCount := threshold(b, "failure_count", 1, "failures that end it; negative as above")
+	needed, neededKnown := successCount.Literal()
+	fatal, fatalKnown := failureCount.Literal()
+	if needsAll := neededKnown && needed == -1 && fatalKnown && (fatal > 0 || fatal == -1); !needsAll {
+		b.Traits().Order = 0
+	}
 	decide := func(c *bt.Context, s *parallelState) bt.Status {
 		children, skipsCount := c.Children(), successCount.Get(c) < 0
 		needed, fatal := resolve(c, &successCount), resolve(c, &failureCount)

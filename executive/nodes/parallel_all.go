@@ -4,6 +4,7 @@ import bt "github.com/espalier-bt/espalier/executive"
 
 func registerParallelAll(r *bt.Registry) {
 	add(r, bt.Spec{ID: "ParallelAll", Kind: bt.Control,
+		Traits: bt.Traits{Order: bt.UntilAllEnd, Concurrent: true},
 		Doc: "Ticks each unfinished child, and waits until none is running. It then fails if at least `max_failures` " +
 			"failed, and else succeeds. If all children are skipped, it is SKIPPED.",
 	}, buildParallelAll)

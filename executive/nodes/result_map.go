@@ -15,6 +15,7 @@ func registerResultMaps(r *bt.Registry) {
 			}
 		}
 		spec := bt.Spec{ID: id, Kind: bt.Decorator, Doc: doc + " RUNNING and SKIPPED pass through."}
+		spec.Traits = bt.Traits{OnSuccess: bt.OneOf(onSuccess), OnFailure: bt.OneOf(onFailure)}
 		add(r, spec, fixed(bt.Behavior[bt.NoState]{Tick: tick}))
 	}
 	register("Inverter", bt.Failure, bt.Success, "Swaps its child's SUCCESS and FAILURE.")

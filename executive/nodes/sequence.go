@@ -5,7 +5,11 @@ import bt "github.com/espalier-bt/espalier/executive"
 func registerSequences(r *bt.Registry) {
 	register := func(id string, n sequence, doc string) {
 		behavior := bt.Behavior[sequenceState]{Tick: n.tick, Halt: n.halt}
-		add(r, bt.Spec{ID: id, Kind: bt.Control, Doc: doc}, fixed(behavior))
+		traits := bt.Traits{Order: bt.UntilFailure, Pauses: n.pauses, Remembers: n.keepsPlace}
+		if n.proceed == bt.Failure {
+			traits.Order = bt.UntilSuccess
+		}
+		add(r, bt.Spec{ID: id, Kind: bt.Control, Doc: doc, Traits: traits, Extension: id == "FallbackWithMemory"}, fixed(behavior))
 	}
 	register("Sequence", sequence{proceed: bt.Success},
 		"Ticks its children in order until one fails. It resumes at the running child, so earlier children are "+

@@ -4,6 +4,7 @@ import bt "github.com/espalier-bt/espalier/executive"
 
 func registerSetBlackboard(r *bt.Registry) {
 	add(r, bt.Spec{ID: "SetBlackboard", Kind: bt.Action, Example: `value="dock" output_key="target"`,
+		Traits: bt.Traits{Returns: success | failure, Writes: "output_key"},
 		Doc: "Writes an entry, and succeeds. A literal is a string, converted if the entry has a declared type. " +
 			"`value=\"{key}\"` copies an entry, and fails if that has no value.",
 	}, buildSetBlackboard)

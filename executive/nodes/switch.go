@@ -14,7 +14,7 @@ func registerSwitches(r *bt.Registry) {
 			doc = "Ticks the child of the first case that equals `variable`, as text or as a number, and otherwise its " +
 				"last child. It chooses again on every tick, and halts the old branch before it ticks a new one."
 		}
-		spec := bt.Spec{ID: "Switch" + strconv.Itoa(cases), Kind: bt.Control, Doc: doc}
+		spec := bt.Spec{ID: "Switch" + strconv.Itoa(cases), Kind: bt.Control, Doc: doc, Traits: bt.Traits{Order: bt.ByPorts}}
 		add(r, spec, func(b *bt.Builder) bt.Behavior[bt.NoState] { return buildSwitch(b, cases) })
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 func registerTimeout(r *bt.Registry) {
 	add(r, bt.Spec{ID: "Timeout", Kind: bt.Decorator, Example: `msec="5000"`,
+		Traits: bt.Traits{Timed: true, Returns: failure, OnSuccess: success, OnFailure: failure},
 		Doc: "Halts its child if that is still running `msec` after the start, and then fails. The halt comes before " +
 			"anything else in the first tick at or after the deadline. A halt from above disarms it.",
 	}, buildTimeout)

@@ -4,6 +4,7 @@ import bt "github.com/espalier-bt/espalier/executive"
 
 func registerWhileDoElse(r *bt.Registry) {
 	add(r, bt.Spec{ID: "WhileDoElse", Kind: bt.Control,
+		Traits: bt.Traits{Order: bt.ByFirstChild, Reactive: true},
 		Doc: "An IfThenElse that ticks its first child on every tick. When that chooses the other branch, the old " +
 			"one is halted before the new one starts. While the first child is RUNNING, both branches are halted.",
 	}, func(b *bt.Builder) bt.Behavior[bt.NoState] {

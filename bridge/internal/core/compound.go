@@ -9,9 +9,9 @@ import "github.com/espalier-bt/espalier/executive"
 // lookAgain holds back this tick's goals and calls, and asks for another tick at once.
 func (c *Core) lookAgain() { c.behind, c.GuardChanged = true, true }
 
-// guardsLaterChildren tells the nodes that tick their earlier children again while a later one runs.
-func guardsLaterChildren(id string) bool {
-	return id == "ReactiveSequence" || id == "ReactiveFallback" || id == "WhileDoElse" || id == "PipelineSequence"
+// guardsLaterChildren tells the nodes that may tick their earlier children again while a later one runs.
+func guardsLaterChildren(node *executive.NodeInfo) bool {
+	return node.Traits.Reactive || node.Traits == executive.Traits{}
 }
 
 // findLaterParts marks the conditions that follow another one in the same guard.
@@ -26,7 +26,7 @@ func (t *Tree) findLaterParts() {
 		}
 		parent := &t.Nodes[node.Parent]
 		guard[i] = guard[node.Parent]
-		if guard[i] == executive.NoNode && guardsLaterChildren(parent.ID) && parent.Children[len(parent.Children)-1] != node.Node {
+		if guard[i] == executive.NoNode && guardsLaterChildren(parent) && parent.Children[len(parent.Children)-1] != node.Node {
 			guard[i] = node.Node
 		}
 		if leaf := t.conditionAt[node.Node]; leaf != nil && guard[i] != executive.NoNode {

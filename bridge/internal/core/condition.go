@@ -133,13 +133,9 @@ func (leaf *condition) endure(c *executive.Context, why string) {
 	}
 }
 
-// sideBySide tells the nodes that go on ticking their other children when one is RUNNING.
-func sideBySide(id string) bool {
-	return id == "Parallel" || id == "ParallelAll" || id == "PipelineSequence"
-}
-
 // checkUnknowns refuses a condition whose silence would leave another leaf's
-// goal running, until its binding says what silence means.
+// goal running, until its binding says what silence means. Under a control
+// that declares no traits, and so may be concurrent, it only warns.
 func (t *Tree) checkUnknowns() {
 	// Nodes are numbered depth first, so a backward pass meets children before their parent.
 	actions := make([]int, len(t.Nodes))
@@ -155,15 +151,26 @@ func (t *Tree) checkUnknowns() {
 	for id, node := range t.Nodes {
 		if parent := node.Parent; parent != executive.NoNode {
 			exposedBy[id] = exposedBy[parent]
-			if sideBySide(t.Nodes[parent].ID) && actions[parent] > actions[id] {
-				exposedBy[id] = &t.Nodes[parent]
+			above := &t.Nodes[parent]
+			undeclared := above.Traits == executive.Traits{} && !above.StandIn
+			if actions[parent] > actions[id] && (above.Traits.Concurrent || undeclared && exposedBy[id] == nil) {
+				exposedBy[id] = above
 			}
 		}
 	}
 	for _, leaf := range t.conditions {
-		if above := exposedBy[leaf.node]; above != nil && leaf.OnUnknown == executive.Idle {
+		switch above := exposedBy[leaf.node]; {
+		case above == nil || leaf.OnUnknown != executive.Idle:
+		case above.Traits.Concurrent:
 			t.problem(leaf.ID.At, "add 'on_unknown: failure' to stop them, or 'on_unknown: running' to let them run",
 				"while %s is unknown, the %s at %s:%d would keep its other goals running", leaf.ID.Value, above.ID, above.File, above.Line)
+		default:
+			at := t.Nodes[leaf.node].Position
+			t.Warnings = append(t.Warnings, executive.Diagnostic{
+				File: at.File, Line: at.Line, Column: at.Column, Warning: true,
+				Message: fmt.Sprintf("%s declares no traits, so it may keep its other goals running while %s is unknown", above.ID, leaf.ID.Value),
+				Hint:    "declare its Traits in its Spec, or add on_unknown to the condition's binding",
+			})
 		}
 	}
 }

@@ -33,10 +33,10 @@ func (p navLinker) Server(b *executive.Builder, name string, t *msgs.Action) int
 	return link(p.Plan, &p.Actions, name, t.Name, t, transport.QoS{})
 }
 
-func (p navLinker) ActionLeaf(b *executive.Builder, name string, t *msgs.Action, resource string) goals.Request {
+func (p navLinker) ActionLeaf(b *executive.Builder, name string, t *msgs.Action, resource string, replaces bool) goals.Request {
 	action := p.Server(b, name, t)
 	request := goals.Request{Owner: goals.Owner(b.Node()), Name: b.Name(), Action: action, Resource: p.linkResource(resource, action), Timeouts: p.Mission.Nav2.Timeouts}
-	p.building.Leaves[b.Node()] = Leaf{Kind: ActionLeaf, Endpoint: action, Resource: request.Resource}
+	p.building.Leaves[b.Node()] = Leaf{Kind: ActionLeaf, Endpoint: action, Resource: request.Resource, Replaces: replaces}
 	return request
 }
 
@@ -119,7 +119,7 @@ func (c navHost) Guarding(node executive.NodeID) bool {
 	for parent := c.Tree.Nodes[node].Parent; parent != executive.NoNode; node, parent = parent, c.Tree.Nodes[parent].Parent {
 		above := &c.Tree.Nodes[parent]
 		later, _ := slices.BinarySearch(above.Children, node+1)
-		if !sideBySide(above.ID) && slices.ContainsFunc(above.Children[later:], c.isRunning) {
+		if !above.Traits.Concurrent && slices.ContainsFunc(above.Children[later:], c.isRunning) {
 			return true
 		}
 	}

@@ -80,6 +80,8 @@ type Leaf struct {
 	Endpoint int
 	// Resource is an action's, or goals.NoResource.
 	Resource int
+	// Replaces is set for a Nav2 action that may replace its running goal.
+	Replaces bool
 }
 
 // Load reads a mission and compiles its main tree, if it has one. The error is
@@ -167,7 +169,7 @@ func (p *Plan) noSuchTree(id string, known []string) executive.Diagnostic {
 }
 
 func (p *Plan) registerBindings() (problems executive.Diagnostics) {
-	register := func(b mission.Binding, kind executive.NodeKind, typed bool, build func(*executive.Builder) behavior) {
+	register := func(b mission.Binding, kind executive.NodeKind, traits executive.Traits, typed bool, build func(*executive.Builder) behavior) {
 		if b.Name.Value == "" {
 			typed = false
 		} else if _, err := p.resolve(b.Name.Value); err != nil {
@@ -181,12 +183,16 @@ func (p *Plan) registerBindings() (problems executive.Diagnostics) {
 				return behavior{Tick: func(c *executive.Context, _ *executive.NoState) executive.Status { return executive.Failure }}
 			}
 		}
-		if err := executive.Register(p.registry, executive.Spec{ID: b.ID.Value, Kind: kind}, build); err != nil {
+		if err := executive.Register(p.registry, executive.Spec{ID: b.ID.Value, Kind: kind, Traits: traits}, build); err != nil {
 			problems = append(problems, yamlfile.Problem(b.ID.At, "", "%v", err))
 		}
 	}
 	for _, c := range p.Mission.Conditions {
-		register(c.Binding, executive.Condition, c.Type != nil && c.When.Value != "", func(b *executive.Builder) behavior {
+		traits := executive.Traits{Effect: executive.Senses}
+		if c.Fresh {
+			traits.Takes = executive.Brief
+		}
+		register(c.Binding, executive.Condition, traits, c.Type != nil && c.When.Value != "", func(b *executive.Builder) behavior {
 			if c.Pose.Of != "" {
 				return p.buildPoseCondition(b, c)
 			}
@@ -194,13 +200,16 @@ func (p *Plan) registerBindings() (problems executive.Diagnostics) {
 		})
 	}
 	for _, a := range p.Mission.Actions {
-		register(a.Binding, executive.Action, a.Type != nil, func(b *executive.Builder) behavior { return p.buildAction(b, a) })
+		traits := executive.Traits{Effect: executive.Acts, Takes: executive.Long}
+		register(a.Binding, executive.Action, traits, a.Type != nil, func(b *executive.Builder) behavior { return p.buildAction(b, a) })
 	}
 	for _, s := range p.Mission.Services {
-		register(s.Binding, executive.Action, s.Type != nil, func(b *executive.Builder) behavior { return p.buildService(b, s) })
+		traits := executive.Traits{Effect: executive.Acts, Takes: executive.Brief}
+		register(s.Binding, executive.Action, traits, s.Type != nil, func(b *executive.Builder) behavior { return p.buildService(b, s) })
 	}
 	for _, pub := range p.Mission.Publishers {
-		register(pub.Binding, executive.Action, pub.Type != nil, func(b *executive.Builder) behavior { return p.buildPublisher(b, pub) })
+		traits := executive.Traits{Effect: executive.Acts, Returns: executive.OneOf(executive.Success)}
+		register(pub.Binding, executive.Action, traits, pub.Type != nil, func(b *executive.Builder) behavior { return p.buildPublisher(b, pub) })
 	}
 	return problems
 }

@@ -13,7 +13,11 @@ const actionPrefix = "nav2_msgs/action/"
 
 func (l library) registerActions() {
 	for _, spec := range actionSpecs() {
-		add(l, spec.id, bt.Action, spec.doc, func(b *bt.Builder) stateless { return l.buildAction(b, spec) })
+		traits := bt.Traits{Effect: bt.Acts, Takes: bt.Long, Returns: running | success | failure}
+		if spec.plans {
+			traits.Takes = bt.Brief
+		}
+		add(l, spec.id, bt.Action, traits, spec.doc, func(b *bt.Builder) stateless { return l.buildAction(b, spec) })
 	}
 }
 
@@ -57,7 +61,7 @@ func (l library) buildAction(b *bt.Builder, spec actionSpec) stateless {
 	if spec.moves {
 		resource = l.Settings().Resource
 	}
-	n.request = l.ActionLeaf(b, namePort(b, "server_name", spec.server, "the action"), n.messages, resource)
+	n.request = l.ActionLeaf(b, namePort(b, "server_name", spec.server, "the action"), n.messages, resource, spec.follows)
 	n.timeout = timeoutPort(b, n.request.Timeouts.Accept)
 	n.sent, n.recoveries, n.reason = b.Slot(), countRecoveries(b), l.FailureReason(b)
 	return stateless{Tick: n.tick, Halt: n.halt}
@@ -193,7 +197,8 @@ func (n *actionLeaf) conclude(c *bt.Context, code int, result *msgs.Message) {
 }
 
 func (l library) registerCancelControl() {
-	add(l, "CancelControl", bt.Action, "Cancels our own goals at the controller server, and succeeds at once.", func(b *bt.Builder) stateless {
+	const doc = "Cancels our own goals at the controller server, and succeeds at once."
+	add(l, "CancelControl", bt.Action, bt.Traits{Effect: bt.Acts, Returns: success}, doc, func(b *bt.Builder) stateless {
 		messages := lookUp(b, l.Types().Action, actionPrefix+"FollowPath")
 		if messages == nil {
 			return stateless{}

@@ -12,7 +12,8 @@ import (
 func (l library) registerSelectors() {
 	for _, selector := range [][2]string{{"ControllerSelector", "controller"}, {"PlannerSelector", "planner"}} {
 		id, what := selector[0], selector[1]
-		add(l, id, bt.Action, "Writes the "+what+" last named on a topic, or else the default. It fails if it has neither.",
+		add(l, id, bt.Action, sensor(success|failure),
+			"Writes the "+what+" last named on a topic, or else the default. It fails if it has neither.",
 			func(b *bt.Builder) stateless { return l.buildSelector(b, what) })
 	}
 }
@@ -25,6 +26,9 @@ func (l library) buildSelector(b *bt.Builder, what string) stateless {
 	name := namePort(b, "topic_name", what+"_selector", "a latched topic of std_msgs/String")
 	topic := l.Commands(b, name, text, transport.QoS{Reliable: true, TransientLocal: true, Depth: 1})
 	fallback := bt.In(b, "default_"+what, "", "the choice until one is received")
+	if choice, known := fallback.Literal(); known && choice != "" {
+		b.Traits().Returns = success
+	}
 	selected := bt.Out[string](b, "selected_"+what, "the choice")
 	return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 		choice, _ := fallback.Lookup(c)
@@ -40,7 +44,7 @@ func (l library) buildSelector(b *bt.Builder, what string) stateless {
 
 func (l library) registerGoalUpdater() {
 	const doc = "Passes on the last pose from the topic goal_update if its stamp is later than the goal's, and else the goal. Then it ticks its child."
-	add(l, "GoalUpdater", bt.Decorator, doc, func(b *bt.Builder) stateless {
+	add(l, "GoalUpdater", bt.Decorator, gate(bt.Senses, 0), doc, func(b *bt.Builder) stateless {
 		input := l.messagePort(b, "input_goal", poseType, "the original goal")
 		if input.of == nil {
 			return stateless{}

@@ -36,23 +36,25 @@ func (w goalWatch) changed(c *bt.Context) bool {
 }
 
 func (l library) registerGoalConditions() {
-	add(l, "GoalUpdated", bt.Condition, "Notes the goal when it starts, and then succeeds once for each change.", func(b *bt.Builder) stateless {
-		goal := watchGoal(b)
-		return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
-			// A reactive parent resets it on every tick, which in Nav2 hides every change.
-			starting := !goal.started(c) || fresh(c) && !l.Host(c).Guarding(c.Node())
-			return verdict(goal.changed(c) && !starting)
-		}}
-	})
-	add(l, "GlobalUpdatedGoal", bt.Condition, "Succeeds on its first tick, and then once for each change of the goal. No halt clears its memory.", func(b *bt.Builder) stateless {
-		goal := watchGoal(b)
-		return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status { return verdict(goal.changed(c)) }}
-	})
+	add(l, "GoalUpdated", bt.Condition, sensor(success|failure),
+		"Notes the goal when it starts, and then succeeds once for each change.", func(b *bt.Builder) stateless {
+			goal := watchGoal(b)
+			return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
+				// A reactive parent resets it on every tick, which in Nav2 hides every change.
+				starting := !goal.started(c) || fresh(c) && !l.Host(c).Guarding(c.Node())
+				return verdict(goal.changed(c) && !starting)
+			}}
+		})
+	add(l, "GlobalUpdatedGoal", bt.Condition, sensor(success|failure),
+		"Succeeds on its first tick, and then once for each change of the goal. No halt clears its memory.", func(b *bt.Builder) stateless {
+			goal := watchGoal(b)
+			return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status { return verdict(goal.changed(c)) }}
+		})
 }
 
 func (l library) registerErrorConditions() {
 	register := func(id, doc string, codes ...int) {
-		add(l, id, bt.Condition, doc, func(b *bt.Builder) stateless {
+		add(l, id, bt.Condition, bt.Traits{Effect: bt.Pure, Returns: success | failure}, doc, func(b *bt.Builder) stateless {
 			port := bt.Required[int](b, "error_code", "the entry that error_code_id wrote")
 			return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 				code, _ := port.Lookup(c)

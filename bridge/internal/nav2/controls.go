@@ -3,16 +3,16 @@ package nav2
 import bt "github.com/espalier-bt/espalier/executive"
 
 func (l library) registerControls() {
-	add(l, "PipelineSequence", bt.Control,
+	add(l, "PipelineSequence", bt.Control, bt.Traits{Effect: bt.Pure, Order: bt.UntilFailure, Reactive: true, Concurrent: true},
 		"Ticks its children from the first on every tick, passing over a RUNNING child once a later one has run. "+
 			"Any FAILURE, or the last child's SUCCESS, halts them all.",
 		func(*bt.Builder) bt.Behavior[int64] {
 			return bt.Behavior[int64]{Tick: tickPipeline, Halt: rewind[int64]}
 		})
-	add(l, "RecoveryNode", bt.Control,
+	add(l, "RecoveryNode", bt.Control, bt.Traits{Effect: bt.Pure},
 		"Runs its first child. When that fails it runs the second and, if that succeeds, the first again. A halt clears the count.",
 		buildRecovery)
-	add(l, "RoundRobin", bt.Control,
+	add(l, "RoundRobin", bt.Control, bt.Traits{Effect: bt.Pure},
 		"Runs one child after another until one succeeds, and starts its next visit at the child after that. "+
 			"It fails when all have. That, or a halt while it runs, takes it back to the first.",
 		func(*bt.Builder) bt.Behavior[rotation] {

@@ -19,7 +19,7 @@ type Linker interface {
 	Types() *msgs.Registry
 	// Server numbers an action. ActionLeaf also makes the node a leaf with goals there.
 	Server(b *bt.Builder, name string, t *msgs.Action) int
-	ActionLeaf(b *bt.Builder, name string, t *msgs.Action, resource string) goals.Request
+	ActionLeaf(b *bt.Builder, name string, t *msgs.Action, resource string, replaces bool) goals.Request
 	ServiceLeaf(b *bt.Builder, name string, t *msgs.Service) int
 	// FailureReason is the entry where a failing leaf says why.
 	FailureReason(b *bt.Builder) bt.Key
@@ -77,13 +77,28 @@ func Register(registry *bt.Registry, linker Linker) {
 }
 
 // add panics on an error, which only a mistake in this package can cause.
-func add[S any](l library, id string, kind bt.NodeKind, doc string, build func(*bt.Builder) bt.Behavior[S]) {
+func add[S any](l library, id string, kind bt.NodeKind, traits bt.Traits, doc string, build func(*bt.Builder) bt.Behavior[S]) {
 	if _, taken := l.registry.Lookup(id); taken {
 		return
 	}
-	if err := bt.Register(l.registry, bt.Spec{ID: id, Kind: kind, Doc: doc}, build); err != nil {
+	if err := bt.Register(l.registry, bt.Spec{ID: id, Kind: kind, Doc: doc, Traits: traits}, build); err != nil {
 		panic(err)
 	}
+}
+
+// The sets of which the nodes' traits are made.
+const (
+	running bt.StatusSet = 1 << bt.Running
+	success bt.StatusSet = 1 << bt.Success
+	failure bt.StatusSet = 1 << bt.Failure
+)
+
+// sensor gives the traits of a leaf that depends on the robot or on its goal.
+func sensor(returns bt.StatusSet) bt.Traits { return bt.Traits{Effect: bt.Senses, Returns: returns} }
+
+// gate gives the traits of a decorator that passes on its child's result, or returns one of its own in place of ticking it.
+func gate(effect bt.Effect, own bt.StatusSet) bt.Traits {
+	return bt.Traits{Effect: effect, Returns: own, OnSuccess: success, OnFailure: failure}
 }
 
 type stateless = bt.Behavior[bt.NoState]

@@ -11,12 +11,14 @@ import (
 // These decorators decide when to plan again. Each ticks its child when it
 // starts and while the child runs, and is RUNNING between two runs.
 func (l library) registerPacers() {
-	add(l, "RateController", bt.Decorator, "Runs its child again 1/hz seconds after its last SUCCESS.", buildRateController)
-	add(l, "DistanceController", bt.Decorator,
+	add(l, "RateController", bt.Decorator, gate(bt.Pure, running),
+		"Runs its child again 1/hz seconds after its last SUCCESS.", buildRateController)
+	add(l, "DistanceController", bt.Decorator, gate(bt.Senses, running|failure),
 		"Runs its child again once the robot is a distance from where it last succeeded. It fails without a pose.", l.buildDistanceController)
-	add(l, "SpeedController", bt.Decorator,
+	add(l, "SpeedController", bt.Decorator, gate(bt.Senses, running),
 		"Runs its child at a rate that grows with the robot's speed, and when the goal changes.", l.buildSpeedController)
-	add(l, "GoalUpdatedController", bt.Decorator, "Runs its child again when the goal changes.", buildGoalUpdatedController)
+	add(l, "GoalUpdatedController", bt.Decorator, gate(bt.Senses, running),
+		"Runs its child again when the goal changes.", buildGoalUpdatedController)
 }
 
 func tickIf(c *bt.Context, due bool) bt.Status {

@@ -11,9 +11,11 @@ import (
 )
 
 func (l library) registerPathNodes() {
-	add(l, "TruncatePath", bt.Action, "Ends a path a distance short of its goal, facing the goal.", l.buildTruncatePath)
-	add(l, "PathExpiringTimer", bt.Condition, "Succeeds once each time that a path has gone unchanged for some seconds.", l.buildPathExpiringTimer)
-	add(l, "PathLongerOnApproach", bt.Decorator,
+	add(l, "TruncatePath", bt.Action, sensor(success),
+		"Ends a path a distance short of its goal, facing the goal.", l.buildTruncatePath)
+	add(l, "PathExpiringTimer", bt.Condition, sensor(success|failure),
+		"Succeeds once each time that a path has gone unchanged for some seconds.", l.buildPathExpiringTimer)
+	add(l, "PathLongerOnApproach", bt.Decorator, gate(bt.Senses, success),
 		"Runs its child when, close to the goal, a new path is much longer than the last. Otherwise it succeeds without ticking the child.", l.buildPathLonger)
 }
 
@@ -96,7 +98,7 @@ func (l library) buildPathLonger(b *bt.Builder) stateless {
 
 func (l library) registerRemovePassedGoals() {
 	const doc = "Drops the leading goals that the robot is close to, and always keeps the last. It fails without a pose."
-	add(l, "RemovePassedGoals", bt.Action, doc, func(b *bt.Builder) stateless {
+	add(l, "RemovePassedGoals", bt.Action, sensor(success|failure|running), doc, func(b *bt.Builder) stateless {
 		input := bt.Required[bt.Value](b, "input_goals", "a list of poses")
 		radius := bt.In(b, "radius", 0.5, "metres within which a goal is passed")
 		output := bt.Out[bt.Value](b, "output_goals", "the goals that are left")

@@ -12,8 +12,10 @@ import (
 const recheckGap = 100 * time.Millisecond
 
 func (l library) registerServices() {
-	add(l, "ClearEntireCostmap", bt.Action, "Clears a costmap, and is RUNNING until the reply.", l.buildClearCostmap)
-	add(l, "IsPathValid", bt.Condition, "Asks the planner server whether a path is still free.", l.buildIsPathValid)
+	add(l, "ClearEntireCostmap", bt.Action, bt.Traits{Effect: bt.Acts, Takes: bt.Brief, Returns: running | success | failure},
+		"Clears a costmap, and is RUNNING until the reply.", l.buildClearCostmap)
+	add(l, "IsPathValid", bt.Condition, bt.Traits{Effect: bt.Acts, Returns: running | success | failure},
+		"Asks the planner server whether a path is still free.", l.buildIsPathValid)
 }
 
 // caller makes one leaf's calls.

@@ -28,8 +28,8 @@ func Models(path string, options core.Options) ([]executive.Model, error) {
 		for _, id := range doc.Roots() {
 			tree, _ := plan.Sketch(doc, id)
 			for _, node := range tree.Nodes {
-				_, known := builtIn.Lookup(node.ID)
-				if extension := node.ID == "ForEach" || node.ID == "FallbackWithMemory"; (!known || extension) && !node.StandIn && node.Kind != executive.SubTree {
+				spec, known := builtIn.Lookup(node.ID)
+				if (!known || spec.Extension) && !node.StandIn && node.Kind != executive.SubTree {
 					models[node.ID] = executive.Model{ID: node.ID, Kind: node.Kind, Ports: node.Ports}
 				}
 			}

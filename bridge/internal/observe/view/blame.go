@@ -45,7 +45,7 @@ func (t trail) decider(from visit, place int, haltedChild executive.NodeID) visi
 // decidingChild gives the place of the last child that a node ticked before this place, or -1.
 // A parallel node goes on past the child that decides, so there it is the last to finish.
 func (t trail) decidingChild(node executive.NodeID, place int) int {
-	parallel := t.nodes[node].ID == "Parallel" || t.nodes[node].ID == "ParallelAll"
+	parallel := t.nodes[node].Traits.Concurrent && !t.nodes[node].Traits.Reactive
 	for i := place - 1; i >= 0 && t.within(t.visits[i].node, node); i-- {
 		if v := t.visits[i]; t.nodes[v.node].Parent == node && !v.isHalt() && v.status() != executive.Skipped && (!parallel || v.status().Finished()) {
 			return i

@@ -169,7 +169,7 @@ func (q *inquiry) blame(v visit) string {
 	}
 	did := "returned " + v.status().String()
 	switch {
-	case info.ID == "Timeout":
+	case info.Traits.Timed && info.Traits.Returns.Has(executive.Failure):
 		did = "ran out"
 	case v.status() == executive.Idle:
 		did = "moved on"

@@ -112,7 +112,7 @@ func (f *bareFile) checkTree(id string, own *executive.Registry) {
 		}
 		f.unsure = f.unsure || tree.Nodes[i].StandIn
 	}
-	f.findings = append(f.findings, lint.Check(tree.Program, lint.Options{Describe: func(node *executive.NodeInfo) lint.Leaf {
+	f.findings = append(f.findings, lint.Check(tree.Program, lint.Options{Known: f.bare.Registry(), Describe: func(node *executive.NodeInfo) lint.Leaf {
 		if f.isUndeclared(node) {
 			return lint.Leaf{Effect: lint.Undeclared}
 		}

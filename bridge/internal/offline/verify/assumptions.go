@@ -28,7 +28,7 @@ func (w *world) assumptions() []string {
 	add("These loops may run any number of times: %s.", ids[longLoop])
 	add("These nodes read such values, so they may do whatever any value would make them do: %s.", ids[arbitraryInput])
 	add("These Nav2 nodes may do whatever any pose, path or error code would make them do: %s.", ids[navigation])
-	add("These Go nodes may return anything, write anything to the entries that they declare except through input ports, "+
+	add("These Go nodes may do all that their traits allow. With none, they may return anything, write anything to the entries that they declare except through input ports, "+
 		"and tick or halt their children in any order, each at most twice in a tick: %s.", ids[goNode])
 	return list
 }

@@ -88,8 +88,10 @@ func (w *world) markRedundantGuards() {
 		return c != nil && c.question.leaves == 1 && c.sample == nil && !c.Fresh && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
 			!info.HasPreconditions && !info.HasPostconditions && len(c.entries) == 0
 	}
+	reactiveSequence := executive.Traits{Effect: executive.Pure, Order: executive.UntilFailure, Reactive: true}
 	for _, node := range w.Tree.Nodes {
-		if node.ID != "ReactiveSequence" || node.Kind != executive.Control {
+		// A port could show which of them failed.
+		if node.Traits != reactiveSequence || len(node.Ports) > 0 {
 			continue
 		}
 		for i := 1; i < len(node.Children); i++ {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
@@ -89,11 +90,10 @@ func (w *world) Read(c *executive.Context) executive.Value {
 		panic(arbitraryMessage{})
 	case r.kind == bound:
 		w.standIn(node.Node, arbitraryInput, w.anyAction)
-	case node.ID == "Sleep" || node.ID == "Delay" || node.ID == "Timeout":
+	case node.Traits.Timed:
 		// Deadlines pass in any order, so a time is only ever zero or not.
 		return executive.Bool(w.Truth(c))
-	case strings.HasPrefix(attribute(node, "output_key"), "{") || strings.HasPrefix(attribute(node, "key"), "{") ||
-		strings.HasPrefix(attribute(node, "code")+attribute(node, "if"), "{"):
+	case namesEntriesWhileRunning(node):
 		w.unsupported = fmt.Sprintf("%s takes a script or the name of an entry from a message, so it could write anything; give it a literal", where(node))
 	default:
 		w.standIn(node.Node, arbitraryInput, w.standInFor(node))
@@ -101,6 +101,14 @@ func (w *world) Read(c *executive.Context) executive.Value {
 	w.modelChanged = w.unsupported == ""
 	c.Fault(fmt.Errorf("%s cannot go on with an arbitrary value", node.ID))
 	return executive.Value{}
+}
+
+// namesEntriesWhileRunning tells whether a node takes a script, or the key of an entry, from the blackboard.
+func namesEntriesWhileRunning(node *executive.NodeInfo) bool {
+	return slices.ContainsFunc(node.Ports, func(port executive.Port) bool {
+		names := port.Script || port.Name == node.Traits.Writes || port.Name == node.Traits.Removes
+		return names && strings.HasPrefix(attribute(node, port.Name), "{")
+	})
 }
 
 func where(node *executive.NodeInfo) string {

@@ -9,7 +9,6 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/executive"
-	"github.com/espalier-bt/espalier/executive/nodes"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
@@ -49,7 +48,7 @@ type tickFunc = func(*executive.Context) executive.Status
 
 // chooseModels gives each node its model.
 func (w *world) chooseModels() {
-	builtIn, bindings := nodes.NewRegistry(), map[string]model{}
+	bindings := map[string]model{}
 	m, unwritten := w.Plan.Mission, map[string][]string{}
 	check := func(binding mission.Binding, outputs []mission.Output, t *msgs.Type) {
 		for _, output := range outputs {
@@ -81,7 +80,6 @@ func (w *world) chooseModels() {
 	w.replace(0, w.probe.TickOwn, nil)
 	for i := range w.Tree.Nodes {
 		node, r := &w.Tree.Nodes[i], &w.models[i]
-		_, isBuiltIn := builtIn.Lookup(node.ID)
 		binding, isBound := bindings[node.ID]
 		switch leaf := w.conditions[node.Node]; {
 		case leaf != nil:
@@ -92,13 +90,17 @@ func (w *world) chooseModels() {
 		case isBound:
 			*r = binding
 			w.replace(node.Node, w.tickBound, nil)
-		case isBuiltIn:
+		case node.Traits.Effect == executive.Pure:
 			w.probe.Keep(node.Node)
 			if w.isLongLoop(node) {
-				w.standIn(node.Node, longLoop, w.anyLoop)
+				w.standIn(node.Node, longLoop, w.standInFor(node))
 			}
-		case w.Plan.IsRegistered(node.ID) || !w.modelNavigation(node):
-			w.standIn(node.Node, goNode, w.anyNode)
+		case w.Plan.IsRegistered(node.ID):
+			w.standIn(node.Node, goNode, w.standInFor(node))
+		case node.Traits.Effect == executive.Acts:
+			w.modelNavigation(node)
+		default:
+			w.standIn(node.Node, navigation, w.standInFor(node))
 		}
 		if kind := w.Tree.Leaves[node.Node].Kind; (kind == core.ActionLeaf || kind == core.ServiceLeaf) && node.Kind == executive.Action {
 			r.reason = w.key(node, core.ReasonKey)
@@ -153,11 +155,10 @@ func attribute(node *executive.NodeInfo, name string) string {
 
 // isLongLoop finds a loop that counts too far to be followed.
 func (w *world) isLongLoop(node *executive.NodeInfo) bool {
-	if node.ID != "Repeat" && node.ID != "RetryUntilSuccessful" {
-		return false
-	}
-	rounds, _ := strconv.Atoi(attribute(node, "num_cycles") + attribute(node, "num_attempts"))
-	return rounds > w.limit
+	return loops(node) && slices.ContainsFunc(node.Ports, func(port executive.Port) bool {
+		rounds, _ := strconv.Atoi(attribute(node, port.Name))
+		return port.Type == executive.TypeInt && rounds > w.limit
+	})
 }
 
 // coarsened tells whether a higher limit would make the search more exact.

@@ -6,61 +6,18 @@ import (
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// modelNavigation chooses the model of a Nav2 node, and tells whether it is one. Those that look at messages get stand-ins.
-func (w *world) modelNavigation(node *executive.NodeInfo) bool {
-	const success, failure, running = executive.Success, executive.Failure, executive.Running
-	var tick tickFunc
-	switch node.ID {
-	case "PipelineSequence", "RecoveryNode", "RoundRobin", "RateController":
-		return true
-	case "CancelControl":
-		w.replace(node.Node, w.cancelControl, nil)
-		return true
-	case "ClearEntireCostmap":
-		tick = w.anyCall
-	case "IsPathValid":
-		tick = w.anyPathCheck
-	case "ControllerSelector", "PlannerSelector":
-		tick = w.returning(success, failure)
-		if fallback := attribute(node, "default_controller") + attribute(node, "default_planner"); fallback != "" && fallback[0] != '{' {
-			tick = w.returning(success)
-		}
-	case "GoalUpdated", "GlobalUpdatedGoal", "PathExpiringTimer":
-		tick = w.returning(failure, success)
-	case "WouldAControllerRecoveryHelp", "WouldAPlannerRecoveryHelp", "TruncatePath":
-		tick = w.returning(success, failure)
-	case "RemovePassedGoals":
-		tick = w.returning(success, failure, running)
-	case "GoalUpdater":
-		tick = w.gate(nil, nil)
-	case "SpeedController", "GoalUpdatedController":
-		tick = w.gate([]executive.Status{running}, nil)
-	case "DistanceController":
-		tick = w.gate([]executive.Status{running, failure}, []executive.Status{failure})
-	case "PathLongerOnApproach":
-		tick = w.gate([]executive.Status{success}, []executive.Status{success})
+// modelNavigation chooses the model of a Nav2 leaf that acts on the robot.
+func (w *world) modelNavigation(node *executive.NodeInfo) {
+	switch leaf := w.Tree.Leaves[node.Node]; {
+	case leaf.Kind == core.ActionLeaf:
+		w.models[node.Node].replaces = leaf.Replaces
+		w.standIn(node.Node, navigation, w.anyAction)
+	case leaf.Kind == core.ServiceLeaf && node.Kind == executive.Condition:
+		w.standIn(node.Node, navigation, w.anyPathCheck)
+	case leaf.Kind == core.ServiceLeaf:
+		w.standIn(node.Node, navigation, w.anyCall)
 	default:
-		if w.Tree.Leaves[node.Node].Kind != core.ActionLeaf {
-			return false
-		}
-		tick, w.models[node.Node].replaces = w.anyAction, node.ID == "FollowPath"
-	}
-	w.standIn(node.Node, navigation, tick)
-	return true
-}
-
-// gate passes on its child's result, or gives one of its own in place of starting the child, or of ticking it on.
-func (w *world) gate(beforeStart, whileRunning []executive.Status) tickFunc {
-	return func(c *executive.Context) executive.Status {
-		w.writeArbitrary(c)
-		own := beforeStart
-		if c.ChildStatus(0) == executive.Running {
-			own = whileRunning
-		}
-		if len(own) > 0 && w.maybe() {
-			return w.answer(c, own...)
-		}
-		return c.TickChild(0)
+		w.replace(node.Node, w.cancelControl, nil)
 	}
 }
 

@@ -3,7 +3,7 @@ package verify
 import (
 	"encoding/binary"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
@@ -18,19 +18,59 @@ const maxRounds = 2
 // maxItems bounds the different states that a ForEach may pass through within a tick.
 const maxItems = 256
 
-// standInFor gives the stand-in of a built-in node that has read an arbitrary value.
+// standInFor gives the narrowest stand-in that can do all that a node's traits allow.
 func (w *world) standInFor(node *executive.NodeInfo) tickFunc {
-	switch id := node.ID; {
-	case id == "SetBlackboard":
-		return w.returning(executive.Success, executive.Failure)
-	case strings.HasPrefix(id, "Switch"):
+	traits := node.Traits
+	switch {
+	case len(node.Children) == 0 && traits.Returns != 0:
+		results := members(traits.Returns)
+		if node.Kind == executive.Condition && traits.Effect == executive.Senses {
+			// Most of these ask whether something has changed, and a run in which nothing does is the likelier to replay.
+			slices.Reverse(results)
+		}
+		return w.returning(results...)
+	case traits.Order == executive.ByPorts:
 		return w.anyCase
-	case id == "ForEach":
-		return w.anyList
-	case id == "Repeat" || id == "RetryUntilSuccessful" || strings.HasPrefix(id, "Loop"):
+	case node.Kind != executive.Decorator || traits.OnSuccess == 0 || traits.OnFailure == 0:
+	case !loops(node):
+		return w.anyGate
+	case traits.Pauses:
 		return w.anyLoop
+	case traits.Returns == success && traits.OnSuccess&^success == running &&
+		traits.OnFailure == executive.OneOf(executive.Failure) && traits.OnSkipped == 0:
+		return w.anyList
 	}
 	return w.anyNode
+}
+
+const (
+	running executive.StatusSet = 1 << executive.Running
+	success executive.StatusSet = 1 << executive.Success
+)
+
+// loops tells whether a decorator may run its child again.
+func loops(node *executive.NodeInfo) bool {
+	return (node.Traits.OnSuccess | node.Traits.OnFailure | node.Traits.OnSkipped).Has(executive.Running)
+}
+
+func members(set executive.StatusSet) []executive.Status {
+	all := []executive.Status{executive.Success, executive.Failure, executive.Running, executive.Skipped}
+	return slices.DeleteFunc(all, func(result executive.Status) bool { return !set.Has(result) })
+}
+
+// anyGate is a decorator that returns a result of its own, or else ticks its child once.
+func (w *world) anyGate(c *executive.Context) executive.Status {
+	w.writeArbitrary(c)
+	traits := &w.Tree.Nodes[c.Node()].Traits
+	own := traits.Returns
+	if c.ChildStatus(0) == executive.Running {
+		// No node may stay RUNNING and leave a running child unticked.
+		own &^= running
+	}
+	if own != 0 && w.maybe() {
+		return w.answer(c, members(own)...)
+	}
+	return w.answer(c, members(traits.After(c.TickChild(0)))...)
 }
 
 // writeArbitrary writes anything to a node's outputs. A Nav2 leaf's reason is known, and fail writes it.
@@ -102,6 +142,11 @@ func (w *world) anyNode(c *executive.Context) executive.Status {
 
 // anyLoop runs its child any number of times. Unlike anyNode, it never leaves a running child unticked.
 func (w *world) anyLoop(c *executive.Context) executive.Status {
+	own := w.Tree.Nodes[c.Node()].Traits.Returns &^ running
+	if c.ChildStatus(0) == executive.Running && own != 0 && w.maybe() {
+		// Its count may have been lowered.
+		return w.answer(c, members(own)...)
+	}
 	for range maxRounds {
 		if c.ChildStatus(0) != executive.Running {
 			if w.maybe() {
@@ -163,6 +208,7 @@ func (w *world) roundKey() string {
 
 // anyCase is a Switch on any value.
 func (w *world) anyCase(c *executive.Context) executive.Status {
+	w.writeArbitrary(c)
 	chosen := w.choose(c.Children())
 	w.happen(Happening{Kind: CaseChosen, Node: c.Node(), Case: chosen + 1})
 	for i := range c.Children() {

@@ -5,6 +5,7 @@
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/espalier-tools
 golangci_version=2.12.2
 rosbags_version=0.11.0
+apidiff_version=v0.0.0-20261211212107-2c960c75c82f
 PATH=$PATH:$tools/bin
 
 need_packages() {
@@ -36,6 +37,13 @@ need_program() {
 
 need_to_build() {
 	need_packages gcc libc6-dev pkg-config cyclonedds-dev
+}
+
+need_apidiff() {
+	need_program xz xz-utils
+	if [ ! -x "$tools/bin/apidiff" ]; then
+		GOBIN=$tools/bin go install "golang.org/x/exp/cmd/apidiff@$apidiff_version"
+	fi
 }
 
 need_to_test() {

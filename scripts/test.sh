@@ -10,6 +10,7 @@ scripts/lint.sh
 set -x
 go build -o bin/espalier ./cmd/espalier
 CGO_ENABLED=0 go build ./...
+scripts/api.sh
 test/conformance/compare.py bin/espalier test/conformance/testdata/*.jsonl
 bin/espalier test test/scenarios
 # Tests that start processes mostly wait, so more of them run at once than there are cores.

@@ -1,0 +1,72 @@
+<root BTCPP_format="4" main_tree_to_execute="Delivery">
+  <BehaviorTree ID="Delivery">
+    <!-- A halt rewinds what it reaches. So each guard covers one motion, and none covers the recoveries or Notify. -->
+    <Sequence>
+      <ReactiveSequence>
+        <SubTree ID="AwaitRelease"/>
+        <Action ID="GoTo" name="DriveToDoor" pose="{before_door}"/>
+      </ReactiveSequence>
+
+      <!-- A door that closes on the way costs one attempt. -->
+      <RetryUntilSuccessful num_attempts="3">
+        <Fallback name="Attempt" _failureIf="gave_up">
+          <!-- espalier:ignore missed-recovery this only spares a new attempt when the door has closed behind the robot -->
+          <Condition ID="IsPastDoor"/>
+          <Sequence>
+            <!-- A Fallback remembers its place: while one recovery runs, those that failed are not tried again. -->
+            <Fallback name="Recoveries">
+              <!-- espalier:ignore missed-recovery a recovery that has begun runs to its end -->
+              <Condition ID="IsDoorOpen"/>
+              <SubTree ID="AskForDoor" name="Ask"/>
+              <Sequence name="MakeRoomAndAsk">
+                <ReactiveSequence>
+                  <SubTree ID="AwaitRelease"/>
+                  <BackUp backup_dist="0.3" backup_speed="0.3"/>
+                </ReactiveSequence>
+                <SubTree ID="AskForDoor" name="AskAgain"/>
+              </Sequence>
+              <ForceFailure><Action ID="SafeStop" _onSuccess="gave_up = true"/></ForceFailure>
+            </Fallback>
+            <ReactiveSequence>
+              <Condition ID="IsDoorOpen"/>
+              <SubTree ID="AwaitRelease"/>
+              <Action ID="GoTo" name="PassDoor" pose="{beyond_door}"/>
+            </ReactiveSequence>
+          </Sequence>
+        </Fallback>
+      </RetryUntilSuccessful>
+
+      <ReactiveSequence>
+        <SubTree ID="AwaitRelease"/>
+        <Action ID="GoTo" name="DriveToDesk" pose="{desk}"/>
+      </ReactiveSequence>
+      <Action ID="Notify"/>
+    </Sequence>
+  </BehaviorTree>
+
+  <!-- Fails if the request is refused, or if the door is still shut after 5 s. -->
+  <BehaviorTree ID="AskForDoor">
+    <Sequence>
+      <Action ID="RequestDoor"/>
+      <Timeout msec="5000">
+        <ReactiveFallback>
+          <Condition ID="IsDoorOpen"/>
+          <SubTree ID="Hold"/>
+        </ReactiveFallback>
+      </Timeout>
+    </Sequence>
+  </BehaviorTree>
+
+  <!-- RUNNING while the emergency stop is pressed, which halts the motion after it. -->
+  <BehaviorTree ID="AwaitRelease">
+    <ReactiveFallback>
+      <Condition ID="IsStopReleased"/>
+      <SubTree ID="Hold"/>
+    </ReactiveFallback>
+  </BehaviorTree>
+
+  <!-- RUNNING until it is halted. -->
+  <BehaviorTree ID="Hold">
+    <KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure>
+  </BehaviorTree>
+</root>

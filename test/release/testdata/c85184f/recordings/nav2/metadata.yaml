@@ -1,0 +1,204 @@
+rosbag2_bagfile_information:
+    compression_format: ""
+    compression_mode: ""
+    custom_data:
+        espalier_recording: "1"
+    duration:
+        nanoseconds: 7809247582
+    files:
+        - duration:
+            nanoseconds: 1012008410
+          message_count: 101
+          path: nav2_5.mcap
+          starting_time:
+            nanoseconds_since_epoch: 1798527638525926179
+        - duration:
+            nanoseconds: 1000045647
+          message_count: 102
+          path: nav2_6.mcap
+          starting_time:
+            nanoseconds_since_epoch: 1798527639537934589
+        - duration:
+            nanoseconds: 199953419
+          message_count: 46
+          path: nav2_7.mcap
+          starting_time:
+            nanoseconds_since_epoch: 1798527640537980236
+        - duration:
+            nanoseconds: 1004173879
+          message_count: 102
+          path: nav2_8.mcap
+          starting_time:
+            nanoseconds_since_epoch: 1798527640737933655
+        - duration:
+            nanoseconds: 1584667181
+          message_count: 144
+          path: nav2_9.mcap
+          starting_time:
+            nanoseconds_since_epoch: 1798527641742107534
+        - duration:
+            nanoseconds: 1211243562
+          message_count: 127
+          path: nav2_10.mcap
+          starting_time:
+            nanoseconds_since_epoch: 1798527643326774715
+        - duration:
+            nanoseconds: 999911015
+          message_count: 102
+          path: nav2_11.mcap
+          starting_time:
+            nanoseconds_since_epoch: 1798527644538018277
+        - duration:
+            nanoseconds: 797244469
+          message_count: 65
+          path: nav2_12.mcap
+          starting_time:
+            nanoseconds_since_epoch: 1798527645537929292
+    message_count: 789
+    relative_file_paths:
+        - nav2_5.mcap
+        - nav2_6.mcap
+        - nav2_7.mcap
+        - nav2_8.mcap
+        - nav2_9.mcap
+        - nav2_10.mcap
+        - nav2_11.mcap
+        - nav2_12.mcap
+    ros_distro: ""
+    starting_time:
+        nanoseconds_since_epoch: 1798527638525926179
+    storage_identifier: mcap
+    topics_with_message_count:
+        - message_count: 8
+          topic_metadata:
+            name: /espalier/recording/setup
+            offered_qos_profiles: |-
+                - history: 1
+                  depth: 10
+                  reliability: 1
+                  durability: 2
+                  deadline:
+                    sec: 9223372036
+                    nsec: 854775807
+                  lifespan:
+                    sec: 9223372036
+                    nsec: 854775807
+                  liveliness: 1
+                  liveliness_lease_duration:
+                    sec: 9223372036
+                    nsec: 854775807
+                  avoid_ros_namespace_conventions: false
+            serialization_format: cdr
+            type: std_msgs/msg/String
+            type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
+        - message_count: 8
+          topic_metadata:
+            name: /espalier/recording/snapshot
+            offered_qos_profiles: |-
+                - history: 1
+                  depth: 10
+                  reliability: 1
+                  durability: 2
+                  deadline:
+                    sec: 9223372036
+                    nsec: 854775807
+                  lifespan:
+                    sec: 9223372036
+                    nsec: 854775807
+                  liveliness: 1
+                  liveliness_lease_duration:
+                    sec: 9223372036
+                    nsec: 854775807
+                  avoid_ros_namespace_conventions: false
+            serialization_format: cdr
+            type: std_msgs/msg/String
+            type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
+        - message_count: 49
+          topic_metadata:
+            name: /espalier/timeline
+            offered_qos_profiles: |-
+                - history: 1
+                  depth: 10
+                  reliability: 1
+                  durability: 2
+                  deadline:
+                    sec: 9223372036
+                    nsec: 854775807
+                  lifespan:
+                    sec: 9223372036
+                    nsec: 854775807
+                  liveliness: 1
+                  liveliness_lease_duration:
+                    sec: 9223372036
+                    nsec: 854775807
+                  avoid_ros_namespace_conventions: false
+            serialization_format: cdr
+            type: std_msgs/msg/String
+            type_description_hash: RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
+        - message_count: 160
+          topic_metadata:
+            name: /espalier/recording/input
+            offered_qos_profiles: |-
+                - history: 1
+                  depth: 10
+                  reliability: 1
+                  durability: 2
+                  deadline:
+                    sec: 9223372036
+                    nsec: 854775807
+                  lifespan:
+                    sec: 9223372036
+                    nsec: 854775807
+                  liveliness: 1
+                  liveliness_lease_duration:
+                    sec: 9223372036
+                    nsec: 854775807
+                  avoid_ros_namespace_conventions: false
+            serialization_format: cdr
+            type: espalier/msg/RecordedInput
+            type_description_hash: RIHS01_bb1a892282e04a9ec6deb16053a50706d6c7bf74165c27dfc3e72becd270bce0
+        - message_count: 564
+          topic_metadata:
+            name: /espalier/recording/step
+            offered_qos_profiles: |-
+                - history: 1
+                  depth: 10
+                  reliability: 1
+                  durability: 2
+                  deadline:
+                    sec: 9223372036
+                    nsec: 854775807
+                  lifespan:
+                    sec: 9223372036
+                    nsec: 854775807
+                  liveliness: 1
+                  liveliness_lease_duration:
+                    sec: 9223372036
+                    nsec: 854775807
+                  avoid_ros_namespace_conventions: false
+            serialization_format: cdr
+            type: espalier/msg/RecordedStep
+            type_description_hash: RIHS01_685cecb2850d7c1c4ea57e7fc6aab597b3ac8fac31c94094501557901b7af3a2
+        - message_count: 0
+          topic_metadata:
+            name: /emergency_stop
+            offered_qos_profiles: |-
+                - history: 1
+                  depth: 10
+                  reliability: 1
+                  durability: 1
+                  deadline:
+                    sec: 9223372036
+                    nsec: 854775807
+                  lifespan:
+                    sec: 9223372036
+                    nsec: 854775807
+                  liveliness: 1
+                  liveliness_lease_duration:
+                    sec: 9223372036
+                    nsec: 854775807
+                  avoid_ros_namespace_conventions: false
+            serialization_format: cdr
+            type: std_msgs/msg/Bool
+            type_description_hash: RIHS01_feb91e995ff9ebd09c0cb3d2aed18b11077585839fb5db80193b62d74528f6c9
+    version: 8

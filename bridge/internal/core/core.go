@@ -48,6 +48,8 @@ type State struct {
 	Calls         []Call
 	LastCall      uint64
 	Watches       []InvariantState
+	// WaitNotices holds, for each wait, the tree time of its notice: 0 while it does not run, and Never once given.
+	WaitNotices []time.Duration
 
 	// Frames and Odometry are empty unless a tree or a driver has asked for them. Their times are world times.
 	Frames   tf.Buffer
@@ -59,6 +61,7 @@ func (s State) Clone() State {
 	s.Topics, s.Conditions = slices.Clone(s.Topics), slices.Clone(s.Conditions)
 	s.ServicesReady, s.Calls, s.Watches = slices.Clone(s.ServicesReady), slices.Clone(s.Calls), slices.Clone(s.Watches)
 	s.Frames, s.Odometry = slices.Clone(s.Frames), slices.Clone(s.Odometry)
+	s.WaitNotices = slices.Clone(s.WaitNotices)
 	return s
 }
 
@@ -180,6 +183,7 @@ func (c *Core) tick() {
 	status, err := c.Machine.Tick(c.TreeTime)
 	c.out.Status, c.Woken = status, c.Machine.Woken()
 	c.releaseFirsts()
+	c.reportWaits()
 	switch {
 	case err != nil:
 		c.end(Faulted, err.Error())

@@ -76,6 +76,8 @@ func (n Notice) String() string {
 		return fmt.Sprintf("%s is %v", n.Leaf, n.Truth)
 	case LongUnknown:
 		return fmt.Sprintf("%s has been unknown for %v: %s; check the topic %s", n.Leaf, n.Took.Round(time.Second), n.Text, n.Endpoint)
+	case Waiting:
+		return n.describeWait()
 	case CallSent:
 		return fmt.Sprintf("%s: called %s", n.Leaf, n.Endpoint)
 	case CallAnswered:

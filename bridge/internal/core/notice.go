@@ -37,6 +37,7 @@ const (
 	MissionPaused
 	MissionResumed
 	MissionEnded
+	Waiting
 )
 
 // stage orders the notices of one step, so that causes come before their effects.

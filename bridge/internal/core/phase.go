@@ -46,6 +46,7 @@ func (c *Core) start(id string, entries map[string]executive.Value) error {
 	c.Tree, c.Machine = tree, machine
 	c.Phase, c.Reason, c.Ticks, c.TreeTime, c.NextTick = Running, "", 0, 0, c.Clock.Steady
 	c.Conditions, c.Watches = make([]ConditionState, len(tree.conditions)), make([]InvariantState, len(tree.Invariants))
+	c.WaitNotices = nil
 	c.reviewAll()
 	c.releaseFirsts()
 	c.notify(Notice{Kind: MissionStarted, Node: executive.NoNode, Text: tree.Program.Tree()})

@@ -50,6 +50,7 @@ type Tree struct {
 	Invariants []Invariant
 	Warnings   executive.Diagnostics
 
+	waits       []wait
 	conditions  []*condition
 	conditionAt map[executive.NodeID]*condition
 	// byTopic lists the conditions of each topic.
@@ -153,6 +154,7 @@ func (p *Plan) compile(id string, isMain bool, standIns executive.StandIns) (*Tr
 	tree.checkKeys(p.Mission)
 	tree.checkUnknowns()
 	tree.findLaterParts()
+	tree.waits = findWaits(tree.Nodes)
 	if standIns == executive.NoStandIns && !p.untyped {
 		tree.bindInvariants(p.Mission.Invariants, isMain)
 	}

@@ -1,0 +1,100 @@
+package core
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// waitNoticeAfter is how long a wait lasts before the log says what it is for.
+const waitNoticeAfter = time.Second
+
+// wait is a decorator that is RUNNING until its child succeeds, with no action below it.
+type wait struct {
+	node   executive.NodeID
+	leaves []awaitedLeaf
+}
+
+// awaitedLeaf is a leaf below a wait, with the value that helps to end it.
+type awaitedLeaf struct {
+	node   executive.NodeID
+	wanted Truth
+}
+
+// findWaits lists the waits of a tree. One inside another is part of the outer one.
+func findWaits(nodes []executive.NodeInfo) (waits []wait) {
+	running, success := executive.OneOf(executive.Running), executive.OneOf(executive.Success)
+	var collect func(w *wait, id executive.NodeID, wanted Truth) (onlyAsks bool)
+	collect = func(w *wait, id executive.NodeID, wanted Truth) bool {
+		node := &nodes[id]
+		if len(node.Children) == 0 {
+			w.leaves = append(w.leaves, awaitedLeaf{id, wanted})
+			return node.Kind == executive.Condition || node.Traits.Effect == executive.Pure
+		}
+		if inverts := node.Traits.OnFailure == success && !node.Traits.OnSuccess.Has(executive.Success); inverts {
+			wanted = map[Truth]Truth{True: False, False: True}[wanted]
+		}
+		for _, child := range node.Children {
+			if !collect(w, child, wanted) {
+				return false
+			}
+		}
+		return true
+	}
+	for id := executive.NodeID(0); int(id) < len(nodes); id++ {
+		traits, w := nodes[id].Traits, wait{node: id}
+		if traits.OnSuccess == success && traits.OnFailure == running && collect(&w, id, True) {
+			waits, id = append(waits, w), w.leaves[len(w.leaves)-1].node
+		}
+	}
+	return waits
+}
+
+// reportWaits says, once for each wait that lasts, what it is for.
+func (c *Core) reportWaits() {
+	if len(c.WaitNotices) != len(c.Tree.waits) {
+		c.WaitNotices = make([]time.Duration, len(c.Tree.waits))
+	}
+	for i := range c.Tree.waits {
+		switch w, due := &c.Tree.waits[i], &c.WaitNotices[i]; {
+		case c.Machine.Status(w.node) != executive.Running:
+			*due = 0
+		case *due == 0:
+			*due = c.TreeTime + waitNoticeAfter
+		case *due <= c.TreeTime:
+			if notice, known := c.waitNotice(w); known {
+				c.notify(notice)
+				*due = goals.Never
+			}
+		}
+	}
+}
+
+// waitNotice names the first condition that holds a wait up. One that is unknown has a notice of its own.
+func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
+	other := executive.NoNode
+	for _, leaf := range w.leaves {
+		if c.Tree.Leaves[leaf.node].Kind != ConditionLeaf {
+			other = max(other, leaf.node)
+		} else if reading, _, _ := c.Condition(leaf.node); reading.Truth != leaf.wanted {
+			return Notice{Kind: Waiting, Node: leaf.node, Truth: leaf.wanted, Message: reading.Sample}, reading.Truth != Unknown
+		}
+	}
+	if other == executive.NoNode {
+		return Notice{}, false
+	}
+	at := c.Tree.Nodes[other].Position
+	return Notice{Kind: Waiting, Node: other, Text: fmt.Sprintf("%s:%d", at.File, at.Line)}, true
+}
+
+func (n Notice) describeWait() string {
+	switch {
+	case n.Endpoint == "":
+		return fmt.Sprintf("waiting for %s at %s", n.Leaf, n.Text)
+	case n.Message == nil:
+		return fmt.Sprintf("waiting for %s to be %v, on %s", n.Leaf, n.Truth, n.Endpoint)
+	}
+	return fmt.Sprintf("waiting for %s to be %v: %s says %v", n.Leaf, n.Truth, n.Endpoint, n.Message)
+}

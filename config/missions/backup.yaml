@@ -1,7 +1,6 @@
 # Use a backup service while the primary one is silent.
 version: 1
 tree: ../trees/backup.xml
-main_tree: Backup
 
 conditions:
   IsPrimaryServiceOnline:

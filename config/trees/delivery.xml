@@ -3,7 +3,8 @@
     <!-- A halt rewinds what it reaches. So each guard covers one motion, and none covers the recoveries or Notify. -->
     <Sequence>
       <ReactiveSequence>
-        <SubTree ID="AwaitRelease"/>
+        <!-- RUNNING while the emergency stop is pressed, which halts the motion after it. -->
+        <WaitUntil><Condition ID="IsStopReleased"/></WaitUntil>
         <Action ID="GoTo" name="DriveToDoor" pose="{before_door}"/>
       </ReactiveSequence>
 
@@ -20,7 +21,7 @@
               <SubTree ID="AskForDoor" name="Ask"/>
               <Sequence name="MakeRoomAndAsk">
                 <ReactiveSequence>
-                  <SubTree ID="AwaitRelease"/>
+                  <WaitUntil><Condition ID="IsStopReleased"/></WaitUntil>
                   <BackUp backup_dist="0.3" backup_speed="0.3"/>
                 </ReactiveSequence>
                 <SubTree ID="AskForDoor" name="AskAgain"/>
@@ -29,7 +30,7 @@
             </Fallback>
             <ReactiveSequence>
               <Condition ID="IsDoorOpen"/>
-              <SubTree ID="AwaitRelease"/>
+              <WaitUntil><Condition ID="IsStopReleased"/></WaitUntil>
               <Action ID="GoTo" name="PassDoor" pose="{beyond_door}"/>
             </ReactiveSequence>
           </Sequence>
@@ -37,7 +38,7 @@
       </RetryUntilSuccessful>
 
       <ReactiveSequence>
-        <SubTree ID="AwaitRelease"/>
+        <WaitUntil><Condition ID="IsStopReleased"/></WaitUntil>
         <Action ID="GoTo" name="DriveToDesk" pose="{desk}"/>
       </ReactiveSequence>
       <Action ID="Notify"/>
@@ -49,24 +50,8 @@
     <Sequence>
       <Action ID="RequestDoor"/>
       <Timeout msec="5000">
-        <ReactiveFallback>
-          <Condition ID="IsDoorOpen"/>
-          <SubTree ID="Hold"/>
-        </ReactiveFallback>
+        <WaitUntil><Condition ID="IsDoorOpen"/></WaitUntil>
       </Timeout>
     </Sequence>
-  </BehaviorTree>
-
-  <!-- RUNNING while the emergency stop is pressed, which halts the motion after it. -->
-  <BehaviorTree ID="AwaitRelease">
-    <ReactiveFallback>
-      <Condition ID="IsStopReleased"/>
-      <SubTree ID="Hold"/>
-    </ReactiveFallback>
-  </BehaviorTree>
-
-  <!-- RUNNING until it is halted. -->
-  <BehaviorTree ID="Hold">
-    <KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure>
   </BehaviorTree>
 </root>

@@ -4,11 +4,7 @@
       <Sequence name="Attempt">
         <!-- A retry restarts within the tick, so each attempt first waits for the door. -->
         <Timeout msec="30000">
-          <Inverter name="WaitForDoor">
-            <KeepRunningUntilFailure>
-              <Inverter><Condition ID="IsDoorOpen"/></Inverter>
-            </KeepRunningUntilFailure>
-          </Inverter>
+          <WaitUntil name="WaitForDoor"><Condition ID="IsDoorOpen"/></WaitUntil>
         </Timeout>
         <!-- The guard is read on every tick. If it fails, the running goal is cancelled. -->
         <ReactiveSequence name="Guarded">

@@ -2,10 +2,7 @@
   <BehaviorTree ID="Navigate">
     <ReactiveSequence name="Guarded">
       <!-- RUNNING while the stop is pressed, which cancels whichever goal is out. -->
-      <ReactiveFallback name="EmergencyStop">
-        <Condition ID="IsStopReleased"/>
-        <KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure>
-      </ReactiveFallback>
+      <WaitUntil name="EmergencyStop"><Condition ID="IsStopReleased"/></WaitUntil>
 
       <RecoveryNode number_of_retries="4">
         <!-- Each new plan replaces FollowPath's goal, and the robot drives on. -->

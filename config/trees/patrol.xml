@@ -1,11 +1,8 @@
-<root BTCPP_format="4" main_tree_to_execute="Patrol">
+<root BTCPP_format="4">
   <BehaviorTree ID="Patrol">
     <!-- Each branch is read on every tick. One that is RUNNING halts all below it. -->
     <ReactiveSequence name="Guarded">
-      <ReactiveFallback name="EmergencyStop">
-        <Condition ID="IsStopReleased"/>
-        <SubTree ID="Hold"/>
-      </ReactiveFallback>
+      <WaitUntil name="EmergencyStop"><Condition ID="IsStopReleased"/></WaitUntil>
 
       <ReactiveFallback name="Battery">
         <!-- The flag keeps a recharge going once the battery is above the low mark again. -->
@@ -15,31 +12,22 @@
           <SequenceWithMemory name="Recharge">
             <Script code="recharging = true"/>
             <RetryUntilSuccessful num_attempts="3"><Action ID="Dock"/></RetryUntilSuccessful>
-            <ReactiveFallback name="Charge">
+            <WaitUntil name="Charge">
               <!-- espalier:ignore stale-guard the charge drops as soon as the robot leaves the dock -->
               <Condition ID="IsCharged"/>
-              <SubTree ID="Hold"/>
-            </ReactiveFallback>
+            </WaitUntil>
             <Action ID="Undock" _onSuccess="recharging = false"/>
           </SequenceWithMemory>
         </KeepRunningUntilFailure>
       </ReactiveFallback>
 
       <!-- This comes after Battery, because the laser would take the dock for an obstacle. -->
-      <ReactiveFallback name="Obstacle">
-        <Condition ID="IsWayClear"/>
-        <SubTree ID="Hold"/>
-      </ReactiveFallback>
+      <WaitUntil name="Obstacle"><Condition ID="IsWayClear"/></WaitUntil>
 
       <!-- ForEach keeps its place when it is halted. Wrap it in KeepRunningUntilFailure to patrol for ever. -->
       <ForEach items="{waypoints}" item="{waypoint}">
         <RetryUntilSuccessful num_attempts="3"><Action ID="GoTo" pose="{waypoint}"/></RetryUntilSuccessful>
       </ForEach>
     </ReactiveSequence>
-  </BehaviorTree>
-
-  <!-- RUNNING until it is halted. -->
-  <BehaviorTree ID="Hold">
-    <KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure>
   </BehaviorTree>
 </root>

@@ -50,7 +50,7 @@ func TestThePortAndTheROSLibraryKnowNothingOfTrees(t *testing.T) {
 	all := imports(t)
 	for folder, allowed := range map[string][]string{
 		"bridge/transport": nil,
-		"bridge/ros": {"msgs", "bridge/transport", "bridge/internal/rosnode/rosargs",
+		"bridge/ros": {"msgs", "bridge/transport", "bridge/internal/rosnode/rosargs", "bridge/internal/rosnode/sources",
 			"bridge/internal/transports/cyclone", "bridge/internal/transports/rcl", "bridge/internal/transports/memory"},
 	} {
 		require.Contains(t, all, folder)

@@ -3,6 +3,7 @@ package ros
 import (
 	"fmt"
 	"os"
+	"path"
 	"strconv"
 	"strings"
 
@@ -54,7 +55,9 @@ type MemoryGraph struct{ graph *memory.Graph }
 func NewMemoryGraph() *MemoryGraph { return &MemoryGraph{memory.NewGraph()} }
 
 // Open adds a node to the graph.
-func (g *MemoryGraph) Open(c Config) (*Node, error) { return NewNode(g.Transport(), c) }
+func (g *MemoryGraph) Open(c Config) (*Node, error) {
+	return NewNode(g.graph.Open(path.Join("/", c.Namespace, c.Name)), c)
+}
 
 // Transport adds a bare transport to the graph, for NewNode or for code that takes the port.
-func (g *MemoryGraph) Transport() transport.Transport { return g.graph.Open() }
+func (g *MemoryGraph) Transport() transport.Transport { return g.graph.Open("") }

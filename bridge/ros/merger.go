@@ -21,8 +21,9 @@ const discoveryTime = 5 * time.Second
 type merger struct {
 	sources  map[[16]byte]source
 	admitted uint64
-	started  time.Time
-	latest   int64 // the stamp of the last sample admitted
+	// started is zero for a merger that leaves out no latched sample.
+	started time.Time
+	latest  int64 // the stamp of the last sample admitted
 }
 
 type source struct {

@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/sources"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -27,6 +28,9 @@ type Node struct {
 	remaps    []Remap  // expanded
 	timers    []*Timer // soonest first
 	warnings  rate.Sometimes
+	opened    time.Time
+	clock     *sources.Clock
+	trackers  []*sources.Tracker // replaced, never edited, as a handler may close a subscription
 
 	mu     sync.Mutex
 	posted []func()
@@ -57,7 +61,11 @@ func NewNode(t transport.Transport, c Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Node{transport: t, config: c, remaps: remaps, warnings: rate.Sometimes{First: 5, Interval: 5 * time.Second}}, nil
+	now := time.Now()
+	return &Node{
+		transport: t, config: c, remaps: remaps, opened: now, clock: sources.NewClock(now),
+		warnings: rate.Sometimes{First: 5, Interval: 5 * time.Second},
+	}, nil
 }
 
 // Config returns the node's configuration, with the defaults filled in.
@@ -68,13 +76,23 @@ func (n *Node) FullName() string { return join(n.config.Namespace, n.config.Name
 
 // Spin waits for input, a timer, Post, Wake or the timeout, whichever is
 // first. It then runs the handlers for the input, the posted functions and the
-// timers that are due, in that order.
+// timers that are due, in that order. While a subscription has a SourceHandler,
+// it waits no longer than 50 ms.
 func (n *Node) Spin(timeout time.Duration) error {
+	now := time.Now()
 	if len(n.timers) > 0 {
-		timeout = min(timeout, time.Until(n.timers[0].due))
+		timeout = min(timeout, n.timers[0].due.Sub(now))
 	}
+	for _, tracker := range n.trackers {
+		timeout = min(timeout, tracker.Wait())
+	}
+	n.clock.Wait(now, timeout)
 	if err := n.transport.Spin(timeout); err != nil {
 		return err
+	}
+	n.clock.Look(time.Now())
+	for _, tracker := range n.trackers {
+		tracker.Settle()
 	}
 	n.mu.Lock()
 	posted := n.posted

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/sources"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -24,6 +25,8 @@ type SubscribeOptions struct {
 	Message func(*msgs.Message)
 	// Raw takes each sample as CDR, unchecked, in place of Message.
 	Raw func(payload []byte)
+	// Sources takes the place of Message, Raw and Invalid. It makes any depth at least 1,024.
+	Sources *SourceHandler
 	// Publishers gives the number of matched publishers after it changes.
 	Publishers func(count int)
 	// Lost counts samples that were overwritten before a Spin took them.
@@ -45,6 +48,7 @@ type Subscription struct {
 	publishers int
 	peers      []transport.Peer
 	merger     merger
+	sources    *sources.Tracker // nil without a SourceHandler
 	closed     bool
 }
 
@@ -54,14 +58,20 @@ func (n *Node) Subscribe(topic string, t *msgs.Type, options SubscribeOptions) (
 	if err != nil {
 		return nil, err
 	}
-	s := &Subscription{node: n, topic: topic, typ: t, options: options, matched: map[QoS]int{}, merger: merger{started: time.Now()}}
+	s := &Subscription{node: n, topic: topic, typ: t, options: options, matched: map[QoS]int{}}
 	// The commonest profile is there from the start, to miss nothing of a publisher that is brief.
 	first := QoS{Reliable: true}
 	if options.QoS != nil {
 		first = *options.QoS
 		s.options.QoS = &first
 	}
-	if err = s.read(first); err == nil {
+	if options.Sources != nil {
+		s.trackSources(*options.Sources)
+	} else {
+		s.merger.started = time.Now()
+	}
+	err = s.read(first)
+	if err == nil {
 		err = s.endpoints.keep(n.transport.WatchPublishers(topic, s.meet))
 	}
 	if err != nil {
@@ -76,6 +86,7 @@ func (s *Subscription) Publishers() int { return s.publishers }
 // Close ends the subscription. No handler runs after it.
 func (s *Subscription) Close() error {
 	s.closed = true
+	s.node.trackers = slices.DeleteFunc(slices.Clone(s.node.trackers), func(t *sources.Tracker) bool { return t == s.sources })
 	return s.endpoints.close()
 }
 
@@ -87,9 +98,14 @@ func (s *Subscription) read(profile QoS) error {
 	}
 	qos := profile
 	qos.Depth = cmp.Or(qos.Depth, s.options.Depth, 100)
-	err := s.endpoints.keep(s.node.transport.Subscription(s.topic, messageType(s.typ), qos, transport.SubscriptionHandler{
+	var receipt transport.Receipt
+	handler := transport.SubscriptionHandler{
 		Sample: func(payload []byte, from transport.Origin) {
-			if s.options.QoS != nil || s.merger.admit(profile, from) {
+			admitted := s.options.QoS != nil || s.merger.admit(profile, from)
+			switch {
+			case admitted && s.sources != nil:
+				s.tracker().Sample(sources.Sample{Payload: payload, Origin: from, Receipt: receipt, Reliable: profile.Reliable})
+			case admitted:
 				s.deliver(payload)
 			}
 		},
@@ -98,8 +114,16 @@ func (s *Subscription) read(profile QoS) error {
 			if s.options.Lost != nil && s.isWidest(profile) {
 				s.options.Lost(samples)
 			}
+			if s.sources != nil {
+				s.tracker().Lost()
+			}
 		},
-	}))
+	}
+	if s.sources != nil {
+		qos.Depth = max(qos.Depth, sourceDepth)
+		handler.Receipt = func(r transport.Receipt) { receipt = r }
+	}
+	err := s.endpoints.keep(s.node.transport.Subscription(s.topic, messageType(s.typ), qos, handler))
 	if err == nil {
 		s.matched[profile] = 0
 	}
@@ -119,6 +143,9 @@ func (s *Subscription) count(profile QoS, count int) {
 	}
 	if count != s.publishers {
 		s.publishers = count
+		if s.sources != nil {
+			s.sources.Matched(count)
+		}
 		if s.options.Publishers != nil {
 			s.options.Publishers(count)
 		}
@@ -145,6 +172,9 @@ func (s *Subscription) deliver(payload []byte) {
 func (s *Subscription) meet(peers []transport.Peer) {
 	known := s.peers
 	s.peers = peers
+	if s.sources != nil {
+		s.listSources(peers)
+	}
 	for _, p := range peers {
 		if s.closed || slices.Contains(known, p) {
 			continue

@@ -44,6 +44,17 @@ type Transport interface {
 	Close() error
 }
 
+// Graph is what a Transport may know of publishers, beyond WatchPublishers.
+type Graph interface {
+	// Discovered tells whether the watches have reported the publishers that
+	// were there before this node. It changes only in Spin, and stays true.
+	Discovered() bool
+	// Describe takes the ID of a Peer that a watch has reported. It returns the
+	// Publisher in the Origin of its samples, and the full name of its node. Each
+	// is zero if it is not known. The name may be learnt later.
+	Describe(id [16]byte) (origin [16]byte, node string)
+}
+
 // Endpoint is anything made on a Transport. No handler runs after Close.
 type Endpoint interface {
 	Close() error
@@ -65,6 +76,18 @@ type SubscriptionHandler struct {
 	Matched func(publishers int)
 	// Lost counts samples that were sent but will never be delivered.
 	Lost func(samples int)
+	// Receipt comes just before each Sample, on a transport that knows any of it.
+	// Gaps in its sequence numbers are then left out of Lost.
+	Receipt func(Receipt)
+}
+
+// Receipt is what a transport knows of one sample's way. What it does not know is zero.
+type Receipt struct {
+	// Sequence counts the publisher's samples.
+	Sequence uint64
+	// Arrived is when the sample reached this machine. A stamp that this process
+	// takes will not do, because it is late if the process was frozen.
+	Arrived time.Time
 }
 
 // Origin tells the copies of one sample from other samples, where a topic

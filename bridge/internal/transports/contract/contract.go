@@ -35,6 +35,11 @@ func Run(t *testing.T, open ...Open) {
 		{"CopiesShareAnOrigin", copiesShareAnOrigin},
 		{"SlowReaderKeepsTheLast", slowReaderKeepsTheLast},
 		{"WatchPublishers", watchPublishers},
+		{"SamplesNameAPublisherOnTheGraph", samplesNameAPublisherOnTheGraph},
+		{"LastSamplesComeBeforeTheLeaving", lastSamplesComeBeforeTheLeaving},
+		{"LossComesBeforeWhatSurvives", lossComesBeforeWhatSurvives},
+		{"DeepHistoryKeepsABurst", deepHistoryKeepsABurst},
+		{"DiscoveryFindsWhoWasThere", discoveryFindsWhoWasThere},
 		{"NoHandlerAfterClose", noHandlerAfterClose},
 		{"RepliesFindTheirCalls", repliesFindTheirCalls},
 		{"BurstOfCalls", burstOfCalls},
@@ -45,7 +50,9 @@ func Run(t *testing.T, open ...Open) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p := &pair{T: t, name: fmt.Sprintf("/contract_%d/case_%d", os.Getpid(), i), types: msgs.Builtin("")}
-			p.a, p.b = open[0](t, "a"), open[len(open)-1](t, "b")
+			p.openB = func() { p.b = open[len(open)-1](t, "b") }
+			p.a = open[0](t, "a")
+			p.openB()
 			t.Cleanup(func() {
 				p.leave(&p.a)
 				p.leave(&p.b)
@@ -59,6 +66,7 @@ func Run(t *testing.T, open ...Open) {
 type pair struct {
 	*testing.T
 	a, b  transport.Transport
+	openB func()
 	name  string
 	types *msgs.Registry
 }

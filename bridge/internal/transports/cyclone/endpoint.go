@@ -26,7 +26,9 @@ type endpoint struct {
 	reader, writer C.dds_entity_t
 	writerType     *C.struct_ddsi_sertype
 	receive        func(*C.wire_event)
-	closed         bool
+	// internal is set for what serves the graph, and is not announced as the node's.
+	internal bool
+	closed   bool
 }
 
 // channel describes a reader or a writer, in the names of DDS.

@@ -41,3 +41,6 @@ func HoldRepliesLong(t transport.Transport) {
 
 // LoopbackSettings returns the two settings that keep traffic on 127.0.0.1.
 func LoopbackSettings() (onlyLoopback, unicast string) { return loopbackInterface(), noMulticast }
+
+// EntitiesInfoSchema takes the size of a Gid.
+const EntitiesInfoSchema = entitiesInfoSchema

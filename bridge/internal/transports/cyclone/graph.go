@@ -7,21 +7,24 @@ import "C"
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"unsafe"
 
+	"github.com/espalier-bt/espalier/bridge/internal/transports/discovery"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
-// graph follows every DDS writer in the domain, from the first WatchPublishers on.
+// graph follows every DDS writer and participant in the domain.
 type graph struct {
-	*endpoint
-	writers map[guid]remote
-	watches []*watch
-	stale   bool // some watch is
+	writers      map[guid]remote
+	participants map[prefix]*participant
+	self         prefix
+	progress     discovery.Progress
+	// readsNames is set once ros_discovery_info has a reader.
+	readsNames bool
+	watches    []*watch
+	stale      bool // some watch is
 }
 
 type watch struct {
@@ -35,10 +38,8 @@ func (n *node) WatchPublishers(topic string, changed func([]transport.Peer)) (tr
 	if n.closed {
 		return nil, transport.ErrClosed
 	}
-	if n.graph == nil {
-		if err := n.startGraph(); err != nil {
-			return nil, fmt.Errorf("watch the publishers of %s: %w", topic, err)
-		}
+	if err := n.readNames(); err != nil {
+		return nil, fmt.Errorf("watch the publishers of %s: %w", topic, err)
 	}
 	w := &watch{graph: n.graph, topic: ddsTopic(topic), changed: changed, stale: true}
 	n.graph.watches = append(n.graph.watches, w)
@@ -48,25 +49,33 @@ func (n *node) WatchPublishers(topic string, changed func([]transport.Peer)) (tr
 }
 
 func (n *node) startGraph() error {
+	g := &graph{
+		writers: map[guid]remote{}, participants: map[prefix]*participant{}, self: prefixOf(guidOf(n.participant)),
+		progress: discovery.Progress{Least: answerTime, Quiet: quietTime},
+	}
+	n.graph = g
+	if err := n.readGraph(false, g.updateParticipants); err != nil {
+		return err
+	}
+	return n.readGraph(true, g.updateWriters)
+}
+
+func (n *node) readGraph(writers bool, update func(reader C.dds_entity_t)) error {
 	e, err := n.newEndpoint(0, false, 0)
 	if err != nil {
 		return err
 	}
-	g := &graph{endpoint: e, writers: map[guid]remote{}}
-	e.receive = func(*C.wire_event) { g.update() }
-	if e.reader = C.wire_publications(e.port, n.participant); e.reader < 0 {
-		return errors.Join(failure(e.reader), e.Close())
-	}
-	n.graph = g
-	g.update()
-	return nil
+	e.internal, e.receive = true, func(*C.wire_event) { update(e.reader) }
+	e.reader = C.wire_graph_reader(e.port, n.participant, C.bool(writers))
+	update(e.reader)
+	return failure(e.reader)
 }
 
-func (g *graph) update() {
+func (g *graph) updateWriters(reader C.dds_entity_t) {
 	for {
 		var loan unsafe.Pointer
 		var info C.dds_sample_info_t
-		if C.dds_take(g.reader, &loan, &info, 1, 1) <= 0 {
+		if C.dds_take(reader, &loan, &info, 1, 1) <= 0 {
 			return
 		}
 		data := (*C.dds_builtintopic_endpoint_t)(loan)
@@ -75,10 +84,13 @@ func (g *graph) update() {
 			g.touch(g.writers[id].topic)
 			delete(g.writers, id)
 		} else if info.valid_data {
-			g.writers[id] = describe(data)
-			g.touch(g.writers[id].topic)
+			writer := describe(data)
+			writer.handle = uint64(info.instance_handle)
+			g.writers[id] = writer
+			g.touch(writer.topic)
+			g.found(id)
 		}
-		C.dds_return_loan(g.reader, &loan, 1)
+		C.dds_return_loan(reader, &loan, 1)
 	}
 }
 
@@ -92,7 +104,7 @@ func (g *graph) touch(topic string) {
 
 // report runs the handlers of the watches whose topic has changed.
 func (g *graph) report() {
-	if g == nil || !g.stale {
+	if !g.stale {
 		return
 	}
 	g.stale = false
@@ -119,61 +131,4 @@ func (w *watch) Close() error {
 	w.stale = false
 	w.graph.watches = slices.DeleteFunc(w.graph.watches, func(other *watch) bool { return other == w })
 	return nil
-}
-
-// announcer tells ROS tools, on ros_discovery_info, which node owns our readers and writers.
-type announcer struct {
-	*endpoint
-	stale bool
-}
-
-func discoveryChannel() *channel {
-	return &channel{
-		topic:    "ros_discovery_info",
-		typeName: ddsType("rmw_dds_common/msg/ParticipantEntitiesInfo"),
-		qos:      transport.QoS{Reliable: true, TransientLocal: true, Depth: 1},
-	}
-}
-
-// startAnnouncing stays silent in an unknown distribution: a Gid of the wrong size breaks everybody's tools.
-func (n *node) startAnnouncing() error {
-	if n.config.Distro == "" {
-		return nil
-	}
-	e, err := n.newEndpoint(0, false, 0)
-	if err == nil {
-		err = e.open(nil, discoveryChannel())
-	}
-	if err != nil {
-		return err
-	}
-	n.announcer = &announcer{endpoint: e, stale: true}
-	return n.announce()
-}
-
-func (a *announcer) changed() {
-	if a != nil {
-		a.stale = true
-	}
-}
-
-// announce publishes once for all the changes since the last Spin.
-func (n *node) announce() error {
-	a := n.announcer
-	if a == nil || !a.stale {
-		return nil
-	}
-	a.stale = false
-	var readers, writers []guid
-	for _, id := range slices.Sorted(maps.Keys(n.endpoints)) {
-		e := n.endpoints[id]
-		if e.reader > 0 && (n.graph == nil || e != n.graph.endpoint) {
-			readers = append(readers, guidOf(e.reader))
-		}
-		if e.writer > 0 && e != a.endpoint {
-			writers = append(writers, guidOf(e.writer))
-		}
-	}
-	c := n.config
-	return a.write(entitiesInfo(c.Distro, guidOf(n.participant), c.Namespace, c.Name, readers, writers), 0, 0)
 }

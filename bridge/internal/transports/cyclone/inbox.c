@@ -123,6 +123,7 @@ static void on_data(dds_entity_t reader, void *arg) {
       wire_event e = {.sample = samples[i], .writer = infos[i].publication_handle, .stamp = infos[i].source_timestamp};
       if (infos[i].valid_data && is_for(port, &e)) {
         e.data = wire_bytes(e.sample, &e.size);
+        e.number = wire_number(e.sample);
         push(port, &port->samples, port->depth, e);
       } else {
         wire_release(e.sample);
@@ -187,10 +188,11 @@ dds_entity_t wire_writer(wire_port *port, dds_entity_t participant, dds_entity_t
   return writer;
 }
 
-dds_entity_t wire_publications(wire_port *port, dds_entity_t participant) {
+dds_entity_t wire_graph_reader(wire_port *port, dds_entity_t participant, bool writers) {
+  dds_entity_t topic = writers ? DDS_BUILTIN_TOPIC_DCPSPUBLICATION : DDS_BUILTIN_TOPIC_DCPSPARTICIPANT;
   dds_listener_t *listener = dds_create_listener(port);
   dds_lset_data_available(listener, on_news);
-  dds_entity_t reader = dds_create_reader(participant, DDS_BUILTIN_TOPIC_DCPSPUBLICATION, NULL, listener);
+  dds_entity_t reader = dds_create_reader(participant, topic, NULL, listener);
   dds_delete_listener(listener);
   return reader;
 }

@@ -2,10 +2,7 @@
 
 package cyclone
 
-import (
-	"encoding/binary"
-	"strings"
-)
+import "strings"
 
 // guid is a DDS GUID. Its first two bytes name the vendor.
 type guid = [16]byte
@@ -45,32 +42,4 @@ func userValue(data, key string) string {
 // beforeIron tells whether a distribution has 24-byte Gids, no type hashes and no discovery ranges.
 func beforeIron(distro string) bool {
 	return distro == "humble" || distro == "galactic" || distro == "foxy"
-}
-
-// entitiesInfo encodes an rmw_dds_common/msg/ParticipantEntitiesInfo with one node.
-func entitiesInfo(distro string, participant guid, namespace, name string, readers, writers []guid) []byte {
-	out := []byte{0, 1, 0, 0}
-	count := func(n int) {
-		out = append(out, make([]byte, -len(out)&3)...)
-		out = binary.LittleEndian.AppendUint32(out, uint32(n))
-	}
-	gid := func(id guid) {
-		out = append(out, id[:]...)
-		if beforeIron(distro) {
-			out = append(out, make([]byte, 8)...)
-		}
-	}
-	gid(participant)
-	count(1)
-	for _, text := range []string{namespace, name} {
-		count(len(text) + 1)
-		out = append(append(out, text...), 0)
-	}
-	for _, ids := range [][]guid{readers, writers} {
-		count(len(ids))
-		for _, id := range ids {
-			gid(id)
-		}
-	}
-	return out
 }

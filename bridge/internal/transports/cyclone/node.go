@@ -86,6 +86,9 @@ func (n *node) join(config string) error {
 	if n.participant = C.dds_create_participant(C.dds_domainid_t(id), qos, nil); n.participant < 0 {
 		return failure(n.participant)
 	}
+	if err := n.startGraph(); err != nil {
+		return err
+	}
 	return n.startAnnouncing()
 }
 
@@ -114,6 +117,9 @@ func (n *node) Spin(timeout time.Duration) error {
 		}
 		n.graph.report()
 	}
+	if !n.Discovered() {
+		n.graph.progress.Advance(time.Now(), timeout, n.graph.missesWriters)
+	}
 	return errors.Join(err, n.sendHeldReplies())
 }
 
@@ -127,7 +133,7 @@ func (n *node) Close() error {
 	errs := []error{n.flushHeldReplies()}
 	deadline := time.Now().Add(closeWait)
 	for _, e := range n.endpoints {
-		if e.writer > 0 && (n.announcer == nil || e != n.announcer.endpoint) {
+		if e.writer > 0 && !e.internal {
 			// A timeout only means that a reader is frozen or gone.
 			C.dds_wait_for_acks(e.writer, C.dds_duration_t(max(0, time.Until(deadline))))
 		}

@@ -25,13 +25,18 @@ func describe(data *C.dds_builtintopic_endpoint_t) remote {
 	r.qos.Reliable = !bool(C.dds_qget_reliability(data.qos, &reliability, nil)) || reliability == C.DDS_RELIABILITY_RELIABLE
 	var durability C.dds_durability_kind_t
 	r.qos.TransientLocal = bool(C.dds_qget_durability(data.qos, &durability)) && durability != C.DDS_DURABILITY_VOLATILE
-	var userData unsafe.Pointer
-	var size C.size_t
-	if C.dds_qget_userdata(data.qos, &userData, &size) {
-		r.userData = C.GoStringN((*C.char)(userData), C.int(size))
-		C.dds_free(userData)
-	}
+	r.userData = userDataOf(data.qos)
 	return r
+}
+
+func userDataOf(qos *C.dds_qos_t) string {
+	var data unsafe.Pointer
+	var size C.size_t
+	if !C.dds_qget_userdata(qos, &data, &size) {
+		return ""
+	}
+	defer C.dds_free(data)
+	return C.GoStringN((*C.char)(data), C.int(size))
 }
 
 func toGUID(id C.dds_guid_t) guid { return *(*guid)(unsafe.Pointer(&id)) }

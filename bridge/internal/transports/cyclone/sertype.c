@@ -4,6 +4,7 @@
 #include "wire.h"
 
 #include <dds/ddsi/ddsi_serdata.h>
+#include <dds/ddsi/q_protocol.h>
 #include <dds/ddsi/q_radmin.h>
 #include <endian.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 
 typedef struct {
   struct ddsi_serdata base;
+  uint64_t number; // the writer's sequence number, or 0
   uint32_t size;
   unsigned char data[];
 } blob;
@@ -22,6 +24,7 @@ static blob *blob_new(const struct ddsi_sertype *type, enum ddsi_serdata_kind ki
   if (b == NULL) return NULL;
   ddsi_serdata_init(&b->base, type, kind);
   b->base.hash = type->serdata_basehash;
+  b->number = 0;
   b->size = (uint32_t)padded;
   memset(b->data + size, 0, padded - size);
   return b;
@@ -31,6 +34,9 @@ static struct ddsi_serdata *from_fragments(const struct ddsi_sertype *type, enum
                                            const struct nn_rdata *fragment, size_t size) {
   blob *b = blob_new(type, kind, size);
   if (b == NULL) return NULL;
+  // No call gives the number, but the submessage is still there, in this machine's byte order.
+  const Data_DataFrag_common_t *submessage = (const void *)NN_RMSG_PAYLOADOFF(fragment->rmsg, NN_RDATA_SUBMSG_OFF(fragment));
+  b->number = (uint64_t)submessage->writerSN.high << 32 | submessage->writerSN.low;
   // Fragments come in order, but may overlap.
   for (size_t done = 0; fragment != NULL; fragment = fragment->nextfrag) {
     size_t end = fragment->maxp1 < size ? fragment->maxp1 : size;
@@ -177,6 +183,8 @@ const unsigned char *wire_bytes(const struct ddsi_serdata *sample, uint32_t *siz
   *size = get_size(sample);
   return ((const blob *)sample)->data;
 }
+
+uint64_t wire_number(const struct ddsi_serdata *sample) { return ((const blob *)sample)->number; }
 
 bool wire_request_header(const struct ddsi_serdata *sample, uint64_t *client, int64_t *sequence) {
   const blob *b = (const blob *)sample;

@@ -69,9 +69,17 @@ func (s *subscription) handle(event *C.wire_event) {
 	if event.lost > 0 && s.handler.Lost != nil {
 		s.handler.Lost(int(event.lost))
 	}
+	if s.handler.Receipt != nil && !s.closed {
+		s.handler.Receipt(transport.Receipt{Sequence: uint64(event.number)})
+	}
 	if s.handler.Sample != nil && !s.closed {
-		from := transport.Origin{Stamp: int64(event.stamp)}
-		binary.LittleEndian.PutUint64(from.Publisher[:], uint64(event.writer))
+		from := transport.Origin{Publisher: originOf(uint64(event.writer)), Stamp: int64(event.stamp)}
 		s.handler.Sample(C.GoBytes(unsafe.Pointer(event.data), C.int(event.size)), from)
 	}
+}
+
+// originOf names a writer by its instance handle, which is all that a sample tells of it.
+func originOf(handle uint64) (origin [16]byte) {
+	binary.LittleEndian.PutUint64(origin[:], handle)
+	return origin
 }

@@ -20,6 +20,8 @@ dds_entity_t wire_topic(dds_entity_t participant, const char *name, const char *
 dds_return_t wire_write(dds_entity_t writer, const struct ddsi_sertype *type,
                         const unsigned char *payload, size_t size, uint64_t client, int64_t sequence);
 const unsigned char *wire_bytes(const struct ddsi_serdata *sample, uint32_t *size);
+// Returns the sequence number that the writer gave a sample, or 0 if that is in this participant.
+uint64_t wire_number(const struct ddsi_serdata *sample);
 // Reads the request header. It returns false if the sample is too short to have one.
 bool wire_request_header(const struct ddsi_serdata *sample, uint64_t *client, int64_t *sequence);
 void wire_release(struct ddsi_serdata *sample);
@@ -41,7 +43,7 @@ typedef struct wire_event {
   uint32_t size;
   uint32_t lost; // samples overwritten just before this one
   uint32_t matched;
-  uint64_t writer, client;
+  uint64_t writer, number, client;
   int64_t stamp, sequence;
 } wire_event;
 
@@ -58,7 +60,7 @@ wire_port *wire_port_new(wire_inbox *inbox, uint64_t id, uint32_t depth, bool se
 void wire_port_free(wire_port *port);
 dds_entity_t wire_reader(wire_port *port, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos);
 dds_entity_t wire_writer(wire_port *port, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos);
-// Makes a reader of all publications on the graph. The port is only told that there is news.
-dds_entity_t wire_publications(wire_port *port, dds_entity_t participant);
+// Makes a reader of all writers on the graph, or else of all participants. The port is only told that there is news.
+dds_entity_t wire_graph_reader(wire_port *port, dds_entity_t participant, bool writers);
 
 #endif

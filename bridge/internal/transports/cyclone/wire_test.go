@@ -33,19 +33,6 @@ func until(t *testing.T, what string, done func() bool, nodes ...transport.Trans
 	}
 }
 
-const entitiesInfo = `Gid gid
-NodeEntitiesInfo[] nodes
-================================================================================
-MSG: rmw_dds_common/Gid
-uint8[%d] data
-================================================================================
-MSG: rmw_dds_common/NodeEntitiesInfo
-string<=256 namespace
-string<=256 name
-Gid[] readers
-Gid[] writers
-`
-
 func TestNodeAnnouncesItselfAsItsDistributionDoes(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -53,7 +40,7 @@ func TestNodeAnnouncesItselfAsItsDistributionDoes(t *testing.T) {
 		gidSize          int
 	}{{"humble", "", 24}, {"jazzy", "typehash=RIHS01_abc;", 16}} {
 		const name = "rmw_dds_common/msg/ParticipantEntitiesInfo"
-		typ := must(must(msgs.Builtin("").WithSchema(name, fmt.Sprintf(entitiesInfo, c.gidSize))).Message(name))
+		typ := must(must(msgs.Builtin("").WithSchema(name, fmt.Sprintf(cyclone.EntitiesInfoSchema, c.gidSize))).Message(name))
 		domain := reserve(t)
 		node, tool := open(t, domain, "brain", c.distro), open(t, domain, "tool", "")
 		info := typ.Zero()

@@ -16,8 +16,8 @@ type endpoint struct {
 	closed  bool
 }
 
-// receive subjects a message to its fate.
-func (e *endpoint) receive(kind Kind, payload []byte, handle func(payload []byte)) {
+// receive subjects a message to its fate. Its handler is told by how much it was delayed.
+func (e *endpoint) receive(kind Kind, payload []byte, handle func(payload []byte, delay time.Duration)) {
 	e.node.network.mu.Lock()
 	defer e.node.network.mu.Unlock()
 	f := e.node.network.fate(e.node, kind, e.name)
@@ -28,8 +28,9 @@ func (e *endpoint) receive(kind Kind, payload []byte, handle func(payload []byte
 		}
 		e.lastDue = due
 	}
+	delay := max(time.Until(due), 0)
 	for range f.copies {
-		e.node.schedule(delivery{due, e, func() { handle(bytes.Clone(payload)) }})
+		e.node.schedule(delivery{due, e, func() { handle(bytes.Clone(payload), delay) }})
 	}
 }
 
@@ -78,8 +79,17 @@ func (n *Node) Subscription(topic string, t transport.MessageType, qos transport
 	e := &endpoint{node: n, name: topic}
 	wrapped := transport.SubscriptionHandler{Matched: notice(e, h.Matched), Lost: notice(e, h.Lost)}
 	if h.Sample != nil {
+		var arrived time.Time
+		wrapped.Receipt = func(r transport.Receipt) { arrived = r.Arrived }
 		wrapped.Sample = func(payload []byte, from transport.Origin) {
-			e.receive(Sample, payload, func(payload []byte) { h.Sample(payload, from) })
+			arrived := arrived
+			e.receive(Sample, payload, func(payload []byte, delay time.Duration) {
+				// It gives no sequence number, because these faults are the network's and not the node's.
+				if h.Receipt != nil {
+					h.Receipt(transport.Receipt{Arrived: arrived.Add(delay)})
+				}
+				h.Sample(payload, from)
+			})
 		}
 	}
 	e.inner, err = n.inner.Subscription(topic, t, qos, wrapped)
@@ -89,7 +99,20 @@ func (n *Node) Subscription(topic string, t transport.MessageType, qos transport
 // WatchPublishers implements transport.Transport.
 func (n *Node) WatchPublishers(topic string, changed func([]transport.Peer)) (_ transport.Endpoint, err error) {
 	e := &endpoint{node: n, name: topic}
-	e.inner, err = n.inner.WatchPublishers(topic, notice(e, changed))
+	var known []transport.Peer
+	e.inner, err = n.inner.WatchPublishers(topic, func(peers []transport.Peer) {
+		n.network.mu.Lock()
+		defer n.network.mu.Unlock()
+		// A publisher's last samples come before its leaving, and later reports wait their turn.
+		if len(peers) < len(known) {
+			e.lastDue = n.afterSamples(topic)
+		}
+		if now := time.Now(); e.lastDue.Before(now) {
+			e.lastDue = now
+		}
+		known = peers
+		n.schedule(delivery{e.lastDue, e, func() { changed(peers) }})
+	})
 	return e, err
 }
 
@@ -101,7 +124,9 @@ func (n *Node) Server(service string, t transport.ServiceType, handle func(trans
 			payload = bytes.Clone(payload)
 			return n.send(func() error { return r.Reply(payload) })
 		}
-		e.receive(Request, r.Payload, func(payload []byte) { handle(transport.Request{Payload: payload, Reply: reply}) })
+		e.receive(Request, r.Payload, func(payload []byte, _ time.Duration) {
+			handle(transport.Request{Payload: payload, Reply: reply})
+		})
 	})
 	return e, err
 }
@@ -118,7 +143,7 @@ func (n *Node) Client(service string, t transport.ServiceType, h transport.Clien
 	wrapped := transport.ClientHandler{Ready: notice(c.endpoint, h.Ready)}
 	if h.Reply != nil {
 		wrapped.Reply = func(sequence int64, payload []byte) {
-			c.receive(Reply, payload, func(payload []byte) { h.Reply(sequence, payload) })
+			c.receive(Reply, payload, func(payload []byte, _ time.Duration) { h.Reply(sequence, payload) })
 		}
 	}
 	c.port, err = n.inner.Client(service, t, wrapped)

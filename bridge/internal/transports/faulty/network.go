@@ -65,12 +65,12 @@ type Network struct {
 // New returns a network that is sound until it is told otherwise.
 func New(seed uint64) *Network { return &Network{graph: memory.NewGraph(), seed: seed} }
 
-// Open adds a node. Its name is only for rules.
+// Open adds a node. Rules know it by its name, and the graph by that with a slash before it.
 func (w *Network) Open(name string) *Node {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.opened++
-	return &Node{network: w, name: name, inner: w.graph.Open(), random: rand.New(rand.NewPCG(w.seed, w.opened))}
+	return &Node{network: w, name: name, inner: w.graph.Open("/" + name), random: rand.New(rand.NewPCG(w.seed, w.opened))}
 }
 
 // SetChances replaces the random faults. The zero value ends them.

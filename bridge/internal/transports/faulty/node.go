@@ -109,6 +109,12 @@ func (n *Node) next(now time.Time) func() {
 	return nil
 }
 
+// Discovered implements transport.Graph.
+func (n *Node) Discovered() bool { return n.inner.Discovered() }
+
+// Describe implements transport.Graph.
+func (n *Node) Describe(id [16]byte) (origin [16]byte, node string) { return n.inner.Describe(id) }
+
 // Wake implements transport.Transport.
 func (n *Node) Wake() { n.inner.Wake() }
 
@@ -120,6 +126,17 @@ func (n *Node) Close() error {
 		return nil
 	}
 	return n.inner.Close()
+}
+
+// afterSamples is the first time from now at which no sample of a topic is on its way.
+func (n *Node) afterSamples(topic string) time.Time {
+	at := time.Now()
+	for _, d := range n.inbox {
+		if d.to.name == topic && d.due.After(at) {
+			at = d.due
+		}
+	}
+	return at
 }
 
 func (n *Node) schedule(d delivery) {

@@ -10,5 +10,5 @@ import (
 
 func TestContract(t *testing.T) {
 	graph := memory.NewGraph()
-	contract.Run(t, func(*testing.T, string) transport.Transport { return graph.Open() })
+	contract.Run(t, func(_ *testing.T, name string) transport.Transport { return graph.Open("/" + name) })
 }

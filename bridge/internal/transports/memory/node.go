@@ -7,6 +7,7 @@ package memory
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"sync"
 	"time"
@@ -21,6 +22,7 @@ type Graph struct {
 	services map[string]*service
 	serial   uint64 // orders events, and numbers publishers
 	stamp    int64
+	names    []string // of the nodes, by number
 }
 
 // NewGraph returns an empty graph.
@@ -28,9 +30,12 @@ func NewGraph() *Graph {
 	return &Graph{topics: map[string]*topic{}, services: map[string]*service{}}
 }
 
-// Open adds a node to the graph.
-func (g *Graph) Open() *Node {
-	return &Node{graph: g, wake: make(chan struct{}, 1)}
+// Open adds a node to the graph, under its full name.
+func (g *Graph) Open(name string) *Node {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.names = append(g.names, name)
+	return &Node{graph: g, number: uint64(len(g.names) - 1), wake: make(chan struct{}, 1)}
 }
 
 func (g *Graph) next() uint64 {
@@ -41,6 +46,7 @@ func (g *Graph) next() uint64 {
 // Node is a transport.Transport on a Graph. Unlike others, it may be closed from any goroutine.
 type Node struct {
 	graph     *Graph
+	number    uint64 // begins the IDs of its publishers
 	wake      chan struct{}
 	endpoints []*endpoint
 	waiting   []*endpoint // those with events
@@ -94,6 +100,16 @@ func (n *Node) take() []event {
 	n.waiting = n.waiting[:0]
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.order, b.order) })
 	return events
+}
+
+// Discovered implements transport.Graph.
+func (n *Node) Discovered() bool { return true }
+
+// Describe implements transport.Graph.
+func (n *Node) Describe(id [16]byte) (origin [16]byte, node string) {
+	n.graph.mu.Lock()
+	defer n.graph.mu.Unlock()
+	return id, n.graph.names[binary.BigEndian.Uint64(id[:])]
 }
 
 // Wake implements transport.Transport.

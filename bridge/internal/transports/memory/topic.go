@@ -15,8 +15,9 @@ type topic struct {
 }
 
 type sample struct {
-	payload []byte
-	from    transport.Origin
+	payload  []byte
+	from     transport.Origin
+	sequence uint64
 }
 
 type publisher struct {
@@ -24,6 +25,7 @@ type publisher struct {
 	topic   *topic
 	peer    transport.Peer
 	latched []sample
+	sent    uint64
 }
 
 type subscription struct {
@@ -52,6 +54,7 @@ func (n *Node) Publisher(name string, t transport.MessageType, qos transport.QoS
 	p.peer.QoS.Depth = 0
 	err := n.add(qos.Depth, func(e *endpoint) {
 		p.endpoint, p.topic = e, n.graph.topic(name)
+		binary.BigEndian.PutUint64(p.peer.ID[:8], n.number)
 		binary.BigEndian.PutUint64(p.peer.ID[8:], n.graph.next())
 		p.topic.publishers = append(p.topic.publishers, p)
 		p.topic.publishersChanged()
@@ -150,9 +153,16 @@ func (s *subscription) catchUp(t *topic) {
 }
 
 func (s *subscription) receive(m sample) {
-	if s.handler.Sample != nil {
-		s.deliver(func() { s.handler.Sample(bytes.Clone(m.payload), m.from) })
+	if s.handler.Sample == nil {
+		return
 	}
+	receipt := transport.Receipt{Sequence: m.sequence, Arrived: time.Now()}
+	s.deliver(func() {
+		if s.handler.Receipt != nil {
+			s.handler.Receipt(receipt)
+		}
+		s.handler.Sample(bytes.Clone(m.payload), m.from)
+	})
 }
 
 func (p *publisher) Publish(payload []byte) error {
@@ -164,7 +174,8 @@ func (p *publisher) Publish(payload []byte) error {
 	}
 	// Stamps must differ even where the clock stands still.
 	g.stamp = max(g.stamp+1, time.Now().UnixNano())
-	m := sample{bytes.Clone(payload), transport.Origin{Publisher: p.peer.ID, Stamp: g.stamp}}
+	p.sent++
+	m := sample{bytes.Clone(payload), transport.Origin{Publisher: p.peer.ID, Stamp: g.stamp}, p.sent}
 	if p.peer.QoS.TransientLocal {
 		p.latched = append(p.latched, m)
 		p.latched = p.latched[max(0, len(p.latched)-p.depth):]

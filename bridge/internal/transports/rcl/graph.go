@@ -7,7 +7,9 @@ import "C"
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"unsafe"
@@ -15,8 +17,16 @@ import (
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
+// unknownNode is what an RMW calls the node of an endpoint until that has announced it.
+const unknownNode = "_NODE_NAME_UNKNOWN_"
+
 // peers lists endpoints on the graph, in the order of their IDs.
 func (n *node) peers(topic string, publishers, rawName bool) ([]transport.Peer, error) {
+	return n.peersAndNodes(topic, publishers, rawName, nil)
+}
+
+// peersAndNodes also fills nodes, unless that is nil, with the names that are known.
+func (n *node) peersAndNodes(topic string, publishers, rawName bool, nodes map[[16]byte]string) ([]transport.Peer, error) {
 	name := C.CString(topic)
 	defer C.free(unsafe.Pointer(name))
 	var found C.rcl_topic_endpoint_info_array_t
@@ -28,6 +38,9 @@ func (n *node) peers(topic string, publishers, rawName bool) ([]transport.Peer, 
 	for _, info := range unsafe.Slice(found.info_array, found.size) {
 		// Humble pads the GUID to 24 bytes.
 		id := *(*[16]byte)(unsafe.Pointer(&info.endpoint_gid))
+		if node := C.GoString(info.node_name); nodes != nil && node != unknownNode {
+			nodes[id] = path.Join(C.GoString(info.node_namespace), node)
+		}
 		peers = append(peers, transport.Peer{
 			ID:   id,
 			Type: C.GoString(info.topic_type),
@@ -60,6 +73,8 @@ type watch struct {
 	changed func([]transport.Peer)
 
 	last             []transport.Peer
+	nodes            map[[16]byte]string
+	origins          map[[16]byte][16]byte
 	reported, closed bool
 }
 
@@ -81,12 +96,53 @@ func (w *watch) refresh() {
 		return
 	}
 	// A reading that fails is made again at the next recheck.
-	peers, err := w.node.peers(w.topic, true, false)
-	if err != nil || w.reported && slices.Equal(peers, w.last) {
+	nodes := map[[16]byte]string{}
+	peers, err := w.node.peersAndNodes(w.topic, true, false, nodes)
+	if err != nil {
 		return
 	}
+	w.nodes = nodes
+	if w.reported && slices.Equal(peers, w.last) {
+		return
+	}
+	// A publisher's last samples come before the news that it has left.
+	for _, e := range w.node.endpoints {
+		if s, ok := e.(*subscription); ok && s.topic == w.topic {
+			s.drain()
+		}
+	}
+	w.origins = map[[16]byte][16]byte{}
 	w.last, w.reported, w.node.handled = peers, true, true
-	w.changed(slices.Clone(peers))
+	if !w.closed {
+		w.changed(slices.Clone(peers))
+	}
+}
+
+// Discovered implements transport.Graph.
+func (n *node) Discovered() bool { return n.discovery.Over() }
+
+// Describe implements transport.Graph.
+func (n *node) Describe(id [16]byte) (origin [16]byte, name string) {
+	for _, e := range n.endpoints {
+		w, ok := e.(*watch)
+		if !ok || !slices.ContainsFunc(w.last, func(p transport.Peer) bool { return p.ID == id }) {
+			continue
+		}
+		if _, known := w.origins[id]; !known {
+			w.origins[id] = n.originOf(id)
+		}
+		return w.origins[id], w.nodes[id]
+	}
+	return origin, ""
+}
+
+// originOf gives the gid that a publisher's samples carry.
+func (n *node) originOf(id [16]byte) (origin [16]byte) {
+	if !isCyclone(n.rmw) {
+		return id
+	}
+	binary.NativeEndian.PutUint64(origin[:], uint64(C.shim_cyclone_handle(C.uint32_t(n.domain), (*C.uint8_t)(&id[0]))))
+	return origin
 }
 
 func (w *watch) Close() error {

@@ -18,6 +18,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/espalier-bt/espalier/bridge/internal/transports/discovery"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
@@ -27,6 +28,9 @@ const (
 	// closeWait bounds all of Close. Cyclone DDS lingers over each
 	// writer that a frozen peer has not acknowledged.
 	closeWait = time.Second
+	// rcl does not tell of a participant whose endpoints are still to come, so
+	// discovery gets longer than on Cyclone DDS itself.
+	answerTime, quietTime = 400 * time.Millisecond, 250 * time.Millisecond
 	// maxDomain is the last domain whose ports fit in 16 bits.
 	maxDomain = 232
 )
@@ -35,6 +39,7 @@ type node struct {
 	c      *C.shim_node
 	rmw    string
 	distro string
+	domain int
 
 	// These lists are replaced, never edited, as a handler may change them
 	// while Spin walks them.
@@ -42,8 +47,9 @@ type node struct {
 	inputs    []*input
 	handles   []*C.shim_input
 
-	ready   []C.uint8_t
-	recheck recheck
+	ready     []C.uint8_t
+	recheck   recheck
+	discovery discovery.Progress
 	// handled tells that a handler has run in this Spin.
 	handled bool
 
@@ -67,7 +73,10 @@ func Open(config transport.Config) (transport.Transport, error) {
 	name, namespace := C.CString(config.Name), C.CString(config.Namespace)
 	defer C.free(unsafe.Pointer(name))
 	defer C.free(unsafe.Pointer(namespace))
-	n := &node{c: allocate[C.shim_node](), rmw: C.GoString(C.rmw_get_implementation_identifier()), distro: config.Distro}
+	n := &node{
+		c: allocate[C.shim_node](), rmw: C.GoString(C.rmw_get_implementation_identifier()),
+		distro: config.Distro, domain: config.Domain, discovery: discovery.Progress{Least: answerTime, Quiet: quietTime},
+	}
 	err := withNetwork(n.rmw, config.Loopback, func() error {
 		return failure(C.shim_node_open(n.c, name, namespace, C.size_t(config.Domain)))
 	})

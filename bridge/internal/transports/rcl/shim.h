@@ -51,10 +51,11 @@ typedef struct {
   char *error;
   uint8_t *data;
   size_t size;
-  // A request or a reply has an id, and a sample a publisher and a stamp.
+  // A request or a reply has an id, and a sample a publisher, a stamp and perhaps a sequence number.
   rmw_request_id_t id;
   uint8_t publisher[16];
   int64_t stamp;
+  uint64_t sequence;
 } shim_taken;
 
 typedef struct {
@@ -86,6 +87,8 @@ shim_waited shim_wait(shim_node *n, shim_input **inputs, uint8_t *ready, size_t 
 // shim_peers lists a topic's publishers or subscriptions. With raw, the name is the middleware's own.
 char *shim_peers(shim_node *n, const char *topic, bool publishers, bool raw, rcl_topic_endpoint_info_array_t *peers);
 void shim_peers_free(rcl_topic_endpoint_info_array_t *peers);
+// shim_cyclone_handle returns Cyclone DDS's instance handle for a writer's GUID, or 0.
+uint64_t shim_cyclone_handle(uint32_t domain, const uint8_t *guid);
 
 char *shim_publisher_open(shim_node *n, rcl_publisher_t *p, const char *topic, void *support, shim_qos qos);
 char *shim_publisher_close(shim_node *n, rcl_publisher_t *p);

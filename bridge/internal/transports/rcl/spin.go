@@ -178,8 +178,12 @@ func (n *node) turn(wait time.Duration) error {
 	}
 	if waited.graph_changed {
 		n.recheck.restart()
+		n.discovery.News()
 	}
-	if n.recheck.due(time.Now()) {
+	now, wasOver := time.Now(), n.discovery.Over()
+	n.discovery.Advance(now, wait, func() bool { return false })
+	// The graph is read once more as discovery ends, in case a trigger was lost.
+	if n.recheck.due(now) || n.discovery.Over() != wasOver {
 		for _, e := range n.endpoints {
 			e.refresh()
 		}

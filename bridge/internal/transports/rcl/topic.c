@@ -65,11 +65,14 @@ size_t shim_lost(shim_input *in) {
 }
 
 shim_taken shim_take_sample(shim_node *n, shim_input *in) {
-  rmw_message_info_t info;
+  rmw_message_info_t info = {0};
   rcl_ret_t ret = rcl_take_serialized_message(&in->subscription, &n->buffer, &info, NULL);
   if (ret == RCL_RET_OK) {
     shim_taken taken = {.data = n->buffer.buffer, .size = n->buffer.buffer_length, .stamp = info.source_timestamp};
     memcpy(taken.publisher, info.publisher_gid.data, sizeof taken.publisher);
+    if (info.publication_sequence_number != RMW_MESSAGE_INFO_SEQUENCE_NUMBER_UNSUPPORTED) {
+      taken.sequence = info.publication_sequence_number;
+    }
     return taken;
   }
   return (shim_taken){.error = ret == RCL_RET_SUBSCRIPTION_TAKE_FAILED ? NULL : shim_check(ret)};

@@ -114,6 +114,7 @@ func (p *publisher) Close() error {
 
 type subscription struct {
 	input
+	topic      string
 	handler    transport.SubscriptionHandler
 	publishers int
 }
@@ -125,14 +126,16 @@ func (n *node) Subscription(topic string, t transport.MessageType, qos transport
 	if h.Lost != nil {
 		qos.Depth = depth + lossHeadroom
 	}
+	// The middleware's event counts gaps in the sequence numbers.
+	countGaps := h.Lost != nil && h.Receipt == nil
 	err := n.openTopic(topic, t, func(name *C.char, support unsafe.Pointer) *C.char {
-		return C.shim_subscription_open(n.c, c, name, support, cQoS(qos), h.Lost != nil)
+		return C.shim_subscription_open(n.c, c, name, support, cQoS(qos), C.bool(countGaps))
 	})
 	if err != nil {
 		C.free(unsafe.Pointer(c))
 		return nil, fmt.Errorf("subscription to %s: %w", topic, err)
 	}
-	s := &subscription{handler: h}
+	s := &subscription{topic: topic, handler: h}
 	s.input = input{node: n, c: c, deliver: s.sample, depth: depth, lost: h.Lost}
 	n.attach(&s.input)
 	n.add(s)
@@ -145,8 +148,12 @@ func (s *subscription) sample(a arrival) {
 		s.matched(max(int(C.shim_publishers(s.c)), 1))
 		s.node.recheck.restart()
 	}
+	if s.c != nil && s.handler.Receipt != nil {
+		s.handler.Receipt(transport.Receipt{Sequence: uint64(a.about.sequence)})
+	}
 	if s.c != nil && s.handler.Sample != nil {
-		s.handler.Sample(a.payload, transport.Origin{Publisher: *(*[16]byte)(unsafe.Pointer(&a.about.publisher)), Stamp: int64(a.about.stamp)})
+		publisher := *(*[16]byte)(unsafe.Pointer(&a.about.publisher))
+		s.handler.Sample(a.payload, transport.Origin{Publisher: publisher, Stamp: int64(a.about.stamp)})
 	}
 }
 

@@ -29,7 +29,7 @@ func (m *Machine) Get(key string) Value {
 func (m *Machine) Set(key string, v Value) error {
 	entry, err := m.reserve(0, key)
 	if err == nil {
-		err = m.env.Entries[entry].Store(v)
+		err = m.env.Entries[entry].Store(v, m.env.Reading)
 	}
 	if err != nil {
 		return fmt.Errorf("writing {%s}: %w", key, err)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/espalier-bt/espalier/executive/internal/script"
+	"github.com/espalier-bt/espalier/executive/internal/value"
 	"github.com/espalier-bt/espalier/executive/internal/xmltree"
 )
 
@@ -21,6 +22,9 @@ type CompileOptions struct {
 	UnknownHint string
 	// StandIns lets a tree with unregistered nodes compile, to be looked at. Ticking a stand-in is a fault.
 	StandIns StandIns
+	// StrictNumbers makes text a number only if all of it is one. By default ports
+	// and scripts take the number that it starts with, as BehaviorTree.CPP does, so 0,8 is 0.
+	StrictNumbers bool
 }
 
 // StandIns says which unregistered nodes may be stood in for.
@@ -45,9 +49,13 @@ func Compile(doc *Document, registry *Registry, options CompileOptions) (*Progra
 		sizes:    map[string]treeSize{},
 		expanded: map[*xmltree.Element]bool{},
 		subtree:  subtreeDefinition(),
+		literals: map[int32]subtreeLiteral{},
 		places:   1,
 	}
 	c.builder.compiler = c
+	if options.StrictNumbers {
+		c.program.reading = value.Strict
+	}
 	for _, warning := range doc.warnings {
 		c.add(warning)
 	}
@@ -83,6 +91,8 @@ type compiler struct {
 	recursive map[*xmltree.Element]bool
 	// expanded holds the trees that have been compiled at least once.
 	expanded map[*xmltree.Element]bool
+	// literals says where subtrees' entries got their first values.
+	literals map[int32]subtreeLiteral
 	terms    int
 	places   int32
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/espalier-bt/espalier/executive/internal/script"
 	"github.com/espalier-bt/espalier/executive/internal/value"
@@ -43,6 +44,12 @@ func (b *Builder) Expression(source string, isField func(name string) bool) (*Ex
 		e.bindings[i] = script.Binding{Entry: key.entry}
 		if !key.isEntry {
 			e.bindings[i] = script.Binding{Entry: script.InConstant, Constant: key.literal}
+		}
+		if text, isText := key.literal.Text(); isText && b.reading() == value.Strict {
+			// Spaces around a number change nothing.
+			if number := value.Infer(strings.TrimSpace(text)); number.IsNumber() {
+				e.bindings[i].Constant = number
+			}
 		}
 	}
 	return e, nil
@@ -94,6 +101,20 @@ func (e *Expression) run(c *Context, record Record) (Value, error) {
 // Truth is Eval for a condition. Anything but a truth is an error, NaN included.
 func (e *Expression) Truth(c *Context, record Record) (bool, error) {
 	v, err := e.run(c, record)
+	return asTruth(c, v, err)
+}
+
+// Guard is Truth for a condition that must not rest on what was not measured. It is also
+// an error to read a field that is NaN, or to compare with NaN, other than an array's items.
+func (e *Expression) Guard(c *Context, record Record) (bool, error) {
+	if c.machine.probe != nil {
+		return e.Truth(c, record)
+	}
+	v, err := e.code.RunGuard(&c.machine.env, e.bindings, record)
+	return asTruth(c, v, err)
+}
+
+func asTruth(c *Context, v Value, err error) (bool, error) {
 	if err != nil {
 		return false, err
 	}

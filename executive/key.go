@@ -79,7 +79,7 @@ func (k Key) Set(c *Context, v Value) {
 	if probe := c.machine.probe; probe != nil {
 		v = probe.written(c, k, v)
 	}
-	if err := c.machine.env.Entries[k.entry].Store(v); err != nil {
+	if err := c.machine.env.Entries[k.entry].Store(v, c.machine.env.Reading); err != nil {
 		c.Fault(fmt.Errorf("writing {%s}: %w", k.name, err))
 	}
 }

@@ -31,7 +31,7 @@ func Load(path string, options LoadOptions) (*Document, error) {
 		options.ReadFile = readBounded
 	}
 	if options.FindPackage == nil {
-		options.FindPackage = findAmentPackage
+		options.FindPackage = PackagesUnder(filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")))
 	}
 	l := &loader{options: options, loaded: map[string]bool{}, doc: &Document{
 		trees:  map[string]*xmltree.Element{},
@@ -68,14 +68,17 @@ func readBounded(path string) ([]byte, error) {
 	return data, errors.Join(err, file.Close())
 }
 
-func findAmentPackage(name string) (string, error) {
-	for _, prefix := range filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")) {
-		share := filepath.Join(prefix, "share", name)
-		if info, err := os.Stat(share); prefix != "" && err == nil && info.IsDir() {
-			return share, nil
+// PackagesUnder makes a LoadOptions.FindPackage that looks under these install prefixes, in order.
+func PackagesUnder(prefixes []string) func(name string) (string, error) {
+	return func(name string) (string, error) {
+		for _, prefix := range prefixes {
+			share := filepath.Join(prefix, "share", name)
+			if info, err := os.Stat(share); prefix != "" && err == nil && info.IsDir() {
+				return share, nil
+			}
 		}
+		return "", errors.New("it is not under AMENT_PREFIX_PATH")
 	}
-	return "", errors.New("it is not under AMENT_PREFIX_PATH")
 }
 
 type loader struct {

@@ -58,7 +58,7 @@ func (p *Program) NewMachine(host any) *Machine {
 		program: p, host: host,
 		contexts: make([]Context, len(p.nodes)),
 		state:    unsafe.Slice((*byte)(base), p.stateBytes),
-		env:      script.Env{Entries: slices.Clone(p.entries)},
+		env:      script.Env{Entries: slices.Clone(p.entries), Reading: p.reading},
 		slots:    make([]Value, p.slots),
 		seen:     make([]uint64, len(p.watches)),
 		timers:   make([]timer, len(p.timers)),

@@ -69,6 +69,7 @@ func bindInput[T PortType](b *Builder, port Port, fallback T) InPort[T] {
 	if name, ok := xmltree.KeyIn(port.Name, a.Value); ok {
 		key := b.typedEntry(name, port.Type)
 		in.key = &key
+		b.checkFirstValue(a, key, port.Type)
 	} else {
 		in.literal = fromValue[T](b.parseLiteral(a, port.Type))
 	}
@@ -76,10 +77,14 @@ func bindInput[T PortType](b *Builder, port Port, fallback T) InPort[T] {
 }
 
 func (b *Builder) parseLiteral(a *xmltree.Attribute, t Type) Value {
-	v, err := t.Convert(String(a.Value))
+	v, err := b.Convert(t, String(a.Value))
 	if err != nil {
-		b.reportAt(a, false, "to read a blackboard entry, write {key}", "port %q of %s: %v", a.Name, b.ID(), err)
-	} else if t == TypeInt || t == TypeUnsigned || t == TypeFloat {
+		cause, hint := explain(err, "write it as the port expects")
+		if !value.IsMistypedNumber(String(a.Value)) {
+			hint = "to read a blackboard entry, write {key}"
+		}
+		b.reportAt(a, false, hint, "port %q of %s: %s", a.Name, b.ID(), cause)
+	} else if b.reading() == value.Lenient && (t == TypeInt || t == TypeUnsigned || t == TypeFloat) {
 		read, _ := v.Float()
 		if written, ok := ParseNumber(strings.Trim(a.Value, " +\t\n")); !ok || written != read && !math.IsNaN(read) {
 			b.reportAt(a, true, "write just the number", "port %q of %s: %q is read as %v", a.Name, b.ID(), a.Value, v)
@@ -133,7 +138,7 @@ func (p *InPort[T]) Lookup(c *Context) (T, error) {
 	if v.IsNone() {
 		return p.literal, (*emptyEntry)(p.key)
 	}
-	v, err := p.kind.Convert(v)
+	v, err := c.Convert(p.kind, v)
 	if err != nil {
 		return p.literal, fmt.Errorf("reading {%s}: %w", p.key.name, err)
 	}

@@ -22,6 +22,7 @@ type Program struct {
 	nodes    []node
 	scopes   []scope
 	warnings Diagnostics
+	reading  value.Reading
 
 	// What a new machine starts with.
 	entries    []value.Entry

@@ -70,6 +70,7 @@ func (b *Builder) compileScript(a *xmltree.Attribute, isCondition bool) *Script 
 	for i, name := range code.Names {
 		s.bindings[i].Entry = b.Entry(name).entry
 	}
+	b.checkNumbers(a, s)
 	return s
 }
 

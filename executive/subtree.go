@@ -117,16 +117,20 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 	index := int32(len(p.scopes))
 	p.scopes = append(p.scopes, scope{owner: owner, parent: parent})
 	s := &p.scopes[index]
-	connect := func(port, text string) {
-		key, remapped := xmltree.KeyIn(port, text)
+	connect := func(a xmltree.Attribute) {
+		key, remapped := xmltree.KeyIn(a.Name, a.Value)
 		if !remapped {
-			p.addEntry(address{index, port}, initialEntry(value.Infer(text)))
+			first := value.Infer(a.Value)
+			entry := p.addEntry(address{index, a.Name}, initialEntry(first))
+			if p.reading == value.Strict && value.IsMistypedNumber(first) {
+				c.literals[entry] = subtreeLiteral{a, e.File}
+			}
 			return
 		}
 		if s.remaps == nil {
 			s.remaps = map[string]string{}
 		}
-		s.remaps[port] = key
+		s.remaps[a.Name] = key
 	}
 	for _, a := range e.Attributes {
 		if a.Name == "_autoremap" {
@@ -136,7 +140,7 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 			}
 			s.autoremap, _ = value.Truth(on)
 		} else if xmltree.IsPortName(a.Name) {
-			connect(a.Name, a.Value)
+			connect(a)
 		}
 	}
 	if model := c.doc.models[e.Get("ID")]; model.Kind == SubTree && !s.autoremap {
@@ -144,7 +148,7 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 			switch {
 			case e.Find(port.Name) != nil:
 			case port.Default != "":
-				connect(port.Name, port.Default)
+				connect(xmltree.Attribute{Name: port.Name, Value: port.Default, Position: e.Position})
 			case port.Direction&Input != 0:
 				c.errorf(e, "add "+port.Name+`="{key}", or give the port a default in TreeNodesModel`, "the subtree %q needs its port %q", model.ID, port.Name)
 			}

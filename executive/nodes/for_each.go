@@ -42,7 +42,7 @@ func buildForEach(b *bt.Builder) bt.Behavior[int64] {
 		// Splitting at each item would take quadratic time.
 		given := items.Get(c)
 		if !given.Equal(source.Get(c)) {
-			list, err := splitQueue(given, bt.TypeAny)
+			list, err := splitQueue(given, bt.TypeAny, c)
 			if err != nil {
 				return c.Fault(fmt.Errorf("its items: %w", err))
 			}

@@ -37,7 +37,7 @@ func buildLoop[T bt.PortType](itemType bt.Type) func(*bt.Builder) bt.Behavior[in
 				if !ok || int(*taken) == items.Len() {
 					return ifEmpty.Get(c)
 				}
-				v, err := itemType.Convert(items.Index(int(*taken)))
+				v, err := c.Convert(itemType, items.Index(int(*taken)))
 				if err != nil {
 					c.Fault(fmt.Errorf("in the queue: %w", err))
 				}
@@ -72,14 +72,14 @@ func queuePort(b *bt.Builder, itemType bt.Type) func(*bt.Context) bt.Value {
 	key, isKey := port.Key()
 	if !isKey {
 		literal, _ := port.Literal()
-		list, err := splitQueue(literal, itemType)
+		list, err := splitQueue(literal, itemType, b)
 		if err != nil {
 			b.Errorf("separate the items with ;", "the queue of %s: %v", b.ID(), err)
 		}
 		return func(*bt.Context) bt.Value { return list }
 	}
 	return func(c *bt.Context) bt.Value {
-		list, err := splitQueue(key.Get(c), itemType)
+		list, err := splitQueue(key.Get(c), itemType, c)
 		if err != nil {
 			c.Fault(fmt.Errorf("the queue {%s}: %w", key.Name(), err))
 		}
@@ -87,7 +87,12 @@ func queuePort(b *bt.Builder, itemType bt.Type) func(*bt.Context) bt.Value {
 	}
 }
 
-func splitQueue(queue bt.Value, itemType bt.Type) (bt.Value, error) {
+// converter is a Builder or a Context, which know how the tree reads numbers.
+type converter interface {
+	Convert(t bt.Type, v bt.Value) (bt.Value, error)
+}
+
+func splitQueue(queue bt.Value, itemType bt.Type, tree converter) (bt.Value, error) {
 	if queue.IsNone() || queue.Kind() == bt.KindList {
 		return queue, nil
 	}
@@ -99,7 +104,7 @@ func splitQueue(queue bt.Value, itemType bt.Type) (bt.Value, error) {
 	for text != "" {
 		var part string
 		part, text, _ = strings.Cut(text, ";")
-		item, err := itemType.Convert(bt.String(part))
+		item, err := tree.Convert(itemType, bt.String(part))
 		if err != nil {
 			return queue, err
 		}

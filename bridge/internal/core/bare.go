@@ -19,6 +19,7 @@ func newPlan(m *mission.Mission, options Options) *Plan {
 // Bare is a plan with Nav2's nodes and no bindings, for looking at trees that have no mission.
 func Bare(options Options) *Plan {
 	p := newPlan(mission.Blank(options.Options), options)
+	p.bare = true
 	nav2.Register(p.registry, navLinker{p})
 	return p
 }

@@ -39,6 +39,8 @@ type Plan struct {
 	feed Feed
 	// untyped is set if a binding is too faulty to make its leaves.
 	untyped bool
+	// bare is set if there is no mission. Trees then read numbers as BehaviorTree.CPP does.
+	bare bool
 }
 
 // Tree is one compiled tree of a plan.
@@ -96,7 +98,7 @@ func Load(path string, options Options) (*Plan, error) {
 	problems = append(problems, p.registerBindings()...)
 	nav2.Register(p.registry, navLinker{p})
 	var err error
-	if p.Document, err = executive.Load(m.Tree.Value, executive.LoadOptions{ReadFile: options.ReadFile, FindPackage: options.FindPackage}); err != nil {
+	if p.Document, err = executive.Load(m.Tree.Value, options.ForTrees()); err != nil {
 		return nil, append(problems, blameUnreadable(err, m.Tree)...)
 	}
 	if _, hasMain := p.mainTree(); hasMain {
@@ -143,14 +145,14 @@ func (p *Plan) compile(id string, isMain bool, standIns executive.StandIns) (*Tr
 	tree := &Tree{Leaves: map[executive.NodeID]Leaf{}, byTopic: map[int][]*condition{}, conditionAt: map[executive.NodeID]*condition{}}
 	p.building = tree
 	program, err := executive.Compile(p.Document, p.registry, executive.CompileOptions{
-		Tree: id, Blackboard: p.Mission.Blackboard, StandIns: standIns,
+		Tree: id, Blackboard: p.Mission.Blackboard, StandIns: standIns, StrictNumbers: !p.bare,
 		UnknownHint: "bind it under conditions, actions, services or publishers in " + p.Mission.Path,
 	})
 	p.building = nil
 	if err != nil {
 		return tree, append(tree.problems, diagnostics(err)...)
 	}
-	tree.Program, tree.Nodes, tree.Warnings = program, program.Nodes(), program.Warnings()
+	tree.Program, tree.Nodes, tree.Warnings = program, program.Nodes(), append(tree.Warnings, program.Warnings()...)
 	tree.checkKeys(p.Mission)
 	tree.checkUnknowns()
 	tree.findLaterParts()

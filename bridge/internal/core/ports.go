@@ -9,6 +9,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -130,7 +131,8 @@ func (o outputs) write(c *executive.Context, m *msgs.Message) {
 	}
 }
 
-// bindExpression compiles an expression over a message's fields. It gives nil for an absent or faulty one.
+// bindExpression compiles a condition over a message's fields, and refuses one that could never
+// be evaluated for that type. It gives nil for one that is absent or does not parse.
 func (t *Tree) bindExpression(b *executive.Builder, source mission.Text, of *msgs.Type) *executive.Expression {
 	if source.Value == "" {
 		return nil
@@ -141,20 +143,12 @@ func (t *Tree) bindExpression(b *executive.Builder, source mission.Text, of *msg
 		b.Attributes()
 		return nil
 	}
-	for _, path := range expression.Fields() {
-		if values.IsCoordinate(of, path) {
-			continue
-		}
-		field := values.Whole(of)
-		for name := range strings.SplitSeq(path, ".") {
-			if field.Shape != msgs.Scalar {
-				field = field.Element()
-			}
-			if field, err = values.Member(field, name, nil); err != nil {
-				cause, hint := mission.Explain(err)
-				t.problem(source.At, hint, "%s", cause)
-				break
-			}
+	for _, found := range b.CheckCondition(expression, values.ShapeOf(of)) {
+		problem := yamlfile.Problem(source.At, found.Hint, "%s", found.Message)
+		if problem.Warning = found.Warning; !found.Warning {
+			t.problems = append(t.problems, problem)
+		} else if !slices.Contains(t.Warnings, problem) {
+			t.Warnings = append(t.Warnings, problem)
 		}
 	}
 	for _, name := range expression.Names() {

@@ -22,10 +22,18 @@ type Options struct {
 	AmentPrefixes []string
 	// Definitions holds texts of interfaces by full name, as a bag embeds them. They come before all others.
 	Definitions map[string]string
-	// FindPackage, if set, gives the folder for an <include ros_pkg>.
+	// FindPackage gives the folder for an <include ros_pkg>. By default it is under AmentPrefixes.
 	FindPackage func(name string) (string, error)
 	// ReadFile replaces the disk, as for embedded or recorded missions.
 	ReadFile func(path string) ([]byte, error)
+}
+
+// ForTrees says where the mission's tree files come from.
+func (o Options) ForTrees() executive.LoadOptions {
+	if o.FindPackage == nil {
+		o.FindPackage = executive.PackagesUnder(o.AmentPrefixes)
+	}
+	return executive.LoadOptions{ReadFile: o.ReadFile, FindPackage: o.FindPackage}
 }
 
 // Read reads a mission. Unless the file cannot be parsed at all it returns the

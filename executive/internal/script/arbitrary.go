@@ -17,7 +17,8 @@ func (s *Script) RunOverArbitrary(env *Env, bindings []Binding) (result value.Va
 			return value.Value{}, env.err
 		}
 	}
-	return detach(result), nil
+	result = env.detach(result)
+	return result, env.err
 }
 
 func (env *Env) evalOverArbitrary(e *expr) value.Value {

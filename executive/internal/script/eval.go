@@ -1,7 +1,9 @@
 package script
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/espalier-bt/espalier/executive/internal/value"
 )
@@ -23,7 +25,7 @@ func (env *Env) eval(e *expr) value.Value {
 	case opName:
 		return env.read(e)
 	case opField:
-		return env.field(e)
+		return env.measured(e, env.fieldOf(e, env.eval(e.left)))
 	case opIndex:
 		return env.index(e)
 	case opSlice:
@@ -46,6 +48,29 @@ func (env *Env) eval(e *expr) value.Value {
 	return env.arithmetic(e, e.op, env.eval(e.left), env.eval(e.right))
 }
 
+// apply is eval for an operator or a fold whose operands are at hand.
+func (env *Env) apply(e *expr, a, b value.Value) value.Value {
+	switch {
+	case e.op == opCall:
+		return env.fold(e, a, b)
+	case e.op == opNegate:
+		return env.prefix(e, a)
+	case e.op == opAnd || e.op == opOr:
+		return env.logic(e, a, b)
+	case isComparison(e.op):
+		return env.compare(e, a, b)
+	}
+	return env.arithmetic(e, e.op, a, b)
+}
+
+// measured keeps a guard from reading a field that is NaN, which is how ROS says "not measured".
+func (env *Env) measured(field *expr, v value.Value) value.Value {
+	if env.guard && isNaN(v) {
+		return env.fail("%s is NaN", cmp.Or(field.path(), field.text))
+	}
+	return v
+}
+
 func (env *Env) read(e *expr) value.Value {
 	binding := &env.bindings[e.name]
 	switch binding.Entry {
@@ -54,7 +79,7 @@ func (env *Env) read(e *expr) value.Value {
 	case InRecord:
 		if env.record != nil {
 			if v, ok := env.record.Field(e.text); ok {
-				return v
+				return env.measured(e, v)
 			}
 		}
 		return env.fail("there is no field %q", e.text)
@@ -66,8 +91,15 @@ func (env *Env) read(e *expr) value.Value {
 	return entry.Value
 }
 
-func (env *Env) field(e *expr) value.Value {
-	owner := env.eval(e.left)
+// fieldOf gives a record's field, and for a list the list of that field.
+func (env *Env) fieldOf(e *expr, owner value.Value) value.Value {
+	if list, isList := owner.List(); isList {
+		fields := env.newView(list.Len(), true)
+		for i := range fields.length {
+			fields.values = append(fields.values, env.fieldOf(e, list.Index(i)))
+		}
+		return value.OfList(fields)
+	}
 	record, ok := owner.Record()
 	if !ok {
 		return env.fail("cannot read the field %q of %v", e.text, owner.Kind())
@@ -80,15 +112,22 @@ func (env *Env) field(e *expr) value.Value {
 }
 
 func (env *Env) choose(e *expr) value.Value {
-	condition := env.eval(e.left)
-	x, ok := value.Comparand(condition)
+	first := env.decides(env.eval(e.left))
 	switch {
-	case !ok:
-		return env.fail("%v before ? is not a number", condition)
-	case x != 0:
+	case env.err != nil:
+		return value.Value{}
+	case first:
 		return env.eval(e.rest[0])
 	}
 	return env.eval(e.rest[1])
+}
+
+func (env *Env) decides(condition value.Value) bool {
+	x, ok := env.Reading.Comparand(condition)
+	if !ok || env.guard && math.IsNaN(x) {
+		env.fail("%v before ? is not a number", condition)
+	}
+	return x != 0
 }
 
 func (env *Env) assign(e *expr) value.Value {
@@ -105,13 +144,13 @@ func (env *Env) assign(e *expr) value.Value {
 	if e.update != 0 {
 		v = env.arithmetic(e, e.update, entry.Value, v)
 	}
+	if env.err == nil && env.used > 0 {
+		v = env.detach(v)
+	}
 	if env.err != nil || v.IsNone() {
 		return env.fail("the right of %s has no value", e.text)
 	}
-	if env.used > 0 {
-		v = detach(v)
-	}
-	if err := entry.Assign(v); err != nil {
+	if err := entry.Assign(v, env.Reading); err != nil {
 		return env.fail("cannot write %q: %w", e.left.text, err)
 	}
 	return entry.Value

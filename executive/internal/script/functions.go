@@ -3,97 +3,164 @@ package script
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/espalier-bt/espalier/executive/internal/value"
 )
 
-// checkCall says what is wrong with a call, if anything.
-func checkCall(name string, arguments int) string {
-	switch name {
-	case "min", "max":
-	case "len", "any", "all", "abs":
-		if arguments != 1 {
-			return name + " takes one argument"
+// function is a row of the table of functions. It has either fold or call.
+//
+// The type check learns what a function takes and gives by running it on the
+// number 1, the text '1' and lists of those, so it must not refuse them for their value.
+type function struct {
+	name string
+	// least and most bound the number of arguments.
+	least, most int
+	// fold takes in one number after another, starting from 0. Lists go through it item by item.
+	fold func(sofar, x float64) float64
+	// call takes the arguments whole, and gives no list.
+	call func(env *Env, name string, arguments []value.Value) value.Value
+}
+
+// functions is all that the parser, the evaluator and the type check know of functions.
+var functions = []function{
+	{name: "len", least: 1, most: 1, call: length},
+	{name: "min", least: 1, most: math.MaxInt, call: extreme(math.Min)},
+	{name: "max", least: 1, most: math.MaxInt, call: extreme(math.Max)},
+	{name: "any", least: 1, most: 1, call: quantifier(true)},
+	{name: "all", least: 1, most: 1, call: quantifier(false)},
+	{name: "abs", least: 1, most: 1, fold: func(_, x float64) float64 { return math.Abs(x) }},
+	{name: "hypot", least: 2, most: math.MaxInt, fold: math.Hypot},
+}
+
+func findFunction(name string, arguments int) (*function, error) {
+	var names []string
+	for i := range functions {
+		switch f := &functions[i]; {
+		case f.name != name:
+			names = append(names, f.name)
+		case arguments < f.least:
+			return nil, fmt.Errorf("%s takes at least %s", name, countArguments(f.least))
+		case arguments > f.most:
+			return nil, fmt.Errorf("%s takes at most %s", name, countArguments(f.most))
+		default:
+			return f, nil
 		}
-	case "hypot":
-		if arguments < 2 {
-			return "hypot takes two or more arguments"
-		}
-	default:
-		return fmt.Sprintf("there is no function %q, only len, min, max, any, all, abs and hypot", name)
 	}
-	return ""
+	return nil, fmt.Errorf("there is no function %q, only %s", name, strings.Join(names, ", "))
+}
+
+func countArguments(n int) string {
+	if n == 1 {
+		return "one argument"
+	}
+	return fmt.Sprint(n, " arguments")
 }
 
 func (env *Env) call(e *expr) value.Value {
-	switch e.text {
-	case "len":
-		v := env.eval(e.rest[0])
-		if text, ok := v.Text(); ok {
-			return value.Int(int64(len(text)))
-		}
-		if list, ok := v.List(); ok {
-			return value.Int(int64(list.Len()))
-		}
-		return env.fail("len needs a list or a string, not %v", v.Kind())
-	case "abs":
-		return value.Float(math.Abs(env.number(e, env.eval(e.rest[0]))))
-	case "hypot":
-		length := 0.0
-		for _, argument := range e.rest {
-			length = math.Hypot(length, env.number(e, env.eval(argument)))
-		}
-		return value.Float(length)
-	case "any", "all":
-		return env.quantify(e, e.text == "any")
+	first := len(env.arguments)
+	for _, argument := range e.rest {
+		v := env.eval(argument)
+		env.arguments = append(env.arguments, v)
 	}
-	return env.extreme(e, e.text == "min")
+	result := env.callWith(e, env.arguments[first:])
+	env.arguments = env.arguments[:first]
+	return result
 }
 
-func (env *Env) number(call *expr, v value.Value) float64 {
+func (env *Env) callWith(e *expr, arguments []value.Value) value.Value {
+	if e.function.call != nil {
+		return e.function.call(env, e.text, arguments)
+	}
+	result := value.Float(0)
+	for _, argument := range arguments {
+		result = env.fold(e, result, argument)
+	}
+	return result
+}
+
+func (env *Env) fold(e *expr, sofar, v value.Value) value.Value {
+	if eitherIsList(sofar, v) {
+		return env.itemByItem(e, sofar, v)
+	}
+	return value.Float(e.function.fold(env.number(e.text, sofar), env.number(e.text, v)))
+}
+
+func (env *Env) number(function string, v value.Value) float64 {
 	x, ok := v.Float()
 	if !ok {
-		env.fail("%s needs numbers, not %v", call.text, v.Kind())
+		env.fail("%s needs numbers, not %v", function, v.Kind())
 	}
 	return x
 }
 
-// quantify looks for one item with the decisive truth.
-func (env *Env) quantify(e *expr, decisive bool) value.Value {
-	list := env.list(e.rest[0], e.text)
-	for i := range list.Len() {
-		held, ok := value.Truth(list.Index(i))
-		if !ok {
-			return env.fail("%s needs truths, not %v", e.text, list.Index(i))
-		}
-		if held == decisive {
-			return truth(decisive)
-		}
+func length(env *Env, name string, arguments []value.Value) value.Value {
+	if text, ok := arguments[0].Text(); ok {
+		return value.Int(int64(len(text)))
 	}
-	return truth(!decisive)
+	if list, ok := arguments[0].List(); ok {
+		return value.Int(int64(list.Len()))
+	}
+	return env.fail("%s needs a list or a string, not %v", name, arguments[0].Kind())
 }
 
-// extreme is min or max over numbers and lists. It passes over NaN.
-func (env *Env) extreme(e *expr, least bool) value.Value {
-	best := math.NaN()
-	consider := func(v value.Value) {
-		if x := env.number(e, v); math.IsNaN(best) || least && x < best || !least && x > best {
-			best = x
+// quantifier makes any or all, which look for one item with the decisive truth.
+func quantifier(decisive bool) func(*Env, string, []value.Value) value.Value {
+	return func(env *Env, name string, arguments []value.Value) value.Value {
+		list := env.list(arguments[0], name)
+		var unknown value.Value
+		empty, decided := true, false
+		eachItem(list, func(it item) bool {
+			empty = false
+			held, ok := value.Truth(it.Value)
+			switch {
+			case it.doubt == isUnknown:
+				unknown = it.Value
+			case !ok:
+				env.fail("%s needs truths, not %v", name, it.Value)
+			default:
+				decided = held == decisive
+			}
+			return !decided && env.err == nil
+		})
+		switch {
+		case decided:
+			return truth(decisive)
+		case !unknown.IsNone():
+			return env.failOnItem(unknown)
+		case empty && !decisive && isDerived(list):
+			return env.fail("%s has no item to judge (if an empty list is fine, write !any of the opposite)", name)
 		}
+		return truth(!decisive)
 	}
-	for _, argument := range e.rest {
-		v := env.eval(argument)
-		list, isList := v.List()
-		if !isList {
-			consider(v)
-			continue
+}
+
+// extreme makes min or max, over numbers and lists. They pass over NaN, except in a derived list.
+func extreme(better func(x, y float64) float64) func(*Env, string, []value.Value) value.Value {
+	return func(env *Env, name string, arguments []value.Value) value.Value {
+		best := math.NaN()
+		consider := func(it item) bool {
+			if it.doubt == isUnknown {
+				env.failOnItem(it.Value)
+			}
+			switch x := env.number(name, it.Value); {
+			case math.IsNaN(best):
+				best = x
+			case !math.IsNaN(x):
+				best = better(best, x)
+			}
+			return env.err == nil
 		}
-		for i := range list.Len() {
-			consider(list.Index(i))
+		for _, argument := range arguments {
+			if list, isList := argument.List(); isList {
+				eachItem(list, consider)
+			} else {
+				consider(item{Value: argument})
+			}
 		}
+		if math.IsNaN(best) {
+			return env.fail("%s has no number to choose from", name)
+		}
+		return value.Float(best)
 	}
-	if math.IsNaN(best) {
-		return env.fail("%s has no number to choose from", e.text)
-	}
-	return value.Float(best)
 }

@@ -19,6 +19,9 @@ func (env *Env) refuse(e *expr, a, b value.Value) value.Value {
 func (env *Env) prefix(e *expr, v value.Value) value.Value {
 	x, ok := value.Exact(v)
 	switch {
+	case v.Kind() == value.KindList && e.op != opComplement:
+		return env.itemByItem(e, v, value.Value{})
+	case env.guard && math.IsNaN(x):
 	case ok && e.op == opNegate:
 		return value.Float(-x)
 	case ok && e.op == opNot:
@@ -33,7 +36,9 @@ func (env *Env) logic(e *expr, a, b value.Value) value.Value {
 	p, okA := value.Truth(a)
 	q, okB := value.Truth(b)
 	switch {
-	case !okA || !okB:
+	case eitherIsList(a, b):
+		return env.itemByItem(e, a, b)
+	case !okA || !okB || env.guard && (isNaN(a) || isNaN(b)):
 		return env.refuse(e, a, b)
 	case e.op == opAnd:
 		return truth(p && q)
@@ -45,6 +50,9 @@ func (env *Env) arithmetic(e *expr, operator op, a, b value.Value) value.Value {
 	x, okA := value.Exact(a)
 	y, okB := value.Exact(b)
 	if !okA || !okB {
+		if eitherIsList(a, b) && e.op == operator && operator != opConcat {
+			return env.itemByItem(e, a, b)
+		}
 		return env.join(e, operator, a, b)
 	}
 	switch operator {
@@ -123,20 +131,35 @@ func holds(operator op, x, y float64) bool {
 func (env *Env) compare(e *expr, a, b value.Value) value.Value {
 	x, okA := value.Exact(a)
 	y, okB := value.Exact(b)
-	switch {
-	case okA && okB:
-	case (a.Kind() == value.KindList) != (b.Kind() == value.KindList):
-		return env.compareItems(e, a, b)
-	case a.Kind() == value.KindString && b.Kind() == value.KindString:
-		x, y = order(a, b), 0
-	default:
-		x, okA = value.Comparand(a)
-		y, okB = value.Comparand(b)
-		if !okA || !okB {
-			return env.refuse(e, a, b)
+	if !okA || !okB {
+		if eitherIsList(a, b) {
+			return env.itemByItem(e, a, b)
 		}
+		x, y, okA, okB = env.comparands(a, b)
 	}
-	return truth(holds(e.op, x, y))
+	if okA && okB && (!env.guard || !math.IsNaN(x) && !math.IsNaN(y)) {
+		return truth(holds(e.op, x, y))
+	}
+	if text, isText := a.Text(); isText && b.IsNumber() && !okA {
+		return env.fail("%w", value.NotNumber(text))
+	}
+	if text, isText := b.Text(); isText && a.IsNumber() && !okB {
+		return env.fail("%w", value.NotNumber(text))
+	}
+	if okA && okB {
+		return env.fail("%s cannot take NaN", e.text)
+	}
+	return env.refuse(e, a, b)
+}
+
+// comparands gives two numbers that compare as a and b do. Two strings compare as text.
+func (env *Env) comparands(a, b value.Value) (x, y float64, okA, okB bool) {
+	if a.Kind() == value.KindString && b.Kind() == value.KindString {
+		return order(a, b), 0, true, true
+	}
+	x, okA = env.Reading.Comparand(a)
+	y, okB = env.Reading.Comparand(b)
+	return x, y, okA, okB
 }
 
 func order(a, b value.Value) float64 {
@@ -156,14 +179,18 @@ func (env *Env) chain(e *expr) value.Value {
 	a := env.eval(e.left)
 	for _, link := range e.rest {
 		b := env.eval(link.right)
-		held, ok := value.Truth(env.compare(link, a, b))
-		if !ok {
-			return env.fail("a list cannot be in a chain of comparisons")
-		}
-		if !held {
+		if !env.link(link, a, b) {
 			return truth(false)
 		}
 		a = b
 	}
 	return truth(true)
+}
+
+func (env *Env) link(e *expr, a, b value.Value) bool {
+	if eitherIsList(a, b) {
+		env.fail("a list cannot be in a chain of comparisons")
+	}
+	held, _ := value.Truth(env.compare(e, a, b))
+	return held
 }

@@ -75,7 +75,7 @@ func (p *parser) expression(loosest int) *expr {
 			p.advance()
 			then := p.expression(levelAssign)
 			p.expect(":")
-			return p.node(expr{op: opChoose, left: left, rest: []*expr{then, p.expression(levelChoose)}})
+			return p.node(expr{op: opChoose, text: "?", left: left, rest: []*expr{then, p.expression(levelChoose)}})
 		case level == levelCompare:
 			left = p.comparison(left)
 		default:
@@ -165,10 +165,11 @@ func (p *parser) call() *expr {
 		arguments = append(arguments, p.expression(levelAssign))
 	}
 	p.expect(")")
-	if problem := checkCall(name.text, len(arguments)); problem != "" {
-		p.fail(name.offset, "%s", problem)
+	function, err := findFunction(name.text, len(arguments))
+	if err != nil {
+		p.fail(name.offset, "%v", err)
 	}
-	return p.node(expr{op: opCall, text: name.text, rest: arguments})
+	return p.node(expr{op: opCall, text: name.text, rest: arguments, function: function})
 }
 
 // selectors reads the fields, indexes and slices that follow an operand.

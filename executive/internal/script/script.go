@@ -50,12 +50,16 @@ const (
 // Env is what scripts run in. It reuses its memory from run to run.
 type Env struct {
 	Entries []value.Entry
+	Reading value.Reading
 
-	bindings []Binding
-	record   value.Record
-	err      error
-	views    []*view
-	used     int
+	// guard makes it an error to judge by NaN.
+	guard     bool
+	arguments []value.Value
+	bindings  []Binding
+	record    value.Record
+	err       error
+	views     []*view
+	used      int
 	// built counts the bytes of the strings built since the entries were last added up.
 	built int
 }
@@ -102,9 +106,21 @@ func (s *Script) Run(env *Env, bindings []Binding, record value.Record) (result 
 		}
 	}
 	if env.used > 0 {
-		result = detach(result)
+		result = env.detach(result)
 	}
-	return result, nil
+	return result, env.err
+}
+
+// RunGuard is Run for one statement that must not judge by NaN: every
+// comparison with it is false, and an Inverter would make that permission.
+func (s *Script) RunGuard(env *Env, bindings []Binding, record value.Record) (value.Value, error) {
+	env.bindings, env.record, env.err, env.used, env.guard = bindings, record, nil, 0, true
+	defer func() { env.guard = false }()
+	result := env.eval(s.statements[0])
+	if env.err == nil && env.used > 0 {
+		result = env.detach(result)
+	}
+	return result, env.err
 }
 
 // Paths lists each dotted path that the script reads, such as pose.position.x,

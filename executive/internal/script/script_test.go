@@ -68,7 +68,7 @@ func TestErrors(t *testing.T) {
 		"min(blind)": "no number to choose from", "max(none)": "no number to choose from",
 		"ranges[4]": "outside a list of 4", "ranges[0:5]": "does not fit a list of 4", "ranges[3:1]": "does not fit", "ranges[0.5]": "not a whole number",
 		"pose.place": `no field "place" among [position]`, "i.x": `field "x" of an integer`, "any(i)": "needs a list",
-		"0 < ranges < 1": "chain", "ranges == ranges": "cannot take a list and a list", "big + 1": "cannot take 9007199254740992",
+		"0 < ranges < 1": "chain", "ranges == blind": "a list of 4 with a list of 1", "big + 1": "cannot take 9007199254740992",
 		"sqrt(2)": `no function "sqrt"`, "abs(1, 2)": "one argument", "pose.position.x := 1": "must be the name",
 		"99999999999999999999": "too large", `s == "a"`: "single quotes, at character 6", "i = 2.5": "cannot take 2.5",
 	} {

@@ -51,7 +51,21 @@ type expr struct {
 	literal value.Value
 	text    string // the operator, name, field or function as written
 	// rest holds arguments, slice bounds, the branches of ?: or the links of a chain.
-	rest []*expr
+	rest     []*expr
+	function *function
+}
+
+// path gives a name with its fields, such as pose.position.x, and "" for anything else.
+func (e *expr) path() string {
+	switch e.op {
+	case opName:
+		return e.text
+	case opField:
+		if owner := e.left.path(); owner != "" {
+			return owner + "." + e.text
+		}
+	}
+	return ""
 }
 
 const (

@@ -29,6 +29,8 @@ func (t Type) String() string {
 
 func (t Type) numeric() bool { return t >= TypeBool && t <= TypeDuration }
 
+func (t Type) plainNumber() bool { return t >= TypeInt && t <= TypeFloat }
+
 func (t Type) wants() string {
 	return [...]string{"a value", "true or false", "a whole number", "a whole number from 0 up", "a number",
 		"a duration such as 500ms", "a string", "SUCCESS, FAILURE, RUNNING or SKIPPED"}[t]
@@ -117,16 +119,23 @@ func Truth(v Value) (truth, ok bool) {
 
 // Infer reads text as an integer or a real if all of it is one, and else as a string.
 func Infer(text string) Value {
+	if v, ok := number(text); ok {
+		return v
+	}
+	return String(text)
+}
+
+func number(text string) (Value, bool) {
 	x, length := LeadingNumber(text)
 	if length == 0 || length < len(text) {
-		return String(text)
+		return Value{}, false
 	}
 	if skipDigits(text, skipMinus(text)) == len(text) {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return Int(n)
+			return Int(n), true
 		}
 	}
-	return Float(x)
+	return Float(x), true
 }
 
 // LeadingNumber reads the real that text starts with. The length is 0 if there is none.

@@ -15,7 +15,14 @@ type Entry struct {
 
 // Store writes as a node or the host does. The declared type converts the
 // value, but a number that it would round is kept as it is.
-func (e *Entry) Store(v Value) error {
+func (e *Entry) Store(v Value, r Reading) error {
+	if text, isText := v.Text(); isText && r == Strict && e.Type.plainNumber() {
+		number, ok := WholeNumber(text)
+		if !ok {
+			return NotNumber(text)
+		}
+		v = number
+	}
 	if e.Type.numeric() && !v.IsNone() {
 		converted, err := e.Type.Convert(v)
 		switch {
@@ -31,21 +38,22 @@ func (e *Entry) Store(v Value) error {
 }
 
 // Assign writes as a script does: the value that the entry holds fixes the kind.
-func (e *Entry) Assign(v Value) error {
+func (e *Entry) Assign(v Value, r Reading) error {
 	held := e.Value.kind
 	switch {
 	case held == v.kind:
 	case v.kind == KindString && e.Type != TypeAny:
-		converted, err := e.Type.Convert(v)
+		converted, err := r.Convert(e.Type, v)
 		if err != nil {
 			return err
 		}
 		v = converted
 	case held == KindNone:
 	case v.kind == KindString && e.Value.IsNumber():
-		x, ok := Comparand(v)
+		x, ok := r.Comparand(v)
 		if !ok {
-			return fmt.Errorf("%v is not a number", v)
+			text, _ := v.Text()
+			return NotNumber(text)
 		}
 		v = Float(x)
 	default:
@@ -82,19 +90,4 @@ func Exact(v Value) (float64, bool) {
 		return math.Float64frombits(v.bits), true
 	}
 	return float64(int64(v.bits)), v.kind == KindInt && v.bits+limit-1 < 2*limit-1 || v.kind == KindUint && v.bits < limit
-}
-
-// Comparand reads v beside a number: a string may be true, false or start with a number.
-func Comparand(v Value) (float64, bool) {
-	text, isText := v.Text()
-	switch {
-	case !isText:
-		return Exact(v)
-	case text == "true":
-		return 1, true
-	case text == "false":
-		return 0, true
-	}
-	x, length := LeadingNumber(text)
-	return x, length > 0
 }

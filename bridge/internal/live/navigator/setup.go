@@ -127,7 +127,7 @@ func (s *server) load(plan *core.Plan, options core.Options) error {
 	if standard.path == "" || standard.tree != nil {
 		return nil
 	}
-	document, err := executive.Load(standard.path, executive.LoadOptions{ReadFile: options.ReadFile})
+	document, err := executive.Load(standard.path, options.ForTrees())
 	if err == nil {
 		standard.id, standard.document = "the default tree of "+s.name, document
 		standard.tree, err = plan.AddTree(standard.id, document)

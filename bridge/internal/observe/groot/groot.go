@@ -23,7 +23,7 @@ func Models(path string, options core.Options) ([]executive.Model, error) {
 	}
 	models := map[string]executive.Model{}
 	// A tree that is still being drawn may not load, and then adds nothing.
-	if doc, err := executive.Load(plan.Mission.Tree.Value, executive.LoadOptions{ReadFile: options.ReadFile}); err == nil {
+	if doc, err := executive.Load(plan.Mission.Tree.Value, options.ForTrees()); err == nil {
 		builtIn := nodes.NewRegistry()
 		for _, id := range doc.Roots() {
 			tree, _ := plan.Sketch(doc, id)

@@ -57,7 +57,7 @@ func Paths(paths []string, options core.Options) (*Report, error) {
 		if covered[absolute(path)] {
 			continue
 		}
-		if docs[path], err = executive.Load(path, executive.LoadOptions{ReadFile: options.ReadFile}); err != nil {
+		if docs[path], err = executive.Load(path, options.ForTrees()); err != nil {
 			c.addError(path, err)
 		} else {
 			cover(docs[path].Files()[1:])

@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/bridge/ros"
@@ -104,12 +105,12 @@ type replayer struct {
 
 func (r *replayer) line(at time.Duration, text string) {
 	if r.Timeline != nil {
-		fmt.Fprintln(r.Timeline, replay.Line(at, text))
+		fmt.Fprintln(r.Timeline, timeline.Line(at, text))
 	}
 }
 
 func (r *replayer) timeline() replay.Tap {
-	return &replay.Timeline{Notice: func(at time.Duration, n core.Notice) {
+	return &timeline.Timeline{Notice: func(at time.Duration, n core.Notice) {
 		if r.line(at, n.String()); n.Kind == core.InvariantBroken && r.broken == nil {
 			r.broken = fmt.Errorf("at %.3f s, %v", at.Seconds(), n)
 		}
@@ -188,7 +189,7 @@ func (r *replayer) simulate(ctx context.Context) (result *ReplayResult, err erro
 	c := driver.Core
 	standing := fmt.Sprintf("The mission ended with %v.", c.Phase)
 	if c.Phase.Live() {
-		standing = "The mission is still running: " + replay.Waiting(c) + "."
+		standing = "The mission is still running: " + timeline.Waiting(c) + "."
 	}
 	summary := fmt.Sprintf("Replayed %.3f s of %.3f s, in %d ticks. %s", min(driver.Now.Steady, feed.Length).Seconds(), feed.Length.Seconds(), c.Ticks, standing)
 	return &ReplayResult{summary, r.failure(c)}, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/live/navigator"
 	"github.com/espalier-bt/espalier/bridge/internal/live/node"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/check"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -78,7 +79,7 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 	config.Distro = cmp.Or(options.Distro, config.Distro)
 	run := node.Options{
 		Config: config, ROSArgs: options.ROSArgs, Mission: missionPath, Log: cmp.Or[io.Writer](options.Log, os.Stderr),
-		Open: ros.Open, Loading: options.forNode, Taps: options.taps,
+		Open: ros.Open, Loading: options.forNode, Lint: check.Warnings, Taps: options.taps,
 	}
 	if !options.NoGuardian {
 		if err := guardian.CheckFreezeTimeout(cmp.Or(options.FreezeTimeout, guardian.DefaultFreezeTimeout)); err != nil {

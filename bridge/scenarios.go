@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
+	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 )
 
 // ScenarioOptions says how scenarios are run.
@@ -167,7 +168,7 @@ func mayBeScenario(path string) bool {
 	if !isYAML(path) {
 		return false
 	}
-	file, err := yamlfile.Read(path, yamlfile.ReadLimited)
+	file, err := yamlfile.Read(path, yamltext.ReadLimited)
 	return err != nil || slices.ContainsFunc(file.Root.Entries(), func(e yamlfile.Entry) bool { return e.Name == "mission" || e.Name == "expect" })
 }
 

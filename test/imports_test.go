@@ -13,8 +13,13 @@ import (
 const module = "github.com/espalier-bt/espalier/"
 
 // imports maps each package of the project, by its folder, to what its own files import.
-func imports(t *testing.T) map[string][]string {
-	out, err := exec.Command("go", "list", "-f", "{{.ImportPath}} {{join .Imports \" \"}}", module+"...").Output()
+func imports(t *testing.T) map[string][]string { return listPackages(t, "Imports") }
+
+// dependencies is like imports, but goes on through the imports of those.
+func dependencies(t *testing.T) map[string][]string { return listPackages(t, "Deps") }
+
+func listPackages(t *testing.T, field string) map[string][]string {
+	out, err := exec.Command("go", "list", "-f", "{{.ImportPath}} {{join ."+field+" \" \"}}", module+"...").Output()
 	require.NoError(t, err)
 	all := map[string][]string{}
 	for line := range strings.Lines(string(out)) {
@@ -43,6 +48,38 @@ func TestEachLayerImportsOnlyThoseBelowIt(t *testing.T) {
 				assert.Contains(t, below[layer], layerOf(other), "%s imports %s", folder, other)
 			}
 		}
+	}
+}
+
+func TestGroupsOfPackagesStayApart(t *testing.T) {
+	const (
+		live, offline, observe = "bridge/internal/live", "bridge/internal/offline", "bridge/internal/observe"
+		// Every package that knows of trees depends on the engine.
+		trees = "executive"
+	)
+	within := func(path, folder string) bool { return strings.HasPrefix(path+"/", folder+"/") }
+	all := dependencies(t)
+	for group, forbidden := range map[string][]string{
+		live:                         {offline},
+		offline:                      {live},
+		observe:                      {live, offline},
+		"bridge/internal/rosbag":     {trees},
+		"bridge/internal/rosnode":    {trees},
+		"bridge/internal/transports": {trees},
+		"bridge/ros":                 {trees},
+	} {
+		found := false
+		for folder, paths := range all {
+			if !within(folder, group) {
+				continue
+			}
+			found = true
+			for _, other := range forbidden {
+				reaches := slices.ContainsFunc(paths, func(path string) bool { return within(path, module+other) })
+				assert.False(t, reaches, "%s depends on %s", folder, other)
+			}
+		}
+		assert.True(t, found, "there is no package in %s", group)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -41,7 +42,7 @@ func (o Options) ForTrees() executive.LoadOptions {
 func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	readFile := options.ReadFile
 	if readFile == nil {
-		readFile = yamlfile.ReadLimited
+		readFile = yamltext.ReadLimited
 	}
 	if ext := filepath.Ext(path); ext == ".xml" || ext == ".btproj" {
 		return nil, executive.Diagnostics{{File: path, Message: "this is a tree, not a mission", Hint: "give the YAML file that names it under 'tree:'"}}

@@ -24,14 +24,7 @@ const (
 )
 
 // Tap sees all that goes in and out of a core. It runs on the tick's goroutine, and must not wait.
-type Tap interface {
-	// Started comes before the first event.
-	Started(c *core.Core)
-	// Applied follows each event that the core has taken.
-	Applied(clock core.Clock, event core.Event)
-	// Stepped follows each Step, once its effects are on their way.
-	Stepped(clock core.Clock, out *core.Output)
-}
+type Tap = core.Tap
 
 // Options configures a Host.
 type Options struct {

@@ -42,6 +42,8 @@ type Options struct {
 	Open func(ros.Config) (*ros.Node, error)
 	// Loading says how missions are read for a node.
 	Loading func(ros.Config) core.Options
+	// Lint, if set, gives the warnings to log about a tree that has loaded.
+	Lint func(*core.Plan, *core.Tree, core.Options) []string
 	// Taps, if set, is called for each mission that has loaded, with the count of earlier ones.
 	// A tap that is an io.Closer is closed after that mission's last step.
 	Taps func(plan *core.Plan, node ros.Config, earlier int) ([]host.Tap, error)

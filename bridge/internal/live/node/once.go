@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/offline/check"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -42,7 +41,10 @@ func (n *Node) Warn(plan *core.Plan, tree *core.Tree) {
 	for _, warning := range tree.Warnings {
 		n.Log.Warn(warning.Error())
 	}
-	for _, warning := range check.Warnings(plan, tree, n.loading) {
+	if n.options.Lint == nil {
+		return
+	}
+	for _, warning := range n.options.Lint(plan, tree, n.loading) {
 		n.Log.Warn(warning)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -119,7 +119,7 @@ func (r *Rig) Set(name string, value Fields) string {
 
 // HasDefaultsOf checks that a file lists exactly the node's parameters, each at the value that it has.
 func (r *Rig) HasDefaultsOf(path string, except ...string) {
-	text, err := yamlfile.ReadLimited(path)
+	text, err := yamltext.ReadLimited(path)
 	require.NoError(r, err)
 	var file map[string]map[string]map[string]any
 	require.NoError(r, yaml.Unmarshal(text, &file))

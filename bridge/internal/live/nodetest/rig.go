@@ -29,9 +29,10 @@ type Rig struct {
 	*testing.T
 	Peer   *ros.Node
 	Folder string
-	// Name is the node's. Loading may be changed until Start.
+	// Name is the node's. Loading and Lint may be changed until Start.
 	Name    string
 	Loading mission.Options
+	Lint    func(*core.Plan, *core.Tree, core.Options) []string
 
 	base    transport.Config
 	open    func(ros.Config) (*ros.Node, error)
@@ -85,7 +86,7 @@ func (r *Rig) Open(name string) *ros.Node {
 func (r *Rig) Start(role node.Role, missionPath string, rosArgs ...string) {
 	options := node.Options{
 		Config: ros.Config{Config: r.base}, ROSArgs: append([]string{"--ros-args", "-r", "__ns:=/r1"}, rosArgs...),
-		Mission: missionPath, Role: role, Log: logWriter{r}, Open: r.open,
+		Mission: missionPath, Role: role, Log: logWriter{r}, Open: r.open, Lint: r.Lint,
 		Loading: func(config ros.Config) core.Options { return core.Options{Options: r.Loading, Resolve: config.Resolve} },
 	}
 	options.Config.Name = r.Name

@@ -9,20 +9,16 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 	"github.com/espalier-bt/espalier/executive"
 )
 
 const (
-	// MaxSize is the largest file that is read.
-	MaxSize = 4 << 20
 	// maxNodes and maxDepth count through aliases, which can make a small file huge or endless.
 	maxNodes = 1_000_000
 	maxDepth = 64
@@ -33,16 +29,6 @@ type File struct {
 	Path     string
 	Root     Node
 	problems executive.Diagnostics
-}
-
-// ReadLimited is os.ReadFile, but gives up one byte past MaxSize.
-func ReadLimited(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
-	return text, errors.Join(err, f.Close())
 }
 
 // Read parses a file. Its error is an executive.Diagnostics.
@@ -58,20 +44,20 @@ func Read(path string, readFile func(string) ([]byte, error)) (*File, error) {
 	switch {
 	case err != nil:
 		return fail(0, fmt.Sprintf("cannot read the file: %v", err), "check the path")
-	case len(text) > MaxSize:
-		return fail(0, fmt.Sprintf("the file is larger than %d MiB", MaxSize>>20), "is it the right file?")
+	case len(text) > yamltext.MaxSize:
+		return fail(0, fmt.Sprintf("the file is larger than %d MiB", yamltext.MaxSize>>20), "is it the right file?")
 	}
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return fail(1, "the file is empty", "start it with version: 1")
 	} else if err != nil {
-		return fail(syntaxProblem(err, text))
+		return fail(yamltext.SyntaxProblem(err, text))
 	}
 	if err := decoder.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
 		return fail(second.Line, "the file holds a second YAML document", "remove the --- line, or split the file")
 	} else if err != nil && !errors.Is(err, io.EOF) {
-		return fail(syntaxProblem(err, text))
+		return fail(yamltext.SyntaxProblem(err, text))
 	}
 	if budget := maxNodes; !withinLimits(&document, 0, &budget) {
 		return fail(1, fmt.Sprintf("with its aliases expanded, the file has over %d values or %d levels", maxNodes, maxDepth), "does an alias refer to itself?")
@@ -79,39 +65,6 @@ func Read(path string, readFile func(string) ([]byte, error)) (*File, error) {
 	restoreLoneTags(&document, text)
 	f.Root = f.node(document.Content[0], "the file")
 	return f, nil
-}
-
-// SyntaxError explains the parser's error, for files that have rules of their own.
-func SyntaxError(path string, text []byte, err error) error {
-	line, message, hint := syntaxProblem(err, text)
-	return executive.Diagnostic{File: path, Line: line, Message: message, Hint: hint}
-}
-
-var syntaxLine = regexp.MustCompile(`^line (\d+): `)
-
-// syntaxProblem takes the line out of the parser's error, which has it only as text.
-func syntaxProblem(err error, text []byte) (line int, message, hint string) {
-	message, line = strings.TrimPrefix(err.Error(), "yaml: "), 1
-	if match := syntaxLine.FindStringSubmatch(message); match != nil {
-		line, _ = strconv.Atoi(match[1])
-		message = message[len(match[0]):]
-	}
-	// The parser names no character, and may notice it only on the next line.
-	lines := strings.Split(string(text), "\n")
-	for _, at := range []int{line, line - 1} {
-		if at < 1 || at > len(lines) {
-			continue
-		}
-		switch source := strings.TrimLeft(lines[at-1], " "); {
-		case strings.HasPrefix(source, "\t"):
-			return at, "malformed YAML: the line is indented with a tab", "indent with spaces"
-		case strings.HasPrefix(source, "```"):
-			return at, "malformed YAML: this is a Markdown fence", "remove the ``` lines"
-		case strings.Contains(source, "\u00a0"):
-			return at, "malformed YAML: the line holds a no-break space", "type its spaces again"
-		}
-	}
-	return line, "malformed YAML: " + message, "save as UTF-8, indent with spaces, close each bracket, and quote text that starts with ! or holds ': '"
 }
 
 func withinLimits(n *yaml.Node, depth int, budget *int) bool {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -20,12 +20,12 @@ type PlayOptions struct {
 	Changed bool
 	// Taps see the core as they would in a live run. Started comes once the first
 	// snapshot is restored, and may call Core.Observe.
-	Taps []replay.Tap
+	Taps []core.Tap
 	// Gap, if set, is called when the core has jumped over inputs that were dropped.
 	Gap func(from, to time.Duration)
 
-	// quoting gives the taps the recorded effects and compares nothing, which works whatever a later release would do.
-	quoting bool
+	// RecordedEffects gives the taps the recorded effects and compares nothing, which works whatever a later release would do.
+	RecordedEffects bool
 }
 
 // Outcome is how a Play went.
@@ -184,12 +184,12 @@ func (p *player) step(data []byte) error {
 		return err
 	}
 	if p.heldTicks {
-		if p.Core.NextTick, p.Core.Budget = replay.Never, replay.Never; recorded.ticked {
+		if p.Core.NextTick, p.Core.Budget = goals.Never, goals.Never; recorded.ticked {
 			p.Core.NextTick = clock.Steady
 		}
 	}
 	out := p.Core.Step(clock)
-	if p.quoting {
+	if p.RecordedEffects {
 		out = &core.Output{Effects: recorded.effects}
 	}
 	for _, tap := range p.Taps {
@@ -198,7 +198,7 @@ func (p *player) step(data []byte) error {
 	if p.Steps++; out.Ticked {
 		p.Ticks++
 	}
-	if !p.quoting {
+	if !p.RecordedEffects {
 		p.Divergence = p.compare(clock, &recorded, &step{out.Ticked, out.Status, p.Core.Phase, out.Effects, p.changes})
 	}
 	p.changes.clear()

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
@@ -23,7 +23,7 @@ type setup struct {
 	Files   map[string][]byte
 	// Packages gives the folder, among Files, of each package that a tree includes from.
 	Packages    map[string]string
-	Definitions replay.Definitions
+	Definitions bag.Definitions
 	TickPeriod  time.Duration
 	// HeldTicks is set if the driver chose the ticks itself, as a scenario can.
 	HeldTicks bool
@@ -44,7 +44,7 @@ type endpoint struct {
 
 func newSetup(plan *core.Plan, options Options) (*setup, error) {
 	s := &setup{
-		Version: Version, Mission: plan.Mission.Path, Files: map[string][]byte{}, Definitions: replay.Definitions{}, TickPeriod: plan.Mission.TickPeriod,
+		Version: Version, Mission: plan.Mission.Path, Files: map[string][]byte{}, Definitions: bag.Definitions{}, TickPeriod: plan.Mission.TickPeriod,
 		Distro: options.Node.Distro, Node: options.Node.Name, Namespace: options.Node.Namespace, Remaps: options.Node.Remaps,
 	}
 	s.Packages = plan.Document.Packages()

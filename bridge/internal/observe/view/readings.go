@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -37,7 +37,7 @@ type topicTold struct {
 }
 
 func (r *readings) restart(c *core.Core) {
-	r.nodes, r.seen = replay.LeavesOf(c.Tree, core.ConditionLeaf), make([]reading, len(c.Conditions))
+	r.nodes, r.seen = timeline.LeavesOf(c.Tree, core.ConditionLeaf), make([]reading, len(c.Conditions))
 	r.told, r.stale = map[executive.NodeID]reading{}, true
 	for i := range r.topics {
 		r.topics[i] = topicTold{receivedAt: -1}

@@ -36,11 +36,7 @@ type World interface {
 }
 
 // Tap watches a run.
-type Tap interface {
-	Started(c *core.Core)
-	Applied(clock core.Clock, event core.Event)
-	Stepped(clock core.Clock, out *core.Output)
-}
+type Tap = core.Tap
 
 // Driver runs one core. At each instant it does all that is scheduled, in the
 // order of scheduling, and then steps the core. Steady time starts at zero.

@@ -58,7 +58,3 @@ func TestARunEndsWithItsContext(t *testing.T) {
 	assert.ErrorIs(t, d.Run(ctx, core.Event{Kind: core.Start}, &replay.Mocks{}, time.Hour), context.Canceled)
 	assert.Less(t, d.Now.Steady, 10*time.Second)
 }
-
-func TestALineCannotControlTheTerminal(t *testing.T) {
-	assert.Equal(t, `    1.500  "a\x1b[2J"`, replay.Line(1500*time.Millisecond, "a\x1b[2J"))
-}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
-	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 )
 
 // check follows one expectation through a run, in constant memory.
@@ -134,7 +134,7 @@ func (c *check) fail(format string, args ...any) {
 // unfinished says, once a run is over with its mission going on, what that was waiting for.
 func (r *run) unfinished() string {
 	if c := r.driver.Core; r.over && (c.Phase == core.Running || c.Phase == core.Paused) {
-		return fmt.Sprintf("; when the run ended at %v, %s", r.driver.Now.Steady, replay.Waiting(c))
+		return fmt.Sprintf("; when the run ended at %v, %s", r.driver.Now.Steady, timeline.Waiting(c))
 	}
 	return ""
 }

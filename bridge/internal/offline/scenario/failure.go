@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -23,7 +23,7 @@ type Failure struct {
 
 // String gives the failure with its timeline.
 func (f *Failure) String() string {
-	lines := slices.Concat([]string{f.Error()}, f.Before, []string{replay.Line(f.At, "<<< failed here")}, f.After)
+	lines := slices.Concat([]string{f.Error()}, f.Before, []string{timeline.Line(f.At, "<<< failed here")}, f.After)
 	return strings.Join(lines, "\n")
 }
 
@@ -34,7 +34,7 @@ type report struct {
 }
 
 func (r *run) say(text string) {
-	line := replay.Line(r.driver.Now.Steady, text)
+	line := timeline.Line(r.driver.Now.Steady, text)
 	if r.options.Line != nil {
 		r.options.Line(line)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -16,7 +17,7 @@ import (
 func readMocks[M any](r *reader, n yamlfile.Node, kind core.LeafKind, read func(yamlfile.Node, []executive.NodeID) M) map[string][]M {
 	mocks := map[string][]M{}
 	for _, entry := range n.Entries() {
-		key, leaves := entry.Name, replay.LeavesOf(r.Tree, kind)
+		key, leaves := entry.Name, timeline.LeavesOf(r.Tree, kind)
 		if key != replay.AnyLeaf {
 			leaves = r.leaves(entry.Key, kind)
 			if !slices.ContainsFunc(leaves, func(node executive.NodeID) bool { return r.Tree.IsNamed(node, key) }) {

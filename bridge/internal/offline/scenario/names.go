@@ -5,6 +5,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
@@ -21,7 +22,7 @@ func (r *reader) leaves(n yamlfile.Node, kinds ...core.LeafKind) []executive.Nod
 	found = slices.DeleteFunc(slices.Compact(found), func(node executive.NodeID) bool { return !slices.Contains(kinds, r.Tree.Leaves[node].Kind) })
 	if len(found) == 0 && name != "" {
 		var names []string
-		for _, node := range replay.LeavesOf(r.Tree, kinds...) {
+		for _, node := range timeline.LeavesOf(r.Tree, kinds...) {
 			names = append(names, r.Tree.Nodes[node].Name, r.Tree.Nodes[node].ID)
 		}
 		what := "leaf"

@@ -8,13 +8,14 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/executive"
 )
 
 // followRecording makes the servers that the scenario does not mock behave as they did in its recording.
 func (r *reader) followRecording(ctx context.Context, recorded *recording.Recording, selection replay.Selection) error {
-	servers, err := recorded.Servers(ctx, r.options.Options, selection.From)
+	servers, err := replay.RecordedServers(ctx, recorded, r.options.Options, selection.From)
 	if err != nil {
 		return err
 	}
@@ -26,14 +27,14 @@ func (r *reader) followRecording(ctx context.Context, recorded *recording.Record
 	mocked := slices.Concat(
 		inherit(r, r.goalMocks, servers.Goals, core.ActionLeaf, replay.DefaultGoalMock()),
 		inherit(r, r.callMocks, servers.Calls, core.ServiceLeaf, replay.CallMock{ReplyAfter: replay.DefaultDelay}))
-	r.serverChanges = slices.DeleteFunc(servers.Changes, func(c recording.ServerChange) bool { return slices.Contains(mocked, c.Name) })
+	r.serverChanges = slices.DeleteFunc(servers.Changes, func(c replay.ServerChange) bool { return slices.Contains(mocked, c.Name) })
 	return nil
 }
 
 // inherit gives each leaf with no mock its recorded ones, and then the default. It lists the servers that have mocks.
 func inherit[M any](r *reader, mocks, recorded map[string][]M, kind core.LeafKind, fallback M) (mocked []string) {
 	written := maps.Clone(mocks)
-	for _, node := range replay.LeavesOf(r.Tree, kind) {
+	for _, node := range timeline.LeavesOf(r.Tree, kind) {
 		info, server := &r.Tree.Nodes[node], r.Plan.EndpointOf(r.Tree.Leaves[node])
 		if cmp.Or(len(written[info.Name]), len(written[info.ID]), len(written[server]), len(written[replay.AnyLeaf])) > 0 {
 			mocked = append(mocked, server)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -43,7 +44,7 @@ type run struct {
 	checks  []*check
 	// turns are the nodes' changes in this step. They wait for their causes, which the timeline tells only after the tick.
 	turns    []happening
-	timeline replay.Timeline
+	timeline timeline.Timeline
 	// triggers is by event, and waiting lists the events that wait for a happening.
 	triggers []matcher
 	waiting  []int

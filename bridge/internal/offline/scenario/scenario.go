@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
+	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -50,7 +51,7 @@ type Scenario struct {
 	feed          *replay.Feed
 	goalMocks     map[string][]replay.GoalMock
 	callMocks     map[string][]replay.CallMock
-	serverChanges []recording.ServerChange
+	serverChanges []replay.ServerChange
 	events        []*event
 	expectations  []*expectation
 }
@@ -72,7 +73,7 @@ type reader struct {
 func Load(path string, options Options) (*Scenario, error) {
 	readFile := options.ReadFile
 	if readFile == nil {
-		readFile = yamlfile.ReadLimited
+		readFile = yamltext.ReadLimited
 	}
 	file, err := yamlfile.Read(path, readFile)
 	if err != nil {

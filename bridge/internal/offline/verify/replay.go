@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
+	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 )
 
 // replayer plays counterexamples as `espalier test` would: with a running
@@ -48,7 +48,7 @@ func (r *replayer) play(found *Counterexample) error {
 		case r.budget.ReadFile != nil:
 			return r.budget.ReadFile(name)
 		}
-		return yamlfile.ReadLimited(name)
+		return yamltext.ReadLimited(name)
 	}
 	s, err := scenario.Load(path, scenario.Options{Options: options, Mission: r.Plan.Mission.Path})
 	if err != nil {

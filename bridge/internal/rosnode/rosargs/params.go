@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 )
 
 const (
@@ -94,12 +94,12 @@ func (p *parser) readParam(rule string) error {
 
 // readParamsFile returns only a failure to read. Faults inside the file carry their own position.
 func (p *parser) readParamsFile(path string) error {
-	data, err := yamlfile.ReadLimited(path)
+	data, err := yamltext.ReadLimited(path)
 	if err != nil {
 		return err
 	}
-	if len(data) > yamlfile.MaxSize {
-		return fmt.Errorf("the file is over the limit of %d MiB", yamlfile.MaxSize>>20)
+	if len(data) > yamltext.MaxSize {
+		return fmt.Errorf("the file is over the limit of %d MiB", yamltext.MaxSize>>20)
 	}
 	p.readParamsYAML(path, data)
 	return nil
@@ -111,7 +111,8 @@ func (p *parser) readParamsYAML(path string, data []byte) {
 		var document yaml.Node
 		if err := decoder.Decode(&document); err != nil {
 			if !errors.Is(err, io.EOF) {
-				p.problems = append(p.problems, yamlfile.SyntaxError(path, data, err))
+				line, message, hint := yamltext.SyntaxProblem(err, data)
+				p.problems = append(p.problems, fmt.Errorf("%s:%d: %s (%s)", path, line, message, hint))
 			}
 			return
 		}

@@ -1,4 +1,5 @@
-package replay
+// Package timeline tells a run as lines of text: what happened when, and what the mission waits for.
+package timeline
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package recording
+package replay
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 )
 
 // maxFeedback bounds the feedback that is kept for mocks, over all goals.
@@ -17,8 +17,8 @@ const maxFeedback = 100_000
 type Servers struct {
 	// Start is the run's first Start, or a plain one if that was dropped.
 	Start core.Event
-	Goals map[string][]replay.GoalMock
-	Calls map[string][]replay.CallMock
+	Goals map[string][]GoalMock
+	Calls map[string][]CallMock
 	// Changes says when each server came and went.
 	Changes []ServerChange
 }
@@ -30,18 +30,18 @@ type ServerChange struct {
 	Up   bool
 }
 
-// Servers plays the recording with its own mission, and studies the goals and
+// RecordedServers plays a recording with its own mission, and studies the goals and
 // calls from a time on. Times count from then, as bag time does.
-func (r *Recording) Servers(ctx context.Context, options core.Options, from time.Duration) (*Servers, error) {
+func RecordedServers(ctx context.Context, r *recording.Recording, options core.Options, from time.Duration) (*Servers, error) {
 	plan, err := r.Plan("", options)
 	if err != nil {
 		return nil, err
 	}
 	s := &study{
-		Servers: Servers{Goals: map[string][]replay.GoalMock{}, Calls: map[string][]replay.CallMock{}},
+		Servers: Servers{Goals: map[string][]GoalMock{}, Calls: map[string][]CallMock{}},
 		opening: from, goals: map[goals.ID]*exchange{}, calls: map[uint64]*exchange{},
 	}
-	if _, err := r.Play(ctx, plan, PlayOptions{Taps: []replay.Tap{s}, quoting: true}); err != nil {
+	if _, err := r.Play(ctx, plan, recording.PlayOptions{Taps: []Tap{s}, RecordedEffects: true}); err != nil {
 		return nil, err
 	}
 	s.Start.Kind = core.Start
@@ -89,11 +89,11 @@ func (s *study) Stepped(_ core.Clock, out *core.Output) {
 		case e.Kind == core.SendGoal:
 			leaf := s.core.Tree.Nodes[e.Node].Name
 			s.goals[e.Goal] = &exchange{leaf: leaf, index: len(s.Goals[leaf]), sentAt: s.now()}
-			s.Goals[leaf] = append(s.Goals[leaf], replay.GoalMock{AnswerAfter: replay.Never, EndAfter: replay.Never, StopAfter: replay.DefaultDelay})
+			s.Goals[leaf] = append(s.Goals[leaf], GoalMock{AnswerAfter: Never, EndAfter: Never, StopAfter: DefaultDelay})
 		case e.Kind == core.CallService:
 			leaf := s.core.Tree.Nodes[e.Node].Name
 			s.calls[e.Call] = &exchange{leaf: leaf, index: len(s.Calls[leaf]), sentAt: s.now()}
-			s.Calls[leaf] = append(s.Calls[leaf], replay.CallMock{ReplyAfter: replay.Never})
+			s.Calls[leaf] = append(s.Calls[leaf], CallMock{ReplyAfter: Never})
 		case e.Kind == core.CancelGoal && s.goals[e.Goal] != nil && !s.goals[e.Goal].halted:
 			s.goals[e.Goal].halted, s.goals[e.Goal].haltedAt = true, s.now()
 		}
@@ -113,7 +113,7 @@ func (s *study) Applied(_ core.Clock, e core.Event) {
 	case core.ServiceReply:
 		if call := s.calls[e.Call]; call != nil {
 			delete(s.calls, e.Call)
-			s.Calls[call.leaf][call.index] = replay.CallMock{ReplyAfter: s.now() - call.sentAt, Response: e.Message}
+			s.Calls[call.leaf][call.index] = CallMock{ReplyAfter: s.now() - call.sentAt, Response: e.Message}
 		}
 	case core.GoalResponse, core.GoalFeedback, core.GoalStatus, core.GoalResult, core.CancelReply:
 		if g := s.goals[e.Goal]; g != nil {
@@ -122,7 +122,7 @@ func (s *study) Applied(_ core.Clock, e core.Event) {
 	}
 }
 
-func (s *study) learn(g *exchange, mock *replay.GoalMock, e core.Event) {
+func (s *study) learn(g *exchange, mock *GoalMock, e core.Event) {
 	if !g.accepted && (e.Kind == core.GoalResponse || e.Kind == core.GoalFeedback || e.Status != goals.StatusUnknown) {
 		g.accepted, g.acceptedAt = true, s.now()
 		mock.AnswerAfter, mock.Reject = s.now()-g.sentAt, e.Kind == core.GoalResponse && !e.Flag
@@ -134,15 +134,15 @@ func (s *study) learn(g *exchange, mock *replay.GoalMock, e core.Event) {
 	case g.ended || !g.accepted:
 	case e.Kind == core.GoalFeedback && s.feedback < maxFeedback:
 		s.feedback++
-		mock.Feedback = append(mock.Feedback, replay.Feedback{After: s.now() - g.acceptedAt, Message: e.Message})
+		mock.Feedback = append(mock.Feedback, Feedback{After: s.now() - g.acceptedAt, Message: e.Message})
 	case e.Kind == core.CancelReply && !e.Flag && e.Code <= goals.CancelRejected:
 		mock.Refusals++
 	case e.Status == goals.StatusCanceled && g.halted:
 		g.ended, mock.StopAfter = true, s.now()-max(g.haltedAt, g.acceptedAt)
 	case e.Status.Final() || e.Kind == core.GoalResult:
 		g.ended, mock.EndAfter = true, s.now()-g.acceptedAt
-		mock.Ending = map[goals.Status]replay.Ending{
-			goals.StatusAborted: replay.Abort, goals.StatusCanceled: replay.Preempt, goals.StatusUnknown: replay.Forget,
+		mock.Ending = map[goals.Status]Ending{
+			goals.StatusAborted: Abort, goals.StatusCanceled: Preempt, goals.StatusUnknown: Forget,
 		}[e.Status]
 	}
 }

@@ -71,6 +71,9 @@ func NewNode(t transport.Transport, c Config) (*Node, error) {
 // Config returns the node's configuration, with the defaults filled in.
 func (n *Node) Config() Config { return n.config }
 
+// Transport returns the port under the node, for what needs no type's definition. It applies no remaps.
+func (n *Node) Transport() transport.Transport { return n.transport }
+
 // FullName returns the node's name with its namespace, as in /robot/espalier.
 func (n *Node) FullName() string { return join(n.config.Namespace, n.config.Name) }
 

@@ -3,6 +3,8 @@ package guardian
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/google/uuid"
@@ -17,16 +19,31 @@ const (
 	complaintGap = 30 * time.Second
 )
 
-// keepJournal writes each change of the goals, until Close. The journal may be nil.
-func (s *Supervisor) keepJournal(book *journal.Journal) {
+func openJournal(stateDir string, domain int, fullName string) (*journal.Journal, error) {
+	if stateDir == "" {
+		rosHome := os.Getenv("ROS_HOME")
+		if rosHome == "" {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return nil, err
+			}
+			rosHome = filepath.Join(home, ".ros")
+		}
+		stateDir = filepath.Join(rosHome, "espalier")
+	}
+	return journal.Open(filepath.Join(stateDir, "journal"), domain, fullName)
+}
+
+// keepJournal writes each change of the entries, until Close. The journal may be nil.
+func (s *Supervisor) keepJournal(file *journal.Journal) {
 	defer close(s.journalDone)
 	unsynced := make(chan struct{}, 1)
 	defer close(unsynced)
-	if book != nil {
+	if file != nil {
 		// Flushing to the disk is slow, and matters only for a loss of power, so no goal waits for it.
 		go func() {
 			for range unsynced {
-				_ = book.Sync()
+				_ = file.Sync()
 			}
 		}()
 	}
@@ -37,45 +54,58 @@ func (s *Supervisor) keepJournal(book *journal.Journal) {
 		case <-s.closing:
 			open = false
 		}
-		_, goals := s.wanted()
-		err := record(book, goals)
-		if !open && book != nil {
-			err = errors.Join(err, book.Close())
+		s.mu.Lock()
+		entries := s.state.Entries()
+		s.mu.Unlock()
+		err := write(file, entries)
+		if !open && file != nil {
+			err = errors.Join(err, file.Close())
 		}
 		if err != nil {
 			complaints.Do(func() {
-				s.log.Error(fmt.Sprintf("cannot write the goal journal, so goals would outlive a kill of both processes: %v", err))
+				s.log.Error("cannot write the goal journal, so goals would outlive a kill of both processes: " + err.Error())
 			})
 		}
-		for id := range goals {
-			s.advance(id, func(g *goal) { g.journaled = true })
+		for _, entry := range entries {
+			s.journaled(entry.ID)
 		}
-		nudge(unsynced)
+		wake(unsynced)
 	}
 }
 
-func record(book *journal.Journal, goals map[uuid.UUID]goal) (err error) {
-	if book == nil {
+// write makes the journal list these entries and no others.
+func write(file *journal.Journal, entries []journal.Entry) (err error) {
+	if file == nil {
 		return nil
 	}
-	for _, entry := range book.Entries() {
-		if _, wanted := goals[entry.Goal]; !wanted {
-			err = errors.Join(err, book.Remove(entry.Goal))
+	wanted := map[uuid.UUID]bool{}
+	for _, entry := range entries {
+		wanted[entry.ID] = true
+	}
+	for _, entry := range file.Entries() {
+		if !wanted[entry.ID] {
+			err = errors.Join(err, file.Remove(entry.ID))
 		}
 	}
-	for id, g := range goals {
-		err = errors.Join(err, book.Add(journal.Entry{Goal: id, Action: g.action}))
+	for _, entry := range entries {
+		err = errors.Join(err, file.Add(entry))
 	}
 	return err
 }
 
+func (s *Supervisor) journaled(id uuid.UUID) (news bool) {
+	s.mu.Lock()
+	progress, news := s.state.Journaled(id)
+	s.mu.Unlock()
+	s.advance(id, progress)
+	return news
+}
+
 func (s *Supervisor) giveUpOnJournal(id uuid.UUID) {
-	s.advance(id, func(g *goal) {
-		if g.action != "" && !g.journaled {
-			s.slowDisk.Do(func() {
-				s.log.Warn(fmt.Sprintf("the journal's disk is slow: goal %s is sent before it is written", id))
-			})
-		}
-		g.journaled = true
-	})
+	unwritten := s.journaled(id)
+	if unwritten {
+		s.slowDisk.Do(func() {
+			s.log.Warn(fmt.Sprintf("the journal's disk is slow: %s starts before it is written", id))
+		})
+	}
 }

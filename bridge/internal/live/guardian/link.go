@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/google/uuid"
+	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
 )
 
 const (
@@ -22,14 +22,11 @@ const (
 	exitPatience      = 2 * time.Second
 )
 
-// link is one guardian process, and what it has been told.
+// link is one guardian process.
 type link struct {
 	process *os.Process
 	orders  *os.File
 	exited  chan struct{}
-
-	matched int
-	told    map[uuid.UUID]bool
 }
 
 func (s *Supervisor) spawn() (*link, error) {
@@ -51,13 +48,13 @@ func (s *Supervisor) spawn() (*link, error) {
 		Args:        []string{"espalier-guardian"},
 		Env:         append(os.Environ(), roleVariable+"="+string(text)),
 		Stderr:      os.Stderr,
-		ExtraFiles:  []*os.File{ordersOut, reportsIn, s.pulseFile},
+		ExtraFiles:  []*os.File{ordersOut, reportsIn, s.heartbeat.file},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := errors.Join(cmd.Start(), ordersOut.Close(), reportsIn.Close()); err != nil {
 		return nil, errors.Join(err, ordersIn.Close(), reportsOut.Close())
 	}
-	l := &link{process: cmd.Process, orders: ordersIn, exited: make(chan struct{}), told: map[uuid.UUID]bool{}}
+	l := &link{process: cmd.Process, orders: ordersIn, exited: make(chan struct{})}
 	go func() {
 		s.readReports(reportsOut)
 		// The guardian logs its own failures, and any exit is handled alike.
@@ -69,17 +66,18 @@ func (s *Supervisor) spawn() (*link, error) {
 
 func (s *Supervisor) readReports(pipe *os.File) {
 	reports := json.NewDecoder(pipe)
-	for report := (message{}); reports.Decode(&report) == nil; {
-		if report.Verb == verbWatching {
-			s.advance(report.Goal, func(g *goal) { g.watched = true })
-			continue
+	for {
+		var report state.Message
+		if reports.Decode(&report) != nil {
+			return
 		}
-		s.change(func() {
-			// Our own goals stay until our own tracker has seen them end.
-			if s.goals[report.Goal].stale {
-				delete(s.goals, report.Goal)
-			}
-		})
+		s.mu.Lock()
+		progress := s.state.Report(report)
+		s.mu.Unlock()
+		s.advance(report.ID, progress)
+		if report.Verb == state.Stopped {
+			wake(s.journalNews)
+		}
 	}
 }
 
@@ -100,6 +98,7 @@ func (s *Supervisor) keepGuardian(l *link) {
 			_ = l.process.Kill()
 			<-l.exited
 			_ = l.orders.Close()
+			s.change(s.state.GuardianLost)
 		}
 		if time.Since(began) > longestRestartGap {
 			gap = 0
@@ -111,8 +110,9 @@ func (s *Supervisor) keepGuardian(l *link) {
 		}
 		gap = min(max(2*gap, firstRestartGap), longestRestartGap)
 		var err error
-		if l, err = s.spawn(); err != nil {
-			s.log.Error(fmt.Sprintf("cannot start the guardian, so no new goal can be sent: %v", err))
+		l, err = s.spawn()
+		if err != nil {
+			s.log.Error(fmt.Sprintf("cannot start the guardian, so no goal or stream can start: %v", err))
 		}
 	}
 }
@@ -121,9 +121,12 @@ func (s *Supervisor) keepGuardian(l *link) {
 func (s *Supervisor) serve(l *link) error {
 	health := time.NewTicker(time.Second)
 	defer health.Stop()
-	lastTurn, stillChecks := s.pulse.guardian.Load(), 0
+	lastTurn, stillChecks := s.heartbeat.GuardianTurns(), 0
 	for {
-		if err := l.tell(s.wanted()); err != nil {
+		s.mu.Lock()
+		orders := s.state.Orders()
+		s.mu.Unlock()
+		if err := l.tell(orders); err != nil {
 			return fmt.Errorf("takes no orders (%w)", err)
 		}
 		select {
@@ -133,21 +136,25 @@ func (s *Supervisor) serve(l *link) error {
 		case <-l.exited:
 			return errors.New("has died")
 		case <-health.C:
-			if turn := s.pulse.guardian.Load(); turn != lastTurn {
+			stillChecks++
+			if turn := s.heartbeat.GuardianTurns(); turn != lastTurn {
 				lastTurn, stillChecks = turn, 0
-			} else if stillChecks++; stillChecks >= healthChecks {
+			}
+			if stillChecks >= healthChecks {
 				return errors.New("is frozen")
 			}
 		}
 	}
 }
 
-// dismiss closes the pipe, which has the guardian cancel what it still holds and exit.
+// dismiss closes the pipe, which has the guardian stop what it still holds and exit.
 func (s *Supervisor) dismiss(l *link) {
-	actions, goals := s.wanted()
+	s.mu.Lock()
+	orders, stays := s.state.LastOrders()
+	s.mu.Unlock()
 	// A guardian that cannot be told cancels goals that have ended, which does no harm.
-	_, _ = l.tell(actions, goals), l.orders.Close()
-	if len(goals) > 0 {
+	_, _ = l.tell(orders), l.orders.Close()
+	if stays {
 		return
 	}
 	select {
@@ -158,26 +165,7 @@ func (s *Supervisor) dismiss(l *link) {
 	}
 }
 
-func (l *link) tell(actions []string, goals map[uuid.UUID]goal) error {
-	var orders []message
-	for ; l.matched < len(actions); l.matched++ {
-		orders = append(orders, message{Verb: verbMatch, Action: actions[l.matched]})
-	}
-	for id := range l.told {
-		if _, wanted := goals[id]; !wanted {
-			delete(l.told, id)
-			orders = append(orders, message{Verb: verbForget, Goal: id})
-		}
-	}
-	// Stale goals go first, so that no new one is let through ahead of them.
-	for _, v := range []verb{verbStop, verbWatch} {
-		for id, g := range goals {
-			if !l.told[id] && g.stale == (v == verbStop) {
-				l.told[id] = true
-				orders = append(orders, message{Verb: v, Goal: id, Action: g.action, Exclusive: g.exclusive})
-			}
-		}
-	}
+func (l *link) tell(orders []state.Message) error {
 	if err := l.orders.SetWriteDeadline(time.Now().Add(pipePatience)); err != nil {
 		return err
 	}

@@ -12,17 +12,17 @@ import (
 	"github.com/google/uuid"
 	"go.uber.org/zap"
 
+	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
 	"github.com/espalier-bt/espalier/bridge/internal/live/logs"
 	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
 const (
-	// pulseChecks is how many times the heartbeat must be seen still for a freeze.
-	// Counting looks, not time, keeps a pause of the whole machine from tripping it.
-	pulseChecks = 5
-	idleTurn    = 500 * time.Millisecond
-	// lingerTime bounds the cancelling after the executive has gone.
-	lingerTime = 30 * time.Second
+	// idleTurn is the longest turn, so that the supervisor sees the guardian's own heartbeat.
+	idleTurn = 500 * time.Millisecond
+	// queuedReports is more than an executive can have asked for when it freezes and stops reading them.
+	queuedReports = 1 << 14
 )
 
 // Any program that can run a mission can so be its own guardian, with no set-up.
@@ -48,143 +48,143 @@ func runProcess(text string) int {
 	return 0
 }
 
-// process is the guardian's own state.
+// process drives a state.Guardian.
 type process struct {
-	*stopper
-	settings settings
-	pulse    *pulse
-	reports  *json.Encoder
+	node      *ros.Node
+	log       *zap.Logger
+	settings  settings
+	heartbeat *sharedHeartbeat
+	began     time.Time
 
-	watched map[uuid.UUID]message
-	// waiting are the watched goals that the executive may not send yet.
-	waiting []message
-	// taken are the watched goals that the guardian has had to stop.
-	taken map[uuid.UUID]bool
-
-	lastBeat    uint64
-	stillChecks int
-	nextCheck   time.Time
-	// orphanedAt is when the executive went, or zero.
-	orphanedAt time.Time
+	state      *state.Guardian
+	stopper    *stopper
+	publishers *publishers
+	reports    chan *state.Message
+	// goalNews says that the stopper has told the state something since its last Step.
+	goalNews bool
 }
 
 func guard(text string, log *zap.Logger) (err error) {
-	p := &process{watched: map[uuid.UUID]message{}, taken: map[uuid.UUID]bool{}, reports: json.NewEncoder(os.NewFile(reportsFD, "reports"))}
+	p := &process{log: log, began: time.Now(), reports: make(chan *state.Message, queuedReports)}
 	if err := json.Unmarshal([]byte(text), &p.settings); err != nil {
 		return fmt.Errorf("%s is for Espalier's own use; unset it: %w", roleVariable, err)
 	}
-	if p.pulse, _, err = mapPulse(os.NewFile(pulseFD, "pulse")); err != nil {
+	if p.heartbeat, err = mapHeartbeat(os.NewFile(heartbeatFD, "heartbeat")); err != nil {
 		return err
 	}
 	config := ros.Config{Config: p.settings.Node, Log: log}
 	// The underscore hides the node from ros2 node list.
 	config.Name = "_" + config.Name + "_guardian"
-	node, err := ros.Open(config)
-	if err != nil {
+	if p.node, err = ros.Open(config); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, node.Close()) }()
-	p.stopper = newStopper(node, log, func(goal uuid.UUID) { p.report(verbStopped, goal) })
+	defer func() { err = errors.Join(err, p.node.Close()) }()
+	p.state = state.NewGuardian(state.DefaultTiming(p.settings.FreezeTimeout))
+	p.stopper = newStopper(p.node, log, stopperEvents{serverReady: p.state.ServerReady, goalIs: p.goalIs})
+	p.publishers = &publishers{port: p.node.Transport(), log: log, byTopic: map[Topic]transport.Publisher{}}
 	go p.readOrders()
-
-	for p.orphanedAt.IsZero() || p.hasWork() && time.Since(p.orphanedAt) < lingerTime {
-		wait := min(idleTurn, p.untilDue())
-		if len(p.watched) > 0 {
-			wait = min(wait, time.Until(p.nextCheck))
-		}
-		if err := node.Spin(wait); err != nil {
-			return err
-		}
-		p.pulse.guardian.Add(1)
-		p.checkPulse()
-		p.step()
-		p.release()
-	}
-	if !p.tracker.Settled() {
-		return errors.New("giving up on goals that have not stopped; they stay in the journal, and the robot may still be moving")
-	}
-	return nil
+	go p.writeReports()
+	return p.run()
 }
 
-// hasWork also counts this run's goals that only seem to have ended: a slow
-// server may yet accept one, and a frozen server may thaw.
-func (p *process) hasWork() bool {
-	for id := range p.taken {
-		if _, tracked := p.numbers[id]; tracked {
-			return true
+func (p *process) run() error {
+	for {
+		wait := p.turn()
+		if done, allStopped := p.state.Done(); done && allStopped {
+			return nil
+		} else if done {
+			return errors.New("giving up on goals that have not stopped; " +
+				"they stay in the journal, and the robot may still be moving")
+		}
+		if err := p.node.Spin(wait); err != nil {
+			return err
 		}
 	}
-	return !p.tracker.Settled()
+}
+
+// turn steps the state, carries out its output, and gives the wait until the next turn.
+func (p *process) turn() time.Duration {
+	p.heartbeat.GuardianBeat()
+	now := time.Since(p.began)
+	poll := p.publishers.report(now, p.state)
+	p.goalNews = false
+	out := p.state.Step(now, p.heartbeat.Read())
+	if out.Frozen {
+		p.heartbeat.TakeOver()
+	}
+	for _, stream := range out.Stops {
+		p.publishers.publish(stream.Topic, stream.Stop)
+	}
+	for _, taken := range out.Taken {
+		if taken.Stream == nil {
+			p.stopper.stop(taken.Entry, p.explain(taken.Cause))
+		} else {
+			p.log.Warn(fmt.Sprintf("stopping the stream on %s: %s", taken.Stream.Name, p.explain(taken.Cause)))
+		}
+	}
+	p.stopper.step()
+	for _, lock := range out.Locks {
+		p.publishers.publish(lock, locked)
+	}
+	p.report(out.Reports)
+	if p.goalNews {
+		return 0
+	}
+	return min(idleTurn, poll, p.stopper.untilDue(), p.state.Deadline()-time.Since(p.began))
+}
+
+func (p *process) explain(cause state.Cause) string {
+	switch cause {
+	case state.Freeze:
+		return fmt.Sprintf("the executive has not turned for %v", p.settings.FreezeTimeout)
+	case state.Death:
+		return "the executive has gone"
+	default:
+		return "an earlier run left it"
+	}
+}
+
+func (p *process) goalIs(id uuid.UUID, now state.GoalState) {
+	p.goalNews = true
+	p.report(p.state.GoalIs(id, now))
 }
 
 func (p *process) readOrders() {
 	orders := json.NewDecoder(os.NewFile(ordersFD, "orders"))
 	for {
-		var order message
+		var order state.Message
 		if orders.Decode(&order) != nil {
-			p.node.Post(func() {
-				p.orphanedAt = time.Now()
-				p.stopAll("the executive has gone")
-			})
+			p.node.Post(p.state.OrdersEnded)
 			return
 		}
 		p.node.Post(func() { p.obey(order) })
 	}
 }
 
-func (p *process) obey(order message) {
-	switch order.Verb {
-	case verbMatch:
-		p.match(order.Action)
-	case verbWatch:
-		p.match(order.Action)
-		p.watched[order.Goal], p.waiting = order, append(p.waiting, order)
-	case verbStop:
-		p.stop(order.Goal, order.Action, "an earlier run left it")
-	case verbForget:
-		delete(p.watched, order.Goal)
-		delete(p.taken, order.Goal)
+// obey makes the endpoints that an order names, and passes it on.
+func (p *process) obey(order state.Message) {
+	switch {
+	case order.Verb == state.AddLock:
+		p.publishers.openLock(order.Lock.Topic)
+	case order.Stream != nil:
+		p.publishers.open(order.Stream.Topic)
+	case order.Action != "":
+		p.stopper.match(order.Action)
+	}
+	p.state.Obey(order)
+}
+
+func (p *process) report(reports []state.Message) {
+	for i := range reports {
+		p.reports <- &reports[i]
 	}
 }
 
-// release lets the executive send each goal that can now be cancelled, once older goals are out of its way.
-func (p *process) release() {
-	waiting := p.waiting[:0]
-	for _, goal := range p.waiting {
-		switch _, wanted := p.watched[goal.Goal]; {
-		case !wanted:
-		case p.canCancel(goal.Action) && p.clearFor(goal.Exclusive):
-			p.report(verbWatching, goal.Goal)
-		default:
-			waiting = append(waiting, goal)
-		}
+// writeReports keeps a frozen executive's full pipe from holding up the guardian.
+func (p *process) writeReports() {
+	pipe := json.NewEncoder(os.NewFile(reportsFD, "reports"))
+	for report := range p.reports {
+		// If the executive has gone, the end of its orders says so.
+		_ = pipe.Encode(report)
 	}
-	p.waiting = waiting
-}
-
-func (p *process) checkPulse() {
-	if time.Now().Before(p.nextCheck) {
-		return
-	}
-	p.nextCheck = time.Now().Add(p.settings.FreezeTimeout / pulseChecks)
-	if beat := p.pulse.executive.Load(); beat != p.lastBeat || len(p.watched) == 0 {
-		p.lastBeat, p.stillChecks = beat, 0
-	} else if p.stillChecks++; p.stillChecks >= pulseChecks {
-		// Counted first, so that the executive cannot see a goal end and not know why.
-		p.pulse.trips.Add(1)
-		p.stopAll(fmt.Sprintf("the executive has not turned for %v", p.settings.FreezeTimeout))
-	}
-}
-
-func (p *process) stopAll(why string) {
-	for _, goal := range p.watched {
-		p.stop(goal.Goal, goal.Action, why)
-		p.taken[goal.Goal] = true
-	}
-	clear(p.watched)
-}
-
-func (p *process) report(v verb, goal uuid.UUID) {
-	// If the executive has gone, the end of its orders says so.
-	_ = p.reports.Encode(message{Verb: v, Goal: goal})
 }

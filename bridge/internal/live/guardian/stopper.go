@@ -9,6 +9,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
+	"github.com/espalier-bt/espalier/bridge/internal/live/journal"
 	"github.com/espalier-bt/espalier/bridge/ros"
 )
 
@@ -21,10 +23,10 @@ const (
 
 // stopper cancels goals that another process sent, with the executive's own tracker.
 type stopper struct {
-	node    *ros.Node
-	log     *zap.Logger
-	stopped func(uuid.UUID)
-	began   time.Time
+	node   *ros.Node
+	log    *zap.Logger
+	events stopperEvents
+	began  time.Time
 
 	tracker goals.Tracker
 	out     goals.Output
@@ -35,6 +37,12 @@ type stopper struct {
 	denied map[goals.ID]bool
 }
 
+// stopperEvents receives what a stopper learns.
+type stopperEvents struct {
+	serverReady func(action string, ready bool)
+	goalIs      func(uuid.UUID, state.GoalState)
+}
+
 type action struct {
 	name string
 	// client is nil if it could not be made.
@@ -42,9 +50,9 @@ type action struct {
 	status []ros.GoalState
 }
 
-func newStopper(node *ros.Node, log *zap.Logger, stopped func(uuid.UUID)) *stopper {
+func newStopper(node *ros.Node, log *zap.Logger, events stopperEvents) *stopper {
 	return &stopper{
-		node: node, log: log, stopped: stopped, began: time.Now(),
+		node: node, log: log, events: events, began: time.Now(),
 		numbers: map[uuid.UUID]goals.ID{}, ids: map[goals.ID]uuid.UUID{}, denied: map[goals.ID]bool{},
 	}
 }
@@ -64,10 +72,13 @@ func (s *stopper) match(name string) int {
 	s.actions = append(s.actions, a)
 	var err error
 	a.client, err = s.node.CancelClient(name, ros.ActionHandler{
-		Ready: func(ready bool) { s.at().ServerReady(index, ready) },
+		Ready: func(ready bool) {
+			s.at().ServerReady(index, ready)
+			s.events.serverReady(name, ready)
+		},
 		Servers: func([][16]byte) {
 			// A restarted server publishes no list until its first goal, and the dead one's proves only ends.
-			a.status = slices.DeleteFunc(a.status, func(state ros.GoalState) bool { return !state.Status.Ended() })
+			a.status = slices.DeleteFunc(a.status, func(goal ros.GoalState) bool { return !goal.Status.Ended() })
 			s.at().ServerChanged(index)
 		},
 		CancelReply: func(id ros.GoalID, code ros.CancelCode, listed bool) {
@@ -88,19 +99,15 @@ func (s *stopper) match(name string) int {
 }
 
 func (s *stopper) readStatus(index int) {
-	for _, state := range s.actions[index].status {
-		if number, ours := s.numbers[state.ID]; ours {
-			s.at().Status(index, number, goals.Status(state.Status))
+	for _, goal := range s.actions[index].status {
+		if number, ours := s.numbers[goal.ID]; ours {
+			s.at().Status(index, number, goals.Status(goal.Status))
 		}
 	}
 }
 
-func (s *stopper) canCancel(name string) bool {
-	client := s.actions[s.match(name)].client
-	return client != nil && client.Ready()
-}
-
-func (s *stopper) stop(id uuid.UUID, name, why string) {
+func (s *stopper) stop(goal journal.Entry, why string) {
+	id, name := goal.ID, goal.Action
 	if _, stopping := s.numbers[id]; stopping {
 		return
 	}
@@ -111,21 +118,13 @@ func (s *stopper) stop(id uuid.UUID, name, why string) {
 	s.log.Warn(fmt.Sprintf("cancelling goal %s on %s: %s", id, name, why))
 }
 
-// clearFor tells whether a new goal may go. One that claims no resource, such
-// as a safe stop, waits only until the old goals have had their cancel.
-func (s *stopper) clearFor(exclusive bool) bool {
-	return !slices.ContainsFunc(s.tracker.Goals, func(g goals.Goal) bool {
-		return g.Out() && (exclusive || !s.tracker.Servers[g.Action].Ready)
-	})
-}
-
 func (s *stopper) untilDue() time.Duration { return s.tracker.Deadline() - time.Since(s.began) }
 
 func (s *stopper) step() {
 	s.at().Expire()
 	s.out.Effects, s.out.Notices = s.out.Effects[:0], s.out.Notices[:0]
 	s.tracker.Flush(false, &s.out)
-	// Cancels go before any report, which a frozen executive's full pipe could hold up.
+	// The notices need the IDs that a Forget drops, and should not hold up a cancel.
 	cancels := 0
 	for ; cancels < len(s.out.Effects) && s.out.Effects[cancels].Kind == goals.Cancel; cancels++ {
 		s.perform(s.out.Effects[cancels])
@@ -135,13 +134,16 @@ func (s *stopper) step() {
 		switch n.Kind {
 		case goals.NoticeStopped:
 			s.log.Info(fmt.Sprintf("goal %s has stopped (%v)", id, n.Status))
-			s.stopped(id)
+			s.events.goalIs(id, state.Ended)
 		case goals.NoticeWatched:
 			s.log.Info(fmt.Sprintf("goal %s counts as ended (%s)", id, n.Reason))
-			s.stopped(id)
+			s.events.goalIs(id, state.ProbablyEnded)
+		case goals.NoticeResurfaced:
+			s.events.goalIs(id, state.Running)
 		case goals.NoticeUnconfirmed:
 			if s.tracker.Servers[n.Action].Ready {
-				s.log.Error(fmt.Sprintf("goal %s on %s has not stopped, and the robot may still be moving", id, s.actions[n.Action].name))
+				s.log.Error(fmt.Sprintf("goal %s on %s has not stopped, and the robot may still be moving",
+					id, s.actions[n.Action].name))
 			}
 		}
 	}
@@ -154,6 +156,7 @@ func (s *stopper) perform(effect goals.Effect) {
 	a, id := s.actions[effect.Action], s.ids[effect.Goal]
 	switch {
 	case effect.Kind == goals.Forget:
+		s.events.goalIs(id, state.Ended)
 		delete(s.numbers, id)
 		delete(s.ids, effect.Goal)
 		delete(s.denied, effect.Goal)
@@ -162,7 +165,7 @@ func (s *stopper) perform(effect goals.Effect) {
 		_ = a.client.Cancel(id)
 	case effect.Kind == goals.AskResult && s.denied[effect.Goal]:
 		// With no type there is no result to ask for, but a goal that is denied and not listed is unknown.
-		if !slices.ContainsFunc(a.status, func(state ros.GoalState) bool { return state.ID == id }) {
+		if !slices.ContainsFunc(a.status, func(goal ros.GoalState) bool { return goal.ID == id }) {
 			s.tracker.Result(effect.Action, effect.Goal, goals.StatusUnknown, nil)
 		}
 	}

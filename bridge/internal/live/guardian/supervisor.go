@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,6 +11,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
+	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
 	"github.com/espalier-bt/espalier/bridge/internal/live/journal"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
@@ -29,7 +26,8 @@ const (
 // CheckFreezeTimeout refuses a timeout that a healthy executive would not meet.
 func CheckFreezeTimeout(d time.Duration) error {
 	if d < leastFreezeTimeout {
-		return fmt.Errorf("the freeze timeout is %v: use at least %v, or ordinary scheduling would pass for a freeze", d, leastFreezeTimeout)
+		return fmt.Errorf("the freeze timeout is %v: use at least %v, or ordinary scheduling would pass for a freeze",
+			d, leastFreezeTimeout)
 	}
 	return nil
 }
@@ -42,44 +40,32 @@ type Options struct {
 	StateDir string
 }
 
-// Supervisor keeps a guardian running, and keeps it and the journal told of
-// every goal. Its methods only note what is wanted, and never wait for a pipe
-// or a disk: two goroutines bring the guardian and the journal up to date.
+// Supervisor keeps a guardian running, and keeps it and the journal told of every goal and stream.
+// Its methods are for the tick's goroutine. They only note what is wanted, and never wait for a
+// pipe or a disk: two goroutines bring the guardian and the journal up to date.
 type Supervisor struct {
 	settings   settings
 	log        *zap.Logger
 	registered func(uuid.UUID)
 	slowDisk   rate.Sometimes
+	heartbeat  *sharedHeartbeat
 
-	pulseFile *os.File
-	pulse     *pulse
-	unmap     func() error
-	trips     uint64
-
-	mu      sync.Mutex
-	actions []string
-	goals   map[uuid.UUID]goal
+	mu    sync.Mutex
+	state state.Supervisor
 
 	linkNews, journalNews chan struct{}
 	closing               chan struct{}
 	linkDone, journalDone chan struct{}
 }
 
-type goal struct {
-	action    string
-	exclusive bool
-	// stale is set for a goal of an earlier run.
-	stale bool
-	// A goal may be sent once it is both.
-	watched, journaled bool
-}
-
-// Start opens the journal and starts the guardian. Once a goal given to
-// Register may be sent, registered is called, on another goroutine.
-func Start(node transport.Config, fullName string, options Options, log *zap.Logger, registered func(uuid.UUID)) (*Supervisor, error) {
+// Start opens the journal and starts the guardian. Once a goal or stream that
+// was registered may start, registered is called, on another goroutine.
+func Start(
+	node transport.Config, fullName string, options Options, log *zap.Logger, registered func(uuid.UUID),
+) (*Supervisor, error) {
 	s := &Supervisor{
 		settings: settings{Node: node, FreezeTimeout: cmp.Or(options.FreezeTimeout, DefaultFreezeTimeout)},
-		log:      log, registered: registered, goals: map[uuid.UUID]goal{},
+		log:      log, registered: registered,
 		slowDisk: rate.Sometimes{Interval: complaintGap},
 		linkNews: make(chan struct{}, 1), journalNews: make(chan struct{}, 1),
 		closing: make(chan struct{}), linkDone: make(chan struct{}), journalDone: make(chan struct{}),
@@ -88,73 +74,75 @@ func Start(node transport.Config, fullName string, options Options, log *zap.Log
 	if err != nil {
 		return nil, err
 	}
-	if s.pulseFile, err = newPulseFile(); err != nil {
+	if s.heartbeat, err = newHeartbeat(); err != nil {
 		return nil, err
-	}
-	if s.pulse, s.unmap, err = mapPulse(s.pulseFile); err != nil {
-		return nil, errors.Join(err, s.pulseFile.Close())
 	}
 	first, err := s.spawn()
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot start the guardian: %w", err), s.unmap(), s.pulseFile.Close())
+		return nil, errors.Join(fmt.Errorf("cannot start the guardian: %w", err), s.heartbeat.close())
 	}
-	book, err := openJournal(options.StateDir, node.Domain, fullName)
+	file, err := openJournal(options.StateDir, node.Domain, fullName)
 	if err != nil {
-		log.Error(fmt.Sprintf("running with no goal journal, so goals would outlive a kill of both processes: %v; set ROS_HOME to a writable folder", err))
+		log.Error(fmt.Sprintf("running with no goal journal, so goals would outlive a kill of both processes: %v; "+
+			"set ROS_HOME to a writable folder", err))
 	} else {
-		for _, entry := range book.Entries() {
-			s.goals[entry.Goal] = goal{action: entry.Action, stale: true}
-		}
+		s.change(func() { s.state.Inherit(file.Entries()) })
 	}
 	go s.keepGuardian(first)
-	go s.keepJournal(book)
+	go s.keepJournal(file)
 	return s, nil
-}
-
-func openJournal(stateDir string, domain int, fullName string) (*journal.Journal, error) {
-	if stateDir == "" {
-		rosHome := os.Getenv("ROS_HOME")
-		if rosHome == "" {
-			home, err := os.UserHomeDir()
-			if err != nil {
-				return nil, err
-			}
-			rosHome = filepath.Join(home, ".ros")
-		}
-		stateDir = filepath.Join(rosHome, "espalier")
-	}
-	return journal.Open(filepath.Join(stateDir, "journal"), domain, fullName)
 }
 
 // BeatEvery is the longest that the executive may wait between two calls of Beat.
 func (s *Supervisor) BeatEvery() time.Duration { return s.settings.FreezeTimeout / 5 }
 
-// Beat shows that the executive is turning. It reports, once, that the guardian
-// has taken it for frozen and cancelled its goals.
-func (s *Supervisor) Beat() (tripped bool) {
-	s.pulse.executive.Add(1)
-	trips := s.pulse.trips.Load()
-	tripped, s.trips = trips != s.trips, trips
-	return tripped
+// Beat shows that the executive is turning. It reports, once, that the guardian has taken it
+// for frozen, and has stopped its goals and streams. The executive must then halt them all.
+func (s *Supervisor) Beat() (takenOver bool) { return s.heartbeat.Beat() }
+
+// PublishMotion runs publish for a message that lets the robot move: a stream's, or a lock's false.
+// It does not from a takeover until the next goal or stream is registered. Stops need not come here.
+func (s *Supervisor) PublishMotion(publish func() error) error {
+	defer s.heartbeat.EndSend()
+	if !s.heartbeat.BeginSend() {
+		return nil
+	}
+	return publish()
 }
 
 // Match has the guardian get ready to cancel an action's goals.
 func (s *Supervisor) Match(action string) {
-	s.change(func() { s.actions = append(s.actions, action) })
+	s.setUp(state.Message{Verb: state.Prepare, Entry: journal.Entry{Action: action}})
 }
 
-// Register hands over a goal that is about to be sent.
+// MatchStream has the guardian make its publisher for a stream, so that discovery is over before it is needed.
+func (s *Supervisor) MatchStream(topic Topic) {
+	s.setUp(state.Message{Verb: state.Prepare, Entry: journal.Entry{Stream: &journal.Stream{Topic: topic}}})
+}
+
+// AddLock has the guardian publish true on a lock, once in each period, when it has taken over.
+func (s *Supervisor) AddLock(topic Topic, period time.Duration) {
+	s.setUp(state.Message{Verb: state.AddLock, Lock: state.Lock{Topic: topic, Period: period}})
+}
+
+// Register hands over a goal that is about to be sent. It is exclusive if it claims a resource.
 func (s *Supervisor) Register(id uuid.UUID, action string, exclusive bool) {
-	s.change(func() { s.goals[id] = goal{action: action, exclusive: exclusive} })
+	s.register(journal.Entry{ID: id, Action: action}, exclusive)
 }
 
-// Forget takes back a goal that has ended.
+// RegisterStream hands over one run of a stream, before its first message. The stop is CDR of at most
+// MaxStopSize bytes. It is sent as it is, so a stamp in it should be zero, which drivers read as now.
+func (s *Supervisor) RegisterStream(id uuid.UUID, topic Topic, stop []byte, exclusive bool) {
+	s.register(journal.Entry{ID: id, Stream: &journal.Stream{Topic: topic, Stop: stop}}, exclusive)
+}
+
+// Forget takes back a goal that has ended, or a stream whose stop has been sent for the last time.
 func (s *Supervisor) Forget(id uuid.UUID) {
-	s.change(func() { delete(s.goals, id) })
+	s.change(func() { s.state.Forget(id) })
 }
 
-// Close ends the supervision. Goals that were not forgotten stay in the journal, and
-// the guardian stays for a while to cancel them. With none, it has gone when Close returns.
+// Close ends the supervision. What was not forgotten stays in the journal, and the guardian
+// stays for a while to stop it. With nothing left, the guardian has gone when Close returns.
 func (s *Supervisor) Close() error {
 	close(s.closing)
 	<-s.linkDone
@@ -164,44 +152,39 @@ func (s *Supervisor) Close() error {
 	case <-time.After(diskPatience):
 		err = errors.New("the goal journal could not be brought up to date, as its disk does not answer")
 	}
-	return errors.Join(err, s.unmap(), s.pulseFile.Close())
+	return errors.Join(err, s.heartbeat.close())
+}
+
+func (s *Supervisor) setUp(order state.Message) {
+	s.change(func() { s.state.SetUp(order) })
+}
+
+func (s *Supervisor) register(entry journal.Entry, exclusive bool) {
+	s.heartbeat.Unmute()
+	s.change(func() { s.state.Register(entry, exclusive) })
 }
 
 func (s *Supervisor) change(edit func()) {
 	s.mu.Lock()
 	edit()
 	s.mu.Unlock()
-	nudge(s.linkNews)
-	nudge(s.journalNews)
+	wake(s.linkNews)
+	wake(s.journalNews)
 }
 
-func nudge(news chan<- struct{}) {
+func wake(news chan<- struct{}) {
 	select {
 	case news <- struct{}{}:
 	default:
 	}
 }
 
-func (s *Supervisor) wanted() ([]string, map[uuid.UUID]goal) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.actions), maps.Clone(s.goals)
-}
-
-// advance notes a step of a goal's registration, and announces the last.
-func (s *Supervisor) advance(id uuid.UUID, step func(*goal)) {
-	s.mu.Lock()
-	before, known := s.goals[id]
-	after := before
-	if step(&after); known {
-		s.goals[id] = after
-	}
-	s.mu.Unlock()
-	switch {
-	case !known || after == before || !after.watched:
-	case after.journaled:
+// advance acts on a step of an entry's registration.
+func (s *Supervisor) advance(id uuid.UUID, progress state.Progress) {
+	switch progress {
+	case state.Released:
 		s.registered(id)
-	default:
+	case state.AwaitsJournal:
 		time.AfterFunc(diskPatience, func() { s.giveUpOnJournal(id) })
 	}
 }

@@ -1,18 +1,17 @@
-// Package journal keeps on disk the goals that may be running, so that the
-// next start can cancel them if the executive and its guardian both die.
+// Package journal keeps on disk the goals and streams that may be running, so that
+// the next start can stop them if the executive and its guardian both die.
 //
 // A journal is text in lines of one fixed length: a header, and then slots. A
-// slot is blank, or holds a checksum, a goal ID and an action name. Slots are
+// slot is blank, or holds a checksum and a goal, or a part of a stream. Slots are
 // allocated ahead and overwritten in place, so a full disk does not stop a
-// write, and a torn write spoils one slot only. That loses nothing: the goal
-// was either not yet sent, or had already ended.
+// write, and a torn write spoils one entry only. That loses nothing: it had
+// either not started yet, or had already ended.
 package journal
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -33,17 +32,13 @@ const (
 	maxTwins = 64
 )
 
-// Entry is a goal, and the full name of the action that it was sent to.
-type Entry struct {
-	Goal   uuid.UUID
-	Action string
-}
-
 // Journal is one locked journal file. Only Sync may run beside its other methods.
 type Journal struct {
-	file  *os.File
-	lock  *flock.Flock
-	slots []Entry
+	file    *os.File
+	lock    *flock.Flock
+	entries []Entry
+	// slots holds the ID of the entry in each line, and zero where the line is free.
+	slots []uuid.UUID
 }
 
 // Open locks the journal of a node. Journals that other live executives of that
@@ -111,9 +106,7 @@ func (j *Journal) read() error {
 	if version, named := strings.CutPrefix(first, headerStart); named && version != "1" {
 		return errNotOurs
 	}
-	for at := lineLength; at+lineLength <= len(text); at += lineLength {
-		j.slots = append(j.slots, parse(text[at:at+lineLength]))
-	}
+	j.readSlots(text)
 	if first != header {
 		if _, err := j.file.WriteAt(pad(header), 0); err != nil {
 			return err
@@ -122,17 +115,38 @@ func (j *Journal) read() error {
 	if missing := firstSlots - len(j.slots); missing > 0 {
 		// On a full disk the slots that exist still serve, and Add reports the rest.
 		if _, err := j.file.WriteAt(bytes.Repeat(pad(""), missing), offset(len(j.slots))); err == nil {
-			j.slots = append(j.slots, make([]Entry, missing)...)
+			j.slots = append(j.slots, make([]uuid.UUID, missing)...)
 		}
 	}
 	return nil
+}
+
+func (j *Journal) readSlots(text []byte) {
+	byID := map[uuid.UUID][]slot{}
+	for at := lineLength; at+lineLength <= len(text); at += lineLength {
+		s := parseSlot(text[at : at+lineLength])
+		j.slots, byID[s.id] = append(j.slots, s.id), append(byID[s.id], s)
+	}
+	whole := map[uuid.UUID]bool{}
+	for i, id := range j.slots {
+		if _, seen := whole[id]; !seen {
+			var entry Entry
+			entry, whole[id] = assemble(byID[id])
+			if whole[id] {
+				j.entries = append(j.entries, entry)
+			}
+		}
+		if !whole[id] {
+			j.slots[i] = uuid.Nil
+		}
+	}
 }
 
 // absorb takes over a dead twin's entries. Any that cannot be moved stay there for the next start.
 func (j *Journal) absorb(twin *Journal) {
 	for _, entry := range twin.Entries() {
 		if j.Add(entry) == nil {
-			_ = twin.Remove(entry.Goal)
+			_ = twin.Remove(entry.ID)
 		}
 	}
 	_ = twin.Close()
@@ -141,40 +155,44 @@ func (j *Journal) absorb(twin *Journal) {
 // Path names the file.
 func (j *Journal) Path() string { return j.file.Name() }
 
-// Entries lists the goals.
-func (j *Journal) Entries() []Entry {
-	return slices.DeleteFunc(slices.Clone(j.slots), func(e Entry) bool { return e == Entry{} })
-}
+// Entries lists the goals and streams.
+func (j *Journal) Entries() []Entry { return slices.Clone(j.entries) }
 
-// Add writes a goal. After it returns, the death of the process cannot lose the entry.
+// Add writes an entry, unless its ID is there. After it returns, the death of the process cannot lose it.
 func (j *Journal) Add(entry Entry) error {
-	if slices.Contains(j.slots, entry) {
+	if slices.Contains(j.slots, entry.ID) {
 		return nil
 	}
-	body := entry.Goal.String() + " " + entry.Action
-	line := pad(fmt.Sprintf("%08x %s", crc32.ChecksumIEEE([]byte(body)), body))
-	if len(line) != lineLength {
-		return fmt.Errorf("the name %s is too long for the journal", entry.Action)
-	}
-	slot := slices.Index(j.slots, Entry{})
-	if slot < 0 {
-		slot, j.slots = len(j.slots), append(j.slots, Entry{})
-	}
-	if _, err := j.file.WriteAt(line, offset(slot)); err != nil {
+	lines, err := entry.lines()
+	if err != nil {
 		return err
 	}
-	j.slots[slot] = entry
+	for _, line := range lines {
+		free := slices.Index(j.slots, uuid.Nil)
+		if free < 0 {
+			free, j.slots = len(j.slots), append(j.slots, uuid.Nil)
+		}
+		if _, err := j.file.WriteAt(line, offset(free)); err != nil {
+			// What was written of it is no entry, whether it can be erased or not.
+			_ = j.Remove(entry.ID)
+			return err
+		}
+		j.slots[free] = entry.ID
+	}
+	j.entries = append(j.entries, entry)
 	return nil
 }
 
-// Remove erases a goal, if it is there.
-func (j *Journal) Remove(goal uuid.UUID) error {
-	slot := slices.IndexFunc(j.slots, func(e Entry) bool { return e.Goal == goal })
-	if slot < 0 {
-		return nil
+// Remove erases an entry, if it is there.
+func (j *Journal) Remove(id uuid.UUID) (err error) {
+	j.entries = slices.DeleteFunc(j.entries, func(e Entry) bool { return e.ID == id })
+	for i := range j.slots {
+		if j.slots[i] == id {
+			j.slots[i] = uuid.Nil
+			_, writeErr := j.file.WriteAt(pad(""), offset(i))
+			err = errors.Join(err, writeErr)
+		}
 	}
-	j.slots[slot] = Entry{}
-	_, err := j.file.WriteAt(pad(""), offset(slot))
 	return err
 }
 
@@ -185,16 +203,3 @@ func (j *Journal) Sync() error { return j.file.Sync() }
 func (j *Journal) Close() error { return errors.Join(j.file.Close(), j.lock.Unlock()) }
 
 func offset(slot int) int64 { return int64(slot+1) * lineLength }
-
-func pad(text string) []byte { return fmt.Appendf(nil, "%-*s\n", lineLength-1, text) }
-
-// parse gives the zero Entry for a slot that is blank or torn.
-func parse(line []byte) Entry {
-	sum, body, _ := strings.Cut(strings.TrimRight(string(line), " \n"), " ")
-	id, action, _ := strings.Cut(body, " ")
-	goal, err := uuid.Parse(id)
-	if err != nil || goal == uuid.Nil || action == "" || sum != fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(body))) {
-		return Entry{}
-	}
-	return Entry{goal, action}
-}

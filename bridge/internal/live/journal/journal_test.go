@@ -28,7 +28,7 @@ func reopen(t *testing.T, folder string) []journal.Entry {
 	return j.Entries()
 }
 
-func entry(n byte) journal.Entry { return journal.Entry{Goal: uuid.UUID{1, n}, Action: "/a/drive"} }
+func entry(n byte) journal.Entry { return journal.Entry{ID: uuid.UUID{1, n}, Action: "/a/drive"} }
 
 func place(t *testing.T, text []byte) (folder string) {
 	t.Helper()
@@ -46,7 +46,7 @@ func TestEntriesOutliveTheProcessAndBelongToOneNodeInOneDomain(t *testing.T) {
 		require.NoError(t, j.Add(entry(n)))
 		want = append(want, entry(n))
 	}
-	require.NoError(t, j.Remove(entry(0).Goal))
+	require.NoError(t, j.Remove(entry(0).ID))
 	require.NoError(t, j.Close())
 	for _, other := range []*journal.Journal{open(t, folder, 2, "/a/b"), open(t, folder, 1, "/a_b"), open(t, folder, 1, "/b")} {
 		assert.Empty(t, other.Entries())

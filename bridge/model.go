@@ -7,7 +7,7 @@ import (
 )
 
 // WriteNodesModel writes a TreeNodesModel for Groot2. It has a mission's
-// bindings, and the other nodes of its trees that BehaviorTree.CPP lacks. The
+// bindings, your own nodes, and the other nodes of its trees that BehaviorTree.CPP lacks. The
 // error is an executive.Diagnostics if the mission file has problems. Its tree
 // need not load.
 func WriteNodesModel(w io.Writer, missionPath string, options LoadOptions) error {

@@ -111,6 +111,9 @@ func (r *Registry) Lookup(id string) (Spec, bool) {
 	return Spec{}, false
 }
 
+// Remove takes a type of node out, if it is there, so that another can be registered under its ID.
+func (r *Registry) Remove(id string) { delete(r.definitions, id) }
+
 // IDs lists the registered IDs in order.
 func (r *Registry) IDs() []string { return slices.Sorted(maps.Keys(r.definitions)) }
 

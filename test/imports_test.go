@@ -31,15 +31,21 @@ func listPackages(t *testing.T, field string) map[string][]string {
 
 func TestEachLayerImportsOnlyThoseBelowIt(t *testing.T) {
 	below := map[string][]string{
-		"config":    nil,
-		"executive": nil,
-		"msgs":      nil,
-		"bridge":    {"executive", "msgs"},
-		"internal":  {"executive", "msgs", "bridge", "config"},
-		"cmd":       {"executive", "msgs", "bridge", "config", "internal"},
-		"test":      {"executive", "msgs", "bridge", "config", "internal"},
+		"config":     nil,
+		"executive":  nil,
+		"msgs":       nil,
+		"bridge":     {"executive", "msgs"},
+		"internal":   {"executive", "msgs", "bridge", "config"},
+		"bridge/cli": {"executive", "internal"},
+		"cmd":        {"bridge/cli"},
+		"test":       {"executive", "msgs", "bridge", "config", "internal"},
 	}
-	layerOf := func(folder string) string { return strings.Split(folder, "/")[0] }
+	layerOf := func(folder string) string {
+		if folder == "bridge/cli" {
+			return folder
+		}
+		return strings.Split(folder, "/")[0]
+	}
 	for folder, imported := range imports(t) {
 		layer := layerOf(folder)
 		require.Contains(t, below, layer)

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/espalier-bt/espalier/executive"
-	"github.com/espalier-bt/espalier/executive/nodes"
 )
 
 // Time gives the CPU time that work takes.
@@ -27,10 +26,10 @@ func Time(work func() error) (time.Duration, error) {
 }
 
 // Load gives a machine for a tree file, and the time that reading and compiling
-// it took. Leaves that the file declares stand in as a condition that holds or
+// it took. Leaves that the file declares and the registry lacks stand in as a condition that holds or
 // an action that runs, which is the state that a mission is mostly in.
-func Load(path, tree string) (machine *executive.Machine, took time.Duration, err error) {
-	registry := nodes.NewRegistry()
+func Load(path, tree string, registry *executive.Registry) (machine *executive.Machine, took time.Duration, err error) {
+	registry = registry.Clone()
 	options := executive.CompileOptions{Tree: tree, UnknownHint: `declare a leaf in TreeNodesModel, or write it as <Action ID="...">`}
 	took, err = Time(func() error {
 		doc, err := executive.Load(path, executive.LoadOptions{})

@@ -49,17 +49,25 @@ type player struct {
 	events []Event
 }
 
-// New compiles a tree, which is the main one if its ID is empty. A leaf is
-// scripted if the document declares it or the script names it.
-func New(doc *executive.Document, tree string, script *Script) (*Trace, error) {
+// New compiles a tree, which is the main one if its ID is empty. A leaf that is not built in
+// is scripted if the script names it, or if the document declares it and the registry lacks it.
+func New(doc *executive.Document, tree string, script *Script, registry *executive.Registry) (*Trace, error) {
 	t := &Trace{script: script, named: map[string]bool{}}
-	registry := nodes.NewRegistry()
+	registry = registry.Clone()
+	builtIn := nodes.NewRegistry()
 	models := doc.Declared()
 	for _, key := range slices.Sorted(maps.Keys(script.leaves)) {
-		models = append(models, executive.Model{ID: key, Kind: executive.Action})
+		kind := executive.Action
+		if _, isBuiltIn := builtIn.Lookup(key); !isBuiltIn {
+			if own, found := registry.Lookup(key); found && isLeaf(own.Kind) {
+				kind = own.Kind
+				registry.Remove(key)
+			}
+		}
+		models = append(models, executive.Model{ID: key, Kind: kind})
 	}
 	for _, model := range models {
-		if model.Kind == executive.Action || model.Kind == executive.Condition {
+		if isLeaf(model.Kind) {
 			// An ID that is taken keeps its node, and a key that is no valid ID is only a name.
 			_ = executive.Register(registry, executive.Spec{ID: model.ID, Kind: model.Kind}, t.buildLeaf)
 		}
@@ -73,6 +81,10 @@ func New(doc *executive.Document, tree string, script *Script) (*Trace, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+func isLeaf(kind executive.NodeKind) bool {
+	return kind == executive.Action || kind == executive.Condition
 }
 
 func (t *Trace) buildLeaf(b *executive.Builder) executive.Behavior[executive.NoState] {

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/nodes"
 	"github.com/espalier-bt/espalier/internal/bench"
 )
 
@@ -28,7 +29,7 @@ func forEachTree(b *testing.B, run func(b *testing.B, path string)) {
 }
 
 func load(t testing.TB, path string) (*executive.Machine, time.Duration) {
-	machine, took, err := bench.Load(path, "")
+	machine, took, err := bench.Load(path, "", nodes.NewRegistry())
 	require.NoError(t, err)
 	return machine, took
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/nodes"
 	"github.com/espalier-bt/espalier/internal/trace"
 )
 
@@ -61,7 +62,7 @@ func (c testCase) run(t *testing.T) (ticks []tick, loadErr, fault error) {
 	if err != nil {
 		return nil, err, nil
 	}
-	traced, err := trace.New(doc, "", script)
+	traced, err := trace.New(doc, "", script, nodes.NewRegistry())
 	if err != nil {
 		return nil, err, nil
 	}

@@ -15,13 +15,13 @@ import (
 	"github.com/espalier-bt/espalier/executive/nodes"
 )
 
-// Models lists a mission's bindings and the nodes of its trees that Groot2 does not know, by ID.
+// Models lists, by ID, a mission's bindings, the program's own nodes, and the nodes of its trees that Groot2 lacks.
 func Models(path string, options core.Options) ([]executive.Model, error) {
 	plan, err := core.LoadBindings(path, options)
 	if err != nil {
 		return nil, err
 	}
-	models := map[string]executive.Model{}
+	models := ownModels(plan, options.Nodes)
 	// A tree that is still being drawn may not load, and then adds nothing.
 	if doc, err := executive.Load(plan.Mission.Tree.Value, options.ForTrees()); err == nil {
 		builtIn := nodes.NewRegistry()
@@ -43,17 +43,49 @@ func Models(path string, options core.Options) ([]executive.Model, error) {
 	return slices.SortedFunc(maps.Values(models), func(a, b executive.Model) int { return strings.Compare(a.ID, b.ID) }), nil
 }
 
-// bindingModel compiles a tree of the one leaf, since only building it finds its ports.
-func bindingModel(plan *core.Plan, leaf mission.Leaf) (executive.Model, error) {
-	doc, err := executive.Parse(plan.Mission.Path, `<root BTCPP_format="4"><BehaviorTree ID="Leaf"><Action ID="`+leaf.ID.Value+`"/></BehaviorTree></root>`)
+// ownModels describes each node that a program has added to the built-in ones.
+func ownModels(plan *core.Plan, registry *executive.Registry) map[string]executive.Model {
+	models := map[string]executive.Model{}
+	if registry == nil {
+		return models
+	}
+	builtIn := nodes.NewRegistry()
+	for _, id := range registry.IDs() {
+		if _, known := builtIn.Lookup(id); known {
+			continue
+		}
+		spec, _ := registry.Lookup(id)
+		// A node that cannot be built alone is listed only if a tree has it.
+		if model, err := modelOf(plan, id, spec.Kind); err == nil {
+			models[id] = model
+		}
+	}
+	return models
+}
+
+// modelOf compiles a tree of one node, since only building it finds its ports.
+func modelOf(plan *core.Plan, id string, kind executive.NodeKind) (executive.Model, error) {
+	child := ""
+	if kind == executive.Control || kind == executive.Decorator {
+		child = "<AlwaysSuccess/>"
+	}
+	doc, err := executive.Parse(plan.Mission.Path,
+		fmt.Sprintf(`<root BTCPP_format="4"><BehaviorTree ID="One"><%v ID="%s">%s</%[1]v></BehaviorTree></root>`, kind, id, child))
 	if err != nil {
 		return executive.Model{}, err
 	}
-	tree, problems := plan.Sketch(doc, "Leaf")
+	tree, problems := plan.Sketch(doc, "One")
 	if tree.Program == nil {
 		return executive.Model{}, problems
 	}
-	model := executive.Model{ID: leaf.ID.Value, Kind: tree.Nodes[0].Kind, Ports: tree.Nodes[0].Ports}
+	return executive.Model{ID: id, Kind: tree.Nodes[0].Kind, Ports: tree.Nodes[0].Ports}, nil
+}
+
+func bindingModel(plan *core.Plan, leaf mission.Leaf) (executive.Model, error) {
+	model, err := modelOf(plan, leaf.ID.Value, executive.Action)
+	if err != nil {
+		return executive.Model{}, err
+	}
 	for i := range model.Ports {
 		// Groot2 writes every port of a node, so the default must mean what leaving it out does.
 		port := &model.Ports[i]

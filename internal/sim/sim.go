@@ -82,6 +82,7 @@ func Start(node *ros.Node, world model.World, options Options) (*Robot, error) {
 	options.Speed, options.Step = cmp.Or(options.Speed, 1), cmp.Or(options.Step, 10*time.Millisecond)
 	r := &Robot{node: node, log: node.Config().Log, options: options, model: model.New(world)}
 	r.advertise(world)
+	r.obeyBase(world)
 	r.serveActions(world)
 	r.serveServices()
 	if r.err != nil {
@@ -137,6 +138,8 @@ func (r *Robot) due(period time.Duration) bool {
 func (r *Robot) flush() {
 	for _, record := range r.model.TakeRecords() {
 		switch {
+		case record.Type == model.RecordBaseStart || record.Type == model.RecordBaseStop:
+			record.Wall = time.Now()
 		case record.Type == model.RecordCollision:
 			r.publish(r.topics.collision, fields{"data": record.Name})
 		case record.Do == model.OpenDoor || record.Do == model.CloseDoor:
@@ -162,7 +165,16 @@ func (r *Robot) report(record model.Record) {
 	case model.RecordGoalStart:
 		r.log.Info("goal accepted", name, goal)
 	case model.RecordGoalCancel:
-		r.log.Info("goal canceling", name, goal, position(record))
+		if record.Text == "" {
+			r.log.Info("goal canceling", name, goal, position(record))
+		} else {
+			r.log.Warn("cancel ignored", name, goal, position(record))
+		}
+	case model.RecordBaseStop:
+		// The goal's own lines tell of its end.
+		if record.Text != model.StopByCancel && record.Text != model.StopByGoalEnd {
+			r.log.Info("the base stops", zap.String("cause", record.Text), position(record))
+		}
 	case model.RecordGoalEnd:
 		reason := zap.Skip()
 		if record.Text != "" {

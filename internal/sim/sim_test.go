@@ -159,8 +159,9 @@ func TestACancelAtTheClosingDoorStopsTheRobot(t *testing.T) {
 			}
 		}
 		assert.Equal(b, []string{
-			"ready ", "goal_start ", "event close_door", "goal_cancel ", "goal_end canceled", "event open_door",
-			"goal_start ", "goal_end aborted", "goal_start ", "goal_end succeeded", "summary ",
+			"ready ", "goal_start ", "base_start ", "event close_door", "goal_cancel ", "base_stop ", "goal_end canceled",
+			"event open_door", "goal_start ", "base_start ", "goal_end aborted", "goal_start ", "goal_end succeeded",
+			"base_stop ", "summary ",
 		}, story)
 	})
 }

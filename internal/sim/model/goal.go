@@ -20,6 +20,11 @@ const (
 	Wait                    = "wait"
 )
 
+var servers = []string{
+	NavigateToPose, UseBackupService, DockRobot, UndockRobot, ComputePathToPose,
+	ComputePathThroughPoses, FollowPath, Spin, BackUp, DriveOnHeading, Wait,
+}
+
 // Status is how a goal ended.
 type Status string
 
@@ -80,15 +85,23 @@ func (m *Model) Start(server string, task Task) *Goal {
 	m.goals = append(m.goals, g)
 	m.reached[atFirstGoal], m.reached[server+".started"] = true, true
 	m.record(Record{Type: RecordGoalStart, Name: server, Goal: g.ID, Target: task.target})
+	m.updateBase(StopByGoalEnd)
 	return g
 }
 
-// Cancel brakes. The goal ends as canceled once the robot has stopped.
+// Cancel brakes, unless the world has the server ignore it. The goal ends as canceled once the robot has stopped.
 func (m *Model) Cancel(g *Goal) {
-	if g.End == nil && (g.stopping == nil || g.stopping.Status != Canceled) {
-		g.stopping = &Ending{Status: Canceled}
-		m.record(Record{Type: RecordGoalCancel, Name: g.Server, Goal: g.ID, State: new(m.state)})
+	if g.End != nil || g.stopping != nil && g.stopping.Status == Canceled {
+		return
 	}
+	record := Record{Type: RecordGoalCancel, Name: g.Server, Goal: g.ID, State: new(m.state)}
+	if slices.Contains(m.world.IgnoreCancels, g.Server) {
+		record.Text = "ignored"
+	} else {
+		g.stopping = &Ending{Status: Canceled}
+	}
+	m.record(record)
+	m.updateBase(StopByCancel)
 }
 
 // stepGoals runs every goal, and returns what the one that holds the base asks of it.
@@ -98,9 +111,10 @@ func (m *Model) stepGoals(dt float64) (drive twist) {
 		if g.stopping == nil && g.task.moves && m.state.Battery == 0 {
 			g.stopping = abort(g.task.faultCode, "the battery is empty")
 		}
-		if g.stopping == nil {
+		if held := g.task.moves && m.state.Locked; g.stopping == nil && !held {
 			var want twist
-			if want, g.stopping = g.task.step(m, g, dt); g.task.moves {
+			want, g.stopping = g.task.step(m, g, dt)
+			if g.task.moves {
 				drive = want
 			}
 		}

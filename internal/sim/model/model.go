@@ -19,10 +19,14 @@ const (
 // dockReach is how far the robot can be from the dock and still touch its contacts.
 const dockReach = 0.15
 
+// touchMargin is how far the robot must get from what it hit, for a command to make a new collision.
+const touchMargin = 0.05
+
 // Model is a world in motion. It is not safe for concurrent use.
 type Model struct {
 	world   World
 	state   State
+	base    base
 	now     time.Duration
 	summary Summary
 	records []Record
@@ -51,6 +55,7 @@ func New(world World) *Model {
 		PrimaryOnline: true,
 		Battery:       world.Battery.Charge,
 	}
+	m.state.Locked = m.locked()
 	for _, event := range world.Events {
 		m.pending = append(m.pending, pendingEvent{Event: event})
 	}
@@ -82,11 +87,17 @@ func (m *Model) record(r Record) {
 // Step advances the world. Steps of up to 50 ms keep the robot from passing through a wall.
 func (m *Model) Step(dt time.Duration) {
 	m.now += dt
-	m.move(m.stepGoals(dt.Seconds()), dt.Seconds())
+	m.expireBase()
+	want := m.stepGoals(dt.Seconds())
+	if m.movingGoal() == nil {
+		want = m.base.command
+	}
+	m.move(want, dt.Seconds())
+	m.updateBase(StopByGoalEnd)
 	m.fireEvents()
 }
 
-// twist is the motion that a goal asks of the base.
+// twist is the motion that a goal or a command asks of the base.
 type twist struct{ speed, turnRate float64 }
 
 func (m *Model) move(want twist, dt float64) {
@@ -109,6 +120,7 @@ func (m *Model) move(want twist, dt float64) {
 			m.collide(name)
 		} else {
 			s.Pose.X, s.Pose.Y = next[0], next[1]
+			m.base.touching = m.base.touching && gap < robot.Radius+touchMargin
 		}
 	}
 	travelled := math.Abs(s.Speed) * dt
@@ -124,11 +136,15 @@ func (m *Model) move(want twist, dt float64) {
 }
 
 func (m *Model) collide(name string) {
-	m.summary.Collisions++
-	m.record(Record{Type: RecordCollision, Name: name, State: new(m.state)})
-	m.state.Speed, m.state.TurnRate = 0, 0
-	if i := slices.IndexFunc(m.goals, func(g *Goal) bool { return g.task.moves }); i >= 0 {
-		m.end(m.goals[i], abort(m.goals[i].task.faultCode, "collision with "+name))
+	g := m.movingGoal()
+	// Commands that keep pushing are one collision.
+	if g != nil || !m.base.touching {
+		m.summary.Collisions++
+		m.record(Record{Type: RecordCollision, Name: name, State: new(m.state)})
+	}
+	m.state.Speed, m.state.TurnRate, m.base.touching = 0, 0, true
+	if g != nil {
+		m.end(g, abort(g.task.faultCode, "collision with "+name))
 	}
 }
 

@@ -1,5 +1,7 @@
 package model
 
+import "time"
+
 // RecordVersion is the version of the record stream, given in its ready line.
 const RecordVersion = 1
 
@@ -7,6 +9,8 @@ const RecordVersion = 1
 type Record struct {
 	Type RecordType `json:"type"`
 	Time float64    `json:"t"` // simulated seconds since the start
+	// Wall is the machine's time, on the records of the base.
+	Wall time.Time `json:"wall,omitzero"`
 
 	Version int      `json:"version,omitempty"`
 	World   *World   `json:"world,omitempty"`
@@ -32,8 +36,10 @@ const (
 	RecordState      RecordType = "state"       // State
 	RecordEvent      RecordType = "event"       // Name, Do, Obstacle, State
 	RecordGoalStart  RecordType = "goal_start"  // Name, Goal, Target
-	RecordGoalCancel RecordType = "goal_cancel" // Name, Goal, State
+	RecordGoalCancel RecordType = "goal_cancel" // Name, Goal, Text, State
 	RecordGoalEnd    RecordType = "goal_end"    // Name, Goal, Status, Code, Text, State
+	RecordBaseStart  RecordType = "base_start"  // Wall, State
+	RecordBaseStop   RecordType = "base_stop"   // Wall, Text, State
 	RecordCall       RecordType = "call"        // Name, Text
 	RecordNotify     RecordType = "notify"      // Text
 	RecordCollision  RecordType = "collision"   // Name, State
@@ -50,6 +56,7 @@ type State struct {
 	EmergencyStop bool    `json:"emergency_stop"`
 	Battery       float64 `json:"battery"`
 	Docked        bool    `json:"docked"`
+	Locked        bool    `json:"locked,omitempty"`
 }
 
 // Summary counts what happened in a run.

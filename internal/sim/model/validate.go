@@ -2,8 +2,10 @@ package model
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // mapReach is how far the map extends from the origin along each axis.
@@ -45,6 +47,7 @@ func (l *loader) validate(w World) {
 		l.point(path+".at", o.At)
 		l.within(path+".radius", o.Radius, 0.01, mapReach)
 	}
+	l.validateBase(w)
 	l.validateEvents(w, obstacles)
 	if len(l.problems) == 0 {
 		w.Events = nil
@@ -56,6 +59,27 @@ func (l *loader) validate(w World) {
 
 const maxDelaySeconds = 86400
 
+var topicName = regexp.MustCompile(`^(~/|/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$`)
+
+func (l *loader) validateBase(w World) {
+	input := func(path, topic, example string, timeout time.Duration) {
+		if !topicName.MatchString(topic) {
+			l.fail(path+".topic", "expected the name of a topic, such as %s", example)
+		}
+		l.within(path+".timeout", timeout.Seconds(), 0, maxDelaySeconds)
+	}
+	input("cmd_vel", w.CmdVel.Topic, "cmd_vel", w.CmdVel.Timeout)
+	if w.Lock != nil && !l.failed["lock"] {
+		input("lock", w.Lock.Topic, "base/lock", w.Lock.Timeout)
+		if l.lines["lock.timeout"] == 0 {
+			l.fail("lock.timeout", "is missing (give the silence that locks the base, such as 250ms, or 0s for none)")
+		}
+	}
+	for i, server := range w.IgnoreCancels {
+		l.oneOf(fmt.Sprintf("ignore_cancels[%d]", i), server, servers)
+	}
+}
+
 func (l *loader) validateEvents(w World, obstacles []string) {
 	changes := []string{
 		string(OpenDoor), string(CloseDoor), string(SilencePrimary), string(ResumePrimary),
@@ -65,10 +89,7 @@ func (l *loader) validateEvents(w World, obstacles []string) {
 	for i, e := range w.Events {
 		path := fmt.Sprintf("events[%d]", i)
 		if server, status, ofGoal := strings.Cut(e.After, "."); ofGoal {
-			l.oneOf(path+".after", server, []string{
-				NavigateToPose, UseBackupService, DockRobot, UndockRobot, ComputePathToPose,
-				ComputePathThroughPoses, FollowPath, Spin, BackUp, DriveOnHeading, Wait,
-			})
+			l.oneOf(path+".after", server, servers)
 			l.oneOf(path+".after", status, []string{"started", string(Succeeded), string(Canceled), string(Aborted)})
 		} else if e.After != "" {
 			l.oneOf(path+".after", e.After, names)

@@ -16,6 +16,10 @@ type World struct {
 	Dock      *Pose      `yaml:"dock" json:"dock,omitempty"`
 	Battery   Battery    `yaml:"battery" json:"-"`
 	Events    []Event    `yaml:"events" json:"-"`
+	CmdVel    CmdVel     `yaml:"cmd_vel" json:"-"`
+	Lock      *Lock      `yaml:"lock" json:"-"`
+	// IgnoreCancels names the servers that accept a cancel, and carry on.
+	IgnoreCancels []string `yaml:"ignore_cancels" json:"-"`
 	// ServeNavigateToPose is false where another node is the navigator.
 	ServeNavigateToPose bool `yaml:"serve_navigate_to_pose" json:"-"`
 }
@@ -28,6 +32,22 @@ type Robot struct {
 	MaxTurnRate  float64 `yaml:"max_turn_rate" json:"-"`
 	Acceleration float64 `yaml:"acceleration" json:"-"`
 	Braking      float64 `yaml:"braking" json:"-"`
+}
+
+// CmdVel is the topic of velocity commands.
+type CmdVel struct {
+	Topic string `yaml:"topic"`
+	// Stamped takes TwistStamped in place of Twist.
+	Stamped bool `yaml:"stamped"`
+	// Timeout is how long a command holds. Zero is for ever.
+	Timeout time.Duration `yaml:"timeout"`
+}
+
+// Lock is a topic on which true keeps the base still.
+type Lock struct {
+	Topic string `yaml:"topic"`
+	// Timeout is the silence that counts as true. With zero, the last word stands.
+	Timeout time.Duration `yaml:"timeout"`
 }
 
 // Door is a wall while it is closed.
@@ -106,6 +126,7 @@ func DefaultWorld() World {
 		Version:             1,
 		Robot:               Robot{Radius: 0.2, MaxSpeed: 1, MaxTurnRate: 2.5, Acceleration: 2, Braking: 2.5},
 		Battery:             Battery{Charge: 1, ChargePerSecond: 0.1},
+		CmdVel:              CmdVel{Topic: "cmd_vel", Timeout: 500 * time.Millisecond},
 		ServeNavigateToPose: true,
 	}
 }

@@ -11,6 +11,12 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     misspell:
       ignore-rules: [cancelled, cancelling]
+  exclusions:
+    rules:
+      # These hooks are deprecated for programs, and not for the verifier and the tests that keep them working.
+      - linters: [staticcheck]
+        path: bridge/internal/offline/verify/|bridge/internal/core/|_test\.go$
+        text: 'SA1019: .*Only the verifier needs this'
 formatters:
   enable: [gofmt]
 issues:

@@ -39,13 +39,14 @@ func (c *compiler) definitionOf(e *xmltree.Element) *definition {
 	return standIn(Model{ID: id, Kind: [...]NodeKind{Action, Decorator, Control}[min(len(e.Children), 2)]}, false)
 }
 
-// isRedeclared reports whether the document means a node of its own, of another kind, by an extension's ID.
+// isRedeclared reports whether the document means a node of its own by an extension's ID:
+// one of another kind, or with ports where the extension is typically used without.
 func (c *compiler) isRedeclared(spec Spec) bool {
 	if !spec.Extension || c.options.StandIns == NoStandIns {
 		return false
 	}
 	model, declared := c.doc.declared()[spec.ID]
-	return declared && model.Kind != spec.Kind && model.Kind != SubTree
+	return declared && model.Kind != SubTree && (model.Kind != spec.Kind || len(model.Ports) > 0 && spec.Example == "")
 }
 
 // miscased reports whether id differs from a registered one only in its capitals.

@@ -9,6 +9,8 @@ import (
 // Probe is a model checker's hold on a Machine. It replaces nodes, lets entries
 // hold an arbitrary value, and saves and restores the machine at a cost that
 // follows its running part. Programs that run trees have no use for it.
+//
+// Deprecated: Only the verifier needs this. It keeps working; to verify a mission, call bridge.Verify.
 type Probe struct {
 	m      *Machine
 	oracle Oracle
@@ -29,6 +31,8 @@ type Probe struct {
 }
 
 // Oracle decides what depends on an arbitrary value.
+//
+// Deprecated: Only the verifier needs this. It keeps working; to verify a mission, call bridge.Verify.
 type Oracle interface {
 	// Truth gives the result of a test of one.
 	Truth(c *Context) bool
@@ -39,6 +43,8 @@ type Oracle interface {
 }
 
 // Probe takes hold of a machine that has not been ticked, for good.
+//
+// Deprecated: Only the verifier needs this. It keeps working; to verify a mission, call bridge.Verify.
 func (m *Machine) Probe(oracle Oracle) *Probe {
 	p := &Probe{m: m, oracle: oracle, ticked: make([]bool, len(m.contexts)), writable: map[NodeID][]int32{}}
 	m.probe = p

@@ -9,6 +9,8 @@ import (
 )
 
 // Mark is a Probe's snapshot. It holds only what differs from a new machine.
+//
+// Deprecated: Only the verifier needs this. It keeps working; to verify a mission, call bridge.Verify.
 type Mark struct {
 	statuses []stretch
 	words    []indexed[uint64]

@@ -110,6 +110,8 @@ func (s *Snapshot) Equal(t *Snapshot) bool {
 // shift in time. In place of deadlines the key has the time left, and in place
 // of write counters whether each Watch would fire, unless the tree also removes
 // entries. It leaves out Woken, and is not a stored format.
+//
+// Deprecated: Only the verifier needs this. It keeps working; to verify a mission, call bridge.Verify.
 func (m *Machine) AppendKey(key []byte) []byte {
 	start := len(key)
 	key = slices.Grow(key, len(m.contexts))[:start+len(m.contexts)]

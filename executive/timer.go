@@ -83,6 +83,8 @@ func (m *Machine) PendingTimers() []PendingTimer {
 
 // Hasten makes a pending timer due at the next tick. With it a model checker
 // can leave the clock still and try deadlines in any order.
+//
+// Deprecated: Only the verifier needs this. It keeps working; to verify a mission, call bridge.Verify.
 func (m *Machine) Hasten(t Timer) {
 	if state := &m.timers[t.index]; state.phase == timerPending {
 		state.deadline = m.now

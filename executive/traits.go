@@ -8,8 +8,8 @@ type Traits struct {
 	Effect Effect
 	// Takes is set if the node is RUNNING when it starts, as a rule.
 	Takes Span
-	// Returns is what the node may return without ticking a child. For a leaf, the empty set stands for any.
-	// A decorator that stays RUNNING must tick a running child.
+	// Returns is what a leaf may return, where the empty set stands for any. For a
+	// decorator it is what that may return in place of ticking its child.
 	Returns StatusSet
 
 	// Order is how a control chooses among its children.

@@ -109,6 +109,16 @@ func TestRules(t *testing.T) {
 		{`Sequence(ForceSuccess(Sequence(Open Say)) Walk)`, ""},
 		{`Sequence(Script[code="n := 1"] ScriptCondition[code="n > given"] Walk)`, ""},
 
+		{`Sequence(WaitUntil(Open) Walk)`, "stale-guard@Open"},
+		{`ReactiveSequence(WaitUntil(Open) Walk)`, ""},
+		{`ReactiveSequence(WaitUntil(Open) WaitUntil(Clear) Sequence(Open Walk))`, ""},
+		{`Sequence(Timeout[msec="9"](WaitUntil(Open)) ReactiveSequence(Open Walk))`, ""},
+		{`Fallback(Timeout[msec="9"](WaitUntil(Open)) Walk)`, ""},
+		{`Fallback(WaitUntil(Open) Walk)`, "unreachable@Walk"},
+		{`ReactiveSequence(WaitUntil(Old) Walk)`, "no-age-limit@Old"},
+		{`ReactiveSequence(WaitUntil(Call) Walk)`, "restart-loop@Call"},
+		{`ReactiveSequence(Say WaitUntil(Open))`, "repeated-side-effect@Say"},
+
 		{`Fallback(Open Walk)`, "missed-recovery@Open"},
 		{`ReactiveFallback(Open Walk)`, ""},
 		{`Fallback(Open ReactiveFallback(Open Walk))`, ""},
@@ -200,6 +210,7 @@ func TestARewriteLoadsAndIsClean(t *testing.T) {
 		{`Fallback(Open[door="a&amp;b"] Walk)`, `ReactiveFallback(Open[door="a&amp;b"] Walk)`},
 		{`Sequence[name="n"](Say Inverter(Open) Walk)`, `Sequence[name="n"](Say ReactiveSequence(Inverter(Open) Walk))`},
 		{`Sequence(` + waitForDoor + ` Walk)`, `Sequence(` + waitForDoor + ` ReactiveSequence(Open Walk))`},
+		{`Sequence(WaitUntil(Inverter(Open)) Walk)`, `ReactiveSequence(WaitUntil(Inverter(Open)) Walk)`},
 		{`Sequence(Fallback(Inverter(Open) Call) Walk)`, `Sequence(Fallback(Inverter(Open) Call) ReactiveSequence(Inverter(Open) Walk))`},
 	} {
 		findings, _ := check(t, c[0], false)

@@ -20,7 +20,8 @@ func randomTree(r *rand.Rand, depth int) string {
 	case depth == 0 || kind == 0:
 		return pick(`Open Clear Walk Walk Call Say AlwaysSuccess AlwaysFailure AlwaysFailure[_skipIf="given"]`)
 	case kind == 1:
-		return pick(`Inverter ForceSuccess ForceFailure KeepRunningUntilFailure RunOnce Repeat[num_cycles="-1"] RetryUntilSuccessful[num_attempts="-1"]`) +
+		return pick(`Inverter ForceSuccess ForceFailure KeepRunningUntilFailure RunOnce WaitUntil Timeout[msec="0"]
+			Repeat[num_cycles="-1"] Repeat[num_cycles="2"] RetryUntilSuccessful[num_attempts="-1"] RetryUntilSuccessful[num_attempts="2"]`) +
 			"(" + randomTree(r, depth-1) + ")"
 	}
 	text := pick("Sequence Fallback ReactiveSequence ReactiveFallback AsyncSequence Parallel") + "("

@@ -26,8 +26,9 @@ type sketch struct {
 // rewrite shows a gate's control with the condition under a reactive node.
 func (t *tree) rewrite(condition *node, g gate, reactive string) string {
 	at, _ := slices.BinarySearch(g.control.Children, g.child.Node)
-	// A wait, or a check among actions, must stay where it is.
-	moves := !g.waiting && !g.child.acts
+	// A check among actions must stay where it is, and so must a wait, unless it is just a guard that holds.
+	holds := g.child.Traits.OnSuccess == succeeds && g.child.Traits.OnFailure == runs
+	moves := (!g.waiting || holds) && !g.child.acts
 	before, after := g.control.Children[:at], g.control.Children[at+1:]
 	if !moves {
 		before = g.control.Children[:at+1]

@@ -33,7 +33,7 @@ func (g *grower) tree(size int) string {
 	}
 	head, body := "", ""
 	if size == 2 || g.IntN(4) == 0 {
-		head = g.one("Inverter", "ForceSuccess", "KeepRunningUntilFailure", "RunOnce", `RetryUntilSuccessful num_attempts="2"`,
+		head = g.one("Inverter", "ForceSuccess", "KeepRunningUntilFailure", "RunOnce", "WaitUntil", `RetryUntilSuccessful num_attempts="2"`,
 			`Repeat num_cycles="2"`, `Repeat num_cycles="-1"`, `Timeout msec="100"`, `Delay delay_msec="100"`)
 		body = g.tree(size - 1)
 	} else {

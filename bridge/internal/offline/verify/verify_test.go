@@ -225,6 +225,21 @@ func TestGoNodesMayDoAnything(t *testing.T) {
 	)
 }
 
+func TestWaitUntilGuardsOnlyUnderAReactiveNode(t *testing.T) {
+	const body = `<WaitUntil><P/></WaitUntil><A/>`
+	check(t, nil,
+		example{"holds", `<ReactiveSequence>` + body + `</ReactiveSequence>`, "while: A, holds: P", proved, ""},
+		example{"waits once", `<Sequence>` + body + `</Sequence>`, "while: A, holds: P", 2, "P is false (not read)"},
+		example{"starts again", `<ReactiveSequence>` + body + `</ReactiveSequence>`, "at_most_once: A", 3, "cancel A"},
+	)
+}
+
+func TestALoopMayEndWhileItsChildRunsIfItsCountIsLowered(t *testing.T) {
+	const loop = `<Repeat num_cycles="{level}"><Sequence><Script code="flag = 1; level = 0"/><D _post="flag = 0"/></Sequence></Repeat>`
+	tree := `<Sequence><Level/>` + loop + `<ScriptCondition code="flag == 1"/><A/></Sequence>`
+	require.NotEqual(t, verify.Proved, withInvariants(tree, "leaf: A, only_after: D").verify(t).Verdict)
+}
+
 func TestNav2Nodes(t *testing.T) {
 	const drive = `<PipelineSequence><RateController><ComputePathToPose goal="1;2;0" path="{path}"/></RateController><FollowPath path="{path}"/></PipelineSequence>`
 	check(t, nil,

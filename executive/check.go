@@ -13,7 +13,7 @@ import (
 
 // Shape is what is known of a value at load, such as the type of a message. Its fields are:
 //
-//	Kind ValueKind                        KindString, KindRecord, KindList, or any kind of number
+//	Kind ValueKind                        KindString, KindRecord, KindList, KindFloat, or KindUint if never negative
 //	Name string, Fields map[string]*Shape of a record
 //	Item *Shape, MinLen, MaxLen int       of a list
 type Shape = script.Shape
@@ -22,7 +22,8 @@ type Shape = script.Shape
 // What an attribute is to blame for is reported there. The rest is returned without a
 // position, for the caller to report where the expression is written.
 func (b *Builder) CheckCondition(e *Expression, record *Shape) (found Diagnostics) {
-	for _, problem := range e.code.Check(b.reading(), b.withMistypedEntries(e.bindings), record) {
+	problems := e.code.Check(b.reading(), b.withMistypedEntries(e.bindings), record)
+	for _, problem := range slices.Concat(e.code.SplitNumbers, problems) {
 		if problem.Fields != nil {
 			problem.Hint = cmp.Or(Suggest(problem.Field, problem.Fields), "it has "+strings.Join(problem.Fields, ", "))
 		}
@@ -38,12 +39,20 @@ func (b *Builder) checkNumbers(a *xmltree.Attribute, s *Script) {
 	if b.reading() != value.Strict {
 		return
 	}
+	for _, problem := range s.code.SplitNumbers {
+		b.reportAt(a, problem.Warning, problem.Hint, "in %q of %s: %s", a.Name, b.ID(), problem.Cause)
+	}
 	bindings := b.withMistypedEntries(s.bindings)
 	for _, name := range s.code.Assigned {
 		bindings[name] = s.bindings[name]
 	}
 	if !strings.Contains(a.Value, "'") && slices.Equal(bindings, s.bindings) {
 		return
+	}
+	for i, binding := range bindings {
+		if binding.Entry >= 0 && b.compiler.program.entries[binding.Entry].Value.IsNumber() {
+			bindings[i].Constant = Float(1)
+		}
 	}
 	for _, problem := range s.code.Check(value.Strict, bindings, nil) {
 		if value.IsMistypedNumber(problem.Text) && !b.blameText(s.code, s.bindings, problem) {
@@ -84,15 +93,32 @@ func (b *Builder) blameText(code *script.Script, bindings []script.Binding, prob
 	return a != nil
 }
 
-// checkFirstValue refuses a port whose entry starts as a mistyped number.
-func (b *Builder) checkFirstValue(a *xmltree.Attribute, key Key, t Type) {
-	first := b.compiler.program.entries[key.entry].Value
-	if b.reading() != value.Strict || !value.IsMistypedNumber(first) {
+// CheckFirstValue reports a load error if a key's entry starts as a mistyped number, such
+// as 0,8, for which read gives an error. It does nothing without CompileOptions.StrictNumbers.
+func (b *Builder) CheckFirstValue(key Key, read func(Value) error) {
+	if b.reading() != value.Strict || !key.isEntry {
 		return
 	}
-	if _, err := b.Convert(t, first); err != nil && !b.blameLiteral(key.entry, err) {
-		cause, hint := explain(err, "mend the entry's first value")
-		b.reportAt(a, false, hint, "port %q of %s reads {%s}: %s", a.Name, b.ID(), key.name, cause)
+	first := b.compiler.program.entries[key.entry].Value
+	if !value.IsMistypedNumber(first) {
+		return
+	}
+	if err := read(first); err != nil && !b.blameLiteral(key.entry, err) {
+		cause, hint := explain(err, "")
+		b.Errorf(hint, "%s cannot read the first value of {%s}: %s", b.ID(), key.name, cause)
+	}
+}
+
+// CheckFits reports a load error if v is a mistyped number, such as 0,8, and the key's entry
+// is declared as a number. It does nothing without CompileOptions.StrictNumbers.
+func (b *Builder) CheckFits(key Key, v Value) {
+	if b.reading() != value.Strict || !key.isEntry || !value.IsMistypedNumber(v) {
+		return
+	}
+	entry := b.compiler.program.entries[key.entry]
+	if err := entry.Store(v, value.Strict); err != nil {
+		cause, hint := explain(err, "")
+		b.Errorf(hint, "{%s} of %s holds a number: %s", key.name, b.ID(), cause)
 	}
 }
 

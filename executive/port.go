@@ -69,7 +69,10 @@ func bindInput[T PortType](b *Builder, port Port, fallback T) InPort[T] {
 	if name, ok := xmltree.KeyIn(port.Name, a.Value); ok {
 		key := b.typedEntry(name, port.Type)
 		in.key = &key
-		b.checkFirstValue(a, key, port.Type)
+		b.CheckFirstValue(key, func(first Value) error {
+			_, err := b.Convert(port.Type, first)
+			return err
+		})
 	} else {
 		in.literal = fromValue[T](b.parseLiteral(a, port.Type))
 	}

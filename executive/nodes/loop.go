@@ -78,6 +78,10 @@ func queuePort(b *bt.Builder, itemType bt.Type) func(*bt.Context) bt.Value {
 		}
 		return func(*bt.Context) bt.Value { return list }
 	}
+	b.CheckFirstValue(key, func(first bt.Value) error {
+		_, err := splitQueue(first, itemType, b)
+		return err
+	})
 	return func(c *bt.Context) bt.Value {
 		list, err := splitQueue(key.Get(c), itemType, c)
 		if err != nil {

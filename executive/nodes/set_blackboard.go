@@ -12,25 +12,27 @@ func registerSetBlackboard(r *bt.Registry) {
 
 func buildSetBlackboard(b *bt.Builder) bt.Behavior[bt.NoState] {
 	source := bt.Required[bt.Value](b, "value", "what to write")
-	target := namedEntry(b, "output_key")
+	target, known := namedEntry(b, "output_key")
 	if key, ok := source.Key(); ok {
 		return bt.Behavior[bt.NoState]{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 			target(c).CopyFrom(c, key)
 			return statusOf(!key.Get(c).IsNone())
 		}}
 	}
+	literal, _ := source.Literal()
+	b.CheckFits(known, literal)
 	return bt.Behavior[bt.NoState]{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 		target(c).Set(c, source.Get(c))
 		return bt.Success
 	}}
 }
 
-// namedEntry declares a port whose value is the name of an entry.
-func namedEntry(b *bt.Builder, port string) func(*bt.Context) bt.Key {
+// namedEntry declares a port whose value is the name of an entry. The key is zero unless it is known at load.
+func namedEntry(b *bt.Builder, port string) (func(*bt.Context) bt.Key, bt.Key) {
 	name := bt.Required[string](b, port, "the entry's name; {k} means the entry that the value of k names")
 	if literal, ok := name.Literal(); ok {
 		key := b.Entry(literal)
-		return func(*bt.Context) bt.Key { return key }
+		return func(*bt.Context) bt.Key { return key }, key
 	}
-	return func(c *bt.Context) bt.Key { return c.Entry(name.Get(c)) }
+	return func(c *bt.Context) bt.Key { return c.Entry(name.Get(c)) }, bt.Key{}
 }

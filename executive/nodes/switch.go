@@ -23,11 +23,13 @@ func buildSwitch(b *bt.Builder, count int) bt.Behavior[bt.NoState] {
 	if b.Children() != count+1 && b.Children() > 0 {
 		b.Errorf("give it one for each case, and a default", "%s takes %d children, not %d", b.ID(), count+1, b.Children())
 	}
-	variable := switchOperand(b, "variable", "the value to look for")
+	variable, key := switchOperand(b, "variable", "the value to look for")
 	cases := make([]func(*bt.Context) bt.Value, count)
 	for i := range cases {
 		number := strconv.Itoa(i + 1)
-		cases[i] = switchOperand(b, "case_"+number, "the value that chooses child "+number)
+		cases[i], _ = switchOperand(b, "case_"+number, "the value that chooses child "+number)
+		text, _ := b.Attribute("case_" + number)
+		b.CheckFits(key, bt.String(text))
 	}
 	return bt.Behavior[bt.NoState]{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 		chosen, wanted := 0, variable(c)
@@ -44,15 +46,15 @@ func buildSwitch(b *bt.Builder, count int) bt.Behavior[bt.NoState] {
 }
 
 // switchOperand reads a port without turning a number into text. One that is left out gives nothing.
-func switchOperand(b *bt.Builder, name, doc string) func(*bt.Context) bt.Value {
+func switchOperand(b *bt.Builder, name, doc string) (func(*bt.Context) bt.Value, bt.Key) {
 	if key, ok := bt.In(b, name, "", doc).Key(); ok {
-		return key.Get
+		return key.Get, key
 	}
 	var literal bt.Value
 	if text, ok := b.Attribute(name); ok {
 		literal = bt.String(text)
 	}
-	return func(*bt.Context) bt.Value { return literal }
+	return func(*bt.Context) bt.Value { return literal }, bt.Key{}
 }
 
 func sameCase(a, b bt.Value) bool {

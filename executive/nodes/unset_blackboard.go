@@ -7,7 +7,8 @@ func registerUnsetBlackboard(r *bt.Registry) {
 		Traits: bt.Traits{Returns: success, Removes: "key"},
 		Doc:    "Removes an entry, and succeeds whether or not there was one.",
 	}, func(b *bt.Builder) bt.Behavior[bt.NoState] {
-		target, remover := namedEntry(b, "key"), b.Remover()
+		target, _ := namedEntry(b, "key")
+		remover := b.Remover()
 		return bt.Behavior[bt.NoState]{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 			remover.Remove(c, target(c))
 			return bt.Success

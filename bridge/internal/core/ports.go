@@ -50,6 +50,10 @@ func (t *Tree) bindTemplate(b *executive.Builder, template *mission.Template) *f
 		if _, remapped := b.Attribute(part.Key.Value); !remapped {
 			t.keysRead = append(t.keysRead, keyUse{Text: part.Key, node: b.Node()})
 		}
+		b.CheckFirstValue(key, func(first executive.Value) error {
+			_, err := values.Convert(part.Field, first, 0)
+			return err
+		})
 		known = false
 		return executive.Value{}
 	})

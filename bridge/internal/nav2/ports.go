@@ -79,8 +79,14 @@ func (l library) messagePort(b *bt.Builder, name, typeName, doc string) *message
 }
 
 func checkLiteral(b *bt.Builder, name string, port bt.InPort[bt.Value], field msgs.Field) {
+	convert := func(v bt.Value) error {
+		_, err := values.Convert(field, v, 0)
+		return err
+	}
+	key, _ := port.Key()
+	b.CheckFirstValue(key, convert)
 	if v, isLiteral := port.Literal(); isLiteral && !v.IsNone() {
-		if _, err := values.Convert(field, v, 0); err != nil {
+		if err := convert(v); err != nil {
 			b.Errorf(`write a {key}, or a pose as "x;y;yaw"`, "port %q of %s: %v", name, b.ID(), err)
 		}
 	}

@@ -29,7 +29,7 @@ type checker struct {
 }
 
 // Check finds the parts that fail whatever the record and the entries hold, given that lists have items.
-// With a record, the script is a condition over it.
+// With a record, the script is a condition over it. An entry whose Constant is a number holds some number.
 func (s *Script) Check(reading value.Reading, bindings []Binding, record *Shape) []Problem {
 	c := &checker{env: Env{Reading: reading, guard: record != nil}, bindings: bindings, record: record}
 	for _, statement := range s.statements {
@@ -55,7 +55,9 @@ func (c *checker) checkTruth(e *expr, result possible) {
 		return
 	}
 	hint := "compare it with something"
-	if result.samples[0].Kind() == value.KindList {
+	if e.op == opComplement {
+		hint = "~ flips every bit: for not, write !"
+	} else if result.samples[0].Kind() == value.KindList {
 		hint = "wrap it in any() or all(), or compare its min(), max() or len()"
 	}
 	c.report(hint, "%s is neither true nor false", result.describe(e))
@@ -83,7 +85,12 @@ func (c *checker) check(e *expr) possible {
 	}
 	parts := []*expr{e.left, e.right}
 	if e.right == nil {
-		return c.try(e, parts, c.checkEach(parts[:1]), func(v []value.Value) value.Value { return c.env.prefix(e, v[0]) })
+		operand := c.check(e.left)
+		if e.op == opComplement && slices.Equal(operand.samples, []value.Value{value.Uint(1)}) {
+			// ~flag is never a truth.
+			return possible{samples: []value.Value{sampleNegative}}
+		}
+		return c.try(e, parts, []possible{operand}, func(v []value.Value) value.Value { return c.env.prefix(e, v[0]) })
 	}
 	return c.try(e, parts, c.checkEach(parts), func(v []value.Value) value.Value { return c.env.apply(e, v[0], v[1]) })
 }
@@ -102,6 +109,8 @@ func (c *checker) name(e *expr) possible {
 		return exactly(binding.Constant)
 	case binding.Entry == InRecord && c.record.Fields[e.text] != nil:
 		return possible{samples: []value.Value{c.record.Fields[e.text].sample()}}
+	case binding.Constant.IsNumber():
+		return possible{samples: []value.Value{sampleNumber}}
 	}
 	return anything()
 }

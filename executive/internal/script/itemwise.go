@@ -44,6 +44,10 @@ func (env *Env) combine(e *expr, a, b item, derived bool) value.Value {
 			env.compareItems(e, &a, &b, result)
 		case e.op == opAnd || e.op == opOr || e.op == opNot:
 			env.joinTruths(e, &a, &b, result)
+		case a.doubt == isUnknown && !a.IsNumber():
+			env.failOnItem(a.Value)
+		case b.doubt == isUnknown && !b.IsNumber():
+			env.failOnItem(b.Value)
 		case !a.IsNumber() || !b.IsNumber() && e.op != opNegate:
 			env.refuse(e, a.Value, b.Value)
 		default:

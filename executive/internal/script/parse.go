@@ -33,9 +33,23 @@ func (p *parser) expect(symbol string) {
 func (p *parser) unexpected(wanted string) {
 	if p.token.kind == tokenEnd {
 		p.fail(p.token.offset, "expected %s, but the script ends", wanted)
+	} else if digits := p.digitsAround(p.token.offset, p.next); digits != "" && p.is(",") {
+		p.fail(p.token.offset, "%v", value.NotNumber(digits))
 	} else {
 		p.fail(p.token.offset, "expected %s, not %q", wanted, p.token.text)
 	}
+}
+
+// digitsAround gives source[from:to] with the whole numbers that touch it, if there is one on each side.
+func (p *parser) digitsAround(from, to int) string {
+	start, end := from, p.skip(to, isDigit)
+	for start > 0 && isDigit(p.at(start-1)) {
+		start--
+	}
+	if start == from || end == to || start > 0 && (isLetter(p.at(start-1)) || p.at(start-1) == '.') {
+		return ""
+	}
+	return p.source[start:end]
 }
 
 // node bounds the depth of the tree, which a long sum deepens without any nesting.
@@ -161,7 +175,14 @@ func (p *parser) call() *expr {
 	p.advance()
 	p.expect("(")
 	arguments := []*expr{p.expression(levelAssign)}
-	for p.accept(",") {
+	for p.is(",") {
+		if digits := p.digitsAround(p.token.offset, p.next); digits != "" {
+			p.script.SplitNumbers = append(p.script.SplitNumbers, Problem{
+				Cause: digits + " is two arguments of " + name.text, Warning: true,
+				Hint: "write a decimal point for one number, or a space after the comma for two",
+			})
+		}
+		p.advance()
 		arguments = append(arguments, p.expression(levelAssign))
 	}
 	p.expect(")")

@@ -133,6 +133,6 @@ func (s *scanner) scanNumber(start int) {
 		s.token.literal, ok = value.Int(n), err == nil
 	}
 	if !ok {
-		s.fail(start, "%s is not a number, or is too large for one", text)
+		s.fail(start, "%s is not a number, or is too large for one (%s)", text, value.NumberHint(text))
 	}
 }

@@ -31,8 +31,10 @@ type Script struct {
 	// Terms counts the names, literals and operators.
 	Terms int
 	// Discarded is the first statement that is neither the last nor assigns anything.
-	Discarded  string
-	statements []*expr
+	Discarded string
+	// SplitNumbers holds each place where what looks like one number parses as two.
+	SplitNumbers []Problem
+	statements   []*expr
 }
 
 // Binding says where a name's value is: in an entry, in the record, or here.
@@ -74,6 +76,11 @@ func Parse(source string) (*Script, error) {
 		start, assignments := p.token.offset, len(p.script.Assigned)
 		p.script.statements = append(p.script.statements, p.expression(levelAssign))
 		end := p.token.offset
+		if digits := p.digitsAround(len(strings.TrimRight(source[:end], " ")), end); digits != "" {
+			p.script.SplitNumbers = append(p.script.SplitNumbers, Problem{
+				Cause: digits + " is not one number", Hint: "write it with no space, or end the statement with ;",
+			})
+		}
 		for p.is(";") {
 			p.advance()
 		}

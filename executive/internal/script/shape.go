@@ -11,7 +11,7 @@ import (
 
 // Shape is what is known of a value at load.
 type Shape struct {
-	// Kind is KindString, KindRecord, KindList, or any kind of number.
+	// Kind is KindString, KindRecord, KindList, KindFloat for a number, or KindUint for one that is never negative.
 	Kind value.Kind
 	// Name and Fields are those of a record.
 	Name   string
@@ -23,10 +23,12 @@ type Shape struct {
 
 // A sample stands for all the values of a shape, and every operator that takes some of them takes it.
 // The type check runs the evaluator's own operators on samples, so that the two cannot disagree.
-var sampleNumber, sampleText = value.Float(1), value.String("1")
+var sampleNumber, sampleNegative, sampleText = value.Float(1), value.Float(-1), value.String("1")
 
 func (s *Shape) sample() value.Value {
 	switch s.Kind {
+	case value.KindUint:
+		return value.Uint(1)
 	case value.KindString:
 		return sampleText
 	case value.KindRecord:
@@ -145,20 +147,24 @@ func (p possible) describe(e *expr) string {
 }
 
 func describeSample(v value.Value, several bool) string {
-	one, many := v.Kind().String(), "numbers"
+	one, many := "a number", "numbers"
 	record, _ := v.Record()
-	if list, ok := asSampleList(v); ok {
-		of := " of " + describeSample(list.item, true)
+	switch list, isList := asSampleList(v); {
+	case isList:
+		items := describeSample(list.item, true)
 		if list.least == list.most {
-			of = fmt.Sprint(" of ", list.most, of[len(" of"):])
+			items = fmt.Sprint(list.most, " ", items)
 		} else if list.most < math.MaxInt {
-			of = fmt.Sprint(" of at most ", list.most, of[len(" of"):])
+			items = fmt.Sprint("at most ", list.most, " ", items)
 		}
-		one, many = "a list"+of, "lists"+of
-	} else if sample, ok := record.(sampleRecord); ok {
-		one, many = "a "+sample.shape.Name, sample.shape.Name
-	} else if v.Kind() == value.KindString {
-		many = "strings"
+		one, many = "a list of "+items, "lists of "+items
+	case record != nil:
+		many = record.(sampleRecord).shape.Name
+		one = "a " + many
+	case v.Kind() == value.KindString:
+		one, many = "a string", "strings"
+	case v == sampleNegative:
+		one = "a negative number"
 	}
 	if several {
 		return many

@@ -48,7 +48,7 @@ func Convert(f msgs.Field, v executive.Value, now time.Duration) (any, error) {
 		return convertShortForm(f, v, now)
 	}
 	if text, ok := v.Text(); ok {
-		return f.Parse(text)
+		return parse(f, text)
 	}
 	if n, ok := v.Int(); ok && f.Kind == msgs.KindBool && (n == 0 || n == 1) {
 		// Scripts have no booleans.
@@ -65,6 +65,17 @@ func Convert(f msgs.Field, v executive.Value, now time.Duration) (any, error) {
 	}
 	x, _ := v.Float()
 	return f.Convert(x)
+}
+
+func parse(f msgs.Field, text string) (any, error) {
+	parsed, err := f.Parse(text)
+	if err == nil || f.Shape != msgs.Scalar || f.Kind == msgs.KindBool || f.Kind.IsText() {
+		return parsed, err
+	}
+	if hint := executive.NumberHint(text); hint != "" {
+		return nil, &msgs.Error{Cause: fmt.Sprintf("%s is a %s, and '%.80s' is not one", f.Name, f.TypeName(), text), Hint: hint}
+	}
+	return nil, err
 }
 
 func convertList(f msgs.Field, items executive.List, now time.Duration) (any, error) {
@@ -131,16 +142,19 @@ func convertShortForm(f msgs.Field, v executive.Value, now time.Duration) (any, 
 		whole, fraction := math.Modf(seconds)
 		return f.Convert(time.Duration(whole)*time.Second + time.Duration(math.Round(fraction*1e9)))
 	case name == timeType:
-		return nil, fmt.Errorf("%s is a time: write now, or a number of seconds", f.Name)
+		return nil, fmt.Errorf("%s is a time: write now, or a number of seconds such as 1.5", f.Name)
 	case name == durationType:
 		d, err := time.ParseDuration(text)
 		if err != nil {
-			return nil, fmt.Errorf("%s is a duration: write it as in 500ms, or as a number of seconds", f.Name)
+			return nil, fmt.Errorf("%s is a duration: write it as in 500ms or 1.5s, or as a number of seconds", f.Name)
 		}
 		return f.Convert(d)
 	}
 	if pose, ok := parsePlanar(f, text); ok {
 		return Convert(f, pose, now)
+	}
+	if len(planarKeys(f.Type)) > 1 && isText {
+		return nil, &msgs.Error{Cause: fmt.Sprintf("%s is a %s, not %v", f.Name, f.TypeName(), v), Hint: "give its fields, or x;y;yaw as in 1.5;2;0"}
 	}
 	return nil, fmt.Errorf("%s is a %s, not %v: give its fields", f.Name, f.TypeName(), v)
 }

@@ -43,6 +43,8 @@ func (known shapes) ofField(f msgs.Field) *executive.Shape {
 		return known.ofMessage(f.Type)
 	case f.Kind.IsText():
 		return &executive.Shape{Kind: executive.KindString}
+	case f.Kind == msgs.KindBool:
+		return &executive.Shape{Kind: executive.KindUint}
 	}
 	return &executive.Shape{Kind: executive.KindFloat}
 }

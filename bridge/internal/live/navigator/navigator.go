@@ -25,6 +25,8 @@ type Navigator struct {
 	node            *node.Node
 	toPose, through *server
 	log             *treeLog
+	// findPackage serves the includes of a tree that a goal names.
+	findPackage func(name string) (string, error)
 	// trip is the latest, which may have ended.
 	trip *trip
 }

@@ -91,6 +91,7 @@ func (s *server) noTree() error {
 // Loader implements node.Role.
 func (v *Navigator) Loader(options core.Options) func() (*core.Plan, error) {
 	mission, period := v.node.Mission(), params.Get[int64](v.node.Params, loopDuration)
+	v.findPackage = options.ForTrees().FindPackage
 	section := sectionDefaults()
 	for name := range section {
 		section[name] = v.text(name)

@@ -73,8 +73,9 @@ func (v *Navigator) start(s *server, goal *ros.ServerGoal, file string, entries 
 	t := &trip{Navigator: v, server: s, file: file, goal: goal, entries: entries, job: &node.Job{}}
 	var document *executive.Document
 	if file != s.standard.path {
+		options := executive.LoadOptions{FindPackage: v.findPackage}
 		t.job.Prepare = func() (err error) {
-			document, err = executive.Load(file, executive.LoadOptions{})
+			document, err = executive.Load(file, options)
 			return err
 		}
 	}

@@ -3,6 +3,10 @@ package yamlfile
 import (
 	"fmt"
 	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Entry is one key of a mapping, with its value.
@@ -29,6 +33,9 @@ func (n Node) Entries() []Entry {
 		value := n.file.node(n.yaml.Content[i+1], name)
 		switch line, repeated := lines[name]; {
 		case name == "":
+		case i > 0 && value.IsNull() && splitsNumber(n.yaml.Content[i-1], n.yaml.Content[i]):
+			before := n.yaml.Content[i-1].Value
+			key.Errorf("write "+before+"."+name+", with a decimal point", "the comma in %s,%s ends the value", before, name)
 		case key.yaml.Tag == "!!merge" && value.IsList():
 			merged = append(merged, value.List()...)
 		case key.yaml.Tag == "!!merge":
@@ -49,6 +56,13 @@ func (n Node) Entries() []Entry {
 		}
 	}
 	return entries
+}
+
+// splitsNumber tells a decimal comma between braces: YAML reads {limit: 0,8} as limit: 0, and a key 8.
+func splitsNumber(value, key *yaml.Node) bool {
+	touches := value.Line == key.Line && value.Column+utf8.RuneCountInString(value.Value)+1 == key.Column
+	return touches && value.Style == 0 && key.Style == 0 && value.Value != "" &&
+		unicode.IsDigit(rune(value.Value[len(value.Value)-1])) && unicode.IsDigit(rune(key.Value[0]))
 }
 
 // Mapping is a mapping whose keys are fixed.

@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,8 @@ import (
 
 // maxDuration keeps sums of durations far from overflow.
 const maxDuration = 10 * 365 * 24 * time.Hour
+
+var spaceInNumber = regexp.MustCompile(`[\d.] +[\d.]`)
 
 // Node is a value in a file, or the absence of one. Its readers report a wrong
 // value to the file and return a harmless one, so that reading can go on. For
@@ -139,7 +142,7 @@ func (n Node) duration(fallback, least time.Duration) time.Duration {
 	}
 	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 	switch {
-	case err != nil:
+	case err != nil || spaceInNumber.MatchString(text):
 		n.Errorf("write a number and a unit, as in 500ms, 1.5s or 2m", "%s is not a duration: %q", n.name, text)
 	case d < least || d > maxDuration:
 		n.Errorf("use a time above zero and under ten years", "%s cannot be %s", n.name, text)

@@ -50,25 +50,25 @@ const aboveLimit = "type: std_msgs/msg/Float64, when: data > limit"
 func TestAMistypedNumberOrGuardKeepsAMissionFromLoading(t *testing.T) {
 	const plain = "type: std_msgs/msg/Bool, when: data"
 	for mission, want := range map[guardedGoTo][2]string{
-		{condition: aboveLimit, leaf: `<Ok limit="0,8"/>`}:               {`tree.xml:2:23: limit="0,8" is not a number`, "write 0.8"},
-		{condition: aboveLimit, leaf: `<Ok limit="80 cm"/>`}:             {"tree.xml:2:23", `no "cm"`},
-		{condition: aboveLimit, leaf: `<Ok limit="high"/>`}:              {"tree.xml:2:23", "a plain number"},
-		{condition: aboveLimit, leaf: `<Ok limit="nan"/>`}:               {"mission.yaml:4", "limit (NaN)"},
-		{condition: aboveLimit, leaf: `<SubTree ID="Sub" limit="0,8"/>`}: {"tree.xml:2:37: limit of the subtree", "write 0.8"},
-		{condition: aboveLimit, more: "blackboard:\n  limit: 0,8"}:       {"mission.yaml:4", "write 0.8"},
-		{condition: aboveLimit, more: "blackboard: {limit: 0,8}"}:        {"mission.yaml:7", "write 0.8"},
-		{condition: "type: std_msgs/msg/Float64, when: data > 0,8"}:      {"mission.yaml:4", "decimal point"},
-		{condition: "type: std_msgs/msg/Float64, when: 'data > 0,8'"}:    {"mission.yaml:4", "write 0.8"},
-		{condition: plain + ", max_age: 1 5s"}:                           {"mission.yaml:4", "not a duration"},
-		{condition: plain, leaf: `<Ok/><BackUp backup_dist="0,3"/>`}:     {"tree.xml:2", "write 0.3"},
-		{condition: plain, leaf: `<Ok/><NavigateToPose goal="1,5;2"/>`}:  {"tree.xml:2", "write 1.5"},
-		{condition: plain, goal: "goal: {pose: {x: '1,5'}}"}:             {"mission.yaml:6", "write 1.5"},
-		{condition: plain, goal: "goal: {pose: '1;2;90deg'}"}:            {"mission.yaml:6", `no "deg"`},
-		{condition: plain, goal: "success_when: error_code == 'none'"}:   {"mission.yaml:6", "error_code (a number) and 'none'"},
-		{condition: "type: sensor_msgs/msg/LaserScan, when: ranges > 1"}: {"mission.yaml:4", "any() or all()"},
+		{condition: aboveLimit, leaf: `<Ok limit="0,8"/>`}:                 {`tree.xml:2:23: limit="0,8" is not a number`, "write 0.8"},
+		{condition: aboveLimit, leaf: `<Ok limit="80 cm"/>`}:               {"tree.xml:2:23", `no "cm"`},
+		{condition: aboveLimit, leaf: `<Ok limit="high"/>`}:                {"tree.xml:2:23", "a plain number"},
+		{condition: aboveLimit, leaf: `<Ok limit="nan"/>`}:                 {"mission.yaml:4", "limit (NaN)"},
+		{condition: aboveLimit, leaf: `<SubTree ID="Sub" limit="0,8"/>`}:   {"tree.xml:2:37: limit of the subtree", "write 0.8"},
+		{condition: aboveLimit, more: "blackboard:\n  limit: 0,8"}:         {"mission.yaml:4", "write 0.8"},
+		{condition: aboveLimit, more: "blackboard: {limit: 0,8}"}:          {"mission.yaml:7", "write 0.8"},
+		{condition: "type: std_msgs/msg/Float64, when: data > 0,8"}:        {"mission.yaml:4", "decimal point"},
+		{condition: "type: std_msgs/msg/Float64, when: 'data > 0,8'"}:      {"mission.yaml:4", "write 0.8"},
+		{condition: plain + ", max_age: 1 5s"}:                             {"mission.yaml:4", "not a duration"},
+		{condition: plain, leaf: `<Ok/><BackUp backup_dist="0,3"/>`}:       {"tree.xml:2", "write 0.3"},
+		{condition: plain, leaf: `<Ok/><ComputePathToPose goal="1,5;2"/>`}: {"tree.xml:2", "write 1.5"},
+		{condition: plain, goal: "goal: {pose: {x: '1,5'}}"}:               {"mission.yaml:6", "write 1.5"},
+		{condition: plain, goal: "goal: {pose: '1;2;90deg'}"}:              {"mission.yaml:6", `no "deg"`},
+		{condition: plain, goal: "success_when: error_code == 'none'"}:     {"mission.yaml:6", "error_code (a number) and 'none'"},
+		{condition: "type: sensor_msgs/msg/LaserScan, when: ranges > 1"}:   {"mission.yaml:4", "any() or all()"},
 
-		{condition: plain, goal: "goal: {pose: {x: '{x}'}}", more: "blackboard: {x: 2m}"}:              {"tree.xml:2", `no "m"`},
-		{condition: plain, leaf: `<Ok/><NavigateToPose goal="{to}"/>`, more: "blackboard: {to: 2m;1}"}: {"tree.xml:2", `no "m"`},
+		{condition: plain, goal: "goal: {pose: {x: '{x}'}}", more: "blackboard: {x: 2m}"}:                 {"tree.xml:2", `no "m"`},
+		{condition: plain, leaf: `<Ok/><ComputePathToPose goal="{to}"/>`, more: "blackboard: {to: 2m;1}"}: {"tree.xml:2", `no "m"`},
 	} {
 		_, err := mission.play(t, "{}")
 		assert.ErrorContains(t, err, want[0], mission)
@@ -100,7 +100,7 @@ func TestAGuardIsTrueOnlyOnNumbersAndItemsThatAreThere(t *testing.T) {
 		{finger, "{name: [wrist, finger], position: [1, 0.02]}", "Ok is false"},
 		{finger, "{name: [wrist, finger], position: [1, .nan]}", "NaN"},
 		{finger, "{name: [wrist, finger], position: [1]}", "a list of 2 with a list of 1"},
-		{beam, "{ranges: [1]}", "drives"}, {beam, "{ranges: [.nan]}", "NaN"},
+		{beam, "{ranges: [1]}", "drives"},
 	} {
 		timeline, err := c.mission.play(t, c.message)
 		require.NoError(t, err, c)

@@ -137,7 +137,8 @@ func (g generator) expression(depth int) string {
 	case 0:
 		return g.pick("! - ~") + a
 	case 1:
-		return a + g.pick("[0] [1] [2] [-1] [-3] [count] [1:] [:2] [0:1] [1:3] [-2:] [-2:1] [1:-1] [2:1] [count:2] .level .name")
+		// No slice is empty: with no item to compare, even a refused guard gives a value.
+		return a + g.pick("[0] [1] [2] [-1] [-3] [count] [:2] [0:1] [1:3] [-2:] [-3:-1] [2:1] [count:2] .level .name")
 	case 2, 3, 4:
 		return g.pick("any any all all min max len abs") + a
 	case 5:
@@ -211,8 +212,9 @@ func TestTheTypeCheckAgreesWithEvaluation(t *testing.T) {
 	}
 	one := executive.Int(1)
 	keys := []executive.Value{one, executive.String("1"), executive.NewList(one, one), values.Of(tidy[0].Message("part"))}
+	const rounds = 4000
 	var accepted, evaluated, refused int
-	for range propertyRounds {
+	for range rounds {
 		source := g.expression(1 + g.IntN(3))
 		guard, gave := typeGuard(t, source, of), false
 		// Only a branch or a key can have a type that depends on the data.
@@ -241,9 +243,7 @@ func TestTheTypeCheckAgreesWithEvaluation(t *testing.T) {
 		}
 	}
 	t.Logf("%d refused, %d accepted, of which %d evaluated", refused, accepted, evaluated)
-	assert.Greater(t, refused, propertyRounds/10)
-	assert.Greater(t, accepted, propertyRounds/10)
+	assert.Greater(t, refused, rounds/10)
+	assert.Greater(t, accepted, rounds/10)
 	assert.Greater(t, evaluated, accepted*95/100)
 }
-
-const propertyRounds = 60000

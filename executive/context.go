@@ -17,8 +17,8 @@ type Context struct {
 	status   Status
 	// ticking is set during a visit, so that a fault can be traced to its node.
 	ticking bool
-	// careful is set where a visit has more to do: conditions, or an observer.
-	careful bool
+	// slowPath is set where a visit has more to do: conditions, or an observer.
+	slowPath bool
 }
 
 // Node gives the node's number in the Program.

@@ -15,7 +15,8 @@ func (c *compiler) definitionOf(e *xmltree.Element) *definition {
 	case tagged == SubTree:
 		return c.subtree
 	case tagged != 0:
-		if id = e.Get("ID"); id == "" {
+		id = e.Get("ID")
+		if id == "" {
 			c.errorf(e, `write <`+e.Name+` ID="Name">`, "<%s> has no ID", e.Name)
 			return standIn(Model{ID: e.Name, Kind: tagged}, false)
 		}

@@ -99,7 +99,8 @@ func (r *report) add(d Diagnostic) {
 		r.seen = map[Diagnostic]bool{}
 	}
 	r.seen[d] = true
-	if *count++; *count > maxDiagnostics {
+	*count++
+	if *count > maxDiagnostics {
 		d.Message, d.Hint = fmt.Sprintf("only the first %d problems are listed", maxDiagnostics), ""
 	}
 	r.list = append(r.list, d)

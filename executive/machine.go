@@ -68,7 +68,7 @@ func (p *Program) NewMachine(host any) *Machine {
 		n := &p.nodes[id]
 		m.contexts[n.place] = Context{
 			tick: n.tick, state: unsafe.Add(base, n.state), children: m.contexts[n.firstChild:][:n.children],
-			machine: m, node: n, id: NodeID(id), careful: n.conditions != nil,
+			machine: m, node: n, id: NodeID(id), slowPath: n.conditions != nil,
 		}
 	}
 	for i := range m.timers {
@@ -89,7 +89,7 @@ func (m *Machine) Observe(observer *Observer) {
 	}
 	for i := range m.contexts {
 		c := &m.contexts[i]
-		c.careful = observer != nil || c.node.conditions != nil
+		c.slowPath = observer != nil || c.node.conditions != nil
 	}
 }
 

@@ -26,7 +26,7 @@ type Probe struct {
 	writable map[NodeID][]int32
 
 	// These are scratch.
-	active []stretch
+	active []statusRange
 	text   []byte
 }
 

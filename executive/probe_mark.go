@@ -12,7 +12,7 @@ import (
 //
 // Deprecated: Only the verifier needs this. It keeps working; to verify a mission, call bridge.Verify.
 type Mark struct {
-	statuses []stretch
+	statuses []statusRange
 	words    []indexed[uint64]
 	slots    []indexed[Value]
 	entries  []indexed[value.Entry]
@@ -20,8 +20,8 @@ type Mark struct {
 	seen     []uint64
 }
 
-// stretch is some nodes side by side in Machine.contexts that have one status.
-type stretch struct {
+// statusRange is some nodes side by side in Machine.contexts that have one status.
+type statusRange struct {
 	from, to int32
 	status   Status
 }
@@ -32,7 +32,7 @@ type indexed[T any] struct {
 }
 
 // gather lists the nodes that are not Idle. None is below an Idle node.
-func (p *Probe) gather() []stretch {
+func (p *Probe) gather() []statusRange {
 	p.active = p.active[:0]
 	p.gatherAmong(0, 1)
 	for next := 0; next < len(p.active); next++ {
@@ -54,12 +54,12 @@ func (p *Probe) gatherAmong(from, end int32) {
 			to++
 		}
 		if status != Idle {
-			p.active = append(p.active, stretch{from, to, status})
+			p.active = append(p.active, statusRange{from, to, status})
 		}
 	}
 }
 
-func (p *Probe) setStatus(s stretch, status Status) {
+func (p *Probe) setStatus(s statusRange, status Status) {
 	contexts := p.m.contexts[s.from:s.to]
 	for i := range contexts {
 		contexts[i].status = status

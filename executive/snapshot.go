@@ -120,7 +120,8 @@ func (m *Machine) AppendKey(key []byte) []byte {
 	}
 	key = append(key, m.state...)
 	for _, t := range m.timers {
-		if key = append(key, byte(t.phase)); t.phase == timerPending {
+		key = append(key, byte(t.phase))
+		if t.phase == timerPending {
 			key = binary.AppendVarint(key, int64(t.deadline-m.now))
 		}
 	}

@@ -67,7 +67,8 @@ func (p *Program) DecodeSnapshot(data []byte, codec Codec) (*Snapshot, error) {
 	if !ok {
 		return nil, errors.New("the data is not a snapshot of version 1")
 	}
-	if data, ok = bytes.CutPrefix(data, p.fingerprint()); !ok {
+	data, ok = bytes.CutPrefix(data, p.fingerprint())
+	if !ok {
 		return nil, errors.New("the snapshot is of another tree, or of other nodes")
 	}
 	r := value.Reader{Data: data, Decode: codec.Decode}

@@ -68,7 +68,8 @@ func (c *compiler) measure(siblings []*xmltree.Element, depth int) (total treeSi
 		if e.Name != "SubTree" {
 			size = c.measure(e.Children, depth+1)
 		} else if tree := c.doc.trees[e.Get("ID")]; tree != nil {
-			if size = c.measureTree(tree, depth+1); size.measuring {
+			size = c.measureTree(tree, depth+1)
+			if size.measuring {
 				c.reportCycle(e)
 			}
 		}

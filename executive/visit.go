@@ -12,8 +12,8 @@ func (s Status) shown() Status { return s &^ dormant }
 // visit ticks a node. It is the engine's inner loop: all that is rare happens elsewhere.
 func (c *Context) visit() Status {
 	m := c.machine
-	if m.steps--; c.careful || m.steps < 0 {
-		return c.visitCarefully()
+	if m.steps--; c.slowPath || m.steps < 0 {
+		return c.visitSlowly()
 	}
 	c.ticking = true
 	result := c.tick(c, c.state)
@@ -29,7 +29,7 @@ func (c *Context) visit() Status {
 	return result
 }
 
-func (c *Context) visitCarefully() Status {
+func (c *Context) visitSlowly() Status {
 	m, conditions, result := c.machine, c.node.conditions, Idle
 	if m.steps < 0 {
 		c.Fault(fmt.Errorf("the tick visited more than %d nodes: a loop never yields", maxSteps))
@@ -41,7 +41,8 @@ func (c *Context) visitCarefully() Status {
 		c.reset()
 	} else if result == Idle {
 		c.ticking = true
-		if result = c.tick(c, c.state); result != Running && !result.Finished() {
+		result = c.tick(c, c.state)
+		if result != Running && !result.Finished() {
 			c.skip(result)
 		}
 	}
@@ -89,17 +90,17 @@ func (c *Context) store(status Status) {
 }
 
 func (c *Context) reset() {
-	if c.status == Running || c.status == dormant || c.careful {
-		c.resetCarefully()
+	if c.status == Running || c.status == dormant || c.slowPath {
+		c.resetSlowly()
 	} else {
 		c.status = Idle
 	}
 }
 
-// resetCarefully stays out of line so that reset is small enough to be inlined.
+// resetSlowly stays out of line so that reset is small enough to be inlined.
 //
 //go:noinline
-func (c *Context) resetCarefully() {
+func (c *Context) resetSlowly() {
 	c.halt()
 	c.machine.raise()
 }
@@ -129,7 +130,7 @@ func (c *Context) stop() {
 	}
 	for i := range c.children {
 		// Most children of a wide node are not running, and need no call.
-		if child := &c.children[i]; child.status == Running || child.status == dormant || child.careful {
+		if child := &c.children[i]; child.status == Running || child.status == dormant || child.slowPath {
 			child.halt()
 		} else {
 			child.status = Idle

@@ -18,48 +18,48 @@ type gate struct {
 	waiting bool
 }
 
-// role is what a node's result decides. Each gate is the nearest of its kind, or zero.
-type role struct {
+// gates says what a node's result decides. Each gate is the nearest of its kind, or zero.
+type gates struct {
 	// once is passed once, and watch on every tick while the action runs.
 	once, watch gate
 }
 
-// sweep holds what starts, ends or is asked at one node.
-type sweep struct {
+// guardChange lists the conditions that begin and cease to be watched at one node, and those that let it start.
+type guardChange struct {
 	starts, ends []string
-	asked        []*node
+	gating       []*node
 }
 
 // checkGuards reports each condition that lets a long-running action start,
 // unless the same condition is also read on every tick of that action.
 func (t *tree) checkGuards() {
-	roles := make([]role, len(t.nodes))
-	sweeps := make([]sweep, len(t.nodes)+1)
+	gatesAt := make([]gates, len(t.nodes))
+	changes := make([]guardChange, len(t.nodes)+1)
 	for i := range t.nodes {
 		n := &t.nodes[i]
 		if n.Parent != bt.NoNode {
-			roles[i] = t.roleOf(n, roles[n.Parent])
+			gatesAt[i] = t.gatesOf(n, gatesAt[n.Parent])
 		}
 		if n.Kind != bt.Condition {
 			continue
 		}
-		if watch := roles[i].watch; watch.control != nil {
-			from, to := &sweeps[watch.child.end], &sweeps[watch.control.end]
+		if watch := gatesAt[i].watch; watch.control != nil {
+			from, to := &changes[watch.child.end], &changes[watch.control.end]
 			if watch.control.isParallel() {
-				from = &sweeps[watch.control.Node]
+				from = &changes[watch.control.Node]
 			}
 			identity := t.identity(n)
 			from.starts, to.ends = append(from.starts, identity), append(to.ends, identity)
 			t.checkAge(n, watch)
 		}
 		// In a fallback, the action after a wait is what to do once the wait has been given up.
-		once := roles[i].once
+		once := gatesAt[i].once
 		if once.action != nil && n.Effect != Local && n.Effect != Brief && (!once.waiting || once.control.proceedsOn() == bt.Success) {
-			sweeps[once.action.Node].asked = append(sweeps[once.action.Node].asked, n)
+			changes[once.action.Node].gating = append(changes[once.action.Node].gating, n)
 		}
 	}
 	watched := map[string]int{}
-	for _, here := range sweeps {
+	for _, here := range changes {
 		for _, identity := range here.ends {
 			watched[identity]--
 		}
@@ -67,17 +67,17 @@ func (t *tree) checkGuards() {
 			watched[identity]++
 		}
 		// Of several checks of one condition, the last is the one to change.
-		blamed := map[string]bool{}
-		for _, condition := range slices.Backward(here.asked) {
-			if identity := t.identity(condition); watched[identity] == 0 && !blamed[identity] {
-				blamed[identity] = true
-				t.reportUnwatched(condition, roles[condition.Node].once)
+		reported := map[string]bool{}
+		for _, condition := range slices.Backward(here.gating) {
+			if identity := t.identity(condition); watched[identity] == 0 && !reported[identity] {
+				reported[identity] = true
+				t.reportUnwatched(condition, gatesAt[condition.Node].once)
 			}
 		}
 	}
 }
 
-func (t *tree) roleOf(n *node, r role) role {
+func (t *tree) gatesOf(n *node, r gates) gates {
 	parent := &t.nodes[n.Parent]
 	r.once.wanted = parent.needs(r.once.wanted)
 	holds := parent.Traits.Reactive && parent.proceedsOn() != bt.Idle && !parent.acts && t.runningAfter(n) != nil
@@ -86,13 +86,13 @@ func (t *tree) roleOf(n *node, r role) role {
 	switch {
 	case parent.Kind == bt.Decorator && parent.Traits.Remembers && !parent.loops():
 		// What runs only once is meant to be read only once.
-		return role{}
+		return gates{}
 	case parent.isParallel() && n.waits && parent.nextLong < parent.end:
 		here.action = &t.nodes[parent.nextLong]
-		return role{watch: here}
+		return gates{watch: here}
 	case here.action == nil:
 	case parent.rereads(n):
-		r = role{watch: here}
+		r = gates{watch: here}
 	case here.wanted != bt.Idle:
 		r.once = here
 	default:

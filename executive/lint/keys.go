@@ -35,16 +35,16 @@ type read struct {
 	updates bool
 }
 
-// traffic is all that the nodes do with the blackboard.
-type traffic struct {
+// entryUses is all that the nodes do with the blackboard.
+type entryUses struct {
 	*tree
 	reads   []read
 	isRead  map[entry]bool
 	written map[entry]bool
 	// created marks the entries that a port names, or that something other than such an update writes.
 	created map[entry]bool
-	// sensed marks the entries that the host writes, or a leaf through a port, and that so can change at any time.
-	sensed map[entry]bool
+	// external marks the entries that the host writes, or a leaf through a port, and that so can change at any time.
+	external map[entry]bool
 	// writes lists the written entries in the order of the tree.
 	writes []entry
 	// dynamic is set if some key is only known during a tick.
@@ -55,13 +55,13 @@ type traffic struct {
 // checkKeys reports entries that are read and never written. It also finds the
 // script conditions that ask about the world, which the other rules then take for guards.
 func (t *tree) checkKeys() {
-	b := &traffic{
-		tree: t, isRead: map[entry]bool{}, written: map[entry]bool{}, created: map[entry]bool{}, sensed: map[entry]bool{},
+	b := &entryUses{
+		tree: t, isRead: map[entry]bool{}, written: map[entry]bool{}, created: map[entry]bool{}, external: map[entry]bool{},
 		scripts: map[string]*script.Script{},
 	}
 	for _, key := range t.Supplied {
 		b.update(entry{bt.NoNode, key})
-		b.sensed[entry{bt.NoNode, key}] = true
+		b.external[entry{bt.NoNode, key}] = true
 	}
 	for i := range t.nodes {
 		b.scan(&t.nodes[i])
@@ -72,7 +72,7 @@ func (t *tree) checkKeys() {
 		if r.updates {
 			unset = !b.created[r.entry] && !t.program.Declares(r.by.Node, r.name)
 		}
-		if r.by.Kind == bt.Condition && r.by.Effect == Local && r.by.hasScript("") && (unset || b.sensed[r.entry]) {
+		if r.by.Kind == bt.Condition && r.by.Effect == Local && r.by.hasScript("") && (unset || b.external[r.entry]) {
 			r.by.Effect = Declared
 		}
 		if !unset || b.dynamic {
@@ -87,7 +87,7 @@ func (t *tree) checkKeys() {
 	}
 }
 
-func (b *traffic) reportUnset(r read, meant string) {
+func (b *entryUses) reportUnset(r read, meant string) {
 	inMain := r.subTree == bt.NoNode
 	// A host may supply the main tree's entries, and enums, which are written in capitals.
 	if !b.ClosedBlackboard && meant == "" && (inMain || r.name == strings.ToUpper(r.name)) {
@@ -116,7 +116,7 @@ func (b *traffic) reportUnset(r read, meant string) {
 }
 
 // nearest gives an entry beside e that is spelt almost like it, and that is written but never read.
-func (b *traffic) nearest(e entry) string {
+func (b *entryUses) nearest(e entry) string {
 	const longestKey = 64
 	for _, other := range b.writes[:min(len(b.writes), mostHints)] {
 		if other != e && other.subTree == e.subTree && !b.isRead[other] && max(len(e.key), len(other.key)) <= longestKey &&
@@ -127,7 +127,7 @@ func (b *traffic) nearest(e entry) string {
 	return ""
 }
 
-func (b *traffic) scan(n *node) {
+func (b *entryUses) scan(n *node) {
 	for _, key := range n.Writes {
 		b.write(n, key)
 	}
@@ -160,7 +160,7 @@ func (b *traffic) scan(n *node) {
 			b.created[b.entry(n, key)] = true
 		default:
 			b.write(n, key)
-			b.sensed[b.entry(n, key)] = true
+			b.external[b.entry(n, key)] = true
 		}
 	}
 }
@@ -170,7 +170,7 @@ func (n *node) hasScript(port string) bool {
 	return slices.ContainsFunc(n.Ports, func(p bt.Port) bool { return p.Script && (port == "" || p.Name == port) })
 }
 
-func (b *traffic) scanScript(n *node, source string) {
+func (b *entryUses) scanScript(n *node, source string) {
 	code, known := b.scripts[source]
 	if !known {
 		// The tree has compiled, so its scripts parse.
@@ -198,18 +198,18 @@ func (b *traffic) scanScript(n *node, source string) {
 	}
 }
 
-func (b *traffic) read(n *node, key string) {
+func (b *entryUses) read(n *node, key string) {
 	e := b.entry(n, key)
 	b.reads, b.isRead[e] = append(b.reads, read{entry: e, by: n, name: key}), true
 }
 
-func (b *traffic) write(n *node, key string) {
+func (b *entryUses) write(n *node, key string) {
 	e := b.entry(n, key)
 	b.created[e] = true
 	b.update(e)
 }
 
-func (b *traffic) update(e entry) {
+func (b *entryUses) update(e entry) {
 	if !b.written[e] {
 		b.writes, b.written[e] = append(b.writes, e), true
 	}

@@ -16,8 +16,8 @@ const (
 	shownCharacters = 80
 )
 
-// sketch writes indented XML.
-type sketch struct {
+// xmlWriter writes indented XML.
+type xmlWriter struct {
 	*tree
 	lines []string
 	depth int
@@ -33,7 +33,7 @@ func (t *tree) rewrite(condition *node, g gate, reactive string) string {
 	if !moves {
 		before = g.control.Children[:at+1]
 	}
-	s := &sketch{tree: t}
+	s := &xmlWriter{tree: t}
 	guarded := func() {
 		s.within(reactive, "", func() {
 			switch {
@@ -63,9 +63,9 @@ func (t *tree) rewrite(condition *node, g gate, reactive string) string {
 	return strings.Join(s.lines, "\n")
 }
 
-func (s *sketch) line(text string) { s.lines = append(s.lines, strings.Repeat("  ", s.depth)+text) }
+func (s *xmlWriter) line(text string) { s.lines = append(s.lines, strings.Repeat("  ", s.depth)+text) }
 
-func (s *sketch) within(tag, attributes string, children func()) {
+func (s *xmlWriter) within(tag, attributes string, children func()) {
 	s.line("<" + tag + attributes + ">")
 	s.depth++
 	children()
@@ -73,7 +73,7 @@ func (s *sketch) within(tag, attributes string, children func()) {
 	s.line("</" + tag + ">")
 }
 
-func (s *sketch) siblings(ids []bt.NodeID) {
+func (s *xmlWriter) siblings(ids []bt.NodeID) {
 	for _, id := range ids[:min(len(ids), shownSiblings)] {
 		s.node(&s.nodes[id])
 	}
@@ -82,7 +82,7 @@ func (s *sketch) siblings(ids []bt.NodeID) {
 	}
 }
 
-func (s *sketch) node(n *node) {
+func (s *xmlWriter) node(n *node) {
 	switch tag, attributes := tagOf(n); {
 	case n.isLeaf() || n.Kind == bt.SubTree:
 		s.line("<" + tag + attributes + "/>")

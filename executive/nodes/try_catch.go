@@ -53,7 +53,8 @@ func tryCatch(c *bt.Context, s *tryCatchState) bt.Status {
 		case bt.Skipped:
 			s.Skipped++
 		}
-		if s.Next++; int(s.Skipped) == last {
+		s.Next++
+		if int(s.Skipped) == last {
 			c.ResetChildren()
 			return bt.Skipped
 		} else if int(s.Next) == last {

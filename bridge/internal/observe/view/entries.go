@@ -18,7 +18,7 @@ const (
 
 // entries follows the blackboard.
 type entries struct {
-	told     []executive.BlackboardEntry
+	sent     []executive.BlackboardEntry
 	subtrees int
 	due      time.Duration
 }
@@ -32,15 +32,15 @@ func (e *entries) restart(tree *core.Tree) {
 	}
 }
 
-func (e *entries) tell(c *core.Core, out *core.Output, f *frame) {
-	small := len(e.told)+e.subtrees <= smallBlackboard
+func (e *entries) addChanges(c *core.Core, out *core.Output, f *frame) {
+	small := len(e.sent)+e.subtrees <= smallBlackboard
 	if len(out.Notices) == 0 && (!out.Ticked || !small && c.Clock.Steady < e.due) {
 		return
 	}
-	before := e.told
-	e.told, e.due = c.Machine.Blackboard(), c.Clock.Steady+largePeriod
+	before := e.sent
+	e.sent, e.due = c.Machine.Blackboard(), c.Clock.Steady+largePeriod
 	// Both lists are in order.
-	for _, entry := range e.told {
+	for _, entry := range e.sent {
 		for len(before) > 0 && (before[0].SubTree < entry.SubTree || before[0].SubTree == entry.SubTree && before[0].Key < entry.Key) {
 			f.set(keyOf(before[0]), nil)
 			before = before[1:]
@@ -50,7 +50,7 @@ func (e *entries) tell(c *core.Core, out *core.Output, f *frame) {
 			same, before = values.Same(before[0].Value, entry.Value), before[1:]
 		}
 		if !same {
-			f.set(keyOf(entry), later{entry.Value})
+			f.set(keyOf(entry), lazyText{entry.Value})
 		}
 	}
 	for _, entry := range before {

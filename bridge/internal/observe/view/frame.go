@@ -61,9 +61,9 @@ func (f *frame) set(key string, value any) {
 // maxEvents bounds the events of one frame.
 const maxEvents = 1000
 
-func (f *frame) tell(e event) {
+func (f *frame) addEvent(e event) {
 	if len(f.Events) == maxEvents-1 {
-		e = event{Text: later{plain("too much happened at once: some events are left out")}, Level: core.Warning, Node: executive.NoNode}
+		e = event{Text: lazyText{plain("too much happened at once: some events are left out")}, Level: core.Warning, Node: executive.NoNode}
 	}
 	if len(f.Events) < maxEvents {
 		f.Events = append(f.Events, e)
@@ -72,7 +72,7 @@ func (f *frame) tell(e event) {
 
 // event is one line of the log, and perhaps a step in a goal's life.
 type event struct {
-	Text  later            `json:"text"`
+	Text  lazyText         `json:"text"`
 	Level core.Severity    `json:"level"`
 	Node  executive.NodeID `json:"node"`
 	Goal  *goalStep        `json:"goal,omitempty"`
@@ -84,13 +84,13 @@ type goalStep struct {
 	Leaf     string   `json:"leaf"`
 	Endpoint string   `json:"endpoint"`
 	// Detail is the goal when it is sent, and the final status or the reason when it ends.
-	Detail later `json:"detail"`
+	Detail lazyText `json:"detail"`
 	// Took is the time since the cancel.
 	Took int64 `json:"took"`
 }
 
 func eventOf(n core.Notice) event {
-	e := event{Text: later{n}, Level: n.Severity(), Node: n.Node}
+	e := event{Text: lazyText{n}, Level: n.Severity(), Node: n.Node}
 	steps := [...]string{
 		core.GoalSent: "sent", core.GoalAccepted: "accepted", core.GoalSucceeded: "succeeded", core.LeafFailed: "failed",
 		core.GoalReplaced: "replaced", core.GoalHalted: "halted", core.CancelRefused: "refused", core.GoalStopped: "stopped",
@@ -99,12 +99,12 @@ func eventOf(n core.Notice) event {
 	if int(n.Kind) >= len(steps) || n.Goal == 0 {
 		return e
 	}
-	e.Goal = &goalStep{ID: n.Goal, Step: steps[n.Kind], Leaf: n.Leaf, Endpoint: n.Endpoint, Took: micros(n.Took), Detail: later{plain(n.Reason)}}
+	e.Goal = &goalStep{ID: n.Goal, Step: steps[n.Kind], Leaf: n.Leaf, Endpoint: n.Endpoint, Took: micros(n.Took), Detail: lazyText{plain(n.Reason)}}
 	switch {
 	case n.Kind == core.GoalSent:
-		e.Goal.Detail = later{n.Message}
+		e.Goal.Detail = lazyText{n.Message}
 	case n.Kind == core.GoalStopped && n.Status.Final():
-		e.Goal.Detail = later{n.Status}
+		e.Goal.Detail = lazyText{n.Status}
 	}
 	return e
 }
@@ -112,10 +112,10 @@ func eventOf(n core.Notice) event {
 // maxText bounds the characters of one value or sentence.
 const maxText = 2000
 
-// later is text that is only put together when it is encoded, off the tick's goroutine.
-type later struct{ of fmt.Stringer }
+// lazyText is text that is only put together when it is encoded, off the tick's goroutine.
+type lazyText struct{ of fmt.Stringer }
 
-func (l later) MarshalText() ([]byte, error) {
+func (l lazyText) MarshalText() ([]byte, error) {
 	text := l.of.String()
 	if len(text) > maxText {
 		return fmt.Appendf(nil, "%.*s...", maxText, text), nil

@@ -47,7 +47,8 @@ func (s *state) apply(f *frame) {
 		s.marks[node] = mark(f.Marks[i+1])
 	}
 	for key, value := range f.Set {
-		if s.set[key] = value; value == nil {
+		s.set[key] = value
+		if value == nil {
 			delete(s.set, key)
 		}
 	}

@@ -32,8 +32,8 @@ func (v visit) status() executive.Status { return executive.Status(v.result) }
 type marker struct {
 	// visits is all that the tick itself touches. Before is those of the last tick.
 	visits, before []visit
-	marks, told    []mark
-	// flagged lists the nodes whose mark has a flag, and dirty those whose mark may not have been told.
+	marks, sent    []mark
+	// flagged lists the nodes whose mark has a flag, and dirty those whose mark may not have been sent.
 	flagged, dirty []executive.NodeID
 	isDirty        []bool
 }
@@ -54,7 +54,7 @@ func (m *marker) restart(machine *executive.Machine) {
 		m.put(executive.NodeID(node), 0)
 	}
 	if more := nodes - len(m.marks); more > 0 {
-		m.marks, m.told = append(m.marks, make([]mark, more)...), append(m.told, make([]mark, more)...)
+		m.marks, m.sent = append(m.marks, make([]mark, more)...), append(m.sent, make([]mark, more)...)
 		m.isDirty = append(m.isDirty, make([]bool, more)...)
 	}
 	m.visits, m.before, m.flagged = slices.Grow(m.visits[:0], nodes), slices.Grow(m.before[:0], nodes), nil
@@ -67,7 +67,8 @@ func (m *marker) restart(machine *executive.Machine) {
 }
 
 func (m *marker) put(node executive.NodeID, to mark) {
-	if m.marks[node] = to; !m.isDirty[node] {
+	m.marks[node] = to
+	if !m.isDirty[node] {
 		m.isDirty[node], m.dirty = true, append(m.dirty, node)
 	}
 }
@@ -97,11 +98,12 @@ func (m *marker) settle(machine *executive.Machine) {
 	m.visits, m.before = m.before[:0], m.visits
 }
 
-// tell adds the marks that have changed to a frame.
-func (m *marker) tell(f *frame) {
+// addChanges adds the marks that have changed to a frame.
+func (m *marker) addChanges(f *frame) {
 	for _, node := range m.dirty {
-		if m.isDirty[node] = false; m.marks[node] != m.told[node] {
-			m.told[node], f.Marks = m.marks[node], append(f.Marks, int32(node), int32(m.marks[node]))
+		m.isDirty[node] = false
+		if m.marks[node] != m.sent[node] {
+			m.sent[node], f.Marks = m.marks[node], append(f.Marks, int32(node), int32(m.marks[node]))
 		}
 	}
 	m.dirty = m.dirty[:0]

@@ -22,15 +22,15 @@ type reading struct {
 // readings follows the conditions and their topics.
 type readings struct {
 	nodes []executive.NodeID
-	// seen is by place in the core's state, and told by node.
+	// seen is by place in the core's state, and sent by node.
 	seen []reading
-	told map[executive.NodeID]reading
-	// stale is set if what was told may differ from the core's state.
+	sent map[executive.NodeID]reading
+	// stale is set if what was sent may differ from the core's state.
 	stale  bool
-	topics []topicTold
+	topics []sentTopic
 }
 
-type topicTold struct {
+type sentTopic struct {
 	sample, message *msgs.Message
 	receivedAt      time.Duration
 	messageDue      time.Duration
@@ -38,13 +38,13 @@ type topicTold struct {
 
 func (r *readings) restart(c *core.Core) {
 	r.nodes, r.seen = timeline.LeavesOf(c.Tree, core.ConditionLeaf), make([]reading, len(c.Conditions))
-	r.told, r.stale = map[executive.NodeID]reading{}, true
+	r.sent, r.stale = map[executive.NodeID]reading{}, true
 	for i := range r.topics {
-		r.topics[i] = topicTold{receivedAt: -1}
+		r.topics[i] = sentTopic{receivedAt: -1}
 	}
 }
 
-func (r *readings) tell(c *core.Core, out *core.Output, f *frame) {
+func (r *readings) addChanges(c *core.Core, out *core.Output, f *frame) {
 	for i := range c.Conditions {
 		latest := &c.Conditions[i].Latest
 		if now := (reading{latest.Truth, latest.Why}); now != r.seen[i] {
@@ -60,7 +60,7 @@ func (r *readings) tell(c *core.Core, out *core.Output, f *frame) {
 		}
 	}
 	if urgent || out.Ticked || c.Phase != core.Running {
-		r.tellTopics(c, urgent, f)
+		r.addTopicChanges(c, urgent, f)
 	}
 	// A tick may read a value that lasted for one sample, and has already gone.
 	for i := range out.Notices {
@@ -74,28 +74,28 @@ func (r *readings) tell(c *core.Core, out *core.Output, f *frame) {
 }
 
 func (r *readings) put(node executive.NodeID, now reading, f *frame) (changed bool) {
-	if before, known := r.told[node]; known && before == now {
+	if before, known := r.sent[node]; known && before == now {
 		return false
 	}
-	r.told[node] = now
+	r.sent[node] = now
 	f.set(conditionKey+strconv.Itoa(int(node)), now)
 	return true
 }
 
-func (r *readings) tellTopics(c *core.Core, urgent bool, f *frame) {
-	r.topics = append(r.topics, make([]topicTold, max(0, len(c.Topics)-len(r.topics)))...)
+func (r *readings) addTopicChanges(c *core.Core, urgent bool, f *frame) {
+	r.topics = append(r.topics, make([]sentTopic, max(0, len(c.Topics)-len(r.topics)))...)
 	for i := range c.Topics {
-		topic, told := &c.Topics[i], &r.topics[i]
-		if topic.Sample != told.sample || topic.ReceivedAt != told.receivedAt {
-			told.sample, told.receivedAt = topic.Sample, topic.ReceivedAt
+		topic, sent := &c.Topics[i], &r.topics[i]
+		if topic.Sample != sent.sample || topic.ReceivedAt != sent.receivedAt {
+			sent.sample, sent.receivedAt = topic.Sample, topic.ReceivedAt
 			var at any
 			if topic.Sample != nil {
 				at = micros(topic.ReceivedAt)
 			}
 			f.set(receivedKey+strconv.Itoa(i), at)
 		}
-		if topic.Sample != nil && topic.Sample != told.message && (urgent || c.World >= told.messageDue) {
-			told.messageDue = c.World + messagePeriod
+		if topic.Sample != nil && topic.Sample != sent.message && (urgent || c.World >= sent.messageDue) {
+			sent.messageDue = c.World + messagePeriod
 			r.putMessage(i, topic.Sample, f)
 		}
 	}
@@ -103,5 +103,5 @@ func (r *readings) tellTopics(c *core.Core, urgent bool, f *frame) {
 
 func (r *readings) putMessage(topic int, message *msgs.Message, f *frame) {
 	r.topics[topic].message = message
-	f.set(messageKey+strconv.Itoa(topic), later{message})
+	f.set(messageKey+strconv.Itoa(topic), lazyText{message})
 }

@@ -145,13 +145,13 @@ func (s *Server) limited(next http.HandlerFunc) http.HandlerFunc {
 
 func (s *Server) page(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = writePage(impatient{w}, "")
+	_ = writePage(deadlineWriter{w}, "")
 }
 
 func (s *Server) export(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Disposition", `attachment; filename="espalier-view.html"`)
-	_ = s.view.Export(impatient{w})
+	_ = s.view.Export(deadlineWriter{w})
 }
 
 // stream sends the history, and then each frame as it comes. An empty line follows each batch.
@@ -166,7 +166,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	send := func(parts [][]byte) bool {
 		buffers := net.Buffers(append(parts, []byte("\n")))
-		_, err := buffers.WriteTo(impatient{w})
+		_, err := buffers.WriteTo(deadlineWriter{w})
 		return err == nil && http.NewResponseController(w).Flush() == nil
 	}
 	if !send(parts) {
@@ -175,7 +175,8 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
 	s.open()
 	for last := offset + history.limit; s.view.header.Live && offset < last; {
 		var more <-chan struct{}
-		if parts, offset, more = history.read(offset); parts != nil && !send(parts) || more == nil {
+		parts, offset, more = history.read(offset)
+		if parts != nil && !send(parts) || more == nil {
 			return
 		}
 		select {
@@ -187,10 +188,10 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// impatient gives each write a deadline.
-type impatient struct{ http.ResponseWriter }
+// deadlineWriter gives each write a deadline.
+type deadlineWriter struct{ http.ResponseWriter }
 
-func (w impatient) Write(data []byte) (int, error) {
+func (w deadlineWriter) Write(data []byte) (int, error) {
 	if err := http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return 0, err
 	}

@@ -27,11 +27,11 @@ type Tap struct {
 	// outside holds changes from other goroutines, for the next frame.
 	outside chan func(*frame)
 
-	core  *core.Core
-	began time.Duration
-	tree  *core.Tree
-	phase core.Phase
-	cutAt int64
+	core      *core.Core
+	began     time.Duration
+	tree      *core.Tree
+	phase     core.Phase
+	flushedAt int64
 
 	next     frame
 	marker   marker
@@ -93,30 +93,30 @@ func (t *Tap) Stepped(clock core.Clock, out *core.Output) {
 		f.set(stopKey, stop)
 	}
 	for i := range out.Notices {
-		f.tell(eventOf(out.Notices[i]))
+		f.addEvent(eventOf(out.Notices[i]))
 	}
 	t.marker.settle(c.Machine)
-	t.readings.tell(c, out, f)
-	t.entries.tell(c, out, f)
-	if !t.cut(out.Ticked && f.Time-t.cutAt >= micros(heartbeat)) && out.Ticked && len(f.Quiet) < maxQuiet {
+	t.readings.addChanges(c, out, f)
+	t.entries.addChanges(c, out, f)
+	if !t.flush(out.Ticked && f.Time-t.flushedAt >= micros(heartbeat)) && out.Ticked && len(f.Quiet) < maxQuiet {
 		f.Quiet = append(f.Quiet, f.Time)
 	}
 }
 
-// cut hands over the next frame, if there is room for it, and it holds a change or is forced.
-func (t *Tap) cut(force bool) bool {
+// flush hands over the next frame, if there is room for it, and it holds a change or is forced.
+func (t *Tap) flush(force bool) bool {
 	if !t.sink.hasRoom() {
 		return false
 	}
 	for range len(t.outside) {
 		(<-t.outside)(&t.next)
 	}
-	t.marker.tell(&t.next)
+	t.marker.addChanges(&t.next)
 	if !force && t.next.Marks == nil && t.next.Set == nil && t.next.Events == nil {
 		return false
 	}
 	f := t.next
 	t.sink.add(&f)
-	t.next, t.cutAt = frame{Time: f.Time, World: f.World, Tick: f.Tick}, f.Time
+	t.next, t.flushedAt = frame{Time: f.Time, World: f.World, Tick: f.Tick}, f.Time
 	return true
 }

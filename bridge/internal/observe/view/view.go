@@ -92,7 +92,7 @@ func (v *View) Finish() {
 	}
 	v.stopPump()
 	v.finished, v.tap.sink = true, v.history
-	v.tap.cut(v.tap.next.Quiet != nil)
+	v.tap.flush(v.tap.next.Quiet != nil)
 }
 
 // post has a change made to the next frame. It drops the change if the tap has stopped taking them.
@@ -104,7 +104,7 @@ func (v *View) post(change func(*frame)) {
 	default:
 	}
 	if v.finished {
-		v.tap.cut(false)
+		v.tap.flush(false)
 	}
 }
 
@@ -112,7 +112,7 @@ func (v *View) post(change func(*frame)) {
 func (v *View) Alarm(text string) {
 	v.post(func(f *frame) {
 		f.set(stopKey, &stop{Time: f.Time, Tick: f.Tick, Text: text, Level: core.Error, Node: executive.NoNode, Cause: executive.NoNode})
-		f.tell(event{Text: later{plain(text)}, Level: core.Error, Node: executive.NoNode})
+		f.addEvent(event{Text: lazyText{plain(text)}, Level: core.Error, Node: executive.NoNode})
 	})
 }
 
@@ -137,10 +137,10 @@ func (v *View) Simulator(line []byte) error {
 		}
 		switch record.Type {
 		case "event":
-			f.tell(event{Text: later{plain("world: " + record.Do + " " + record.Obstacle)}, Level: core.Info, Node: executive.NoNode})
+			f.addEvent(event{Text: lazyText{plain("world: " + record.Do + " " + record.Obstacle)}, Level: core.Info, Node: executive.NoNode})
 		case "collision":
 			f.set(collisionKey, record.Name)
-			f.tell(event{Text: later{plain("world: the robot hit the " + record.Name)}, Level: core.Error, Node: executive.NoNode})
+			f.addEvent(event{Text: lazyText{plain("world: the robot hit the " + record.Name)}, Level: core.Error, Node: executive.NoNode})
 		}
 	})
 	return nil

@@ -79,7 +79,8 @@ func (f *bareFile) compile(id string, own *executive.Registry) *core.Tree {
 	var asNav2 executive.Diagnostics
 	if !f.ownNav2 {
 		var tree *core.Tree
-		if tree, asNav2 = f.bare.Sketch(f.doc, id); tree.Program != nil {
+		tree, asNav2 = f.bare.Sketch(f.doc, id)
+		if tree.Program != nil {
 			return tree
 		}
 	}

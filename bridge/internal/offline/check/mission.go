@@ -36,7 +36,8 @@ func (c *checker) checkMission(path string) (covered []string) {
 			// The file may be shared with a mission that binds more, and the main tree runs without this one.
 			tree, _ = plan.Sketch(plan.Document, id)
 		}
-		if complete = complete && err == nil; tree == nil || tree.Program == nil {
+		complete = complete && err == nil
+		if tree == nil || tree.Program == nil {
 			nodes += failureCost
 			continue
 		}

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// ticksPerLook keeps the clock out of the inner loop.
-	ticksPerLook = 256
-	progressGap  = time.Second
+	// ticksPerClockRead keeps the clock out of the inner loop.
+	ticksPerClockRead = 256
+	progressGap       = time.Second
 )
 
 // budget counts the work, and says when to stop.
@@ -35,7 +35,8 @@ func (b *budget) spend() (stop string) {
 	if b.States > b.MaxStates {
 		return fmt.Sprintf("the mission has more than %d states; raise --max-states", b.MaxStates)
 	}
-	if b.Ticks++; b.Ticks%ticksPerLook != 1 {
+	b.Ticks++
+	if b.Ticks%ticksPerClockRead != 1 {
 		return ""
 	}
 	if b.Progress != nil && time.Since(b.reported) >= progressGap {

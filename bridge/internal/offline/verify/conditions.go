@@ -202,7 +202,8 @@ func (w *world) settleGuard(leaf *condition) {
 	truth := leaf.read
 	if leaf.turn != w.turn {
 		truth = core.False
-		// A twin cannot vouch for a leaf that reads entries: until its next sample, it has not seen them change.
+		// An equal leaf that this tick did read gives its value, unless they read entries:
+		// a leaf that is not ticked sees a changed entry only with its next sample.
 		if twin := w.recall(leaf, nil); twin != nil && len(leaf.entries) == 0 {
 			truth = twin.truth
 		}

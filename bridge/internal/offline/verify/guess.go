@@ -24,8 +24,8 @@ var (
 	literalPattern = regexp.MustCompile(`'[^']*'|-?\b\d+(\.\d+)?`)
 )
 
-// blank is a field of one event's message, with the values worth trying.
-type blank struct {
+// candidateField is a field of one event's message, with the values worth trying.
+type candidateField struct {
 	event  *scenarioEvent
 	path   []string
 	values []any
@@ -38,21 +38,22 @@ func (r *replayer) guessMessages(found *Counterexample) bool {
 	decided := slices.ContainsFunc(found.Run, func(step Step) bool {
 		return step.has(func(h Happening) bool { return h.Kind == DataDecides || h.Kind == CaseChosen || h.Kind == NodeReturns })
 	})
-	blanks := r.blanks(found.script)
-	if !decided || len(blanks) == 0 {
+	fields := r.candidateFields(found.script)
+	if !decided || len(fields) == 0 {
 		return false
 	}
 	limit := min(r.attempts+maxGuessesEach, maxGuesses)
 	try := func(fill func()) bool {
 		before := slices.Clone(found.script.events)
 		fill()
-		if r.attempts++; r.budget.outOfTime() == "" && r.play(found) == nil {
+		r.attempts++
+		if r.budget.outOfTime() == "" && r.play(found) == nil {
 			return true
 		}
 		copy(found.script.events, before)
 		return false
 	}
-	for _, b := range slices.Backward(blanks) {
+	for _, b := range slices.Backward(fields) {
 		for _, value := range b.values {
 			if r.attempts < limit-maxGuessesEach/2 && try(func() { b.fill(value) }) {
 				return true
@@ -60,9 +61,9 @@ func (r *replayer) guessMessages(found *Counterexample) bool {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 1))
-	for r.attempts < limit && len(blanks) > 1 {
+	for r.attempts < limit && len(fields) > 1 {
 		if try(func() {
-			for _, b := range blanks {
+			for _, b := range fields {
 				if choice := random.IntN(len(b.values) + 1); choice < len(b.values) {
 					b.fill(b.values[choice])
 				}
@@ -74,20 +75,21 @@ func (r *replayer) guessMessages(found *Counterexample) bool {
 	return false
 }
 
-func (b blank) fill(value any) { b.event.fields = with(b.event.fields, b.path, value) }
+func (b candidateField) fill(value any) { b.event.fields = with(b.event.fields, b.path, value) }
 
 func with(fields map[string]any, path []string, value any) map[string]any {
 	changed := map[string]any{}
 	maps.Copy(changed, fields)
-	if changed[path[0]] = value; len(path) > 1 {
+	changed[path[0]] = value
+	if len(path) > 1 {
 		inner, _ := fields[path[0]].(map[string]any)
 		changed[path[0]] = with(inner, path[1:], value)
 	}
 	return changed
 }
 
-// blanks lists the fields that the mission names.
-func (r *replayer) blanks(s *script) (blanks []blank) {
+// candidateFields lists the fields that the mission names.
+func (r *replayer) candidateFields(s *script) (fields []candidateField) {
 	text := r.mentions()
 	named := map[string]bool{}
 	for _, word := range wordPattern.FindAllString(text, -1) {
@@ -101,7 +103,7 @@ func (r *replayer) blanks(s *script) (blanks []blank) {
 			switch {
 			case field.Shape != msgs.Scalar || !named[field.Name]:
 			case field.Type == nil:
-				blanks = append(blanks, blank{c, inner, slices.DeleteFunc(slices.Clone(candidates), func(value any) bool {
+				fields = append(fields, candidateField{c, inner, slices.DeleteFunc(slices.Clone(candidates), func(value any) bool {
 					_, err := field.Convert(value)
 					return err != nil
 				})})
@@ -115,7 +117,7 @@ func (r *replayer) blanks(s *script) (blanks []blank) {
 			walk(c, c.message, nil)
 		}
 	}
-	return blanks
+	return fields
 }
 
 // mentions joins all the text that can name a field or a value.

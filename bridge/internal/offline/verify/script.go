@@ -96,7 +96,7 @@ func (s *writer) setConditions(step *Step, broken []executive.NodeID) {
 	}
 	for _, node := range broken {
 		twinRead := slices.ContainsFunc(leaves, func(read executive.NodeID) bool {
-			// A twin that is true in a broken tick has not vouched for this leaf.
+			// If an equal leaf read true and the invariant broke all the same, this one must be made false.
 			return read == node || s.conditions[read].question == s.conditions[node].question && wanted[read] != core.True.String()
 		})
 		if !twinRead {
@@ -177,7 +177,8 @@ func (s *writer) setServers(step *Step) {
 			continue
 		}
 		event := scenarioEvent{at: step.At, kind: "server", subject: s.Tree.Nodes[node].Name, is: "up"}
-		if delete(s.down, node); absent(node) {
+		delete(s.down, node)
+		if absent(node) {
 			s.down[node], event.is = true, "down"
 		}
 		s.events = append(s.events, event)

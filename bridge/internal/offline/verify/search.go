@@ -45,7 +45,8 @@ func explore(w *world, budget *budget) *Result {
 	replayer := &replayer{world: w, budget: budget}
 	for {
 		s := &search{world: w, budget: budget, replayer: replayer, known: map[[sha256.Size]byte]int32{}}
-		if s.run(); s.result.Verdict != 0 {
+		s.run()
+		if s.result.Verdict != 0 {
 			return &s.result
 		}
 	}

@@ -4,14 +4,14 @@ import (
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// trail is the visits and halts of one step, children before their parent.
-type trail struct {
+// trace is the visits and halts of one step, children before their parent.
+type trace struct {
 	nodes  []executive.NodeInfo
 	visits []visit
 }
 
 // within tells whether a node lies below another.
-func (t trail) within(node, above executive.NodeID) bool {
+func (t trace) within(node, above executive.NodeID) bool {
 	last := above
 	for children := t.nodes[last].Children; len(children) > 0; children = t.nodes[last].Children {
 		last = children[len(children)-1]
@@ -20,7 +20,7 @@ func (t trail) within(node, above executive.NodeID) bool {
 }
 
 // haltedBranch gives the highest node that was halted along with the one at this place, and its place.
-func (t trail) haltedBranch(place int) (executive.NodeID, int) {
+func (t trace) haltedBranch(place int) (executive.NodeID, int) {
 	branch := t.visits[place].node
 	for i := place + 1; i < len(t.visits) && t.visits[i].isHalt(); i++ {
 		if t.visits[i].node == t.nodes[branch].Parent {
@@ -32,7 +32,7 @@ func (t trail) haltedBranch(place int) (executive.NodeID, int) {
 
 // decider follows results down from a node, which acted at this place, to the one that it acted on.
 // The node's own visit is given as from. It is its own decider if no child's result explains it, as with a Timeout.
-func (t trail) decider(from visit, place int, haltedChild executive.NodeID) visit {
+func (t trace) decider(from visit, place int, haltedChild executive.NodeID) visit {
 	for {
 		child := t.decidingChild(from.node, place)
 		if child < 0 || t.visits[child].node == haltedChild || from.status().Finished() && !t.visits[child].status().Finished() {
@@ -44,7 +44,7 @@ func (t trail) decider(from visit, place int, haltedChild executive.NodeID) visi
 
 // decidingChild gives the place of the last child that a node ticked before this place, or -1.
 // A parallel node goes on past the child that decides, so there it is the last to finish.
-func (t trail) decidingChild(node executive.NodeID, place int) int {
+func (t trace) decidingChild(node executive.NodeID, place int) int {
 	parallel := t.nodes[node].Traits.Concurrent && !t.nodes[node].Traits.Reactive
 	for i := place - 1; i >= 0 && t.within(t.visits[i].node, node); i-- {
 		if v := t.visits[i]; t.nodes[v.node].Parent == node && !v.isHalt() && v.status() != executive.Skipped && (!parallel || v.status().Finished()) {

@@ -47,7 +47,7 @@ func (p *topic) say(publisher *ros.Publisher, text string) {
 
 func (p *topic) heard(text string) bool { return len(p.texts) > 0 && p.texts[len(p.texts)-1] == text }
 
-// Field report 15: the defaults receive a best-effort and a latched publisher, and a forced QoS says why it cannot.
+// The defaults receive a best-effort and a latched publisher, and a forced QoS says why it cannot.
 func TestQoSAdaptsOrNamesTheMismatch(t *testing.T) {
 	onBothGraphs(t, func(t *testing.T, w *world) {
 		p := newTopic(w)

@@ -43,7 +43,7 @@ func TestSoakGuardianCancelsInTime(t *testing.T) {
 	}
 }
 
-func TestSoakRow11KilledServerFailsItsLeaf(t *testing.T) {
+func TestSoakKilledServerFailsItsLeaf(t *testing.T) {
 	w := harness.NewWorld(t)
 	server := cpeer.Start(t, cpeer.NavigateServer, w.Domain, "/drive")
 	p := w.Run(w.Mission(driveBinding, "<Drive/>"))
@@ -57,7 +57,7 @@ func TestSoakRow11KilledServerFailsItsLeaf(t *testing.T) {
 	assert.Equal(t, 1, p.Exit())
 }
 
-func TestSoakRow03FrozenServerThawsAfterTheExit(t *testing.T) {
+func TestSoakFrozenServerThawsAfterTheExit(t *testing.T) {
 	w := harness.NewWorld(t)
 	server := cpeer.Start(t, cpeer.NavigateServer, w.Domain, "/drive")
 	bindings := "blackboard: {x: 1}\nactions:\n  Follow: {action: drive, type: nav2_msgs/action/NavigateToPose, replace: true, goal: {pose: {pose: {position: {x: \"{x}\"}}}}}\n"

@@ -31,7 +31,7 @@ func TestKilledExecutivesGoalIsCancelled(t *testing.T) {
 	awaitGone(t, s.guardian)
 }
 
-func TestRow01GoalAcceptedLongAfterTheExecutiveDiedIsCancelled(t *testing.T) {
+func TestGoalAcceptedLongAfterTheExecutiveDiedIsCancelled(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	s.executive = s.Run(s.mission)
@@ -176,7 +176,7 @@ func TestFreezeTimeoutIsChecked(t *testing.T) {
 	}
 }
 
-func TestRow18ServiceAsGuardIsReportedThoughNoGoalLeaves(t *testing.T) {
+func TestServiceAsGuardIsReportedThoughNoGoalLeaves(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	s.Do(func() error {

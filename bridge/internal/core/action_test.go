@@ -53,7 +53,6 @@ func TestDoorMissionSendsEachGoalOnceAndCancelsWhenTheGuardFails(t *testing.T) {
 	assert.Contains(t, r.lines, "Other halted, as Guard is false: cancelling goal 2")
 }
 
-// Field report 8.
 func TestAnOldGoalsResultAndFeedbackNeverReachTheNext(t *testing.T) {
 	r := start(t, guard+drives, `<KeepRunningUntilFailure><ForceSuccess>`+guardedDrive+`</ForceSuccess></KeepRunningUntilFailure>`)
 	r.say(true)
@@ -92,7 +91,6 @@ func permutations(n int) (all [][]int) {
 	return all
 }
 
-// Field report 9.
 func TestAnInstantGoalCompletesOnceInEveryOrder(t *testing.T) {
 	for _, order := range permutations(5) {
 		r := start(t, drives, `<Sequence><Script code="n:=0"/><Drive _post="n+=1"/></Sequence>`)
@@ -117,7 +115,6 @@ func TestAnInstantGoalCompletesOnceInEveryOrder(t *testing.T) {
 	}
 }
 
-// Field report 12.
 func TestALeafWaitsForItsServerUpToServerTimeout(t *testing.T) {
 	r := startAlone(t, drives, `<Drive/>`)
 	r.expect(5 * time.Second)
@@ -188,7 +185,6 @@ actions:
 	r.expect(0, "cancel 1", "cancel 2")
 }
 
-// Field report 20.
 func TestANewActionTypeNeedsOnlyItsFile(t *testing.T) {
 	const bindings = `interfaces: [types]
 actions:

@@ -18,7 +18,6 @@ func guardWith(keys string) string {
 	return "conditions:\n  Guard: {topic: guard, type: std_msgs/msg/Bool, when: data, " + keys + "}\n"
 }
 
-// Field report 13.
 func TestInvertedSilenceIsNoPermission(t *testing.T) {
 	r := start(t, `
 conditions:
@@ -34,7 +33,6 @@ conditions:
 	assert.Equal(t, core.Running, r.Phase)
 }
 
-// Field report 14, first half.
 func TestASlowTopicHoldsItsGuardSteady(t *testing.T) {
 	r := start(t, "tick_rate: 100"+guard+drives, guardedDrive)
 	r.say(true)
@@ -47,7 +45,6 @@ func TestASlowTopicHoldsItsGuardSteady(t *testing.T) {
 	assert.EqualValues(t, 2001, r.Ticks)
 }
 
-// Field report 14, second half.
 func TestAFreshConditionIgnoresOlderSamples(t *testing.T) {
 	r := start(t, guardWith("fresh: true"), `<Sequence><Sleep msec="100"/><Guard/></Sequence>`)
 	r.say(true)

@@ -23,7 +23,7 @@ const (
 	guardedDrive = `<KeepRunningUntilFailure><ForceSuccess><ReactiveSequence><Guard/><Drive/></ReactiveSequence></ForceSuccess></KeepRunningUntilFailure>`
 )
 
-func TestRow01HaltBeforeAcceptance(t *testing.T) {
+func TestAGoalHaltedBeforeAcceptanceIsCancelled(t *testing.T) {
 	for _, delay := range []time.Duration{200 * time.Millisecond, 30 * time.Second} {
 		run(t, `<Parallel success_count="1"><Drive/><Sleep msec="10"/></Parallel>`, func(r *rig) {
 			action := r.Core.Plan.Actions[0].Type
@@ -41,7 +41,7 @@ func TestRow01HaltBeforeAcceptance(t *testing.T) {
 	}
 }
 
-func TestRow02LostGoalResponse(t *testing.T) {
+func TestAGoalWhoseResponseIsLostIsStillTracked(t *testing.T) {
 	run(t, `<Fallback><Drive/><Dock/></Fallback>`, func(r *rig) {
 		r.stopAfter = time.Second
 		r.network.DropNext(faulty.Reply, "send_goal")
@@ -54,7 +54,7 @@ func TestRow02LostGoalResponse(t *testing.T) {
 	})
 }
 
-func TestRow03FrozenServerDuringReplacement(t *testing.T) {
+func TestAServerFrozenDuringAReplacementGetsBothCancels(t *testing.T) {
 	run(t, `<Follow/>`, func(r *rig) {
 		r.pass(period)
 		r.port.Freeze()
@@ -69,7 +69,7 @@ func TestRow03FrozenServerDuringReplacement(t *testing.T) {
 	})
 }
 
-func TestRow04ResultsRaceCancels(t *testing.T) {
+func TestResultsThatRaceCancelsLeaveNoGoalBehind(t *testing.T) {
 	run(t, guardedDrive, func(r *rig) {
 		random := rand.New(rand.NewPCG(4, 0))
 		r.network.SetChances(faulty.Chances{MaxDelay: 4 * time.Millisecond, Reorder: 0.5})
@@ -94,7 +94,7 @@ func TestRow04ResultsRaceCancels(t *testing.T) {
 	})
 }
 
-func TestRow04OperatorsCancelIsCanceled(t *testing.T) {
+func TestAnOperatorsCancelFailsTheLeafAsCanceled(t *testing.T) {
 	run(t, `<Drive/>`, func(r *rig) {
 		r.pass(period)
 		require.NoError(r.t, must(r.robot.CancelClient("drive", ros.ActionHandler{})).Cancel(r.goals[0].ID))
@@ -103,7 +103,7 @@ func TestRow04OperatorsCancelIsCanceled(t *testing.T) {
 	})
 }
 
-func TestRow06SlowStopDelaysNothing(t *testing.T) {
+func TestSlowStopDelaysNothing(t *testing.T) {
 	second := `<ForceSuccess><ReactiveSequence><Other/><Lift/></ReactiveSequence></ForceSuccess>`
 	run(t, `<Parallel success_count="2" failure_count="2">`+guardedDrive+second+`</Parallel>`, func(r *rig) {
 		r.stopAfter = 2 * time.Second
@@ -124,7 +124,7 @@ func TestRow06SlowStopDelaysNothing(t *testing.T) {
 	})
 }
 
-func TestRow07HigherPriorityWaitsForTheResource(t *testing.T) {
+func TestHigherPriorityWaitsForTheResource(t *testing.T) {
 	run(t, `<ReactiveFallback><ReactiveSequence><Guard/><Dock/></ReactiveSequence><Drive/></ReactiveFallback>`, func(r *rig) {
 		r.stopAfter = time.Second
 		r.say("guard", false)
@@ -137,7 +137,7 @@ func TestRow07HigherPriorityWaitsForTheResource(t *testing.T) {
 	})
 }
 
-func TestRow10LostResult(t *testing.T) {
+func TestALostResultIsAskedForAgain(t *testing.T) {
 	for lost, want := range map[int]string{1: "mission ended: SUCCESS", 100: "Drive failed (result_lost)"} {
 		run(t, `<Drive/>`, func(r *rig) {
 			r.pass(period)
@@ -149,7 +149,7 @@ func TestRow10LostResult(t *testing.T) {
 	}
 }
 
-func TestRow11ServerDeath(t *testing.T) {
+func TestADeadOrRestartedServerFailsItsLeaf(t *testing.T) {
 	for bound, strike := range map[time.Duration]func(*rig){
 		faulty.Lease + 250*time.Millisecond: func(r *rig) { r.port.Kill(faulty.Lease) },
 		period:                              func(r *rig) { r.startRobot(r.port.Restart(faulty.Lease)) },
@@ -164,7 +164,7 @@ func TestRow11ServerDeath(t *testing.T) {
 	}
 }
 
-func TestRow11SilentHourLongGoalIsLeftAlone(t *testing.T) {
+func TestSilentHourLongGoalIsLeftAlone(t *testing.T) {
 	run(t, `<Drive/>`, func(r *rig) {
 		r.pass(period)
 		for range 3600 {
@@ -178,7 +178,7 @@ func TestRow11SilentHourLongGoalIsLeftAlone(t *testing.T) {
 	})
 }
 
-func TestRow18ServiceAsGuardIsReportedAsFlapping(t *testing.T) {
+func TestServiceAsGuardIsReportedAsFlapping(t *testing.T) {
 	run(t, `<ReactiveSequence><Ask/><Drive/></ReactiveSequence>`, func(r *rig) {
 		trigger := r.Core.Plan.Services[0].Type
 		must(r.robot.Server("ask", trigger, func(request ros.Request) {

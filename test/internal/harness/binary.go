@@ -4,9 +4,11 @@ package harness
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 )
 
@@ -41,4 +43,22 @@ func buildAndRun(m *testing.M) (int, error) {
 }
 
 // Binary is the path of the espalier command.
-func Binary() string { return os.Getenv(binaryVariable) }
+func Binary() string {
+	dependOnSources()
+	return os.Getenv(binaryVariable)
+}
+
+// dependOnSources lists every folder of the module. go test does not know what the command is built from, but it
+// drops a cached result once a file changes in a folder that the test has listed. It does not watch TestMain.
+var dependOnSources = sync.OnceFunc(func() {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return // Without the go command there is no cache.
+	}
+	_ = filepath.WalkDir(filepath.Dir(string(goMod)), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		return nil // A folder that cannot be read holds no source.
+	})
+})

@@ -38,8 +38,8 @@ def start_node(context: LaunchContext) -> list[Action]:
         arguments += ['--ros-args', '--params-file', given['params_file'], '--']
 
     return [Node(
-        package='espalier',
-        executable='espalier',
+        package=given['package'],
+        executable=given['executable'],
         exec_name='espalier',
         namespace=given['namespace'] or None,
         arguments=['run', *arguments],
@@ -73,5 +73,7 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument(
             'freeze_timeout', default_value='', description='How long the node may stand still, as in 700ms'),
         DeclareLaunchArgument('log_level', default_value='info', description='debug, info, warn or error'),
+        DeclareLaunchArgument('package', default_value='espalier', description='The package of the executable'),
+        DeclareLaunchArgument('executable', default_value='espalier', description='A program with your own Go nodes'),
         OpaqueFunction(function=start_node),
     ])

@@ -8,10 +8,11 @@ source scripts/needs.sh
 need_to_test
 set -x
 "$tools/bin/golangci-lint" run ./...
+(cd examples/custom-node && "$tools/bin/golangci-lint" run ./...)
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 git ls-files -z '*.py' | xargs -0 /usr/bin/python3 -m flake8 --max-line-length 120
 # ROS and rosbags are not installed for this interpreter.
 git ls-files -z '*.py' | xargs -0 -n 1 /usr/bin/python3 -m mypy --strict --ignore-missing-imports
 git ls-files -z '*.c' | xargs -0 cppcheck --quiet --error-exitcode=1 --enable=warning,portability
-cmake-lint --suppress-decorations --line-width 120 -- CMakeLists.txt
+git ls-files -z '*CMakeLists.txt' '*.cmake' | xargs -0 cmake-lint --suppress-decorations --line-width 120 --
 (cd bridge/internal/observe/view/web && npm ci --silent --no-audit --no-fund && npm run --silent lint)

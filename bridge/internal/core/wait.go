@@ -79,7 +79,11 @@ func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
 		if c.Tree.Leaves[leaf.node].Kind != ConditionLeaf {
 			other = max(other, leaf.node)
 		} else if reading, _, _ := c.Condition(leaf.node); reading.Truth != leaf.wanted {
-			return Notice{Kind: Waiting, Node: leaf.node, Truth: leaf.wanted, Message: reading.Sample}, reading.Truth != Unknown
+			notice = Notice{Kind: Waiting, Node: leaf.node, Truth: leaf.wanted, Message: reading.Sample}
+			if c.Conditions[c.Tree.conditionAt[leaf.node].index].Holding {
+				notice.Text = ", which has yet to last for hold_for"
+			}
+			return notice, reading.Truth != Unknown
 		}
 	}
 	if other == executive.NoNode {
@@ -96,5 +100,5 @@ func (n Notice) describeWait() string {
 	case n.Message == nil:
 		return fmt.Sprintf("waiting for %s to be %v, on %s", n.Leaf, n.Truth, n.Endpoint)
 	}
-	return fmt.Sprintf("waiting for %s to be %v: %s says %v", n.Leaf, n.Truth, n.Endpoint, n.Message)
+	return fmt.Sprintf("waiting for %s to be %v: %s says %v%s", n.Leaf, n.Truth, n.Endpoint, n.Message, n.Text)
 }

@@ -60,6 +60,15 @@ func TestAWaitNamesWhatHoldsItUp(t *testing.T) {
 	}
 }
 
+func TestAWaitForAHoldSaysSo(t *testing.T) {
+	r := start(t, strings.Replace(doors, "when: data", "when: data, hold_for: 5s", 1), `<WaitUntil><IsOpen/></WaitUntil>`)
+	r.say(false)
+	r.run(100 * time.Millisecond)
+	r.say(true)
+	r.run(2 * time.Second)
+	assert.Equal(t, []string{"waiting for IsOpen to be true: /door says {data: true}, which has yet to last for hold_for"}, r.waitLines())
+}
+
 func TestABindingNamedWaitUntilWins(t *testing.T) {
 	r := start(t, strings.ReplaceAll(drives, "Drive:", "WaitUntil:"), `<WaitUntil/>`)
 	r.expect(0, "goal 1 WaitUntil")

@@ -60,6 +60,11 @@ func isAssignment(e *expr) bool { return e.op == opCreate || e.op == opAssign }
 
 // has tells whether e or any part of it matches.
 func (e *expr) has(match func(*expr) bool) bool {
+	if e != nil && e.op == opChain {
+		// Each link has the chain's first operand as its left: looking at that again would take exponential time.
+		inLink := func(link *expr) bool { return link.right.has(match) }
+		return match(e) || e.left.has(match) || slices.ContainsFunc(e.rest, inLink)
+	}
 	return e != nil && (match(e) || e.left.has(match) || e.right.has(match) ||
 		slices.ContainsFunc(e.rest, func(part *expr) bool { return part.has(match) }))
 }

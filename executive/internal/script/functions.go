@@ -25,8 +25,8 @@ type function struct {
 // functions is all that the parser, the evaluator and the type check know of functions.
 var functions = []function{
 	{name: "len", least: 1, most: 1, call: length},
-	{name: "min", least: 1, most: math.MaxInt, call: extreme(math.Min)},
-	{name: "max", least: 1, most: math.MaxInt, call: extreme(math.Max)},
+	{name: "min", least: 1, most: math.MaxInt, call: extreme(true)},
+	{name: "max", least: 1, most: math.MaxInt, call: extreme(false)},
 	{name: "any", least: 1, most: 1, call: quantifier(true)},
 	{name: "all", least: 1, most: 1, call: quantifier(false)},
 	{name: "abs", least: 1, most: 1, fold: func(_, x float64) float64 { return math.Abs(x) }},
@@ -104,31 +104,41 @@ func length(env *Env, name string, arguments []value.Value) value.Value {
 	return env.fail("%s needs a list or a string, not %v", name, arguments[0].Kind())
 }
 
-// quantifier makes any or all, which look for one item with the decisive truth.
+// search looks through a list, and the lists in it, for one item with the decisive truth.
+type search struct {
+	decisive, found, sawItem bool
+	// unknown is the cause of an unknown item.
+	unknown value.Value
+}
+
+func (s *search) through(env *Env, name string, list value.List) {
+	derived := isDerived(list)
+	for i, n := 0, list.Len(); i < n && !s.found && env.err == nil; i++ {
+		v := list.Index(i)
+		switch held, ok := value.Truth(v); {
+		case ok && !(derived && isNaN(v)):
+			s.found, s.sawItem = held == s.decisive, true
+		case v.Kind() == value.KindList:
+			s.through(env, name, env.list(v, name))
+		case itemAt(list, i).doubt == isUnknown:
+			s.unknown = itemAt(list, i).Value
+		default:
+			env.fail("%s needs truths, not %v", name, v)
+		}
+	}
+}
+
+// quantifier makes any, which one true item decides, or all, which one false item does.
 func quantifier(decisive bool) func(*Env, string, []value.Value) value.Value {
 	return func(env *Env, name string, arguments []value.Value) value.Value {
-		list := env.list(arguments[0], name)
-		var unknown value.Value
-		empty, decided := true, false
-		eachItem(list, func(it item) bool {
-			empty = false
-			held, ok := value.Truth(it.Value)
-			switch {
-			case it.doubt == isUnknown:
-				unknown = it.Value
-			case !ok:
-				env.fail("%s needs truths, not %v", name, it.Value)
-			default:
-				decided = held == decisive
-			}
-			return !decided && env.err == nil
-		})
+		list, s := env.list(arguments[0], name), search{decisive: decisive}
+		s.through(env, name, list)
 		switch {
-		case decided:
+		case s.found:
 			return truth(decisive)
-		case !unknown.IsNone():
-			return env.failOnItem(unknown)
-		case empty && !decisive && isDerived(list):
+		case !s.unknown.IsNone():
+			return env.failOnItem(s.unknown)
+		case !s.sawItem && !decisive && isDerived(list):
 			return env.fail("%s has no item to judge (if an empty list is fine, write !any of the opposite)", name)
 		}
 		return truth(!decisive)
@@ -136,31 +146,41 @@ func quantifier(decisive bool) func(*Env, string, []value.Value) value.Value {
 }
 
 // extreme makes min or max, over numbers and lists. They pass over NaN, except in a derived list.
-func extreme(better func(x, y float64) float64) func(*Env, string, []value.Value) value.Value {
+func extreme(least bool) func(*Env, string, []value.Value) value.Value {
 	return func(env *Env, name string, arguments []value.Value) value.Value {
 		best := math.NaN()
-		consider := func(it item) bool {
-			if it.doubt == isUnknown {
-				env.failOnItem(it.Value)
-			}
-			switch x := env.number(name, it.Value); {
-			case math.IsNaN(best):
-				best = x
-			case !math.IsNaN(x):
-				best = better(best, x)
-			}
-			return env.err == nil
-		}
 		for _, argument := range arguments {
-			if list, isList := argument.List(); isList {
-				eachItem(list, consider)
-			} else {
-				consider(item{Value: argument})
-			}
+			best = env.improve(name, least, best, argument)
 		}
 		if math.IsNaN(best) {
 			return env.fail("%s has no number to choose from", name)
 		}
 		return value.Float(best)
 	}
+}
+
+func (env *Env) improve(name string, least bool, best float64, v value.Value) float64 {
+	if v.Kind() != value.KindList {
+		return better(least, best, env.number(name, v))
+	}
+	list, _ := v.List()
+	for i := range list.Len() {
+		v := list.Index(i)
+		switch x, ok := v.Float(); {
+		case ok && !math.IsNaN(x):
+			best = better(least, best, x)
+		case itemAt(list, i).doubt == isUnknown:
+			env.failOnItem(itemAt(list, i).Value)
+		default:
+			best = env.improve(name, least, best, v)
+		}
+	}
+	return best
+}
+
+func better(least bool, best, x float64) float64 {
+	if math.IsNaN(best) || least && x < best || !least && x > best {
+		return x
+	}
+	return best
 }

@@ -30,7 +30,11 @@ func (env *Env) combine(e *expr, a, b item, derived bool) value.Value {
 		return env.fail("%s cannot pair a list of %d with a list of %d", e.text, first.Len(), second.Len())
 	}
 	result := env.newView(either.Len(), derived || isDerived(either) || firstIsList && secondIsList)
-	for i := 0; i < result.length && env.err == nil; i++ {
+	done := 0
+	if isComparison(e.op) && firstIsList != secondIsList && !result.derived {
+		done = compareNumbers(e.op, a.Value, b.Value, result)
+	}
+	for i := done; i < result.length && env.err == nil; i++ {
 		if firstIsList {
 			a = itemAt(first, i)
 		}
@@ -60,6 +64,40 @@ func (env *Env) combine(e *expr, a, b item, derived bool) value.Value {
 	return value.OfList(result)
 }
 
+// compareNumbers is the quick way for a scan and a limit. It stops at the first item that is no number, and says where.
+func compareNumbers(operator op, a, b value.Value, result *view) int {
+	listFirst := a.Kind() == value.KindList
+	if !listFirst {
+		a, b = b, a
+	}
+	list, _ := a.List()
+	limit, ok := value.Exact(b)
+	if part, isView := list.(*view); !ok || math.IsNaN(limit) || isView && !part.isOfArray() {
+		return 0
+	}
+	for i := range result.length {
+		x, ok := value.Exact(list.Index(i))
+		if !ok {
+			return i
+		}
+		outcome, left, right := itemTruth{}, x, limit
+		if !listFirst {
+			left, right = limit, x
+		}
+		outcome.held = holds(operator, left, right)
+		if math.IsNaN(x) {
+			outcome.doubt = isOfNaN
+		}
+		result.truths = append(result.truths, outcome)
+	}
+	return result.length
+}
+
+func (v *view) isOfArray() bool {
+	_, ofView := v.base.(*view)
+	return v.base != nil && !ofView
+}
+
 func (v *view) addUnknown(cause value.Value) {
 	at := len(v.truths)
 	v.truths = append(v.truths, itemTruth{doubt: isUnknown})
@@ -85,7 +123,8 @@ func (env *Env) compareItems(e *expr, a, b *item, result *view) {
 	}{{a, x, okA}, {b, y, okB}} {
 		switch isText := side.Kind() == value.KindString; {
 		case side.doubt != isUnknown && side.readable && !math.IsNaN(side.number):
-		case side.doubt == isUnknown, side.listed && isText, side.listed && side.readable && result.derived:
+		case side.doubt == isUnknown, side.listed && isText && (!side.readable || env.Reading == value.Strict),
+			side.listed && side.readable && result.derived:
 			cause = side.Value
 		case !side.readable, !side.listed && env.guard:
 			// The comparison of the two alone says what is wrong.

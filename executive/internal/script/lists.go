@@ -75,22 +75,6 @@ func itemAt(list value.List, i int) item {
 	return item{truth(v.truths[i].held), v.truths[i].doubt, true}
 }
 
-// eachItem visits the items of a list and of the lists in it, until visit returns false.
-func eachItem(list value.List, visit func(item) bool) bool {
-	for i := range list.Len() {
-		it := itemAt(list, i)
-		if it.Kind() == value.KindList {
-			inner, _ := it.List()
-			if !eachItem(inner, visit) {
-				return false
-			}
-		} else if !visit(it) {
-			return false
-		}
-	}
-	return true
-}
-
 func isDerived(list value.List) bool {
 	v, isView := list.(*view)
 	return isView && v.derived

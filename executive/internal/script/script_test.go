@@ -3,6 +3,7 @@ package script
 import (
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -108,6 +109,33 @@ func TestQuickPathAgreesWithEval(t *testing.T) {
 	assert.Greater(t, answered, 300)
 }
 
+// checkAsGuard takes ranges and pose for fields, and s for an attribute.
+func checkAsGuard(s *Script) []Problem {
+	numbers := &Shape{Kind: value.KindList, Item: &Shape{Kind: value.KindFloat}, MaxLen: 4}
+	pose := &Shape{Kind: value.KindRecord, Fields: map[string]*Shape{"position": numbers}}
+	record := &Shape{Fields: map[string]*Shape{"ranges": numbers, "pose": pose}}
+	bindings := make([]Binding, len(s.Names))
+	for i, name := range s.Names {
+		if record.Fields[name] != nil {
+			bindings[i].Entry = InRecord
+		} else if name == "s" {
+			bindings[i] = Binding{Entry: InConstant, Constant: value.String("0,8")}
+		}
+	}
+	return s.Check(value.Strict, bindings, record)
+}
+
+func TestDeepAndWideGuardsAreCheckedInTime(t *testing.T) {
+	for _, source := range []string{
+		strings.Repeat("(", 300) + "a" + strings.Repeat(" < b < c)", 300),
+		strings.Repeat("a ? ranges[0] : ", 300) + "b", "min(" + strings.Repeat("a, ", 5000) + "b)",
+	} {
+		s, err := Parse(source)
+		require.NoError(t, err)
+		assert.Empty(t, checkAsGuard(s))
+	}
+}
+
 func FuzzScript(f *testing.F) {
 	for _, seed := range []string{
 		"a := 0x1F; a += -i * 2.5e1 / u; s = s .. 'x'", "0 < i <= 2 && !nan || ~i & 3 ^ 1 | 2 ? true : false",
@@ -122,6 +150,7 @@ func FuzzScript(f *testing.F) {
 		}
 		s.Paths(func(name int, _ string) { require.Less(t, name, len(s.Names)) })
 		env, bindings := bind(s)
+		checkAsGuard(s)
 		first, firstErr := s.Run(env, bindings, nil)
 		if len(s.Assigned) == 0 {
 			second, secondErr := s.Run(env, bindings, nil)

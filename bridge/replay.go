@@ -111,7 +111,8 @@ func (r *replayer) line(at time.Duration, text string) {
 
 func (r *replayer) timeline() replay.Tap {
 	return &timeline.Timeline{Notice: func(at time.Duration, n core.Notice) {
-		if r.line(at, n.String()); n.Kind == core.InvariantBroken && r.broken == nil {
+		r.line(at, n.String())
+		if n.Kind == core.InvariantBroken && r.broken == nil {
 			r.broken = fmt.Errorf("at %.3f s, %v", at.Seconds(), n)
 		}
 	}}

@@ -73,7 +73,8 @@ func RunScenarios(ctx context.Context, paths []string, options ScenarioOptions) 
 			return nil, err
 		}
 		result.Took = time.Since(began)
-		if report.Results = append(report.Results, result); options.Done != nil {
+		report.Results = append(report.Results, result)
+		if options.Done != nil {
 			options.Done(result)
 		}
 	}

@@ -77,7 +77,8 @@ func (v *View) ShowSimulator(line []byte) error { return v.view.Simulator(line) 
 
 // Close stops serving. It must not come before the view's run has returned.
 func (v *View) Close() error {
-	if v.view.Finish(); v.server == nil {
+	v.view.Finish()
+	if v.server == nil {
 		return nil
 	}
 	return v.server.Close()

@@ -101,7 +101,8 @@ func addRecordFlags(cmd *cobra.Command, options *bridge.RunOptions) {
 	cmd.Flags().StringVar(&options.Record, "record", "", "record the run in this new `FOLDER`, as a rosbag that 'espalier replay' repeats")
 	cmd.Flags().Func("record-limit", "keep about this many `MiB` of the recording, the newest (default 256)", func(text string) error {
 		size, err := strconv.ParseUint(text, 10, 32)
-		if options.RecordLimit = int64(size) << 20; err != nil || size == 0 {
+		options.RecordLimit = int64(size) << 20
+		if err != nil || size == 0 {
 			return errors.New("give a whole number of MiB, with no unit")
 		}
 		return nil

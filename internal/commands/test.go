@@ -113,7 +113,8 @@ func summarizeScenarios(out io.Writer, report *bridge.ScenarioReport) error {
 		fmt.Fprintf(out, ", %d could not be run\n", unusable)
 		return &exitError{code: exitBadInput}
 	}
-	if fmt.Fprintln(out); passed < len(report.Results) {
+	fmt.Fprintln(out)
+	if passed < len(report.Results) {
 		return failed(nil)
 	}
 	return nil

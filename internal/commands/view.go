@@ -28,7 +28,8 @@ HTML file that needs no server.`,
   espalier view test/scenarios/door-closes.yaml --mission config/missions/door-hazard.yaml`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if options.File = args[0]; options.File == "" {
+			options.File = args[0]
+			if options.File == "" {
 				return errors.New("the path of the recording is empty")
 			}
 			if export != "" {

@@ -59,7 +59,8 @@ func startRobot(world, folder string, domain int, gone func(), show func(model.R
 				return
 			}
 			show(record)
-			if r.summary = record.Summary; record.World != nil {
+			r.summary = record.Summary
+			if record.World != nil {
 				close(ready)
 			}
 		}

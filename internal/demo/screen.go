@@ -106,7 +106,8 @@ func (s *screen) take(u update) {
 	}
 	if u.progress != nil {
 		first := s.mission.Nodes == nil
-		if s.mission = *u.progress; first {
+		s.mission = *u.progress
+		if first {
 			s.picture()
 		}
 		for _, event := range u.progress.Events {

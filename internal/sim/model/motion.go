@@ -81,7 +81,8 @@ func NavigateTask(target Pose) Task {
 	return Task{moves: true, target: &target, step: func(m *Model, g *Goal, dt float64) (twist, *Ending) {
 		pose := m.state.Pose
 		g.Remaining = pose.point().distance(target.point())
-		if arrived = arrived || g.Remaining < goalTolerance; arrived {
+		arrived = arrived || g.Remaining < goalTolerance
+		if arrived {
 			return m.face(target.Yaw, dt)
 		}
 		speed := m.approachSpeed(g.Remaining, dt)
@@ -114,7 +115,8 @@ func FollowTask(path []Pose) Task {
 			next++
 		}
 		g.Remaining = here.distance(path[next].point()) + toEnd[next]
-		if arrived = arrived || g.Remaining < goalTolerance; arrived {
+		arrived = arrived || g.Remaining < goalTolerance
+		if arrived {
 			return m.face(path[last].Yaw, dt)
 		}
 		want := m.steer(path[next].point(), m.approachSpeed(g.Remaining, dt), dt)
@@ -122,7 +124,8 @@ func FollowTask(path []Pose) Task {
 			m.blockedFor = 0
 			return want, nil
 		}
-		if m.blockedFor += dt; m.blockedFor > patience {
+		m.blockedFor += dt
+		if m.blockedFor > patience {
 			m.blockedFor = 0
 			return twist{}, abort(codePatienceExceeded, "the path is blocked")
 		}
@@ -227,7 +230,8 @@ func UndockTask() Task {
 	back := straightTask(Point{-undockBy, 0}, -0.5, 0, straightCodes{code, code, code, code})
 	leaving := false
 	return Task{moves: true, faultCode: code, step: func(m *Model, g *Goal, dt float64) (twist, *Ending) {
-		if leaving = leaving || m.state.Docked; !leaving {
+		leaving = leaving || m.state.Docked
+		if !leaving {
 			return twist{}, succeed()
 		}
 		return back.step(m, g, dt)

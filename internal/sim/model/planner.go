@@ -134,7 +134,8 @@ func (m *Model) search(start, goal Point) ([]Point, *Ending) {
 		if _, seen := cameFrom[visit.cell]; seen {
 			continue
 		}
-		if cameFrom[visit.cell] = visit.from; len(cameFrom) > maxCells {
+		cameFrom[visit.cell] = visit.from
+		if len(cameFrom) > maxCells {
 			return nil, abort(codePlannerTimeout, "the search took too long")
 		}
 		if at(visit.cell).distance(goal) < cellSize {

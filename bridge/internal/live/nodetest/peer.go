@@ -49,7 +49,8 @@ func (t *Topic) Await(fits func(*msgs.Message) bool) *msgs.Message {
 	t.rig.Helper()
 	t.rig.Until("a fitting message on "+t.name, func() bool {
 		for t.seen < len(t.Messages) {
-			if t.seen++; fits(t.Messages[t.seen-1]) {
+			t.seen++
+			if fits(t.Messages[t.seen-1]) {
 				return true
 			}
 		}

@@ -100,12 +100,14 @@ func (r *readAhead) ReadAt(page []byte, offset int64) (int, error) {
 		return copy(page, r.window[offset-r.start:]), nil
 	}
 	follows := offset == r.after || offset == r.start+int64(len(r.window))
-	if r.after = end; !follows || len(page) > windowSize || end > r.size {
+	r.after = end
+	if !follows || len(page) > windowSize || end > r.size {
 		return r.file.ReadAt(page, offset)
 	}
 	r.window = slices.Grow(r.window[:0], windowSize)[:windowSize]
 	n, err := r.file.ReadAt(r.window, offset)
-	if r.start, r.window = offset, r.window[:n]; n >= len(page) {
+	r.start, r.window = offset, r.window[:n]
+	if n >= len(page) {
 		err = nil
 	}
 	return copy(page, r.window), err

@@ -162,7 +162,8 @@ func (r *Reader) matchListed(folder string, listed, present []string) []string {
 		seen[key] = true
 	}
 	slices.SortStableFunc(names, compareParts)
-	if names = slices.Compact(names); len(names) == 0 {
+	names = slices.Compact(names)
+	if len(names) == 0 {
 		return nil
 	}
 	last := names[len(names)-1]

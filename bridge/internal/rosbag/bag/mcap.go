@@ -93,7 +93,8 @@ func (m *mcapPart) load(chunk mcap.Chunk, p *pass) (stream, error) {
 		}
 		message, err := p.message(t, stored.LogTime, stored.Data)
 		s.messages = append(s.messages, message)
-		if s.size += len(message.Data) + messageOverhead; p.held+s.size > maxHeld {
+		s.size += len(message.Data) + messageOverhead
+		if p.held+s.size > maxHeld {
 			return fmt.Errorf("putting its chunks in order of time takes over the limit of %d MiB", maxHeld>>20)
 		}
 		return err

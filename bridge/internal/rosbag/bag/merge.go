@@ -76,7 +76,8 @@ func (p *pass) message(t *Topic, time int64, stored []byte) (m Message, err erro
 	default:
 		m.Data = bytes.Clone(stored)
 	}
-	if p.copied += int64(len(m.Data)); p.copied > ballastSize && p.ballast == nil {
+	p.copied += int64(len(m.Data))
+	if p.copied > ballastSize && p.ballast == nil {
 		p.ballast = make([]byte, ballastSize)
 	}
 	return m, err

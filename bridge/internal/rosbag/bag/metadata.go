@@ -19,7 +19,8 @@ func (w *Writer) writeMetadata() error {
 	var total int64
 	paths, files, topics := []string{}, []mapping{}, []mapping{}
 	for _, p := range w.parts {
-		if total += p.all.Count; p.all.Count > 0 {
+		total += p.all.Count
+		if p.all.Count > 0 {
 			span.add(p.all.First)
 			span.add(p.all.Last)
 		}

@@ -151,7 +151,8 @@ func (r *relinked) addParents(children []subtree) (parents []subtree) {
 		binary.BigEndian.PutUint16(page[3:], uint16(len(group)-1))
 		binary.BigEndian.PutUint16(page[5:], uint16(content))
 		binary.BigEndian.PutUint32(page[8:], uint32(last.page))
-		if r.pages++; (r.pages-1)*r.pageSize == lockOffset {
+		r.pages++
+		if (r.pages-1)*r.pageSize == lockOffset {
 			r.pages++
 		}
 		r.patches[r.pages] = page

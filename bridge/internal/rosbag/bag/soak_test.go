@@ -48,7 +48,8 @@ func decodeAll(t *testing.T, folder string, q bag.Query, probe func()) (count in
 		if m.Topic.Name == bagtest.GuardTopic && last != bagtest.GuardAt(time.Duration(m.Time-bagtest.Start)) {
 			t.Fatalf("the guard is %v at %d", last, m.Time)
 		}
-		if count++; count%10_000 == 0 {
+		count++
+		if count%10_000 == 0 {
 			probe()
 		}
 	}

@@ -52,7 +52,8 @@ func (d *Decoder) records(r *Reader, c Chunk) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.stored = stored; c.loose {
+	d.stored = stored
+	if c.loose {
 		return stored, nil
 	}
 	if len(stored) < prefixSize || stored[0] != opChunk {

@@ -123,7 +123,8 @@ func TestEveryCutGivesWhatIsWhole(t *testing.T) {
 			require.Contains(t, r.Damage, "cut short")
 			require.Equal(t, numbers(len(texts)), texts)
 			require.GreaterOrEqual(t, len(texts), most)
-			if most = len(texts); !compress {
+			most = len(texts)
+			if !compress {
 				require.False(t, bytes.Contains(file[:size], fmt.Appendf(nil, "<%d>", most)), "cut at %d", size)
 			}
 		}

@@ -177,7 +177,8 @@ func (r *Reader) define(op byte, f fields) error {
 		return nil
 	}
 	const maxKept = 64 << 20
-	if r.kept += size; r.kept > maxKept {
+	r.kept += size
+	if r.kept > maxKept {
 		return fmt.Errorf("schemas and channels are over the limit of %d MiB", maxKept>>20)
 	}
 	if op == opSchema {

@@ -139,7 +139,8 @@ func (w *Writer) Flush() error {
 
 // commit writes what is pending, and the closing magic.
 func (w *Writer) commit(final int) error {
-	if w.pending = append(w.pending, Magic...); w.err == nil {
+	w.pending = append(w.pending, Magic...)
+	if w.err == nil {
 		_, w.err = w.file.WriteAt(w.pending, w.written)
 	}
 	w.written, w.pending = w.written+int64(final), w.pending[:0]

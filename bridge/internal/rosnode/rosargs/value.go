@@ -49,7 +49,8 @@ func typedList[T any](n *yaml.Node) (any, error) {
 			return nil, err
 		}
 		var same bool
-		if list[i], same = value.(T); !same {
+		list[i], same = value.(T)
+		if !same {
 			return nil, fmt.Errorf("%q and %q differ in type, and a list has one; 1 is an integer, 1.0 a double and \"1\" a string",
 				n.Content[0].Value, item.Value)
 		}

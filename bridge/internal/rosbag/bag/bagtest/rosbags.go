@@ -35,7 +35,8 @@ type RosbagsTopic struct {
 // interpreter, which must have rosbags.
 func NeedRosbags(t testing.TB) (python string) {
 	t.Helper()
-	if python = os.Getenv("ESPALIER_ROSBAGS_PYTHON"); python == "" {
+	python = os.Getenv("ESPALIER_ROSBAGS_PYTHON")
+	if python == "" {
 		t.Skip("set ESPALIER_ROSBAGS_PYTHON to a Python that has rosbags")
 	}
 	return python

@@ -36,7 +36,7 @@ func connect(p part) (*database, error) {
 		err = db.Exec("PRAGMA writable_schema = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = 32")
 	}
 	if err == nil {
-		// A view could compute for ever.
+		// An SQL view in the file could run for ever.
 		_, err = db.Config(sqlite3.DBCONFIG_ENABLE_VIEW, false)
 	}
 	if err != nil {

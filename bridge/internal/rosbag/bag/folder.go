@@ -23,8 +23,8 @@ const (
 // storageName splits "run_12.mcap.zstd" into "run", "12" and "mcap".
 var storageName = regexp.MustCompile(`^(.*?)(?:_(\d+))?\.(db3|mcap)(?:\.zstd?)?$`)
 
-// findFiles lists the storage files of a bag. metadata.yaml serves to tell
-// them from strays; counts and times are taken from the files themselves.
+// findFiles lists the storage files of a bag. metadata.yaml says which
+// files belong to it; counts and times are taken from the files themselves.
 func (r *Reader) findFiles(path string) ([]string, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -58,8 +58,8 @@ func (r *Reader) findFiles(path string) ([]string, error) {
 	return names, nil
 }
 
-// storageFiles lists a folder's storage files by number. Of a file and its
-// compressed copy it takes the first, which is deleted once the copy is whole.
+// storageFiles lists a folder's storage files by number. It prefers a file to its compressed
+// copy: rosbag2 deletes the file once the copy is whole, so a copy beside its file may be partial.
 func storageFiles(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	var names []string
@@ -125,13 +125,13 @@ func (r *Reader) readMetadata(path string) ([]string, error) {
 }
 
 // applyFirstVersion is the one case where metadata.yaml describes topics.
-// Version 1 lists only those with messages, and its bags outlived the renaming
-// of types by an edit there, which is where ros2 bag looks.
+// Version 1 lists only the topics that have messages. When ROS renamed types, users
+// corrected such bags in metadata.yaml, so its types win over those in the storage.
 func (r *Reader) applyFirstVersion() {
 	used := map[*Topic]bool{}
 	for m, err := range r.Messages(Query{AsWritten: true, NoData: true}) {
 		if err != nil {
-			return // whoever reads that far is told
+			return // A reader of the messages gets the same error.
 		}
 		used[m.Topic] = true
 	}
@@ -151,7 +151,7 @@ func (r *Reader) matchListed(folder string, listed, present []string) []string {
 	var names []string
 	seen := map[string]bool{}
 	for _, path := range listed {
-		// Old versions list the folder's first name too. Nothing outside the
+		// Old versions put the folder's original name in each path. Nothing outside the
 		// folder is ever read.
 		key := plainName(path[strings.LastIndexAny(path, `/\`)+1:])
 		if name, ok := unused[key]; ok {

@@ -25,8 +25,8 @@ type Query struct {
 // maxHeld bounds the messages that wait in memory for their turn.
 const maxHeld = 512 << 20
 
-// ballastSize is held, unused, by a long pass. So little else stays alive that
-// the collector would run after every few payloads, and take a third of the time.
+// ballastSize is the size of an unused buffer that a long pass keeps. Without it the heap is so
+// small that the garbage collector runs after every few payloads, and takes a third of the time.
 const ballastSize = 16 << 20
 
 // segment is a run of messages that is read as one: a chunk of an MCAP file,
@@ -46,13 +46,13 @@ type stream interface {
 // pass is one reading of a bag.
 type pass struct {
 	Query
-	first, last int64 // the window, with both ends included
-	wanted      map[*Topic]bool
-	inflater    inflater
-	held        int
-	spare       *chunkStream // a finished chunk, whose buffers the next one takes
-	copied      int64
-	ballast     []byte
+	first, last  int64 // the window, with both ends included
+	wanted       map[*Topic]bool
+	decompressor decompressor
+	held         int
+	spare        *chunkStream // a finished chunk, whose buffers the next one takes
+	copied       int64
+	ballast      []byte
 }
 
 func (r *Reader) newPass(q Query) *pass {
@@ -72,7 +72,7 @@ func (p *pass) message(t *Topic, time int64, stored []byte) (m Message, err erro
 	switch {
 	case p.NoData:
 	case bytes.HasPrefix(stored, []byte(zstdMagic)) && t.Format == "cdr":
-		m.Data, err = p.inflater.inflate(t, stored)
+		m.Data, err = p.decompressor.decompress(t, stored)
 	default:
 		m.Data = bytes.Clone(stored)
 	}
@@ -98,10 +98,10 @@ func (r *Reader) Messages(q Query) iter.Seq2[Message, error] {
 		if !q.AsWritten {
 			slices.SortStableFunc(m.waiting, func(a, b *cursor) int { return cmp.Compare(a.start, b.start) })
 		}
-		err := m.admit()
+		err := m.openDue()
 		for err == nil && len(m.active) > 0 && yield(m.active[0].head, nil) {
 			if err = m.advance(); err == nil {
-				err = m.admit()
+				err = m.openDue()
 			}
 		}
 		if err != nil {
@@ -123,8 +123,8 @@ type merger struct {
 	active  cursorHeap
 }
 
-// admit opens each segment that may hold the next message.
-func (m *merger) admit() error {
+// openDue opens each segment that may hold the next message.
+func (m *merger) openDue() error {
 	for len(m.waiting) > 0 && (len(m.active) == 0 || !m.AsWritten && m.waiting[0].start <= m.active[0].head.Time) {
 		c := m.waiting[0]
 		m.waiting = m.waiting[1:]

@@ -127,7 +127,7 @@ func (t *Tally) add(time int64) {
 	t.Count, t.First, t.Last = t.Count+1, min(t.First, time), max(t.Last, time)
 }
 
-// Count goes through the whole bag, and so believes no stored count.
+// Count goes through the whole bag, and ignores the counts that it stores.
 func (r *Reader) Count() (map[*Topic]*Tally, error) {
 	tallies := make(map[*Topic]*Tally, len(r.Topics))
 	for _, t := range r.Topics {

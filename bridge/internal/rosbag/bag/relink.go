@@ -18,16 +18,16 @@ import (
 const (
 	innerPage = 0x05
 	leafPage  = 0x0d
-	// lockOffset is in a page that SQLite never uses.
+	// lockOffset is the start of SQLite's lock-byte page, which holds no data.
 	lockOffset = 1 << 30
 )
 
-// geometry is what the file's header says of its pages.
-type geometry struct {
+// pageLayout is what the file's header says of its pages.
+type pageLayout struct {
 	pageSize, usable, pages int64
 }
 
-func readGeometry(p part) (g geometry, ok bool) {
+func readPageLayout(p part) (g pageLayout, ok bool) {
 	var header [32]byte
 	if _, err := p.file.ReadAt(header[:], 0); err != nil {
 		return g, false
@@ -42,7 +42,7 @@ func readGeometry(p part) (g geometry, ok bool) {
 
 // relinked is a file with some pages replaced, and more after a gap.
 type relinked struct {
-	geometry
+	pageLayout
 	file    io.ReaderAt
 	patches map[int64][]byte // by page number, from 1
 }
@@ -65,9 +65,9 @@ func (r *relinked) ReadAt(into []byte, offset int64) (int, error) {
 type subtree struct{ page, first, last int64 }
 
 // relink returns the part with every whole leaf of messages under root.
-func relink(p part, g geometry, root int64) (part, error) {
+func relink(p part, g pageLayout, root int64) (part, error) {
 	g.pages = max(g.pages, p.size/g.pageSize)
-	r := &relinked{geometry: g, file: io.NewSectionReader(p.file, 0, p.size), patches: map[int64][]byte{}}
+	r := &relinked{pageLayout: g, file: io.NewSectionReader(p.file, 0, p.size), patches: map[int64][]byte{}}
 	level, err := r.findLeaves(p.size / g.pageSize)
 	if err != nil || len(level) == 0 || root < 2 || g.pages > math.MaxInt32 ||
 		slices.ContainsFunc(level, func(leaf subtree) bool { return leaf.page == root }) {

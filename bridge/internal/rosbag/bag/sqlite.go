@@ -24,11 +24,11 @@ func (r *Reader) addSQLite(p part) error {
 		return fmt.Errorf("cannot apply its write-ahead log: %w", err)
 	}
 	s := &sqlitePart{part: p, topics: map[int64]*Topic{}, rows: "messages"}
-	// A size that the header does not state is left by a cut, or by a crash in
+	// A file whose size differs from its header's was cut short, or crashed in
 	// a transaction. SQLite would fill up a partial last page with zeros.
-	g, whole := readGeometry(p)
-	cut := !whole || g.pageSize*g.pages != 0 && g.pageSize*g.pages != p.size
-	if cut && whole {
+	g, hasHeader := readPageLayout(p)
+	cut := !hasHeader || g.pageSize*g.pages != 0 && g.pageSize*g.pages != p.size
+	if cut && hasHeader {
 		s.size -= s.size % g.pageSize
 	}
 	db, err := connect(s.part)
@@ -71,7 +71,7 @@ func corrupt(err error) error {
 
 // salvage finds the rows before the cut. The index is of no use then, since
 // it points past the end.
-func (s *sqlitePart) salvage(db *database, g geometry) (whole Tally, err error) {
+func (s *sqlitePart) salvage(db *database, g pageLayout) (whole Tally, err error) {
 	var root int64
 	err = db.each("SELECT rootpage FROM sqlite_schema WHERE name = 'messages'", func(row *sqlite3.Stmt) { root = row.ColumnInt64(0) })
 	if err == nil {
@@ -84,7 +84,7 @@ func (s *sqlitePart) salvage(db *database, g geometry) (whole Tally, err error) 
 		return whole, err
 	}
 	defer db.close()
-	// The error that ends this query is the cut itself.
+	// The query fails where the file was cut, which is expected.
 	_ = db.each("SELECT timestamp, data FROM messages NOT INDEXED", func(row *sqlite3.Stmt) { whole.add(row.ColumnInt64(0)) })
 	s.rows = fmt.Sprintf("(SELECT id, topic_id, timestamp, data FROM messages NOT INDEXED LIMIT %d)", whole.Count)
 	return whole, nil

@@ -53,7 +53,7 @@ func (d *Decoder) records(r *Reader, c Chunk) ([]byte, error) {
 		return nil, err
 	}
 	d.stored = stored
-	if c.loose {
+	if c.unchunked {
 		return stored, nil
 	}
 	if len(stored) < prefixSize || stored[0] != opChunk {

@@ -31,9 +31,9 @@ type Chunk struct {
 	Start, End int64 // the earliest and latest log times
 
 	offset, size int64
-	// loose marks records that lie in the file itself, not in a chunk record.
-	loose    bool
-	channels []uint16 // nil where unknown
+	// unchunked marks records that lie in the file itself, not in a chunk record.
+	unchunked bool
+	channels  []uint16 // nil where unknown
 }
 
 // MayHold reports false only if the chunk has no message of a wanted channel.

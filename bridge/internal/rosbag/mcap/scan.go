@@ -9,8 +9,8 @@ import (
 	"slices"
 )
 
-// looseRunSize is how many bytes of records outside chunks are read as one.
-const looseRunSize = 1 << 20
+// unchunkedRunSize is how many bytes of records outside chunks are read as one.
+const unchunkedRunSize = 1 << 20
 
 // scanner builds the index that a file lacks.
 type scanner struct {
@@ -115,8 +115,8 @@ func (s *scanner) note(op byte, at int64) error {
 			return f.err
 		}
 		last := len(s.Chunks) - 1
-		if last < 0 || !s.Chunks[last].loose || s.offset-s.Chunks[last].offset > looseRunSize {
-			s.Chunks, last = append(s.Chunks, Chunk{Start: m.LogTime, offset: at, loose: true}), last+1
+		if last < 0 || !s.Chunks[last].unchunked || s.offset-s.Chunks[last].offset > unchunkedRunSize {
+			s.Chunks, last = append(s.Chunks, Chunk{Start: m.LogTime, offset: at, unchunked: true}), last+1
 		}
 		run := &s.Chunks[last]
 		run.Start, run.End, run.size = min(run.Start, m.LogTime), max(run.End, m.LogTime), s.offset-run.offset

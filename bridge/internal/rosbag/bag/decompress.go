@@ -11,18 +11,18 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/mcap"
 )
 
-// inflater undoes rosbag2's compression of single messages. No CDR payload
+// decompressor undoes rosbag2's compression of single messages. No CDR payload
 // starts as a zstd frame does, so a bare storage file needs no metadata.
-type inflater struct{ decoder *zstd.Decoder }
+type decompressor struct{ decoder *zstd.Decoder }
 
-func (i *inflater) inflate(t *Topic, stored []byte) ([]byte, error) {
-	size, err := i.measure(stored)
+func (d *decompressor) decompress(t *Topic, stored []byte) ([]byte, error) {
+	size, err := d.frameSize(stored)
 	if size > mcap.MaxRecordSize {
 		return nil, fmt.Errorf("a message on %s expands past the limit of %d MiB", t.Name, mcap.MaxRecordSize>>20)
 	}
 	var data []byte
 	if err == nil {
-		data, err = i.decoder.DecodeAll(stored, make([]byte, 0, size))
+		data, err = d.decoder.DecodeAll(stored, make([]byte, 0, size))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("a compressed message on %s is corrupt: %w", t.Name, err)
@@ -30,11 +30,11 @@ func (i *inflater) inflate(t *Topic, stored []byte) ([]byte, error) {
 	return data, nil
 }
 
-// measure finds a frame's size before any room is made for it.
-func (i *inflater) measure(stored []byte) (size uint64, err error) {
-	if i.decoder == nil {
+// frameSize finds a frame's size before any room is made for it.
+func (d *decompressor) frameSize(stored []byte) (size uint64, err error) {
+	if d.decoder == nil {
 		// With no concurrency it starts no goroutine, and needs no Close.
-		i.decoder, err = zstd.NewReader(nil,
+		d.decoder, err = zstd.NewReader(nil,
 			zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxWindow(mcap.MaxRecordSize))
 		if err != nil {
 			return 0, err
@@ -44,13 +44,13 @@ func (i *inflater) measure(stored []byte) (size uint64, err error) {
 	if err := header.Decode(stored); err != nil || header.HasFCS {
 		return header.FrameContentSize, err
 	}
-	// MultiReader hides the bytes, which the decoder would expand in one go.
-	if err := i.decoder.Reset(io.MultiReader(bytes.NewReader(stored))); err != nil {
+	// Given a bytes.Reader, the decoder would expand it all at once. MultiReader hides that type.
+	if err := d.decoder.Reset(io.MultiReader(bytes.NewReader(stored))); err != nil {
 		return 0, err
 	}
-	copied, err := io.CopyN(io.Discard, i.decoder, mcap.MaxRecordSize+1)
+	copied, err := io.CopyN(io.Discard, d.decoder, mcap.MaxRecordSize+1)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return uint64(copied), errors.Join(err, i.decoder.Reset(nil))
+	return uint64(copied), errors.Join(err, d.decoder.Reset(nil))
 }

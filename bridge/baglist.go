@@ -29,7 +29,7 @@ type BagTopic struct {
 }
 
 // ListBag counts the messages of a rosbag2 folder, or of one .db3 or .mcap
-// file. It reads the whole bag, and believes no count in metadata.yaml.
+// file. It reads the whole bag, and ignores the counts in metadata.yaml.
 func ListBag(path string) (*BagListing, error) {
 	r, err := bag.Open(path)
 	if err != nil {

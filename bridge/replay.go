@@ -128,7 +128,7 @@ func (r *replayer) failure(c *core.Core) error {
 	return r.broken
 }
 
-// unconfirmed names the goals that outlast a recorded mission.
+// unconfirmed names the goals that are still out after the recorded mission has ended.
 func unconfirmed(c *core.Core) (err error) {
 	for _, g := range c.Tracker.Goals {
 		if g.Out() && !c.Phase.Live() {
@@ -188,11 +188,11 @@ func (r *replayer) simulate(ctx context.Context) (result *ReplayResult, err erro
 		return nil, err
 	}
 	c := driver.Core
-	standing := fmt.Sprintf("The mission ended with %v.", c.Phase)
+	status := fmt.Sprintf("The mission ended with %v.", c.Phase)
 	if c.Phase.Live() {
-		standing = "The mission is still running: " + timeline.Waiting(c) + "."
+		status = "The mission is still running: " + timeline.Waiting(c) + "."
 	}
-	summary := fmt.Sprintf("Replayed %.3f s of %.3f s, in %d ticks. %s", min(driver.Now.Steady, feed.Length).Seconds(), feed.Length.Seconds(), c.Ticks, standing)
+	summary := fmt.Sprintf("Replayed %.3f s of %.3f s, in %d ticks. %s", min(driver.Now.Steady, feed.Length).Seconds(), feed.Length.Seconds(), c.Ticks, status)
 	return &ReplayResult{summary, r.failure(c)}, nil
 }
 

@@ -112,7 +112,7 @@ func (o ScenarioOptions) run(ctx context.Context, result *ScenarioResult, covera
 	return err
 }
 
-// record runs a scenario again, which goes just as it did.
+// record runs a scenario again with a recorder. Scenarios are deterministic, so it fails the same way.
 func (o ScenarioOptions) record(ctx context.Context, s *scenario.Scenario) (folder string, err error) {
 	base := filepath.Join(o.Record, strings.TrimSuffix(filepath.Base(s.Path), filepath.Ext(s.Path)))
 	folder = base
@@ -164,7 +164,7 @@ func FindScenarios(paths ...string) ([]string, error) {
 	return files, nil
 }
 
-// mayBeScenario keeps a file that does not parse, so that a slip cannot turn a test off.
+// mayBeScenario keeps a file that does not parse, so that a typing error cannot turn a test off.
 func mayBeScenario(path string) bool {
 	if !isYAML(path) {
 		return false

@@ -37,7 +37,7 @@ A bag that a crash cut short lists what is whole, with a warning.`,
 				return err
 			}
 			for _, warning := range listing.Warnings {
-				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", inertText(warning))
+				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", escapeControls(warning))
 			}
 			if !asJSON {
 				return printBag(cmd.OutOrStdout(), listing)
@@ -51,7 +51,7 @@ A bag that a crash cut short lists what is whole, with a warning.`,
 	return cmd
 }
 
-// listUntilInterrupted leaves an unfinished listing behind, to end with the process.
+// listUntilInterrupted returns at a signal. The listing cannot be cancelled, and ends with the process.
 func listUntilInterrupted(ctx context.Context, path string) (*bridge.BagListing, error) {
 	var listing *bridge.BagListing
 	done := make(chan error, 1)
@@ -84,13 +84,13 @@ func printBag(out io.Writer, listing *bridge.BagListing) error {
 		if topic.Latched {
 			rate = strings.TrimPrefix(rate+", latched", "-, ")
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", inertText(name), inertText(topic.Type), topic.MessageCount, rate)
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", escapeControls(name), escapeControls(topic.Type), topic.MessageCount, rate)
 	}
 	return table.Flush()
 }
 
-// inertText quotes text from a bag if it could control the terminal.
-func inertText(text string) string {
+// escapeControls quotes text from a bag if it could control the terminal.
+func escapeControls(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		return strconv.Quote(text)
 	}

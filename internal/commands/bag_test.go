@@ -69,5 +69,5 @@ func TestBagWarnsOfACutAndRefusesWhatIsNoBag(t *testing.T) {
 }
 
 func TestBagTextCannotControlTheTerminal(t *testing.T) {
-	assert.Equal(t, `"/a\x1b[2J"`, inertText("/a\x1b[2J"))
+	assert.Equal(t, `"/a\x1b[2J"`, escapeControls("/a\x1b[2J"))
 }

@@ -62,21 +62,21 @@ The exit code is 1 if there is an error, and 2 if there is nothing to check.`,
 
 func printCheckReport(out io.Writer, report *bridge.CheckReport) {
 	for _, f := range report.Findings {
-		place := inertText(f.File)
+		place := escapeControls(f.File)
 		for _, number := range []int{f.Line, f.Column} {
 			if number > 0 {
 				place += fmt.Sprint(":", number)
 			}
 		}
-		fmt.Fprintf(out, "%s: %s: %s [%s]\n", place, f.Severity, inertText(f.Message), f.Rule)
+		fmt.Fprintf(out, "%s: %s: %s [%s]\n", place, f.Severity, escapeControls(f.Message), f.Rule)
 		if f.Source != "" {
-			fmt.Fprintf(out, "%6d | %s\n", f.Line, inertText(f.Source))
+			fmt.Fprintf(out, "%6d | %s\n", f.Line, escapeControls(f.Source))
 		}
 		if f.Fix != "" {
-			fmt.Fprintf(out, "  fix: %s\n", inertText(f.Fix))
+			fmt.Fprintf(out, "  fix: %s\n", escapeControls(f.Fix))
 		}
 		for line := range strings.Lines(f.Rewrite) {
-			fmt.Fprintf(out, "       %s\n", inertText(strings.TrimSuffix(line, "\n")))
+			fmt.Fprintf(out, "       %s\n", escapeControls(strings.TrimSuffix(line, "\n")))
 		}
 		fmt.Fprintln(out)
 	}

@@ -53,7 +53,7 @@ The exit code is 1 if the mission fails, breaks an invariant or parts from its r
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			options.Timeline = out
-			options.Warn = func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", inertText(message)) }
+			options.Warn = func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", escapeControls(message)) }
 			result, err := bridge.Replay(cmd.Context(), args[0], args[1], options)
 			if err == nil {
 				fmt.Fprintln(out, result.Summary)

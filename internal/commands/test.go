@@ -66,7 +66,7 @@ The exit code is 1 if a scenario fails, and 2 if one cannot be used.`,
 
 func printScenario(out, log io.Writer, result bridge.ScenarioResult) {
 	for _, warning := range result.Warnings {
-		fmt.Fprintln(log, "warning:", inertText(warning))
+		fmt.Fprintln(log, "warning:", escapeControls(warning))
 	}
 	switch {
 	case result.Err != nil:

@@ -19,7 +19,7 @@ import (
 type Options struct {
 	// Out is redrawn if it is a terminal, and otherwise gets a line for each event.
 	Out io.Writer
-	// Run is completed by the demo.
+	// Run holds the options for a recording and a view. The demo sets the others.
 	Run bridge.RunOptions
 }
 
@@ -28,7 +28,7 @@ type Options struct {
 func (d Demo) Run(ctx context.Context, options Options) error {
 	view := options.Run.View
 	if view == nil {
-		return d.play(ctx, options)
+		return d.runMission(ctx, options)
 	}
 	fmt.Fprintln(options.Out, "The demo starts when you open the page.")
 	select {
@@ -36,7 +36,7 @@ func (d Demo) Run(ctx context.Context, options Options) error {
 	case <-ctx.Done():
 		return nil
 	}
-	err := d.play(ctx, options)
+	err := d.runMission(ctx, options)
 	if ctx.Err() == nil && !errors.As(err, &executive.Diagnostics{}) {
 		fmt.Fprintf(options.Out, "The demo has ended. %s stays up until you press Ctrl-C.\n", view.URL())
 		<-ctx.Done()
@@ -44,7 +44,7 @@ func (d Demo) Run(ctx context.Context, options Options) error {
 	return err
 }
 
-func (d Demo) play(ctx context.Context, options Options) (err error) {
+func (d Demo) runMission(ctx context.Context, options Options) (err error) {
 	domain, release, err := ros.ReserveDomain()
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (d Demo) play(ctx context.Context, options Options) (err error) {
 	}
 	run := options.Run
 	run.ReadFile, run.Domain, run.Loopback, run.StateDir = config.Files.ReadFile, domain, true, folder
-	// The screen tells the same story as the log.
+	// The screen shows what the log would.
 	run.Log, run.Progress = io.Discard, func(p bridge.Progress) { screen.post(update{progress: &p}) }
 	missionErr := bridge.Run(ctx, "missions/"+d.Mission+".yaml", run)
 	robotErr := robot.stop()

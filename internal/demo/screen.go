@@ -18,11 +18,11 @@ import (
 const (
 	redrawEvery = 50 * time.Millisecond
 	robotStep   = 10 * time.Millisecond
-	// A piped demo shows the tree and the floor at its start, its end and its first few stops.
-	picturedStops = 2
+	// A piped demo shows the tree and the map at its start, its end and its first few stops.
+	stopsWithPanel = 2
 )
 
-// update is news from the mission or from the robot.
+// update is a report from the mission or from the robot.
 type update struct {
 	at       time.Time
 	progress *bridge.Progress
@@ -41,7 +41,7 @@ type screen struct {
 	stop, done chan struct{}
 
 	mission bridge.Progress
-	floor   floor
+	topView topView
 	lines   []string
 	stops   int
 	// drawn counts the terminal's lines that the next redraw replaces.
@@ -60,7 +60,7 @@ func newScreen(out io.Writer, title string) *screen {
 func (s *screen) post(u update) {
 	u.at = time.Now()
 	if u.record != nil && u.record.Type == model.RecordEvent {
-		// The mission can hear of an event before its record gets here.
+		// The mission may react to an event before its record arrives, so date the record one step back.
 		u.at = u.at.Add(-robotStep)
 	}
 	s.mu.Lock()
@@ -108,7 +108,7 @@ func (s *screen) take(u update) {
 		first := s.mission.Nodes == nil
 		s.mission = *u.progress
 		if first {
-			s.picture()
+			s.printPanel()
 		}
 		for _, event := range u.progress.Events {
 			say("mission", event)
@@ -116,32 +116,32 @@ func (s *screen) take(u update) {
 		return
 	}
 	record := u.record
-	s.floor.take(record)
-	if who, text := narrate(record); text != "" {
+	s.topView.take(record)
+	if who, text := describeRecord(record); text != "" {
 		say(who, text)
 	}
 	stopped := record.Type == model.RecordGoalEnd && record.Status == model.Canceled
 	if stopped {
 		s.stops++
 	}
-	if stopped && s.stops <= picturedStops || record.Summary != nil {
-		s.picture()
+	if stopped && s.stops <= stopsWithPanel || record.Summary != nil {
+		s.printPanel()
 	}
 }
 
-// picture puts the tree and the floor among the lines of a piped demo.
-func (s *screen) picture() {
+// printPanel puts the tree and the map among the lines of a piped demo.
+func (s *screen) printPanel() {
 	if s.terminal == nil {
 		s.lines = append(append(append(s.lines, ""), s.panel(false, 1000)...), "")
 	}
 }
 
 func (s *screen) panel(colour bool, rows int) []string {
-	floor := s.floor.draw()
-	if len(floor) > rows/2 {
-		floor = floor[len(floor)-1:]
+	topView := s.topView.draw()
+	if len(topView) > rows/2 {
+		topView = topView[len(topView)-1:]
 	}
-	return append(append(drawTree(s.mission, colour, rows-len(floor)-1), ""), floor...)
+	return append(append(drawTree(s.mission, colour, rows-len(topView)-1), ""), topView...)
 }
 
 func (s *screen) flushLines() {

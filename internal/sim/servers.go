@@ -64,10 +64,10 @@ func (r *Robot) serve(name, typeName string, task func(*request) model.Task) err
 			work := task(in)
 			if in.err != nil {
 				r.log.Warn("goal rejected", zap.String("name", name), zap.Error(in.err))
-				r.sent(handle.Reject())
+				r.logSendError(handle.Reject())
 				return
 			}
-			r.sent(handle.Accept())
+			r.logSendError(handle.Accept())
 			r.goals = append(r.goals, liveGoal{handle, action, r.model.Start(name, work)})
 			r.flush()
 		},
@@ -81,8 +81,8 @@ func (r *Robot) serve(name, typeName string, task func(*request) model.Task) err
 	return err
 }
 
-// sent only logs a failed reply, since a client may leave at any time.
-func (r *Robot) sent(err error) {
+// logSendError does not end the run, since a client may leave at any time.
+func (r *Robot) logSendError(err error) {
 	if err != nil {
 		r.log.Warn("a reply was not sent", zap.Error(err))
 	}
@@ -110,7 +110,7 @@ func (r *Robot) finish(g liveGoal, end model.Ending) {
 	for i, pose := range g.work.Path {
 		poses[i] = r.stampedPose(pose)
 	}
-	r.sent(g.handle.Finish(status, r.build(g.action.Result, fields{
+	r.logSendError(g.handle.Finish(status, r.build(g.action.Result, fields{
 		"error_code": end.Code, "error_msg": end.Reason, "success": end.Status == model.Succeeded,
 		"total_elapsed_time": g.work.Elapsed, "path": fields{"header": r.header("map"), "poses": poses},
 	})))
@@ -127,7 +127,7 @@ func (r *Robot) publishFeedback() {
 			"distance_traveled": work.Travelled, "angular_distance_traveled": work.Travelled,
 			"time_left": time.Duration(work.Remaining * float64(time.Second)),
 		}
-		r.sent(g.handle.Feedback(r.build(g.action.Feedback, values)))
+		r.logSendError(g.handle.Feedback(r.build(g.action.Feedback, values)))
 	}
 }
 
@@ -154,7 +154,7 @@ func (r *Robot) answer(name, typeName string, reply func(name string, in *reques
 		return
 	}
 	_, err = r.node.Server(name, service, func(call ros.Request) {
-		r.sent(call.Reply(r.build(service.Response, reply(name, &request{Message: call.Message}))))
+		r.logSendError(call.Reply(r.build(service.Response, reply(name, &request{Message: call.Message}))))
 		r.flush()
 	})
 	r.ok(err)

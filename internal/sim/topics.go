@@ -19,8 +19,8 @@ type topic struct {
 	message   *msgs.Type
 }
 
-// watched lets a run skip building what nobody reads.
-func (t *topic) watched() bool { return t != nil && t.publisher.Subscribers() > 0 }
+// hasSubscribers lets a run skip building what nobody reads.
+func (t *topic) hasSubscribers() bool { return t != nil && t.publisher.Subscribers() > 0 }
 
 func (r *Robot) topic(name, typeName string, qos ros.QoS) *topic {
 	t, err := r.node.Config().Types.Message(typeName)
@@ -70,19 +70,19 @@ func (r *Robot) advertise(world model.World) {
 
 func (r *Robot) publishFast() {
 	state := r.model.State()
-	if r.topics.door.watched() {
+	if r.topics.door.hasSubscribers() {
 		r.publish(r.topics.door, fields{"data": state.DoorOpen})
 	}
-	if r.topics.primary.watched() {
+	if r.topics.primary.hasSubscribers() {
 		r.model.WatchPrimary()
 		if state.PrimaryOnline {
 			r.publish(r.topics.primary, fields{"data": true})
 		}
 	}
-	if r.topics.tf.watched() {
+	if r.topics.tf.hasSubscribers() {
 		r.publish(r.topics.tf, r.transform("odom", "base_link", state.Pose))
 	}
-	if r.topics.odom.watched() {
+	if r.topics.odom.hasSubscribers() {
 		r.publish(r.topics.odom, fields{
 			"header": r.header("odom"), "child_frame_id": "base_link",
 			"pose":  fields{"pose": poseFields(state.Pose)},
@@ -92,14 +92,14 @@ func (r *Robot) publishFast() {
 }
 
 func (r *Robot) publishSlow() {
-	if r.topics.scan.watched() {
+	if r.topics.scan.hasSubscribers() {
 		const increment = 2 * math.Pi / model.ScanBeams
 		r.publish(r.topics.scan, fields{
 			"header": r.header("base_link"), "angle_min": -math.Pi, "angle_max": math.Pi - increment, "angle_increment": increment,
 			"scan_time": slowPeriod.Seconds(), "range_min": 0.05, "range_max": model.ScanRange, "ranges": r.model.Scan(),
 		})
 	}
-	if r.topics.battery.watched() {
+	if r.topics.battery.hasSubscribers() {
 		state, status := r.model.State(), "POWER_SUPPLY_STATUS_DISCHARGING"
 		if state.Docked && state.Battery == 1 {
 			status = "POWER_SUPPLY_STATUS_FULL"

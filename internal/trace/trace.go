@@ -43,9 +43,9 @@ type Trace struct {
 	named map[string]bool
 }
 
-// player is the host of a run.
-type player struct {
-	played map[string]int
+// run is the state of the scripted leaves, which they reach as the host.
+type run struct {
+	ticks  map[string]int
 	events []Event
 }
 
@@ -100,14 +100,14 @@ func (t *Trace) buildLeaf(b *executive.Builder) executive.Behavior[executive.NoS
 	}
 	return executive.Behavior[executive.NoState]{
 		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
-			p := c.Host().(*player)
-			status := statuses[min(p.played[key], len(statuses)-1)]
-			p.played[key]++
+			p := c.Host().(*run)
+			status := statuses[min(p.ticks[key], len(statuses)-1)]
+			p.ticks[key]++
 			p.events = append(p.events, Event{key, status.String()})
 			return status
 		},
 		Halt: func(c *executive.Context, _ *executive.NoState) {
-			p := c.Host().(*player)
+			p := c.Host().(*run)
 			p.events = append(p.events, Event{key, "HALTED"})
 		},
 	}
@@ -132,7 +132,7 @@ func (t *Trace) Warnings() executive.Diagnostics {
 
 // Run plays the script and hands over each tick. It stops at a fault, at an error from emit, or when ctx ends.
 func (t *Trace) Run(ctx context.Context, emit func(Tick) error) error {
-	p := &player{played: map[string]int{}}
+	p := &run{ticks: map[string]int{}}
 	machine := t.program.NewMachine(p)
 	for number := 1; number <= t.script.ticks; number++ {
 		if ctx.Err() != nil {

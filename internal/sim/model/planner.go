@@ -94,7 +94,7 @@ func (m *Model) plan(start, goal Pose) ([]Pose, *Ending) {
 	var path []Pose
 	for i := 0; i < len(corners)-1; {
 		j := i + 1
-		for j+1 < len(corners) && m.roomy(corners[i], corners[j+1]) {
+		for j+1 < len(corners) && m.isClear(corners[i], corners[j+1]) {
 			j++
 		}
 		pieces := math.Ceil(corners[i].distance(corners[j])/cellSize - 1e-6)
@@ -107,8 +107,8 @@ func (m *Model) plan(start, goal Pose) ([]Pose, *Ending) {
 	return append(path, goal), nil
 }
 
-// roomy says whether the straight line from a to b is well clear of everything.
-func (m *Model) roomy(a, b Point) bool {
+// isClear says whether the straight line from a to b is well clear of everything.
+func (m *Model) isClear(a, b Point) bool {
 	length := a.distance(b)
 	for d := 0.0; d < length; {
 		spare := m.margin(a.towards(b, d/length)) - easyMargin

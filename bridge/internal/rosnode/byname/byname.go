@@ -14,7 +14,7 @@ type Fields = map[string]any
 
 // Publisher publishes on one topic until its node closes.
 type Publisher struct {
-	// Log is told of the first failure in each run of them. By default it is the node's.
+	// Log gets the first of several failures in a row. By default it is the node's.
 	Log *zap.Logger
 
 	publisher *ros.Publisher

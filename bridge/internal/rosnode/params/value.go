@@ -62,8 +62,8 @@ func (t valueType) field() string {
 	}[t]
 }
 
-// convert gives value the type of like. Unlike rclcpp it takes 10 for 10.0, which YAML makes
-// an easy slip, and an empty list for any array.
+// convert gives value the type of like. Unlike rclcpp it takes 10 for 10.0, which is easily
+// mistyped in YAML, and an empty list for any array.
 func convert(value, like any) (any, error) {
 	from, to := typeOf(value), typeOf(like)
 	switch {

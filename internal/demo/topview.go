@@ -15,14 +15,14 @@ const (
 	floorIndent  = "         "
 )
 
-// floor is the simulated world, seen from above.
-type floor struct {
+// topView is the simulated world, seen from above.
+type topView struct {
 	world   model.World
 	state   model.State
 	crashed bool
 }
 
-func (f *floor) take(r *model.Record) {
+func (f *topView) take(r *model.Record) {
 	if r.World != nil {
 		f.world = *r.World
 	}
@@ -38,7 +38,7 @@ func (f *floor) take(r *model.Record) {
 }
 
 // draw gives a map, if the world has walls, and then a line on the robot.
-func (f *floor) draw() []string {
+func (f *topView) draw() []string {
 	status := fmt.Sprintf("%srobot x=%.2f y=%.2f, %.2f m/s", floorIndent, f.state.Pose.X, f.state.Pose.Y, f.state.Speed)
 	for _, note := range []struct {
 		shown bool
@@ -61,7 +61,7 @@ func (f *floor) draw() []string {
 	return append(f.drawMap(), status)
 }
 
-func (f *floor) drawMap() []string {
+func (f *topView) drawMap() []string {
 	g := newGrid(f.world.Walls)
 	for _, wall := range f.world.Walls {
 		g.line(wall.From, wall.To, '#')

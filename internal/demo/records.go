@@ -7,8 +7,8 @@ import (
 	"github.com/espalier-bt/espalier/internal/sim/model"
 )
 
-// narrate tells what the simulator saw, or gives no text for what is not worth a line.
-func narrate(r *model.Record) (who, text string) {
+// describeRecord tells what the simulator saw, or gives no text for what is not worth a line.
+func describeRecord(r *model.Record) (who, text string) {
 	place := ""
 	if r.State != nil {
 		place = fmt.Sprintf("x=%.2f y=%.2f", r.State.Pose.X, r.State.Pose.Y)

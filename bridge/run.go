@@ -39,6 +39,8 @@ type RunOptions struct {
 	FreezeTimeout time.Duration
 	// StateDir holds the goal journal. The default is espalier under ROS_HOME, or under ~/.ros.
 	StateDir string
+	// Realtime asks for real-time priority for every thread of this process while Run lasts, and for the guardian.
+	Realtime bool
 
 	// Record, if set, is a new folder for a recording of the run, which Replay repeats.
 	Record string
@@ -79,7 +81,7 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 	config.Distro = cmp.Or(options.Distro, config.Distro)
 	run := node.Options{
 		Config: config, ROSArgs: options.ROSArgs, Mission: missionPath, Log: cmp.Or[io.Writer](options.Log, os.Stderr),
-		Open: ros.Open, Loading: options.forNode, Lint: check.Warnings, Taps: options.taps,
+		Open: ros.Open, Loading: options.forNode, Lint: check.Warnings, Taps: options.taps, Realtime: options.Realtime,
 	}
 	if !options.NoGuardian {
 		if err := guardian.CheckFreezeTimeout(cmp.Or(options.FreezeTimeout, guardian.DefaultFreezeTimeout)); err != nil {

@@ -29,8 +29,7 @@ def start_node(context: LaunchContext) -> list[Action]:
     overrides: dict[str, object] = {}
     if given['mission']:
         overrides['mission'] = ParameterValue(given['mission'], value_type=str)
-    if given['use_sim_time']:
-        overrides['use_sim_time'] = given['use_sim_time'].lower() == 'true'
+    overrides.update({name: given[name].lower() == 'true' for name in ('use_sim_time', 'realtime') if given[name]})
     if given['mode'] != 'once':
         overrides['autostart'] = given['autostart'].lower() == 'true'
     if given['params_file']:
@@ -72,6 +71,8 @@ def generate_launch_description() -> LaunchDescription:
             'loopback', default_value='false', choices=BOOLEANS, description='Keep all traffic on 127.0.0.1'),
         DeclareLaunchArgument(
             'freeze_timeout', default_value='', description='How long the node may stand still, as in 700ms'),
+        DeclareLaunchArgument(
+            'realtime', default_value='', choices=['', *BOOLEANS], description='Ask for real-time priority'),
         DeclareLaunchArgument('log_level', default_value='info', description='debug, info, warn or error'),
         DeclareLaunchArgument('package', default_value='espalier', description='The package of the executable'),
         DeclareLaunchArgument('executable', default_value='espalier', description='A program with your own Go nodes'),

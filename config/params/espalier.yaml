@@ -5,6 +5,7 @@
     mission: ""            # the mission file; relative to the working folder
     tree: ""               # the ID of a tree to run in place of the mission's main one
     use_sim_time: false    # take the tree's time from /clock
+    realtime: false        # ask for real-time priority
 
     # Entries that replace the mission's when a tree starts.
     # blackboard:

@@ -5,6 +5,7 @@
     mission: ""                 # the mission file; relative to the working folder
     tree: ""                    # the tree for a goal that names none; else the mission's main one
     use_sim_time: false         # take the tree's time from /clock
+    realtime: false             # ask for real-time priority
     run_on_activate: false      # run that tree on each activation, with no goal
 
     # These are read at start-up.

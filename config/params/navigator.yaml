@@ -20,5 +20,6 @@
     error_code_names: [compute_path_error_code, follow_path_error_code]
 
     use_sim_time: false
+    realtime: false
     autostart: false            # leave it so under Nav2's lifecycle manager
     bond: true

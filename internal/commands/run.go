@@ -65,6 +65,7 @@ goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
 	flags.BoolVar(&options.Loopback, "loopback", false, "keep all traffic on 127.0.0.1")
 	flags.BoolVar(&options.NoGuardian, "no-guardian", false, "run with no guardian and no journal, as under a debugger: goals then outlive a crash")
 	flags.DurationVar(&options.FreezeTimeout, "freeze-timeout", 700*time.Millisecond, "how long the node may stand still before its guardian cancels its goals")
+	flags.BoolVar(&options.Realtime, "realtime", false, "ask for real-time priority, to react in time on a busy machine")
 	addRecordFlags(cmd, &options)
 	addViewFlag(cmd, &viewAddress)
 	return cmd

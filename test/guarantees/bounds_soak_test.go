@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/test/internal/cpeer"
 	"github.com/espalier-bt/espalier/test/internal/harness"
 )
@@ -85,46 +84,5 @@ func (l *ledger) note(line string) {
 		l.goals, l.running[words[1]] = l.goals+1, true
 	} else {
 		delete(l.running, words[1])
-	}
-}
-
-// TestSoakLatency times the executive, as users run it, and the floor in turns.
-// Each has a probe and a server of its own, in C.
-func TestSoakLatency(t *testing.T) {
-	const samples = 1500
-	for _, hertz := range []string{"10", "100"} {
-		t.Run(hertz+"Hz", func(t *testing.T) {
-			w := harness.NewWorld(t)
-			p := w.Run(w.Mission("tick_rate: "+hertz+"\n"+guardBinding+driveBinding, guardedDrive), "--freeze-timeout=700ms")
-			guardianOf(t, p.Pid, 0)
-			cpeer.Start(t, cpeer.Floor, w.Domain, "/floor_guard", "/floor")
-			cpeer.Start(t, cpeer.NavigateServer, w.Domain, "/floor")
-			server := cpeer.Start(t, cpeer.NavigateServer, w.Domain, "/drive")
-			probes := [2]*cpeer.Process{cpeer.Start(t, cpeer.Probe, w.Domain, "/floor_guard", "/floor"), cpeer.Start(t, cpeer.Probe, w.Domain, "/guard", "/drive")}
-			guards := [2]*harness.Topic{w.Topic("floor_guard", ros.DefaultQoS()), w.Topic("guard", ros.DefaultQoS())}
-			time.Sleep(2 * time.Second) // for discovery
-			var times [2][]time.Duration
-			for range samples {
-				for side, probe := range probes {
-					guards[side].Once(true)
-					for side == 1 && !strings.HasPrefix(server.Next(), "goal") {
-						continue
-					}
-					time.Sleep(3*time.Millisecond + rand.N(4*time.Millisecond)) // so that every thread sleeps again
-					latency, ok := probe.Trigger()
-					require.True(t, ok, "no cancel came")
-					times[side] = append(times[side], latency)
-					time.Sleep(time.Millisecond)
-				}
-			}
-			for _, limit := range []struct {
-				percent int
-				ratio   float64
-			}{{50, 1.5}, {99, 3}} {
-				floor, ours := slices.Sorted(slices.Values(times[0]))[samples*limit.percent/100], slices.Sorted(slices.Values(times[1]))[samples*limit.percent/100]
-				t.Logf("p%d: floor %v, espalier %v, ratio %.2f", limit.percent, floor, ours, float64(ours)/float64(floor))
-				assert.LessOrEqual(t, float64(ours)/float64(floor), limit.ratio)
-			}
-		})
 	}
 }

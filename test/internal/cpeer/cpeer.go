@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 	"time"
@@ -102,6 +103,25 @@ func (p *Process) Trigger() (time.Duration, bool) {
 	require.NoError(p.tb, err)
 	nanoseconds, err := strconv.Atoi(p.Next())
 	return time.Duration(nanoseconds), err == nil
+}
+
+// SetRealtime gives all of a peer's threads a round-robin priority. It needs chrt, and the right to do so.
+func (p *Process) SetRealtime(priority int) {
+	output, err := exec.Command("chrt", "--all-tasks", "--rr", "--pid", strconv.Itoa(priority), strconv.Itoa(p.Pid)).CombinedOutput()
+	require.NoError(p.tb, err, "%s", output)
+}
+
+// KeepCoresBusy runs two endless loops for each core, at normal priority, until the test ends.
+func KeepCoresBusy(tb testing.TB) {
+	for range 2 * runtime.NumCPU() {
+		// The loop also ends with this process, should the test time out.
+		cmd := exec.Command("sh", "-c", "while kill -0 $PPID; do :; done")
+		require.NoError(tb, cmd.Start())
+		tb.Cleanup(func() {
+			_ = cmd.Process.Kill() // it fails only if the loop has ended
+			_ = cmd.Wait()         // it was killed
+		})
+	}
 }
 
 func build(tb testing.TB, program Program) string {

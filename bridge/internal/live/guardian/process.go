@@ -14,6 +14,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
 	"github.com/espalier-bt/espalier/bridge/internal/live/logs"
+	"github.com/espalier-bt/espalier/bridge/internal/live/realtime"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
@@ -71,6 +72,9 @@ func guard(text string, log *zap.Logger) (err error) {
 	}
 	if p.heartbeat, err = mapHeartbeat(os.NewFile(heartbeatFD, "heartbeat")); err != nil {
 		return err
+	}
+	if p.settings.Realtime {
+		defer realtime.Start(realtime.GuardianPriority, log)()
 	}
 	config := ros.Config{Config: p.settings.Node, Log: log}
 	// The underscore hides the node from ros2 node list.

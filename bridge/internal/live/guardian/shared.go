@@ -36,6 +36,7 @@ type settings struct {
 	// Node is the executive's node.
 	Node          transport.Config
 	FreezeTimeout time.Duration
+	Realtime      bool
 }
 
 // MaxStopSize is the most bytes of CDR in a stream's stop.

@@ -38,6 +38,8 @@ type Options struct {
 	FreezeTimeout time.Duration
 	// StateDir holds the journals. The default is espalier under ROS_HOME, or under ~/.ros.
 	StateDir string
+	// Realtime has the guardian ask for real-time priority.
+	Realtime bool
 }
 
 // Supervisor keeps a guardian running, and keeps it and the journal told of every goal and stream.
@@ -64,8 +66,10 @@ func Start(
 	node transport.Config, fullName string, options Options, log *zap.Logger, registered func(uuid.UUID),
 ) (*Supervisor, error) {
 	s := &Supervisor{
-		settings: settings{Node: node, FreezeTimeout: cmp.Or(options.FreezeTimeout, DefaultFreezeTimeout)},
-		log:      log, registered: registered,
+		settings: settings{
+			Node: node, FreezeTimeout: cmp.Or(options.FreezeTimeout, DefaultFreezeTimeout), Realtime: options.Realtime,
+		},
+		log: log, registered: registered,
 		slowDisk: rate.Sometimes{Interval: complaintGap},
 		linkNews: make(chan struct{}, 1), journalNews: make(chan struct{}, 1),
 		closing: make(chan struct{}), linkDone: make(chan struct{}), journalDone: make(chan struct{}),

@@ -17,6 +17,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/live/guardian"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/bridge/internal/live/logs"
+	"github.com/espalier-bt/espalier/bridge/internal/live/realtime"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/diagnostics"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/rosargs"
@@ -38,6 +39,8 @@ type Options struct {
 	Log  io.Writer
 	// Guardian is nil to run without one.
 	Guardian *guardian.Options
+	// Realtime, if set, replaces the parameter of that name.
+	Realtime bool
 
 	Open func(ros.Config) (*ros.Node, error)
 	// Loading says how missions are read for a node.
@@ -114,6 +117,13 @@ func Run(ctx context.Context, options Options) (err error) {
 		n.Optional("/rosout", toRosout.Attach(n.ROS))
 	}
 	n.serve()
+	if params.Get[bool](n.Params, realtimeParameter) {
+		defer realtime.Start(realtime.ExecutivePriority, n.Log)()
+		if options.Guardian != nil {
+			n.options.Guardian = new(*options.Guardian)
+			n.options.Guardian.Realtime = true
+		}
+	}
 	if options.Role != nil {
 		return n.runManaged(ctx)
 	}

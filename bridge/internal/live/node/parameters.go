@@ -11,12 +11,13 @@ import (
 )
 
 const (
-	missionPath   = "mission"
-	treeID        = "tree"
-	useSimTime    = "use_sim_time"
-	autostart     = "autostart"
-	keepBond      = "bond"
-	entriesPrefix = "blackboard."
+	missionPath       = "mission"
+	treeID            = "tree"
+	useSimTime        = "use_sim_time"
+	autostart         = "autostart"
+	keepBond          = "bond"
+	realtimeParameter = "realtime"
+	entriesPrefix     = "blackboard."
 )
 
 func (n *Node) declare(given map[string]rosargs.Param) (err error) {
@@ -25,10 +26,14 @@ func (n *Node) declare(given map[string]rosargs.Param) (err error) {
 	if n.options.Mission != "" {
 		overrides[missionPath] = rosargs.Param{Value: n.options.Mission, Source: "the command line"}
 	}
+	if n.options.Realtime {
+		overrides[realtimeParameter] = rosargs.Param{Value: true, Source: "the command line"}
+	}
 	once := n.options.Role == nil
 	list := []params.Declaration{
 		n.Setting(missionPath, "", "the path of the mission file"),
 		n.Setting(useSimTime, false, "take the tree's time from /clock"),
+		{Name: realtimeParameter, Default: false, ReadOnly: true, Description: "ask for real-time priority"},
 	}
 	if once {
 		list = append(list, n.treeSetting())

@@ -31,6 +31,8 @@ type rig struct {
 	scripts map[string]string
 	trace   []string
 	last    map[core.EffectKind]core.Effect
+	// register, if set, adds more nodes.
+	register func(add func(bt.Spec, func(*bt.Builder) bt.Behavior[bt.NoState]))
 }
 
 func (r *rig) load(missionText, tree string) (*core.Plan, error) {
@@ -42,6 +44,11 @@ func (r *rig) load(missionText, tree string) (*core.Plan, error) {
 				Halt: func(*bt.Context, *bt.NoState) { r.trace = append(r.trace, "!"+id) },
 			}
 		}))
+	}
+	if r.register != nil {
+		r.register(func(spec bt.Spec, build func(*bt.Builder) bt.Behavior[bt.NoState]) {
+			require.NoError(r.t, bt.Register(registry, spec, build))
+		})
 	}
 	files := fstest.MapFS{
 		"m.yaml": {Data: []byte("version: 1\ntree: t.xml\n" + missionText)},
@@ -63,12 +70,18 @@ func (r *rig) play(id string) bt.Status {
 // start takes the scripts of A, B and so on.
 func start(t *testing.T, missionText, tree string, scripts ...string) *rig {
 	t.Helper()
-	r := &rig{t: t, now: core.Clock{ROS: 1000 * time.Second}, scripts: map[string]string{}, last: map[core.EffectKind]core.Effect{}}
+	r := &rig{t: t, scripts: map[string]string{}}
 	for i, script := range scripts {
 		r.scripts[string(rune('A'+i))] = script
 	}
+	return r.start(missionText, tree)
+}
+
+func (r *rig) start(missionText, tree string) *rig {
+	r.t.Helper()
+	r.now, r.last = core.Clock{ROS: 1000 * time.Second}, map[core.EffectKind]core.Effect{}
 	plan, err := r.load(missionText, tree)
-	require.NoError(t, err)
+	require.NoError(r.t, err)
 	r.Core = core.New(plan, r.now, false)
 	for i := range plan.Actions {
 		r.apply(core.Event{Kind: core.ActionReady, Endpoint: i, Flag: true})

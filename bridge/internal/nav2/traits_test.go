@@ -1,0 +1,209 @@
+package nav2_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	bt "github.com/espalier-bt/espalier/executive"
+)
+
+// The built-in nodes are tested here too, since a mission's registry has both sets.
+
+// attributesOf gives those with which a node is tried, a typical set first. Each loop has three rounds in that one.
+func attributesOf(spec bt.Spec) []string {
+	const path, goal = `path="{path}"`, `goal="{goal}"`
+	sets := map[string][]string{
+		"Parallel":             {``, `failure_count="2"`, `failure_count="0"`, `success_count="1"`, `success_count="{n}"`},
+		"ParallelAll":          {``, `max_failures="{n}"`},
+		"Repeat":               {spec.Example, `num_cycles="-1"`, `num_cycles="0"`, `num_cycles="{n}"`},
+		"RetryUntilSuccessful": {spec.Example, `num_attempts="-1"`, `num_attempts="0"`, `num_attempts="{n}"`},
+		"ForEach":              {`items="a;b;c"`, `items=""`},
+		"LoopInt":              {spec.Example, spec.Example + ` if_empty="SKIPPED"`, spec.Example + ` if_empty="{status}"`},
+		"Precondition":         {`if="n > 1"`, `if="n > 1" else="RUNNING"`, `if="n > 1" else="{status}"`},
+		"RunOnce":              {``, `then_skip="false"`},
+		"ScriptCondition":      {`code="n > 1"`},
+		"SetBlackboard":        {spec.Example, `value="{missing}" output_key="other"`},
+		"Sleep":                {spec.Example, `msec="0"`},
+		"Delay":                {spec.Example, `delay_msec="0"`},
+		"Timeout":              {`msec="500"`, `msec="{n}"`},
+
+		"ComputePathToPose":            {goal + " " + path},
+		"ComputePathThroughPoses":      {`goals="{goals}"`},
+		"FollowPath":                   {path},
+		"IsPathValid":                  {path},
+		"PathExpiringTimer":            {path + ` seconds="0.2"`},
+		"PathLongerOnApproach":         {path + ` prox_len="9" length_factor="1"`},
+		"TruncatePath":                 {`input_path="{path}"`},
+		"RemovePassedGoals":            {`input_goals="{goals}"`},
+		"GoalUpdater":                  {`input_goal="{goal}"`},
+		"ClearEntireCostmap":           {`service_name="clear"`},
+		"ControllerSelector":           {``, `default_controller="a"`},
+		"PlannerSelector":              {``, `default_planner="a"`},
+		"WouldAControllerRecoveryHelp": {`error_code="{code}"`},
+		"WouldAPlannerRecoveryHelp":    {`error_code="{code}"`},
+	}[spec.ID]
+	switch {
+	case strings.HasPrefix(spec.ID, "Switch"):
+		return []string{`variable="{n}" case_1="1" case_2="2"`}
+	case sets == nil:
+		return []string{spec.Example}
+	}
+	return sets
+}
+
+func childrenOf(spec bt.Spec) int {
+	if cases, err := strconv.Atoi(strings.TrimPrefix(spec.ID, "Switch")); err == nil {
+		return cases + 1
+	}
+	if spec.ID == "RecoveryNode" {
+		return 2
+	}
+	return map[bt.NodeKind]int{bt.Decorator: 1, bt.Control: 3}[spec.Kind]
+}
+
+// observe runs a node in many short missions, over random children, under a parent that halts it at random.
+func observe(t *testing.T, spec bt.Spec, attributes string) *observation {
+	const missions, ticks = 12, 60
+	o := &observation{Rand: rand.New(rand.NewPCG(1, 2)), seen: map[string]bool{}}
+	tree := fmt.Sprintf("<Parent><%s %s>%s</%[1]s></Parent>", spec.ID, attributes, strings.Repeat("<Child/>", childrenOf(spec)))
+	for mission := range missions {
+		r := &rig{t: t, register: o.register}
+		r.start("blackboard: {goals: [{x: 1, y: 0}, {x: 2, y: 0}], goal: {x: 1, y: 0}}", tree)
+		o.node = r.Tree.Nodes[1]
+		o.beginMission()
+		// A machine with no host makes a node that reaches for the world fault.
+		alone := r.Tree.Program.NewMachine(nil)
+		for range ticks {
+			o.changeWorld(r, mission%2 == 0)
+			machine := r.Machine
+			if spec.Traits.Effect == bt.Pure {
+				machine = alone
+			}
+			o.changeEntries(t, machine)
+			if machine == alone {
+				_, err := alone.Tick(r.now.Steady)
+				require.NoError(t, err)
+			} else {
+				o.serve(r, r.Tick(r.now))
+				require.Equal(t, core.Running, r.Phase, r.Reason)
+			}
+			_, timed := machine.NextDeadline()
+			target := machine.Get("target")
+			o.note(hasTimer, timed)
+			o.note(removesTarget, target.IsNone())
+			o.note(writesTarget, !target.IsNone() && !target.Equal(bt.String("old")))
+		}
+	}
+	return o
+}
+
+func (o *observation) changeEntries(t *testing.T, machine *bt.Machine) {
+	entries := map[string]bt.Value{
+		"n": bt.Int(o.Int64N(4)), "code": bt.Int(100 * o.Int64N(3)), "status": bt.String(o.anyResult().String()), "target": bt.String("old"),
+	}
+	if o.IntN(4) == 0 {
+		entries["goal"] = bt.NewRecord(map[string]bt.Value{"x": bt.Float(o.Float64()), "y": bt.Float(0)})
+	}
+	for key, value := range entries {
+		require.NoError(t, machine.Set(key, value))
+	}
+}
+
+func (o *observation) changeWorld(r *rig, withPoses bool) {
+	r.wait(time.Duration(o.IntN(400)) * time.Millisecond)
+	if o.IntN(3) == 0 {
+		r.setPath([][]float64{{}, {0, 0, 1, 0}, {0, 0, 0, 3, 1, 0}}[o.IntN(3)]...)
+	}
+	for _, topic := range r.Plan.Topics {
+		switch {
+		case topic.Resolved == "/tf" && withPoses && o.IntN(3) == 0:
+			r.moveTo(3*o.Float64(), 0)
+		case strings.HasSuffix(topic.Resolved, "_selector") && o.IntN(20) == 0:
+			r.publish(topic.Resolved, fields{"data": "b"})
+		}
+	}
+}
+
+// serve answers most goals and calls, and leaves the rest to time out.
+func (o *observation) serve(r *rig, out *core.Output) {
+	for _, effect := range slices.Clone(out.Effects) {
+		o.note(acts, true)
+		r.last[effect.Kind] = effect
+		switch {
+		case o.IntN(5) == 0:
+		case effect.Kind == core.SendGoal:
+			r.respond(true)
+			r.finish([]goals.Status{goals.StatusSucceeded, goals.StatusAborted}[o.IntN(2)], nil)
+		case effect.Kind == core.CallService && o.node.Kind == bt.Condition:
+			r.reply(fields{"is_valid": o.IntN(2) == 0})
+		case effect.Kind == core.CallService:
+			r.reply(nil)
+		}
+	}
+}
+
+func TestEachNodeKeepsToItsTraits(t *testing.T) {
+	registry := core.Bare(core.Options{}).Registry()
+	require.Greater(t, len(registry.IDs()), 70)
+	for _, id := range registry.IDs() {
+		spec, _ := registry.Lookup(id)
+		assert.NotZero(t, spec.Traits.Effect, "%s declares no effect", id)
+		for i, attributes := range attributesOf(spec) {
+			t.Run(id+" "+attributes, func(t *testing.T) {
+				o := observe(t, spec, attributes)
+				assert.Empty(t, o.breaches(o.node.Traits, i == 0))
+			})
+		}
+	}
+}
+
+func TestWrongTraitsAreFoundOut(t *testing.T) {
+	registry := core.Bare(core.Options{}).Registry()
+	for _, c := range []struct {
+		id    string
+		spoil func(*bt.Traits)
+	}{
+		{"Parallel", func(t *bt.Traits) { t.Concurrent = false }},
+		{"PipelineSequence", func(t *bt.Traits) { t.Concurrent = false }},
+		{"WhileDoElse", func(t *bt.Traits) { t.Reactive = false }},
+		{"Sequence", func(t *bt.Traits) { t.Reactive = true }},
+		{"Sequence", func(t *bt.Traits) { t.Remembers = true }},
+		{"SequenceWithMemory", func(t *bt.Traits) { t.Remembers = false }},
+		{"RunOnce", func(t *bt.Traits) { t.Remembers = false }},
+		{"AsyncFallback", func(t *bt.Traits) { t.Pauses = false }},
+		{"ForEach", func(t *bt.Traits) { t.Pauses = true }},
+		{"Fallback", func(t *bt.Traits) { t.Order = bt.UntilFailure }},
+		{"RoundRobin", func(t *bt.Traits) { t.Order = bt.UntilSuccess }},
+		{"Parallel", func(t *bt.Traits) { t.Order = bt.UntilAllEnd }},
+		{"RecoveryNode", func(t *bt.Traits) { t.Order = bt.ByFirstChild }},
+		{"IfThenElse", func(t *bt.Traits) { t.Order = bt.ByPorts }},
+		{"WaitUntil", func(t *bt.Traits) { t.OnSkipped = 0 }},
+		{"RetryUntilSuccessful", func(t *bt.Traits) { t.OnFailure = bt.OneOf(bt.Failure) }},
+		{"DistanceController", func(t *bt.Traits) { t.Returns = bt.OneOf(bt.Running) }},
+		{"PathLongerOnApproach", func(t *bt.Traits) { t.Returns = 0 }},
+		{"PathLongerOnApproach", func(t *bt.Traits) { t.OnFailure = bt.OneOf(bt.Success) }},
+		{"GoalUpdated", func(t *bt.Traits) { t.Returns = bt.OneOf(bt.Failure) }},
+		{"RemovePassedGoals", func(t *bt.Traits) { t.Returns = bt.OneOf(bt.Success, bt.Failure) }},
+		{"ControllerSelector", func(t *bt.Traits) { t.Returns = bt.OneOf(bt.Success) }},
+		{"IsPathValid", func(t *bt.Traits) { t.Effect = bt.Senses }},
+		{"TruncatePath", func(t *bt.Traits) { t.Takes = bt.Brief }},
+		{"SetBlackboard", func(t *bt.Traits) { t.Writes = "" }},
+		{"Precondition", func(t *bt.Traits) { t.Timed = true }},
+	} {
+		spec, _ := registry.Lookup(c.id)
+		o := observe(t, spec, attributesOf(spec)[0])
+		wrong := o.node.Traits
+		c.spoil(&wrong)
+		assert.NotEmpty(t, o.breaches(wrong, true), "%s: %+v", c.id, wrong)
+	}
+}

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/espalier-bt/espalier/executive/internal/xmltree"
+	"github.com/espalier-bt/espalier/internal/spelling"
 )
 
 // Diagnostic is a problem in a file. Line and Column count from 1, and are 0 where unknown.
@@ -61,24 +60,7 @@ func (list Diagnostics) Err() error {
 
 // Suggest returns the hint `did you mean "x"?` for the candidate nearest to
 // word, or "" if none is near.
-func Suggest(word string, candidates []string) string {
-	// A hint is not worth a slow search.
-	const longestWord, mostCandidates = 128, 5000
-	best, nearest := "", min(len(word)/3+2, 4, len(word))
-	for _, candidate := range candidates[:min(len(candidates), mostCandidates)] {
-		if len(word) > longestWord || max(len(word)-len(candidate), len(candidate)-len(word)) > nearest {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
-		if distance < nearest || distance == nearest && candidate < best {
-			best, nearest = candidate, distance
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("did you mean %q?", best)
-}
+func Suggest(word string, candidates []string) string { return spelling.Hint(word, candidates) }
 
 // report gathers diagnostics, each once however often its subtree is used.
 type report struct {

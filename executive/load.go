@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/espalier-bt/espalier/executive/internal/xmltree"
+	"github.com/espalier-bt/espalier/internal/files"
 )
 
 // LoadOptions says where files come from. The zero value reads the disk.
@@ -28,7 +28,7 @@ type LoadOptions struct {
 // error is a Diagnostics.
 func Load(path string, options LoadOptions) (*Document, error) {
 	if options.ReadFile == nil {
-		options.ReadFile = readBounded
+		options.ReadFile = readLimited
 	}
 	if options.FindPackage == nil {
 		options.FindPackage = PackagesUnder(filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")))
@@ -54,19 +54,11 @@ func Parse(name, text string) (*Document, error) {
 		if path == filepath.Clean(name) {
 			return []byte(text), nil
 		}
-		return readBounded(path)
+		return readLimited(path)
 	}})
 }
 
-// readBounded stops just past the size limit, so that an endless file is refused too.
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	return data, errors.Join(err, file.Close())
-}
+func readLimited(path string) ([]byte, error) { return files.ReadLimited(path, maxFileBytes) }
 
 // PackagesUnder makes a LoadOptions.FindPackage that looks under these install prefixes, in order.
 func PackagesUnder(prefixes []string) func(name string) (string, error) {

@@ -47,7 +47,8 @@ func TestPassedChildrenKeepTheirStatusUntilTheParentEnds(t *testing.T) {
 				tick(t, m, 0)
 				assert.Equal(t, passed, m.Status(1))
 			}
-			if results["B"] = end; end == bt.Idle {
+			results["B"] = end
+			if end == bt.Idle {
 				require.NoError(t, m.Halt())
 			} else {
 				assert.Equal(t, end, tick(t, m, 0))

@@ -86,23 +86,23 @@ func ledgerRegistry(t *testing.T) *bt.Registry {
 	require.NoError(t, bt.Register(registry, bt.Spec{ID: "Leaf", Kind: bt.Action}, func(*bt.Builder) bt.Behavior[bt.NoState] {
 		return bt.Behavior[bt.NoState]{
 			Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
-				book := c.Host().(*ledger)
-				result := book.world.result(c, "")
-				book.ticked[c.Node()] = true
+				counts := c.Host().(*ledger)
+				result := counts.world.result(c, "")
+				counts.ticked[c.Node()] = true
 				if result == bt.Running {
-					book.running[c.Node()] = true
+					counts.running[c.Node()] = true
 				} else if result != bt.Skipped {
-					delete(book.running, c.Node())
+					delete(counts.running, c.Node())
 				}
 				return result
 			},
 			Halt: func(c *bt.Context, _ *bt.NoState) {
-				book := c.Host().(*ledger)
-				if !book.running[c.Node()] {
-					book.strayHalts++
+				counts := c.Host().(*ledger)
+				if !counts.running[c.Node()] {
+					counts.strayHalts++
 				}
-				book.halts++
-				delete(book.running, c.Node())
+				counts.halts++
+				delete(counts.running, c.Node())
 			},
 		}
 	}))
@@ -113,24 +113,24 @@ func TestEveryRunningLeafIsTickedAndIsHaltedExactlyOnce(t *testing.T) {
 	registry, halts := ledgerRegistry(t), 0
 	for seed := range uint64(randomTrees) {
 		program, text := randomProgram(t, registry, seed)
-		book := &ledger{world: chance(seed, 0), running: map[bt.NodeID]bool{}}
-		m := program.NewMachine(book)
+		counts := &ledger{world: chance(seed, 0), running: map[bt.NodeID]bool{}}
+		m := program.NewMachine(counts)
 		for i := range randomTicks {
-			book.ticked = map[bt.NodeID]bool{}
+			counts.ticked = map[bt.NodeID]bool{}
 			status := tick(t, m, time.Duration(i)*period)
-			for leaf := range book.running {
-				require.True(t, book.ticked[leaf] && status == bt.Running && m.Status(leaf) == bt.Running, "tick %d left node %d running in %s", i, leaf, text)
+			for leaf := range counts.running {
+				require.True(t, counts.ticked[leaf] && status == bt.Running && m.Status(leaf) == bt.Running, "tick %d left node %d running in %s", i, leaf, text)
 			}
 			if i%8 == 7 {
 				require.NoError(t, m.Halt())
-				require.Empty(t, book.running, text)
+				require.Empty(t, counts.running, text)
 				for node := range bt.NodeID(program.Len()) {
 					require.True(t, m.Status(node) == bt.Idle, text)
 				}
 			}
 		}
-		require.Zero(t, book.strayHalts, text)
-		halts += book.halts
+		require.Zero(t, counts.strayHalts, text)
+		halts += counts.halts
 	}
 	require.Greater(t, halts, randomTrees, "the trees should halt often")
 }
@@ -216,7 +216,8 @@ func TestSequenceAndFallbackMirrorEachOther(t *testing.T) {
 		g := generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 		var node func(depth int) string
 		node = func(depth int) string {
-			if g.leaves++; depth == 0 || g.IntN(4) == 0 {
+			g.leaves++
+			if depth == 0 || g.IntN(4) == 0 {
 				return fmt.Sprintf(`<Leaf name="L%d"/>`, g.leaves)
 			}
 			tag, text := g.pick("", "", "Reactive", "Async")+g.pick("Sequence", "Fallback"), ""

@@ -12,7 +12,8 @@ func (s Status) shown() Status { return s &^ dormant }
 // visit ticks a node. It is the engine's inner loop: all that is rare happens elsewhere.
 func (c *Context) visit() Status {
 	m := c.machine
-	if m.steps--; c.slowPath || m.steps < 0 {
+	m.steps--
+	if c.slowPath || m.steps < 0 {
 		return c.visitSlowly()
 	}
 	c.ticking = true

@@ -138,7 +138,8 @@ func (c *cursor) skipFields(t *Type, count int) {
 			continue
 		}
 		f := &t.Fields[i]
-		if c.skip(f, c.count(f)); c.fault != "" {
+		c.skip(f, c.count(f))
+		if c.fault != "" {
 			c.fault = f.Name + ": " + c.fault
 			return
 		}

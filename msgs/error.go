@@ -1,11 +1,11 @@
 package msgs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/espalier-bt/espalier/internal/spelling"
 )
 
 // Error is a fault in a definition, a name, a value or a payload. Several
@@ -34,23 +34,9 @@ func (e *Error) Error() string {
 // maxErrors ends a report that would otherwise be as long as its input.
 const maxErrors = 50
 
-// didYouMean names the first of the closest candidates, or returns otherwise
-// when none is close.
+// didYouMean names the closest candidate, or returns otherwise when none is close.
 func didYouMean(name string, candidates []string, otherwise string) string {
-	best, limit := "", min(len(name)/3+1, 4)+1
-	for _, candidate := range candidates {
-		if max(len(name)-len(candidate), len(candidate)-len(name)) >= limit || len(name) > maxNameLength {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
-		if distance < limit && distance < len(name) {
-			best, limit = candidate, distance
-		}
-	}
-	if best == "" {
-		return otherwise
-	}
-	return fmt.Sprintf("did you mean %q?", best)
+	return cmp.Or(spelling.Hint(name, candidates), otherwise)
 }
 
 // firstError returns the first *Error of those joined in err.

@@ -46,7 +46,8 @@ func parse(pkg string, src source) (sections []*definition, faults []error) {
 		number++
 		// As in rosidl, a comment starts even inside quotes.
 		line, _, _ = strings.Cut(line, "#")
-		switch line = strings.TrimSpace(line); line {
+		line = strings.TrimSpace(line)
+		switch line {
 		case "":
 		case "---":
 			begin()

@@ -50,7 +50,8 @@ func (r *Registry) WithSchema(name, text string) (*Registry, error) {
 		if end+1 >= len(lines) {
 			return derived, nil
 		}
-		if current, fault = sectionName(lines[end+1]); fault != nil {
+		current, fault = sectionName(lines[end+1])
+		if fault != nil {
 			fault.File, fault.Line = file, end+2
 			return nil, fault
 		}

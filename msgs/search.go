@@ -4,7 +4,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -16,6 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/espalier-bt/espalier/internal/files"
 )
 
 // builtin holds one file per package, in which a line such as [msg/Pose]
@@ -68,14 +69,7 @@ func plainLines(text string) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
-func readLimited(name string) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	return data, errors.Join(err, file.Close())
-}
+func readLimited(path string) ([]byte, error) { return files.ReadLimited(path, maxFileSize) }
 
 // roots lists the folders that hold packages, in order of precedence.
 func (r *Registry) roots() []string {

@@ -12,6 +12,9 @@ import (
 
 const module = "github.com/espalier-bt/espalier/"
 
+// common lists the small packages that any other may import. They import nothing of the project.
+var common = []string{"internal/files", "internal/spelling"}
+
 // imports maps each package of the project, by its folder, to what its own files import.
 func imports(t *testing.T) map[string][]string { return listPackages(t, "Imports") }
 
@@ -31,6 +34,7 @@ func listPackages(t *testing.T, field string) map[string][]string {
 
 func TestEachLayerImportsOnlyThoseBelowIt(t *testing.T) {
 	below := map[string][]string{
+		"common":     nil,
 		"config":     nil,
 		"executive":  nil,
 		"msgs":       nil,
@@ -41,7 +45,10 @@ func TestEachLayerImportsOnlyThoseBelowIt(t *testing.T) {
 		"test":       {"executive", "msgs", "bridge", "config", "internal"},
 	}
 	layerOf := func(folder string) string {
-		if folder == "bridge/cli" {
+		switch {
+		case slices.Contains(common, folder):
+			return "common"
+		case folder == "bridge/cli":
 			return folder
 		}
 		return strings.Split(folder, "/")[0]
@@ -51,7 +58,7 @@ func TestEachLayerImportsOnlyThoseBelowIt(t *testing.T) {
 		require.Contains(t, below, layer)
 		for _, path := range imported {
 			if other, ours := strings.CutPrefix(path, module); ours && layerOf(other) != layer {
-				assert.Contains(t, below[layer], layerOf(other), "%s imports %s", folder, other)
+				assert.Contains(t, append(below[layer], "common"), layerOf(other), "%s imports %s", folder, other)
 			}
 		}
 	}

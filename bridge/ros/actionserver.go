@@ -149,7 +149,8 @@ func (s *ActionServer) onCancel(r Request) {
 			if allow && g.status == GoalCanceling {
 				canceling = append(canceling, map[string]any{"goal_id": goalIDField(g.ID), "stamp": g.accepted})
 			}
-			if undecided--; undecided == 0 {
+			undecided--
+			if undecided == 0 {
 				reply()
 			}
 			if starts {

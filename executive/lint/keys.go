@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/internal/script"
 	"github.com/espalier-bt/espalier/executive/internal/xmltree"
+	"github.com/espalier-bt/espalier/internal/spelling"
 )
 
 // mostHints bounds the search for what a key is a misspelling of, on either side.
@@ -117,10 +116,9 @@ func (b *entryUses) reportUnset(r read, meant string) {
 
 // nearest gives an entry beside e that is spelt almost like it, and that is written but never read.
 func (b *entryUses) nearest(e entry) string {
-	const longestKey = 64
 	for _, other := range b.writes[:min(len(b.writes), mostHints)] {
-		if other != e && other.subTree == e.subTree && !b.isRead[other] && max(len(e.key), len(other.key)) <= longestKey &&
-			levenshtein.ComputeDistance(strings.ToLower(e.key), strings.ToLower(other.key)) <= min(len(e.key)/3, 2) {
+		if other != e && other.subTree == e.subTree && !b.isRead[other] &&
+			spelling.Within(e.key, other.key, min(len(e.key)/3, 2)) {
 			return other.key
 		}
 	}

@@ -39,7 +39,8 @@ func expand(short string) string {
 		}
 		end := strings.IndexAny(short+" ", " ()[")
 		tag, attributes := short[:end], ""
-		if short = short[end:]; strings.HasPrefix(short, "[") {
+		short = short[end:]
+		if strings.HasPrefix(short, "[") {
 			attributes, short, _ = strings.Cut(short[1:], "]")
 		}
 		out.WriteString("<" + tag + " " + attributes)

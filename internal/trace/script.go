@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/internal/files"
 )
 
 const (
@@ -48,13 +49,9 @@ type scriptJSON struct {
 
 // LoadScript is ParseScript for a file.
 func LoadScript(path string) (*Script, error) {
-	var data []byte
-	file, err := os.Open(path)
-	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(file, maxScriptBytes+1))
-		err = errors.Join(errors.Unwrap(err), file.Close())
-	} else {
-		err = errors.Unwrap(err)
+	data, err := files.ReadLimited(path, maxScriptBytes)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err // The diagnostic names the file.
 	}
 	if len(data) > maxScriptBytes {
 		err = fmt.Errorf("it is larger than %d MiB", maxScriptBytes>>20)

@@ -68,7 +68,8 @@ func readTemplate(n yamlfile.Node, field msgs.Field) Template {
 		n.Errorf("compare it with the type's definition", "%s is a %s, not true or false", field.Name, field.TypeName())
 	default:
 		text, ok := n.Scalar()
-		if t.Literal = n.Value(); field.Kind.IsText() {
+		t.Literal = n.Value()
+		if field.Kind.IsText() {
 			t.Literal = executive.String(text)
 		}
 		if _, err := values.Convert(field, t.Literal, 0); ok && err != nil {

@@ -2,26 +2,18 @@
 package yamltext
 
 import (
-	"errors"
-	"io"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/espalier-bt/espalier/internal/files"
 )
 
 // MaxSize is the largest file that is read.
 const MaxSize = 4 << 20
 
 // ReadLimited is os.ReadFile, but gives up one byte past MaxSize.
-func ReadLimited(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
-	return text, errors.Join(err, f.Close())
-}
+func ReadLimited(path string) ([]byte, error) { return files.ReadLimited(path, MaxSize) }
 
 var syntaxLine = regexp.MustCompile(`^line (\d+): `)
 

@@ -13,7 +13,8 @@ func (s *Script) RunOverArbitrary(env *Env, bindings []Binding) (result value.Va
 	env.bindings, env.record, env.err = bindings, nil, nil
 	for _, statement := range s.statements {
 		env.used = 0
-		if result = env.evalOverArbitrary(statement); env.err != nil {
+		result = env.evalOverArbitrary(statement)
+		if env.err != nil {
 			return value.Value{}, env.err
 		}
 	}

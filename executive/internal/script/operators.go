@@ -96,8 +96,10 @@ func (env *Env) join(e *expr, operator op, a, b value.Value) value.Value {
 	if len(s)+len(t) > MaxString {
 		return env.fail("the string would be longer than %d bytes", MaxString)
 	}
-	if env.built += len(s) + len(t); env.built > MaxHeld/4 {
-		if env.built = 0; env.held() > MaxHeld {
+	env.built += len(s) + len(t)
+	if env.built > MaxHeld/4 {
+		env.built = 0
+		if env.held() > MaxHeld {
 			return env.fail("the blackboard holds more than %d MiB of strings", MaxHeld>>20)
 		}
 	}

@@ -108,7 +108,8 @@ func (s *Script) Run(env *Env, bindings []Binding, record value.Record) (result 
 	env.bindings, env.record, env.err = bindings, record, nil
 	for _, statement := range s.statements {
 		env.used = 0
-		if result = env.evalQuickly(statement); env.err != nil {
+		result = env.evalQuickly(statement)
+		if env.err != nil {
 			return value.Value{}, env.err
 		}
 	}

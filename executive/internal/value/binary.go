@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// kindForeign tags what a caller's encoder wrote.
-const kindForeign = KindList + 1
+// kindHostValue tags what a caller's encoder wrote.
+const kindHostValue = KindList + 1
 
 // maxNesting bounds the stack that reading needs.
 const maxNesting = 1000
@@ -17,7 +17,7 @@ const maxNesting = 1000
 func Append(out []byte, v Value, encode func(Value) ([]byte, bool)) []byte {
 	if v.kind >= KindRecord && encode != nil {
 		if data, ok := encode(v); ok {
-			return AppendText(append(out, byte(kindForeign)), string(data))
+			return AppendText(append(out, byte(kindHostValue)), string(data))
 		}
 	}
 	out = append(out, byte(v.kind))
@@ -118,7 +118,7 @@ func (r *Reader) Value() Value {
 	if r.nesting > maxNesting {
 		r.fail(errDamaged)
 	}
-	switch kind := Kind(r.Below(int(kindForeign) + 1)); kind {
+	switch kind := Kind(r.Below(int(kindHostValue) + 1)); kind {
 	case KindInt, KindUint, KindFloat:
 		return Value{kind: kind, bits: r.Uint()}
 	case KindString:
@@ -136,13 +136,13 @@ func (r *Reader) Value() Value {
 			items = append(items, r.Value())
 		}
 		return OfList(&plainList{items})
-	case kindForeign:
-		return r.foreign([]byte(r.Text()))
+	case kindHostValue:
+		return r.hostValue([]byte(r.Text()))
 	}
 	return Value{}
 }
 
-func (r *Reader) foreign(data []byte) Value {
+func (r *Reader) hostValue(data []byte) Value {
 	if r.Decode == nil {
 		r.fail(errors.New("it needs the codec that wrote it"))
 	}

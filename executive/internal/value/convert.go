@@ -149,7 +149,10 @@ func LeadingNumber(text string) (x float64, length int) {
 	}
 	if digits > 0 {
 		end = skipExponent(text, end)
-	} else if end = skipWord(text, start); end == start {
+	} else {
+		end = skipWord(text, start)
+	}
+	if end == start {
 		return 0, 0
 	}
 	x, err := strconv.ParseFloat(text[:end], 64)

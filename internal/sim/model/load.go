@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/internal/files"
 )
 
 const (
@@ -25,13 +25,9 @@ const (
 
 // Load reads a world file. The error lists every problem, one per line.
 func Load(path string) (World, error) {
-	file, err := os.Open(path)
+	data, err := files.ReadLimited(path, maxFileBytes)
 	if err != nil {
 		return World{}, fmt.Errorf("%w (expected a world file, such as config/worlds/door.yaml)", err)
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err := errors.Join(err, file.Close()); err != nil {
-		return World{}, err
 	}
 	return Parse(path, data)
 }

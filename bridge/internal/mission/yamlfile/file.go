@@ -68,7 +68,8 @@ func Read(path string, readFile func(string) ([]byte, error)) (*File, error) {
 }
 
 func withinLimits(n *yaml.Node, depth int, budget *int) bool {
-	if *budget--; *budget < 0 || depth > maxDepth {
+	*budget--
+	if *budget < 0 || depth > maxDepth {
 		return false
 	}
 	if n.Alias != nil {

@@ -82,7 +82,8 @@ func (n Node) Scalar() (string, bool) {
 // Text is Scalar without outer spaces, and refuses an empty text.
 func (n Node) Text() string {
 	text, ok := n.Scalar()
-	if text = strings.TrimSpace(text); ok && text == "" {
+	text = strings.TrimSpace(text)
+	if ok && text == "" {
 		n.Errorf("give it a value, or remove it", "%s is empty", n.name)
 	}
 	return text

@@ -5,15 +5,15 @@
 package params
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/rosargs"
+	"github.com/espalier-bt/espalier/internal/spelling"
 )
 
 // Declaration describes one parameter.
@@ -123,15 +123,6 @@ func (d Declaration) accept(value any) (any, error) {
 }
 
 func (s *Set) undeclared(name string) error {
-	hint := "the parameters are " + strings.Join(s.Names(), ", ")
-	best := 3
-	for _, candidate := range s.Names() {
-		if len(name) > len(candidate)+best {
-			continue
-		}
-		if distance := levenshtein.ComputeDistance(name, candidate); distance < best {
-			best, hint = distance, fmt.Sprintf("did you mean %q?", candidate)
-		}
-	}
+	hint := cmp.Or(spelling.Hint(name, s.Names()), "the parameters are "+strings.Join(s.Names(), ", "))
 	return fmt.Errorf("unknown parameter %q (%s)", name, hint)
 }

@@ -35,7 +35,7 @@ type node struct {
 	config      transport.Config
 	domain      C.dds_entity_t
 	participant C.dds_entity_t
-	bell        *bell
+	waker       *waker
 	inbox       *C.wire_inbox
 	endpoints   map[uint64]*endpoint
 	lastID      uint64
@@ -56,10 +56,10 @@ func Open(c transport.Config) (transport.Transport, error) {
 		return nil, err
 	}
 	n := &node{config: c, endpoints: map[uint64]*endpoint{}}
-	if n.bell, err = newBell(); err != nil {
+	if n.waker, err = newWaker(); err != nil {
 		return nil, err
 	}
-	n.inbox = C.wire_inbox_new(C.int(n.bell.fd))
+	n.inbox = C.wire_inbox_new(C.int(n.waker.fd))
 	if err := n.join(config); err != nil {
 		return nil, errors.Join(fmt.Errorf("join DDS domain %d: %w", c.Domain, err), n.Close())
 	}
@@ -83,7 +83,8 @@ func (n *node) join(config string) error {
 	qos := C.dds_create_qos()
 	defer C.dds_delete_qos(qos)
 	setUserData(qos, "enclave=/;")
-	if n.participant = C.dds_create_participant(C.dds_domainid_t(id), qos, nil); n.participant < 0 {
+	n.participant = C.dds_create_participant(C.dds_domainid_t(id), qos, nil)
+	if n.participant < 0 {
 		return failure(n.participant)
 	}
 	if err := n.startGraph(); err != nil {
@@ -108,8 +109,8 @@ func (n *node) Spin(timeout time.Duration) error {
 	if len(n.held) > 0 {
 		timeout = min(timeout, time.Until(n.held[0].deadline))
 	}
-	rung, err := n.bell.wait(timeout)
-	if rung {
+	woken, err := n.waker.wait(timeout)
+	if woken {
 		for event := C.wire_inbox_take(n.inbox); event != nil; event = event.next {
 			if e := n.endpoints[uint64(event.port)]; e != nil {
 				e.receive(event)
@@ -123,7 +124,7 @@ func (n *node) Spin(timeout time.Duration) error {
 	return errors.Join(err, n.sendHeldReplies())
 }
 
-func (n *node) Wake() { n.bell.ring() }
+func (n *node) Wake() { n.waker.wake() }
 
 func (n *node) Close() error {
 	if n.closed {
@@ -142,7 +143,7 @@ func (n *node) Close() error {
 		errs = append(errs, e.Close())
 	}
 	C.wire_inbox_free(n.inbox)
-	return errors.Join(append(errs, remove(n.participant), remove(n.domain), n.bell.close())...)
+	return errors.Join(append(errs, remove(n.participant), remove(n.domain), n.waker.close())...)
 }
 
 // remove deletes an entity, if it was ever made.

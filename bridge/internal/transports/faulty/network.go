@@ -113,7 +113,8 @@ func (w *Network) fate(to *Node, kind Kind, name string) fate {
 		if r.Kind != 0 && r.Kind != kind || r.To != "" && r.To != to.name || !strings.HasSuffix(name, r.Suffix) {
 			continue
 		}
-		if r.Count--; r.Count == 0 {
+		r.Count--
+		if r.Count == 0 {
 			w.remove(r)
 		}
 		return fate{copies(r.Drop, r.Duplicate), r.Delay, r.Delay > 0}

@@ -68,7 +68,8 @@ func withNetwork(rmw string, loopback bool, open func() error) (err error) {
 		}
 		defer func() { err = errors.Join(err, os.Remove(profile.Name())) }()
 		_, failed = profile.WriteString(fastDDSLoopback)
-		if failed = errors.Join(failed, profile.Close()); failed != nil {
+		failed = errors.Join(failed, profile.Close())
+		if failed != nil {
 			return failed
 		}
 		settings = onlyFastDDSProfile(profile.Name())

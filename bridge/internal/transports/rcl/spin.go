@@ -96,7 +96,8 @@ func (in *input) drainNewest() {
 		if !ok {
 			break
 		}
-		if batch = append(batch, a); len(batch) > in.depth {
+		batch = append(batch, a)
+		if len(batch) > in.depth {
 			batch, lost = batch[1:], lost+1
 		}
 	}

@@ -169,7 +169,8 @@ func (k *key) add(values ...int) {
 func (k *key) flags(flags ...bool) {
 	bits := 0
 	for _, flag := range flags {
-		if bits *= 2; flag {
+		bits *= 2
+		if flag {
 			bits++
 		}
 	}

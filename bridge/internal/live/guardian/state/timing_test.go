@@ -1,0 +1,221 @@
+package state
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/bridge/internal/live/journal"
+)
+
+// These tests use the real timing. They hold what the exhaustive model is too coarse to see: when each thing
+// happens, and safeguards that another one hides there.
+
+const (
+	ms = time.Millisecond
+	// The executive of a timedRig stands still from 0, and is taken for frozen at freezeAt.
+	freezeAt   = 500 * ms
+	lockPeriod = 300 * ms
+)
+
+var (
+	goalEntry   = journal.Entry{ID: uuid.UUID{1}, Action: modelAction}
+	streamEntry = journal.Entry{ID: uuid.UUID{2}, Stream: &journal.Stream{Topic: modelTopic}}
+	otherGoal   = journal.Entry{ID: uuid.UUID{3}, Action: "/other"}
+	addLock     = Message{Verb: AddLock, Lock: Lock{Topic: modelLock.Topic, Period: lockPeriod}}
+)
+
+// timedRig steps a guardian only on input and at its deadlines, and notes the times of its output.
+type timedRig struct {
+	*Guardian
+	heartbeat                     Heartbeat
+	at, exitedAt                  time.Duration
+	stops, locks, taken, released []time.Duration
+}
+
+func newTimedRig(orders ...Message) *timedRig {
+	r := &timedRig{Guardian: NewGuardian(DefaultTiming(freezeAt))}
+	r.ServerReady(modelAction, true)
+	r.Subscribers(-time.Minute, modelTopic, true)
+	r.heartbeat.Beat()
+	for _, order := range orders {
+		r.Obey(order)
+	}
+	return r
+}
+
+func watch(entry journal.Entry) Message { return Message{Verb: Watch, Entry: entry} }
+
+func (r *timedRig) runUntil(end time.Duration) {
+	for r.exitedAt == 0 {
+		r.step()
+		if r.Deadline() > end {
+			break
+		}
+		r.at = max(r.at+1, r.Deadline())
+	}
+	r.at = end
+}
+
+func (r *timedRig) step() {
+	out := r.Step(r.at, r.heartbeat.Read())
+	if out.Frozen {
+		r.heartbeat.TakeOver()
+	}
+	note := func(times *[]time.Duration, happened bool) {
+		if happened {
+			*times = append(*times, r.at/ms)
+		}
+	}
+	note(&r.stops, len(out.Stops) > 0)
+	note(&r.locks, len(out.Locks) > 0)
+	note(&r.taken, len(out.Taken) > 0)
+	for _, report := range out.Reports {
+		note(&r.released, report.Verb == Watching)
+	}
+	if done, _ := r.Done(); done {
+		r.exitedAt = r.at
+	}
+}
+
+// millis lists times as the rig notes them.
+type millis = []time.Duration
+
+func TestADeathStopsTheStreamThenHoldsTheLockForASecond(t *testing.T) {
+	r := newTimedRig(addLock, watch(streamEntry))
+	r.runUntil(100 * ms)
+	r.OrdersEnded()
+	r.runUntil(time.Minute)
+	assert.Equal(t, millis{100, 150, 200, 250, 300}, r.stops)
+	assert.Equal(t, millis{120, 420, 720, 1020}, r.locks)
+	assert.Equal(t, 1100*ms, r.exitedAt)
+}
+
+func TestAGoalThatNeverEndsIsGivenUpAfterTheLingerTime(t *testing.T) {
+	r := newTimedRig(watch(goalEntry))
+	r.OrdersEnded()
+	r.runUntil(time.Minute)
+	assert.Equal(t, 30*time.Second, r.exitedAt)
+}
+
+func TestTheGuardianStaysForAnOldGoalThatShowsUpAgain(t *testing.T) {
+	r := newTimedRig(Message{Verb: Stop, Entry: goalEntry})
+	r.runUntil(100 * ms)
+	r.GoalIs(goalEntry.ID, ProbablyEnded)
+	r.GoalIs(goalEntry.ID, Running)
+	r.OrdersEnded()
+	r.runUntil(5 * time.Second)
+	r.GoalIs(goalEntry.ID, Ended)
+	r.runUntil(time.Minute)
+	assert.Equal(t, 5*time.Second, r.exitedAt)
+}
+
+func TestACleanExitLeavesTheLockAlone(t *testing.T) {
+	var s Supervisor
+	s.SetUp(addLock)
+	orders, stays := s.LastOrders()
+	require.False(t, stays)
+	r := newTimedRig(orders...)
+	r.runUntil(100 * ms)
+	r.OrdersEnded()
+	r.runUntil(time.Minute)
+	assert.Empty(t, r.locks)
+	assert.Equal(t, 100*ms, r.exitedAt)
+}
+
+func TestAStreamIsReleasedOnceItsSubscriberHasMatched(t *testing.T) {
+	r := newTimedRig(watch(streamEntry))
+	r.Subscribers(0, modelTopic, false)
+	r.runUntil(30 * ms)
+	r.Subscribers(r.at, modelTopic, true)
+	r.runUntil(400 * ms)
+	assert.Equal(t, millis{130}, r.released)
+}
+
+func TestAnEntryWithNoResourceWaitsUntilOldOnesAreReached(t *testing.T) {
+	r := newTimedRig(Message{Verb: Stop, Entry: streamEntry}, watch(goalEntry))
+	r.runUntil(400 * ms)
+	assert.Equal(t, millis{200}, r.released, "after the last stop")
+
+	r = newTimedRig(Message{Verb: Stop, Entry: otherGoal}, watch(goalEntry))
+	r.runUntil(300 * ms)
+	r.ServerReady(otherGoal.Action, true)
+	r.runUntil(400 * ms)
+	assert.Equal(t, millis{300}, r.released, "once the old goal's server is found")
+}
+
+func TestNothingIsReleasedWhileItsServerIsLost(t *testing.T) {
+	r := newTimedRig(watch(goalEntry))
+	r.ServerReady(modelAction, false)
+	r.runUntil(400 * ms)
+	assert.Empty(t, r.released)
+}
+
+func TestAnEarlierRunsEntriesAreToldFirst(t *testing.T) {
+	var s Supervisor
+	s.Register(goalEntry, true)
+	s.Inherit([]journal.Entry{otherGoal})
+	assert.Equal(t, Message{Verb: Stop, Entry: otherGoal}, s.Orders()[0])
+}
+
+// An earlier guardian may have released an entry that this one cannot stop yet, or hears of late.
+func TestAFreezeTakesOverEntriesThatThisGuardianDidNotRelease(t *testing.T) {
+	r := newTimedRig(watch(otherGoal))
+	r.runUntil(800 * ms)
+	r.Obey(watch(streamEntry))
+	r.runUntil(time.Second)
+	assert.Equal(t, millis{500, 800}, r.taken)
+	assert.Empty(t, r.released)
+}
+
+func TestAMessageSentBetweenTwoLooksGetsAStopAfterIt(t *testing.T) {
+	r := newTimedRig(watch(streamEntry))
+	r.runUntil(time.Second)
+	r.heartbeat.BeginSend()
+	r.heartbeat.EndSend()
+	r.stops = nil
+	r.runUntil(2 * time.Second)
+	assert.Equal(t, millis{1000, 1050, 1100, 1150, 1200}, r.stops)
+}
+
+func TestADeathDuringAFreezeSendsTheStopAgainAtOnce(t *testing.T) {
+	for _, at := range []time.Duration{freezeAt + 10*ms, 2 * time.Second} {
+		r := newTimedRig(watch(streamEntry))
+		r.runUntil(at)
+		r.OrdersEnded()
+		r.stops = nil
+		r.runUntil(at)
+		assert.Equal(t, millis{at / ms}, r.stops)
+	}
+}
+
+func TestAThawIsNoticedBeforeTheLockIsNextDue(t *testing.T) {
+	r := newTimedRig(addLock, watch(goalEntry))
+	r.runUntil(freezeAt)
+	assert.Equal(t, freezeAt+50*ms, r.Deadline())
+}
+
+func TestOnlyAPublisherThatJoinsAfterATakeoverGetsTheLock(t *testing.T) {
+	r := newTimedRig(addLock, watch(goalEntry))
+	r.PublisherJoined(modelLock.Topic.Name)
+	r.runUntil(900 * ms)
+	r.PublisherJoined(modelLock.Topic.Name)
+	r.runUntil(2 * time.Second)
+	r.OrdersEnded()
+	r.runUntil(time.Minute)
+	assert.Equal(t, millis{500, 800}, r.locks)
+}
+
+func TestAThawedExecutivesLockIsCoveredAgain(t *testing.T) {
+	r := newTimedRig(addLock, watch(goalEntry))
+	r.runUntil(600 * ms)
+	r.PublisherJoined(modelLock.Topic.Name)
+	r.heartbeat.Beat()
+	r.runUntil(time.Second)
+	r.OrdersEnded()
+	r.runUntil(time.Second)
+	assert.Equal(t, millis{500, 1000}, r.locks)
+}

@@ -67,7 +67,7 @@ func (p *printer) separate(index int) {
 	}
 }
 
-// full reports that nothing more will be printed, so the cursor is done with.
+// full reports that nothing more will be printed, so the cursor need not stay valid.
 func (p *printer) full() bool { return !p.asJSON && len(p.out) > shownBytes }
 
 func (p *printer) message(t *Type) {

@@ -47,9 +47,8 @@ func (m *merger) admit(reader QoS, from transport.Origin) bool {
 	s, known := m.sources[from.Publisher]
 	switch {
 	case !known && reader.TransientLocal && from.Stamp < m.latest && time.Since(m.started) < discoveryTime:
-		// Old news must not replace what another publisher has said since. A
-		// live sample from a slow clock also comes on the volatile reader, and a
-		// publisher that appears later has news whatever its clock says.
+		// Drop a latched sample that is older than one already delivered from another publisher. If it is a live
+		// sample from a slow clock, it comes on the volatile reader too. After discoveryTime, stamps are ignored.
 		return false
 	case !known:
 		m.makeRoom()

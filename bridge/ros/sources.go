@@ -9,8 +9,8 @@ import (
 )
 
 // sourceDepth is the least depth of a subscription that has a SourceHandler.
-// A reader has one history for all publishers, so a shallow one loses the
-// word of one publisher to that of another.
+// A reader has one history for all publishers, so in a shallow one
+// a publisher's sample can overwrite another's.
 const sourceDepth = 1024
 
 // SourceHandler receives a topic publisher by publisher, for a caller that must

@@ -72,7 +72,7 @@ func (n *Node) Subscribe(topic string, t *msgs.Type, options SubscribeOptions) (
 	}
 	err = s.read(first)
 	if err == nil {
-		err = s.endpoints.keep(n.transport.WatchPublishers(topic, s.meet))
+		err = s.endpoints.keep(n.transport.WatchPublishers(topic, s.adapt))
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -168,8 +168,8 @@ func (s *Subscription) deliver(payload []byte) {
 	}
 }
 
-// meet adapts to the publishers that are new, or says why it cannot.
-func (s *Subscription) meet(peers []transport.Peer) {
+// adapt opens the readers that new publishers need, or reports why it cannot.
+func (s *Subscription) adapt(peers []transport.Peer) {
 	known := s.peers
 	s.peers = peers
 	if s.sources != nil {

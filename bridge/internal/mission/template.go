@@ -107,7 +107,7 @@ func keyIn(n yamlfile.Node) (Text, bool) {
 		if len(entries) != 1 || !entries[0].Value.IsNull() {
 			return Text{}, false
 		}
-		// Room for a colon between the braces makes it a field whose value is missing.
+		// YAML parses {key} and {key:} alike. Only the column tells that the second is a field with no value.
 		name, width := entries[0].Name, entries[0].Value.Position().Column-n.Position().Column
 		return Text{name, n.Position()}, width == 1+utf8.RuneCountInString(name) && entries[0].Key.Position() != n.Position() && !strings.Contains(name, ":")
 	}

@@ -122,7 +122,7 @@ func parseSlot(line []byte) (s slot) {
 }
 
 // assemble makes an entry of the slots that have its ID. A stream that lacks a
-// part is none: it had not started yet, or had already stopped.
+// part is ignored: it had not started yet, or had already stopped.
 func assemble(slots []slot) (entry Entry, whole bool) {
 	var parts [maxParts]string
 	action := ""

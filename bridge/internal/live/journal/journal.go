@@ -173,7 +173,7 @@ func (j *Journal) Add(entry Entry) error {
 			free, j.slots = len(j.slots), append(j.slots, uuid.Nil)
 		}
 		if _, err := j.file.WriteAt(line, offset(free)); err != nil {
-			// What was written of it is no entry, whether it can be erased or not.
+			// An incomplete entry is ignored when read, so a failure to erase it does no harm.
 			_ = j.Remove(entry.ID)
 			return err
 		}

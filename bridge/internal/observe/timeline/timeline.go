@@ -120,7 +120,7 @@ func Waiting(c *core.Core) string {
 	if len(parts) > 0 {
 		return strings.Join(parts, "; ")
 	}
-	// With no leaf running, a node keeps itself going: the deepest one is the likely cause.
+	// If no leaf is running, a control or decorator returns RUNNING by itself. The deepest is the likely one.
 	for _, node := range slices.Backward(c.Tree.Nodes) {
 		if c.Machine.Status(node.Node) == executive.Running {
 			return fmt.Sprintf("%s at %s:%d keeps running%s", node.Name, node.File, node.Line, conditionsUnder(c, node.Node))

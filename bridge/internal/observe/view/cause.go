@@ -19,7 +19,7 @@ func (t trace) within(node, above executive.NodeID) bool {
 	return node > above && node <= last
 }
 
-// haltedBranch gives the highest node that was halted along with the one at this place, and its place.
+// haltedBranch gives the highest node that was halted along with the one at this index of the trace, and its index.
 func (t trace) haltedBranch(place int) (executive.NodeID, int) {
 	branch := t.visits[place].node
 	for i := place + 1; i < len(t.visits) && t.visits[i].isHalt(); i++ {
@@ -30,8 +30,8 @@ func (t trace) haltedBranch(place int) (executive.NodeID, int) {
 	return branch, place
 }
 
-// decider follows results down from a node, which acted at this place, to the one that it acted on.
-// The node's own visit is given as from. It is its own decider if no child's result explains it, as with a Timeout.
+// decider finds the descendant whose result made a node halt or end. from is the node's own visit, and place is
+// the index in the trace at which it did so. If no child's result explains it, as with a Timeout, it gives from.
 func (t trace) decider(from visit, place int, haltedChild executive.NodeID) visit {
 	for {
 		child := t.decidingChild(from.node, place)

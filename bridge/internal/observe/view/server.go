@@ -24,8 +24,8 @@ const (
 	maxViewers     = 32
 	// writeTimeout drops a viewer that has stopped reading. Its page reconnects.
 	writeTimeout = 10 * time.Second
-	// lastWords is how long viewers get to read the end of a run.
-	lastWords = 500 * time.Millisecond
+	// drainTime is how long viewers get to read the end of a run.
+	drainTime = 500 * time.Millisecond
 	// batchPeriod gathers the frames of one turn of the pump into one write.
 	batchPeriod = 5 * time.Millisecond
 )
@@ -86,7 +86,7 @@ func Serve(v *View, address string) (*Server, error) {
 // Close lets the viewers read to the end, if they are quick, and stops serving.
 func (s *Server) Close() error {
 	s.view.history.end()
-	ctx, cancel := context.WithTimeout(context.Background(), lastWords)
+	ctx, cancel := context.WithTimeout(context.Background(), drainTime)
 	defer cancel()
 	err := s.http.Shutdown(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -89,7 +89,7 @@ func (e *explainer) missionEnd() bool {
 	e.stop.Level = max(end.Severity(), core.Warning)
 	switch root := slices.IndexFunc(e.visits, func(v visit) bool { return v.node == 0 }); {
 	case end.Phase == core.Failed && root >= 0:
-		// A halt says more than the failure that follows from it.
+		// Prefer a halt to the failure that follows from it, which is only its consequence.
 		if failed := e.decider(e.visits[root], root, executive.NoNode); e.halt() && e.decided == failed.node {
 			e.stop.Text += ", and the mission failed"
 		} else {
@@ -140,7 +140,7 @@ func (e *explainer) halt() bool {
 		because = "the mission ended"
 	default:
 		cause := e.decider(visit{node: by}, place, branch)
-		// Among several guards, the one that changed says more than the one that was read last.
+		// Among several guards, blame the one that changed, and not the one that was read last.
 		e.decided = cause.node
 		if goal != nil && cause.node != by && e.within(goal.Cause, e.visits[e.decidingChild(by, place)].node) {
 			cause.node = goal.Cause

@@ -77,7 +77,7 @@ func (t *Tap) Stepped(clock core.Clock, out *core.Output) {
 		return
 	}
 	if t.tree != c.Tree {
-		// A gap in a recording has hidden a start.
+		// The tree's start was in a gap of the recording.
 		t.restart()
 	}
 	f.Time, f.World = micros(clock.Steady-t.began), micros(c.World)

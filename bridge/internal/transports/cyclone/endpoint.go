@@ -17,11 +17,11 @@ import (
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
-// endpoint is a DDS reader, a writer or one of each, and their port in the inbox.
+// endpoint is a DDS reader, a writer or one of each, and their queue in the inbox.
 type endpoint struct {
 	node           *node
 	id             uint64
-	port           *C.wire_port
+	queue          *C.wire_queue
 	topics         []C.dds_entity_t
 	reader, writer C.dds_entity_t
 	writerType     *C.struct_ddsi_sertype
@@ -38,14 +38,14 @@ type channel struct {
 	qos             transport.QoS
 }
 
-// newEndpoint makes an endpoint with no reader or writer yet. See wire_port_new for the arguments.
+// newEndpoint makes an endpoint with no reader or writer yet. See wire_queue_new for the arguments.
 func (n *node) newEndpoint(depth int, service bool, client uint64) (*endpoint, error) {
 	if n.closed {
 		return nil, transport.ErrClosed
 	}
 	n.lastID++
 	e := &endpoint{node: n, id: n.lastID}
-	e.port = C.wire_port_new(n.inbox, C.uint64_t(e.id), C.uint32_t(max(depth, 1)), C.bool(service), C.uint64_t(client))
+	e.queue = C.wire_queue_new(n.inbox, C.uint64_t(e.id), C.uint32_t(max(depth, 1)), C.bool(service), C.uint64_t(client))
 	n.endpoints[e.id] = e
 	return e, nil
 }
@@ -55,13 +55,13 @@ func (e *endpoint) open(read, write *channel) error {
 	var err error
 	if read != nil {
 		err = e.openChannel(read, func(topic C.dds_entity_t, _ *C.struct_ddsi_sertype, qos *C.dds_qos_t) error {
-			e.reader = C.wire_reader(e.port, e.node.participant, topic, qos)
+			e.reader = C.wire_reader(e.queue, e.node.participant, topic, qos)
 			return failure(e.reader)
 		})
 	}
 	if write != nil && err == nil {
 		err = e.openChannel(write, func(topic C.dds_entity_t, t *C.struct_ddsi_sertype, qos *C.dds_qos_t) error {
-			e.writer, e.writerType = C.wire_writer(e.port, e.node.participant, topic, qos), t
+			e.writer, e.writerType = C.wire_writer(e.queue, e.node.participant, topic, qos), t
 			return failure(e.writer)
 		})
 	}
@@ -105,7 +105,7 @@ func newQoS(q transport.QoS) *C.dds_qos_t {
 	}
 	if q.TransientLocal {
 		C.dds_qset_durability(qos, C.DDS_DURABILITY_TRANSIENT_LOCAL)
-		// This history, not the writer's own, is what a late reader gets.
+		// Cyclone replays latched samples from the durability service's history, not from the writer's own.
 		C.dds_qset_durability_service(qos, 0, C.DDS_HISTORY_KEEP_LAST, depth,
 			C.DDS_LENGTH_UNLIMITED, C.DDS_LENGTH_UNLIMITED, C.DDS_LENGTH_UNLIMITED)
 	}
@@ -138,6 +138,6 @@ func (e *endpoint) Close() error {
 	for _, topic := range e.topics {
 		errs = append(errs, remove(topic))
 	}
-	C.wire_port_free(e.port)
+	C.wire_queue_free(e.queue)
 	return errors.Join(errs...)
 }

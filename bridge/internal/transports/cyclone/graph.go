@@ -66,7 +66,7 @@ func (n *node) readGraph(writers bool, update func(reader C.dds_entity_t)) error
 		return err
 	}
 	e.internal, e.receive = true, func(*C.wire_event) { update(e.reader) }
-	e.reader = C.wire_graph_reader(e.port, n.participant, C.bool(writers))
+	e.reader = C.wire_graph_reader(e.queue, n.participant, C.bool(writers))
 	update(e.reader)
 	return failure(e.reader)
 }

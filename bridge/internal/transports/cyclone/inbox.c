@@ -1,6 +1,6 @@
 //go:build cgo && linux
 
-// Listeners move each sample from its reader into one queue, on the thread
+// Listeners move each sample from its reader into one list, on the thread
 // that received it. Unlike a DDS wait set, that keeps the order across
 // readers, counts what is overwritten, drops other clients' replies without a
 // wake-up, and lets Spin wait on the steady clock.
@@ -14,7 +14,7 @@
 enum { MAX_BYTES_PER_PORT = 32 << 20, MAX_NOTICES_PER_PORT = 64 };
 
 struct wire_inbox {
-  pthread_mutex_t lock; // guards the queue, and the lists of every port
+  pthread_mutex_t lock; // guards the list of events, and every queue
   wire_event *first, *last;
   wire_event *taken;
   int eventfd;
@@ -26,9 +26,9 @@ typedef struct {
   size_t bytes;
 } event_list;
 
-struct wire_port {
+struct wire_queue {
   wire_inbox *inbox;
-  pthread_mutex_t taking; // keeps samples in order between the reader and the queue
+  pthread_mutex_t taking; // keeps samples in order between the reader and the inbox
   uint64_t id, client;
   uint32_t depth;
   bool service;
@@ -72,7 +72,7 @@ wire_event *wire_inbox_take(wire_inbox *inbox) {
 
 static void drop_oldest(wire_inbox *inbox, event_list *list) {
   wire_event *e = list->oldest;
-  list->oldest = e->next_of_port;
+  list->oldest = e->next_of_queue;
   list->count--;
   list->bytes -= e->size;
   if (list->oldest != NULL) list->oldest->lost += e->lost + 1;
@@ -82,20 +82,20 @@ static void drop_oldest(wire_inbox *inbox, event_list *list) {
   free_events(e);
 }
 
-static void push(wire_port *port, event_list *list, uint32_t depth, wire_event value) {
-  wire_inbox *inbox = port->inbox;
+static void push(wire_queue *queue, event_list *list, uint32_t depth, wire_event value) {
+  wire_inbox *inbox = queue->inbox;
   wire_event *e = malloc(sizeof *e);
   if (e == NULL) abort();
   *e = value;
-  e->owner = port;
-  e->port = port->id;
+  e->owner = queue;
+  e->queue = queue->id;
 
   pthread_mutex_lock(&inbox->lock);
   bool was_empty = inbox->first == NULL;
   e->previous = inbox->last;
   *(was_empty ? &inbox->first : &inbox->last->next) = e;
   inbox->last = e;
-  *(list->count == 0 ? &list->oldest : &list->newest->next_of_port) = e;
+  *(list->count == 0 ? &list->oldest : &list->newest->next_of_queue) = e;
   list->newest = e;
   list->count++;
   list->bytes += e->size;
@@ -105,92 +105,92 @@ static void push(wire_port *port, event_list *list, uint32_t depth, wire_event v
   if (was_empty) eventfd_write(inbox->eventfd, 1);
 }
 
-static bool is_for(const wire_port *port, wire_event *e) {
-  if (!port->service) return true;
-  return wire_request_header(e->sample, &e->client, &e->sequence) && (port->client == 0 || port->client == e->client);
+static bool is_for(const wire_queue *queue, wire_event *e) {
+  if (!queue->service) return true;
+  return wire_request_header(e->sample, &e->client, &e->sequence) && (queue->client == 0 || queue->client == e->client);
 }
 
 static void on_data(dds_entity_t reader, void *arg) {
   enum { BATCH = 16 };
-  wire_port *port = arg;
+  wire_queue *queue = arg;
   struct ddsi_serdata *samples[BATCH];
   dds_sample_info_t infos[BATCH];
   dds_return_t count;
-  pthread_mutex_lock(&port->taking);
+  pthread_mutex_lock(&queue->taking);
   do {
     count = dds_takecdr(reader, samples, BATCH, infos, DDS_ANY_STATE);
     for (dds_return_t i = 0; i < count; i++) {
       wire_event e = {.sample = samples[i], .writer = infos[i].publication_handle, .stamp = infos[i].source_timestamp};
-      if (infos[i].valid_data && is_for(port, &e)) {
+      if (infos[i].valid_data && is_for(queue, &e)) {
         e.data = wire_bytes(e.sample, &e.size);
         e.number = wire_number(e.sample);
-        push(port, &port->samples, port->depth, e);
+        push(queue, &queue->samples, queue->depth, e);
       } else {
         wire_release(e.sample);
       }
     }
   } while (count == BATCH);
-  pthread_mutex_unlock(&port->taking);
+  pthread_mutex_unlock(&queue->taking);
 }
 
-static void notify(wire_port *port, uint32_t matched) {
-  push(port, &port->notices, MAX_NOTICES_PER_PORT, (wire_event){.matched = matched});
+static void notify(wire_queue *queue, uint32_t matched) {
+  push(queue, &queue->notices, MAX_NOTICES_PER_PORT, (wire_event){.matched = matched});
 }
 
-static void on_writers(dds_entity_t reader, const dds_subscription_matched_status_t status, void *port) {
+static void on_writers(dds_entity_t reader, const dds_subscription_matched_status_t status, void *queue) {
   (void)reader;
-  notify(port, status.current_count);
+  notify(queue, status.current_count);
 }
 
-static void on_readers(dds_entity_t writer, const dds_publication_matched_status_t status, void *port) {
+static void on_readers(dds_entity_t writer, const dds_publication_matched_status_t status, void *queue) {
   (void)writer;
-  notify(port, status.current_count);
+  notify(queue, status.current_count);
 }
 
-static void on_news(dds_entity_t reader, void *port) {
+static void on_news(dds_entity_t reader, void *queue) {
   (void)reader;
-  notify(port, 0);
+  notify(queue, 0);
 }
 
-wire_port *wire_port_new(wire_inbox *inbox, uint64_t id, uint32_t depth, bool service, uint64_t client) {
-  wire_port *port = malloc(sizeof *port);
-  if (port == NULL) abort();
-  *port = (wire_port){.inbox = inbox, .id = id, .depth = depth, .service = service, .client = client};
-  pthread_mutex_init(&port->taking, NULL);
-  return port;
+wire_queue *wire_queue_new(wire_inbox *inbox, uint64_t id, uint32_t depth, bool service, uint64_t client) {
+  wire_queue *queue = malloc(sizeof *queue);
+  if (queue == NULL) abort();
+  *queue = (wire_queue){.inbox = inbox, .id = id, .depth = depth, .service = service, .client = client};
+  pthread_mutex_init(&queue->taking, NULL);
+  return queue;
 }
 
-void wire_port_free(wire_port *port) {
-  pthread_mutex_lock(&port->inbox->lock);
-  while (port->samples.count > 0) drop_oldest(port->inbox, &port->samples);
-  while (port->notices.count > 0) drop_oldest(port->inbox, &port->notices);
-  pthread_mutex_unlock(&port->inbox->lock);
-  pthread_mutex_destroy(&port->taking);
-  free(port);
+void wire_queue_free(wire_queue *queue) {
+  pthread_mutex_lock(&queue->inbox->lock);
+  while (queue->samples.count > 0) drop_oldest(queue->inbox, &queue->samples);
+  while (queue->notices.count > 0) drop_oldest(queue->inbox, &queue->notices);
+  pthread_mutex_unlock(&queue->inbox->lock);
+  pthread_mutex_destroy(&queue->taking);
+  free(queue);
 }
 
-dds_entity_t wire_reader(wire_port *port, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos) {
-  dds_listener_t *listener = dds_create_listener(port);
+dds_entity_t wire_reader(wire_queue *queue, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos) {
+  dds_listener_t *listener = dds_create_listener(queue);
   dds_lset_data_available(listener, on_data);
   dds_lset_subscription_matched(listener, on_writers);
   dds_entity_t reader = dds_create_reader(participant, topic, qos, listener);
   dds_delete_listener(listener);
   // Latched samples can come before the reader can be taken from.
-  if (reader > 0) on_data(reader, port);
+  if (reader > 0) on_data(reader, queue);
   return reader;
 }
 
-dds_entity_t wire_writer(wire_port *port, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos) {
-  dds_listener_t *listener = dds_create_listener(port);
-  if (port->service) dds_lset_publication_matched(listener, on_readers);
+dds_entity_t wire_writer(wire_queue *queue, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos) {
+  dds_listener_t *listener = dds_create_listener(queue);
+  if (queue->service) dds_lset_publication_matched(listener, on_readers);
   dds_entity_t writer = dds_create_writer(participant, topic, qos, listener);
   dds_delete_listener(listener);
   return writer;
 }
 
-dds_entity_t wire_graph_reader(wire_port *port, dds_entity_t participant, bool writers) {
+dds_entity_t wire_graph_reader(wire_queue *queue, dds_entity_t participant, bool writers) {
   dds_entity_t topic = writers ? DDS_BUILTIN_TOPIC_DCPSPUBLICATION : DDS_BUILTIN_TOPIC_DCPSPARTICIPANT;
-  dds_listener_t *listener = dds_create_listener(port);
+  dds_listener_t *listener = dds_create_listener(queue);
   dds_lset_data_available(listener, on_news);
   dds_entity_t reader = dds_create_reader(participant, topic, NULL, listener);
   dds_delete_listener(listener);

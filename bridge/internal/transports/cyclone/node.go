@@ -112,7 +112,7 @@ func (n *node) Spin(timeout time.Duration) error {
 	woken, err := n.waker.wait(timeout)
 	if woken {
 		for event := C.wire_inbox_take(n.inbox); event != nil; event = event.next {
-			if e := n.endpoints[uint64(event.port)]; e != nil {
+			if e := n.endpoints[uint64(event.queue)]; e != nil {
 				e.receive(event)
 			}
 		}

@@ -26,7 +26,7 @@ type prefix = [12]byte
 
 func prefixOf(id guid) prefix { return prefix(id[:]) }
 
-// participant is another process on the graph, as a rule.
+// participant is another DDS participant on the graph. A ROS process usually has one.
 type participant struct {
 	isROS bool
 	// nodes has the full name of each writer's node, from ros_discovery_info.
@@ -70,7 +70,7 @@ func (g *graph) updateParticipants(reader C.dds_entity_t) {
 }
 
 // missesWriters tells whether a participant has writers that we have not found.
-// One of ROS has at least that of ros_discovery_info, on which it lists the others.
+// A ROS participant always has a writer of ros_discovery_info, and lists its other writers on that topic.
 func (g *graph) missesWriters() bool {
 	hasWriter := map[prefix]bool{}
 	for id := range g.writers {

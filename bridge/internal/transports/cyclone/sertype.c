@@ -34,7 +34,7 @@ static struct ddsi_serdata *from_fragments(const struct ddsi_sertype *type, enum
                                            const struct nn_rdata *fragment, size_t size) {
   blob *b = blob_new(type, kind, size);
   if (b == NULL) return NULL;
-  // No call gives the number, but the submessage is still there, in this machine's byte order.
+  // Cyclone has no call for the sequence number. Read it from the submessage, which is in this machine's byte order.
   const Data_DataFrag_common_t *submessage = (const void *)NN_RMSG_PAYLOADOFF(fragment->rmsg, NN_RDATA_SUBMSG_OFF(fragment));
   b->number = (uint64_t)submessage->writerSN.high << 32 | submessage->writerSN.low;
   // Fragments come in order, but may overlap.

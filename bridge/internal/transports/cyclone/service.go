@@ -111,7 +111,7 @@ type server struct {
 	listeners map[string]bool
 }
 
-// heldReply waits until its client can hear it.
+// heldReply is a reply that waits until its client's reader has been discovered.
 type heldReply struct {
 	server   *server
 	clientID string
@@ -189,7 +189,7 @@ func (n *node) flushHeldReplies() error {
 		_, err := n.waker.wait(time.Until(n.held[0].deadline))
 		for event := C.wire_inbox_take(n.inbox); event != nil; event = event.next {
 			if event.data == nil {
-				n.rematchHolder(uint64(event.port))
+				n.rematchHolder(uint64(event.queue))
 			}
 		}
 		if err = errors.Join(err, n.sendHeldReplies()); err != nil {
@@ -199,8 +199,8 @@ func (n *node) flushHeldReplies() error {
 	return nil
 }
 
-func (n *node) rematchHolder(port uint64) {
-	if i := slices.IndexFunc(n.held, func(r heldReply) bool { return r.server.id == port && !r.server.closed }); i >= 0 {
+func (n *node) rematchHolder(queue uint64) {
+	if i := slices.IndexFunc(n.held, func(r heldReply) bool { return r.server.id == queue && !r.server.closed }); i >= 0 {
 		n.held[i].server.rematch()
 	}
 }

@@ -29,15 +29,15 @@ void wire_release(struct ddsi_serdata *sample);
 // inbox.c
 
 typedef struct wire_inbox wire_inbox;
-// A port is one endpoint's share of the inbox.
-typedef struct wire_port wire_port;
+// A queue is one endpoint's share of the inbox.
+typedef struct wire_queue wire_queue;
 
 typedef struct wire_event {
   struct wire_event *next, *previous; // in order of arrival
-  struct wire_event *next_of_port;
-  wire_port *owner;
+  struct wire_event *next_of_queue;
+  wire_queue *owner;
   struct ddsi_serdata *sample;
-  uint64_t port;
+  uint64_t queue;
   // A sample, or NULL for a change in what is matched.
   const unsigned char *data;
   uint32_t size;
@@ -53,14 +53,14 @@ void wire_inbox_free(wire_inbox *inbox);
 // Returns all waiting events. They are valid until the next call.
 wire_event *wire_inbox_take(wire_inbox *inbox);
 
-// A port keeps the last depth samples. On a service's port they have request
+// A queue keeps the last depth samples. On a service's queue they have request
 // headers, and a client other than zero drops those meant for other clients.
-wire_port *wire_port_new(wire_inbox *inbox, uint64_t id, uint32_t depth, bool service, uint64_t client);
-// The port's readers and writers must have been deleted.
-void wire_port_free(wire_port *port);
-dds_entity_t wire_reader(wire_port *port, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos);
-dds_entity_t wire_writer(wire_port *port, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos);
-// Makes a reader of all writers on the graph, or else of all participants. The port is only told that there is news.
-dds_entity_t wire_graph_reader(wire_port *port, dds_entity_t participant, bool writers);
+wire_queue *wire_queue_new(wire_inbox *inbox, uint64_t id, uint32_t depth, bool service, uint64_t client);
+// The queue's readers and writers must have been deleted.
+void wire_queue_free(wire_queue *queue);
+dds_entity_t wire_reader(wire_queue *queue, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos);
+dds_entity_t wire_writer(wire_queue *queue, dds_entity_t participant, dds_entity_t topic, const dds_qos_t *qos);
+// Makes a reader of all writers on the graph, or else of all participants. The queue is only told that there is news.
+dds_entity_t wire_graph_reader(wire_queue *queue, dds_entity_t participant, bool writers);
 
 #endif

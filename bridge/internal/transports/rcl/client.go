@@ -86,7 +86,7 @@ func (c *client) refresh() {
 	if c.c == nil || c.handler.Ready == nil {
 		return
 	}
-	// A middleware that is not DDS has no such topic, and rcl's answer stands.
+	// A middleware that is not DDS has no such topic, so rcl's answer is used.
 	servers, _ := c.node.peers("rq"+c.service+"Request", false, true)
 	found := len(servers)
 	// Another vendor's server matches, but would misread every request.

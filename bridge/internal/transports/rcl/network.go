@@ -39,7 +39,7 @@ const fastDDSLoopback = `<?xml version="1.0" encoding="UTF-8"?>
 </rtps></participant>
 </profiles>`
 
-// network stands for state that the process has anyway: an RMW takes its
+// network is global because the settings are: an RMW takes its
 // settings only from the environment, and Fast DDS reads them only once.
 var network struct {
 	sync.Mutex

@@ -87,7 +87,7 @@ func (in *input) drain() {
 }
 
 // drainNewest applies the history's depth here, since a middleware overwrites
-// without a word. Past lossHeadroom it still does, and the count is too low.
+// samples without reporting it. Past lossHeadroom it still does, and the count is too low.
 func (in *input) drainNewest() {
 	batch := make([]arrival, 0, 4)
 	lost := 0

@@ -20,6 +20,9 @@ import (
 	"github.com/espalier-bt/espalier/executive"
 )
 
+// DefaultFreezeTimeout is the RunOptions.FreezeTimeout of a run that sets none.
+const DefaultFreezeTimeout = guardian.DefaultFreezeTimeout
+
 // RunOptions configures Run. The zero value joins the graph that the environment names.
 type RunOptions struct {
 	LoadOptions

@@ -22,7 +22,8 @@ func (k *conditions) hasPost() bool {
 
 // engineAttributes starts with the fields of conditions, in their order.
 func engineAttributes() []string {
-	return []string{"_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_post", "_onHalted", "_autoremap"}
+	return []string{"_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_post",
+		"_onHalted", "_autoremap"}
 }
 
 // condition takes an attribute that starts with _. Those of editors are passed over.
@@ -45,7 +46,8 @@ func (b *Builder) condition(a *xmltree.Attribute) {
 		b.node.conditions = &conditions{}
 	}
 	k := b.node.conditions
-	*[...]**Script{&k.failureIf, &k.successIf, &k.skipIf, &k.while, &k.onSuccess, &k.onFailure, &k.post, &k.onHalted}[index] = code
+	*[...]**Script{&k.failureIf, &k.successIf, &k.skipIf, &k.while, &k.onSuccess, &k.onFailure, &k.post,
+		&k.onHalted}[index] = code
 }
 
 // before gives the result that a pre-condition forces, or Idle.

@@ -68,7 +68,8 @@ func (c *compiler) unknownHint(id string) string {
 		if c.hints == nil {
 			c.hints = map[string]string{}
 		}
-		c.hints[id] = cmp.Or(format3Hint(id), Suggest(id, c.registry.IDs()), c.options.UnknownHint, "it is neither built in nor registered")
+		c.hints[id] = cmp.Or(format3Hint(id), Suggest(id, c.registry.IDs()), c.options.UnknownHint,
+			"it is neither built in nor registered")
 	}
 	return c.hints[id]
 }

@@ -24,7 +24,8 @@ func (l *loader) upgrade(root *xmltree.Element) {
 				a.Value = a.meant
 			}
 		} else {
-			hint += fmt.Sprintf(`; if it is of format 3, change %s's %s="%s" on line %d to "%s"`, first.node, first.Name, first.Value, first.Line, first.meant)
+			hint += fmt.Sprintf(`; if it is of format 3, change %s's %s="%s" on line %d to "%s"`, first.node, first.Name,
+				first.Value, first.Line, first.meant)
 		}
 	}
 	switch {

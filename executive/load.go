@@ -86,7 +86,8 @@ type loader struct {
 // file loads one file and returns its top element. The include is nil for the first file.
 func (l *loader) file(path string, include *xmltree.Element) *xmltree.Element {
 	if first := slices.Index(l.including, path); first >= 0 {
-		l.errorf(include, "remove one of the includes", "files include each other: %s -> %s", strings.Join(l.including[first:], " -> "), path)
+		l.errorf(include, "remove one of the includes", "files include each other: %s -> %s",
+			strings.Join(l.including[first:], " -> "), path)
 		return nil
 	}
 	if l.loaded[path] || l.full() || l.bytes > maxTotalBytes {
@@ -96,7 +97,9 @@ func (l *loader) file(path string, include *xmltree.Element) *xmltree.Element {
 	data, err := l.read(path)
 	switch {
 	case err != nil && include == nil:
-		l.add(Diagnostic{File: path, Message: "cannot read the file: " + err.Error(), Hint: "give the path of a tree's XML file"})
+		l.add(Diagnostic{
+			File: path, Message: "cannot read the file: " + err.Error(), Hint: "give the path of a tree's XML file",
+		})
 		return nil
 	case err != nil:
 		l.errorf(include, "a path is relative to the file that includes it", "cannot include %s: %v", path, err)

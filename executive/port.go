@@ -162,7 +162,8 @@ func Out[T PortType](b *Builder, name, doc string) OutPort[T] {
 		if key, ok := xmltree.KeyIn(name, a.Value); ok {
 			return OutPort[T]{b.typedEntry(key, typeOf[T]())}
 		}
-		b.reportAt(a, false, fmt.Sprintf(`write %s="{%s}"`, name, a.Value), "port %q of %s is an output, and needs a blackboard key", name, b.ID())
+		b.reportAt(a, false, fmt.Sprintf(`write %s="{%s}"`, name, a.Value),
+			"port %q of %s is an output, and needs a blackboard key", name, b.ID())
 	}
 	return OutPort[T]{}
 }

@@ -82,7 +82,8 @@ func (p *Probe) touched(index int32) bool {
 // changed tells whether an entry differs from the start in a way that a read can show.
 func (p *Probe) changed(index int32) bool {
 	now, initial := &p.m.env.Entries[index], &p.entries[index].initial
-	return p.touched(index) && (now.Exists != initial.Exists || now.Type != initial.Type || !now.Value.Equal(initial.Value))
+	return p.touched(index) &&
+		(now.Exists != initial.Exists || now.Type != initial.Type || !now.Value.Equal(initial.Value))
 }
 
 func (p *Probe) read(c *Context, index int32) Value {

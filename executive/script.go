@@ -21,7 +21,8 @@ type Script struct {
 
 // Script declares a required port that holds code.
 func (b *Builder) Script(name, doc string) *Script {
-	if a := b.declare(Port{Name: name, Direction: Input, Type: TypeString, Required: true, Doc: doc, Script: true}); a != nil {
+	a := b.declare(Port{Name: name, Direction: Input, Type: TypeString, Required: true, Doc: doc, Script: true})
+	if a != nil {
 		if _, isKey := xmltree.KeyIn(name, a.Value); !isKey {
 			return b.compileScript(a, name == "if" || b.node.definition.Kind == Condition)
 		}

@@ -78,7 +78,9 @@ func (p *Program) DecodeSnapshot(data []byte, codec Codec) (*Snapshot, error) {
 	}
 	s.state = slices.Clone(r.Bytes(uint64(p.stateBytes)))
 	for i := range p.timers {
-		s.timers = append(s.timers, timer{index: int32(i), phase: timerPhase(r.Below(int(timerExpired) + 1)), deadline: time.Duration(r.Uint())})
+		s.timers = append(s.timers, timer{
+			index: int32(i), phase: timerPhase(r.Below(int(timerExpired) + 1)), deadline: time.Duration(r.Uint()),
+		})
 	}
 	for range p.watches {
 		s.seen = append(s.seen, r.Uint())
@@ -99,7 +101,9 @@ func (p *Program) DecodeSnapshot(data []byte, codec Codec) (*Snapshot, error) {
 }
 
 func readEntry(r *value.Reader) value.Entry {
-	return value.Entry{Exists: r.Below(2) == 1, Type: Type(r.Below(int(TypeStatus) + 1)), Value: r.Value(), Writes: r.Uint()}
+	return value.Entry{
+		Exists: r.Below(2) == 1, Type: Type(r.Below(int(TypeStatus) + 1)), Value: r.Value(), Writes: r.Uint(),
+	}
 }
 
 // fingerprint hashes all that decides where things are in a snapshot.

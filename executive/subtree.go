@@ -102,7 +102,8 @@ func (c *compiler) expand(e *xmltree.Element, owner NodeID, parent, place int32)
 	case id == "":
 		c.errorf(e, `write <SubTree ID="Name"/>`, "<SubTree> has no ID")
 	case tree == nil:
-		c.errorf(e, cmp.Or(Suggest(id, c.doc.treeIDs), "define it, or <include> the file that does"), "there is no tree %q", id)
+		c.errorf(e, cmp.Or(Suggest(id, c.doc.treeIDs), "define it, or <include> the file that does"),
+			"there is no tree %q", id)
 	case !c.recursive[e]:
 		scope := c.openScope(e, owner, parent)
 		// Once the load has failed, one look at each tree finds its errors.
@@ -151,7 +152,8 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 			case port.Default != "":
 				connect(xmltree.Attribute{Name: port.Name, Value: port.Default, Position: e.Position})
 			case port.Direction&Input != 0:
-				c.errorf(e, "add "+port.Name+`="{key}", or give the port a default in TreeNodesModel`, "the subtree %q needs its port %q", model.ID, port.Name)
+				c.errorf(e, "add "+port.Name+`="{key}", or give the port a default in TreeNodesModel`,
+					"the subtree %q needs its port %q", model.ID, port.Name)
 			}
 		}
 	}

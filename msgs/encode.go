@@ -22,7 +22,9 @@ func (m *Message) EncodeBigEndian() []byte { return m.encode(true) }
 
 func (m *Message) encode(bigEndian bool) []byte {
 	const slack = 16 // for padding that differs from the source's
-	e := encoder{out: make([]byte, headerSize, headerSize+len(m.body)-m.start+slack), origin: headerSize, bigEndian: bigEndian}
+	e := encoder{
+		out: make([]byte, headerSize, headerSize+len(m.body)-m.start+slack), origin: headerSize, bigEndian: bigEndian,
+	}
 	if !bigEndian {
 		e.out[1] = 1
 	}

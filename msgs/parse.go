@@ -85,11 +85,13 @@ func (d *definition) declare(pkg, line string, number int) *Error {
 	m.Name, m.line, literal = strings.TrimSpace(name), number, strings.TrimSpace(literal)
 	switch {
 	case !identifier.MatchString(m.Name) || len(m.Name) > maxNameLength:
-		return &Error{Cause: fmt.Sprintf("%.80q is not a name", m.Name), Hint: "use letters, digits and underscores; brackets go on the type"}
+		return &Error{Cause: fmt.Sprintf("%.80q is not a name", m.Name),
+			Hint: "use letters, digits and underscores; brackets go on the type"}
 	case d.declared[m.Name]:
 		return &Error{Cause: fmt.Sprintf("%q is declared twice", m.Name), Hint: "rename or remove one"}
 	case isConstant && (m.Kind == KindMessage || m.Shape != Scalar):
-		return &Error{Cause: fmt.Sprintf("constant %s cannot have type %s", m.Name, written), Hint: "a constant is one bool, number or string"}
+		return &Error{Cause: fmt.Sprintf("constant %s cannot have type %s", m.Name, written),
+			Hint: "a constant is one bool, number or string"}
 	case literal != "" && m.Kind == KindMessage:
 		return &Error{
 			Cause: fmt.Sprintf("%s is a %s, and cannot have a default", m.Name, written),
@@ -128,7 +130,8 @@ func cutBrackets(written string) (base, brackets string) {
 func parseType(pkg, written string) (member, *Error) {
 	var m member
 	parts := fieldType.FindStringSubmatch(written)
-	malformed := &Error{Cause: fmt.Sprintf("%.80q is not a type", written), Hint: "write T, T[N], T[<=N] or T[], with N from 1; a string may be string<=N"}
+	malformed := &Error{Cause: fmt.Sprintf("%.80q is not a type", written),
+		Hint: "write T, T[N], T[<=N] or T[], with N from 1; a string may be string<=N"}
 	if parts == nil {
 		return m, malformed
 	}

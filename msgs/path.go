@@ -66,7 +66,9 @@ func (t *Type) Field(path string) (Field, error) {
 		case s.isIndex && f.Shape == Scalar:
 			return Field{}, &Error{Cause: fmt.Sprintf("%s: %s is a %s, not an array", path, f.Name, f.TypeName())}
 		case s.isIndex && f.Length > 0 && s.index >= f.Length:
-			return Field{}, &Error{Cause: fmt.Sprintf("%s: %s is a %s, and has no element %d", path, f.Name, f.TypeName(), s.index)}
+			return Field{}, &Error{
+				Cause: fmt.Sprintf("%s: %s is a %s, and has no element %d", path, f.Name, f.TypeName(), s.index),
+			}
 		case s.isIndex:
 			f = f.Element()
 		case f.Type == nil:

@@ -71,7 +71,8 @@ func (r *resolver) link(name string, d *definition) *Type {
 	switch at := (reference{file: d.file}); {
 	case !whole:
 	case !t.measure():
-		r.report(at, fmt.Sprintf("the smallest %s is over %d MiB", name, maxTypeSize>>20), "use a sequence in place of a huge array")
+		r.report(at, fmt.Sprintf("the smallest %s is over %d MiB", name, maxTypeSize>>20),
+			"use a sequence in place of a huge array")
 	case t.depth > maxNesting:
 		r.report(at, fmt.Sprintf("types are nested more than %d deep", maxNesting), "")
 	default:
@@ -103,7 +104,8 @@ func (r *resolver) define(name string, from reference) *definition {
 
 func (r *resolver) unknown(from reference) {
 	pkg, folder, base := splitName(interfaceOf(from.written))
-	hint := fmt.Sprintf("source the workspace that holds %s, or put %s/%s/%s.%s in an interfaces folder, named as in 'interfaces: [FOLDER]'", pkg, pkg, folder, base, folder)
+	hint := fmt.Sprintf("source the workspace that holds %s, or put %s/%s/%s.%s in an interfaces folder, named as in "+
+		"'interfaces: [FOLDER]'", pkg, pkg, folder, base, folder)
 	if from.file != "" {
 		hint = didYouMean(base, primitiveNames(), hint)
 	}

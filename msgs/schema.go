@@ -67,5 +67,6 @@ func sectionName(line string) (string, *Error) {
 	case "IDL":
 		return "", &Error{Cause: "IDL definitions cannot be read", Hint: "supply the type as a .msg file"}
 	}
-	return "", &Error{Cause: fmt.Sprintf("%.80q names no type", line), Hint: `"MSG: PACKAGE/NAME" must follow a line of "="`}
+	return "", &Error{Cause: fmt.Sprintf("%.80q names no type", line),
+		Hint: `"MSG: PACKAGE/NAME" must follow a line of "="`}
 }

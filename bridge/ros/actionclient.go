@@ -112,7 +112,9 @@ func (c *ActionClient) open(action string) error {
 			transport.SubscriptionHandler{Sample: c.onFeedback, Matched: c.newTopicPart()})))
 }
 
-func (c *CancelClient) openCalls(calls *goalCalls, name string, t *msgs.Service, reply func(GoalID, []byte)) (err error) {
+func (c *CancelClient) openCalls(
+	calls *goalCalls, name string, t *msgs.Service, reply func(GoalID, []byte),
+) (err error) {
 	calls.client, err = c.node.transport.Client(name, serviceType(t), transport.ClientHandler{
 		Ready: c.newPart(),
 		Reply: func(sequence int64, payload []byte) {

@@ -37,12 +37,15 @@ func (c *CancelClient) onCancelReply(id GoalID, reply *msgs.Message) {
 	if reply == nil || c.handler.CancelReply == nil {
 		return
 	}
-	listed := slices.ContainsFunc(reply.Messages("goals_canceling"), func(info *msgs.Message) bool { return goalIDOf(info) == id })
+	listed := slices.ContainsFunc(reply.Messages("goals_canceling"), func(info *msgs.Message) bool {
+		return goalIDOf(info) == id
+	})
 	c.handler.CancelReply(id, CancelCode(reply.Int("return_code")), listed)
 }
 
 func (c *ActionClient) onResponse(id GoalID, payload []byte) {
-	if reply := c.node.decode(c.names.sendGoal, c.typ.SendGoal.Response, payload); reply != nil && c.handler.Response != nil {
+	reply := c.node.decode(c.names.sendGoal, c.typ.SendGoal.Response, payload)
+	if reply != nil && c.handler.Response != nil {
 		c.handler.Response(id, reply.Bool("accepted"))
 	}
 }

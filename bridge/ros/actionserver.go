@@ -47,7 +47,9 @@ func (n *Node) ActionServer(action string, t *msgs.Action, options ActionServerO
 	if err != nil {
 		return nil, err
 	}
-	s := &ActionServer{node: n, names: names, typ: t, cancelType: cancel, options: options, goals: map[GoalID]*ServerGoal{}}
+	s := &ActionServer{
+		node: n, names: names, typ: t, cancelType: cancel, options: options, goals: map[GoalID]*ServerGoal{},
+	}
 	publish := func(p *transport.Publisher, name string, t *msgs.Type, qos QoS) (err error) {
 		*p, err = n.transport.Publisher(name, messageType(t), qos)
 		return s.endpoints.keep(*p, err)

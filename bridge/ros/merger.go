@@ -10,8 +10,8 @@ import (
 // maxSources bounds the publishers that a merger remembers. Past it, those silent the longest go.
 const maxSources = 1024
 
-// discoveryTime is how long a new subscription takes to find the publishers that were there before it.
-const discoveryTime = 5 * time.Second
+// latchedWindow is how long a new subscription takes to find the publishers that were there before it.
+const latchedWindow = 5 * time.Second
 
 // merger makes one stream out of the readers of an adaptive subscription. A
 // publisher matches every reader that asks no more than it offers, so each
@@ -46,9 +46,9 @@ func (m *merger) admit(reader QoS, from transport.Origin) bool {
 	rank := demand(reader)
 	s, known := m.sources[from.Publisher]
 	switch {
-	case !known && reader.TransientLocal && from.Stamp < m.latest && time.Since(m.started) < discoveryTime:
+	case !known && reader.TransientLocal && from.Stamp < m.latest && time.Since(m.started) < latchedWindow:
 		// Drop a latched sample that is older than one already delivered from another publisher. If it is a live
-		// sample from a slow clock, it comes on the volatile reader too. After discoveryTime, stamps are ignored.
+		// sample from a slow clock, it comes on the volatile reader too. After latchedWindow, stamps are ignored.
 		return false
 	case !known:
 		m.makeRoom()

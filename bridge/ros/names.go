@@ -47,7 +47,8 @@ func (n *Node) resolveAction(name string) (actionNames, error) {
 	part := func(part string) string {
 		return remap(n.remaps, full+"/_action/"+part, action+"/_action/"+part)
 	}
-	return actionNames{action, part("send_goal"), part("cancel_goal"), part("get_result"), part("feedback"), part("status")}, err
+	return actionNames{action, part("send_goal"), part("cancel_goal"), part("get_result"),
+		part("feedback"), part("status")}, err
 }
 
 // expandRemaps also checks the node's own name and namespace, on which the remaps depend.

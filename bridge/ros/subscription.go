@@ -86,7 +86,9 @@ func (s *Subscription) Publishers() int { return s.publishers }
 // Close ends the subscription. No handler runs after it.
 func (s *Subscription) Close() error {
 	s.closed = true
-	s.node.trackers = slices.DeleteFunc(slices.Clone(s.node.trackers), func(t *sources.Tracker) bool { return t == s.sources })
+	s.node.trackers = slices.DeleteFunc(slices.Clone(s.node.trackers), func(t *sources.Tracker) bool {
+		return t == s.sources
+	})
 	return s.endpoints.close()
 }
 
@@ -198,9 +200,11 @@ func (s *Subscription) mismatch(p transport.Peer) error {
 	case p.Type != s.typ.Name:
 		return fmt.Errorf("topic %s: a publisher's type is %s, but the subscription's is %s", s.topic, p.Type, s.typ.Name)
 	case forced != nil && forced.Reliable && !p.QoS.Reliable:
-		return fmt.Errorf("topic %s: a publisher's reliability is best_effort, but the subscription requires reliable (%s)", s.topic, hint)
+		return fmt.Errorf("topic %s: a publisher's reliability is best_effort, but the subscription requires reliable (%s)",
+			s.topic, hint)
 	case forced != nil && forced.TransientLocal && !p.QoS.TransientLocal:
-		return fmt.Errorf("topic %s: a publisher's durability is volatile, but the subscription requires transient_local (%s)", s.topic, hint)
+		return fmt.Errorf("topic %s: a publisher's durability is volatile, but the subscription requires "+
+			"transient_local (%s)", s.topic, hint)
 	}
 	return nil
 }

@@ -25,7 +25,8 @@ func (t *tree) checkMemory() {
 		}
 		if guard := t.skippedGuard(n); guard != nil {
 			if f := t.report("sequence-with-memory", n); f != nil {
-				f.Message = fmt.Sprintf("%s keeps its place after FAILURE and after a halt, so a second attempt goes ahead without %s", n.ID, guard.Name)
+				f.Message = fmt.Sprintf("%s keeps its place after FAILURE and after a halt, so a second attempt goes ahead "+
+					"without %s", n.ID, guard.Name)
 				f.Fix = fix
 				f.restsOn(guard)
 			}

@@ -54,7 +54,8 @@ func (t *tree) checkGuards() {
 		}
 		// In a fallback, the action after a wait is what to do once the wait has been given up.
 		once := gatesAt[i].once
-		if once.action != nil && n.Effect != Local && n.Effect != Brief && (!once.waiting || once.control.proceedsOn() == bt.Success) {
+		if once.action != nil && n.Effect != Local && n.Effect != Brief &&
+			(!once.waiting || once.control.proceedsOn() == bt.Success) {
 			changes[once.action.Node].gating = append(changes[once.action.Node].gating, n)
 		}
 	}
@@ -127,10 +128,12 @@ func (t *tree) identity(n *node) string {
 
 func (t *tree) reportUnwatched(condition *node, g gate) {
 	rule, reactive := "stale-guard", "ReactiveSequence"
-	consequence := "%s is not checked again once %s has started: %s resumes at its running child, so the action goes on whatever the condition says"
+	consequence := "%s is not checked again once %s has started: %s resumes at its running child, so the action goes on " +
+		"whatever the condition says"
 	if g.control.proceedsOn() == bt.Failure {
 		rule, reactive = "missed-recovery", "ReactiveFallback"
-		consequence = "%s is not checked again once %s has started: %s resumes at its running child, so the action runs to its end even when it is no longer needed"
+		consequence = "%s is not checked again once %s has started: %s resumes at its running child, so the action runs to " +
+			"its end even when it is no longer needed"
 	}
 	if f := t.report(rule, condition, g.control, g.child); f != nil {
 		f.Message = fmt.Sprintf(consequence, condition.Name, g.action.Name, g.control.place(condition))
@@ -145,7 +148,8 @@ func (t *tree) checkAge(condition *node, g gate) {
 		return
 	}
 	if f := t.report("no-age-limit", condition, g.control); f != nil {
-		f.Message = fmt.Sprintf("%s guards %s, and has no age limit: if its source falls silent, the last reading goes on counting", condition.ID, g.action.Name)
+		f.Message = fmt.Sprintf("%s guards %s, and has no age limit: if its source falls silent, the last reading goes on "+
+			"counting", condition.ID, g.action.Name)
 		f.Fix = "limit the age of its readings"
 	}
 }

@@ -98,7 +98,8 @@ func (b *entryUses) reportUnset(r read, meant string) {
 	}
 	f.Message = fmt.Sprintf("%s reads {%s}, which nothing writes: it will find no value", r.by.Name, r.name)
 	if r.updates {
-		f.Message = fmt.Sprintf("%s assigns to {%s}, which nothing creates: that is a fault, since only := makes an entry", r.by.Name, r.name)
+		f.Message = fmt.Sprintf("%s assigns to {%s}, which nothing creates: that is a fault, since only := makes an entry",
+			r.by.Name, r.name)
 	}
 	switch {
 	case meant != "":
@@ -109,7 +110,8 @@ func (b *entryUses) reportUnset(r read, meant string) {
 		f.Fix = "give it a first value, or write it in an earlier node"
 	default:
 		call := &b.nodes[r.subTree]
-		f.Fix = fmt.Sprintf(`a subtree has its own blackboard: add %s="{%[1]s}" to the call of %s at %s:%d`, r.key, call.ID, call.File, call.Line)
+		f.Fix = fmt.Sprintf(`a subtree has its own blackboard: add %s="{%[1]s}" to the call of %s at %s:%d`, r.key, call.ID,
+			call.File, call.Line)
 		f.Related = append(f.Related, call.Position)
 	}
 }
@@ -138,7 +140,8 @@ func (b *entryUses) scan(n *node) {
 			b.dynamic = true
 		case namesEntry:
 			b.write(n, a.Value)
-		case isCode || slices.Contains([]string{"_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_post", "_onHalted"}, a.Name):
+		case isCode || slices.Contains([]string{"_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure",
+			"_post", "_onHalted"}, a.Name):
 			b.scanScript(n, a.Value)
 		case isKey && xmltree.IsPortName(a.Name) && n.StandIn && len(n.Ports) == 0:
 			// With no model, it may be an input or an output.

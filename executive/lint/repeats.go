@@ -35,7 +35,8 @@ func (t *tree) checkRepeats() {
 		} else if r.optional && r.wanted == bt.Success && (n.takesTime() || n.isLong() && !n.computes()) {
 			t.reportInterruption(n, r)
 		}
-		if n.Effect == Instant || !r.optional && n.Kind == bt.Action && (n.Effect == Long || n.Effect == Declared && !n.computes()) {
+		if n.Effect == Instant ||
+			!r.optional && n.Kind == bt.Action && (n.Effect == Long || n.Effect == Declared && !n.computes()) {
 			t.reportRepeat(n, r)
 		}
 	}
@@ -86,7 +87,8 @@ func (t *tree) reportRestart(n *node, r rerun) {
 	if f == nil {
 		return
 	}
-	f.Message = fmt.Sprintf("%s is RUNNING each time it starts, and %s starts it again on every tick: %s is halted and restarted without end",
+	f.Message = fmt.Sprintf("%s is RUNNING each time it starts, and %s starts it again on every tick: %s is halted "+
+		"and restarted without end",
 		n.Name, r.control.place(n), r.later.Name)
 	switch {
 	case n.Kind == bt.Condition:
@@ -94,7 +96,8 @@ func (t *tree) reportRestart(n *node, r rerun) {
 	case n.isLeaf() || n.Kind == bt.Decorator:
 		f.Fix = "put the two in a Sequence, so that the first runs once; as a guard, use a condition that answers at once"
 		if r.control.proceedsOn() == bt.Failure {
-			f.Fix = "put the two in a Fallback, so that the first is tried once; as a guard, use a condition that answers at once"
+			f.Fix = "put the two in a Fallback, so that the first is tried once; as a guard, use a " +
+				"condition that answers at once"
 		}
 	default:
 		f.Fix = "use a plain Sequence or Fallback, which does not pause between its children"
@@ -105,14 +108,16 @@ func (t *tree) reportRestart(n *node, r rerun) {
 // reportInterruption gives only a note: an action behind a condition is often meant to interrupt.
 func (t *tree) reportInterruption(n *node, r rerun) {
 	if f := t.report("restart-loop", n, r.control, r.child); f != nil {
-		f.Message = fmt.Sprintf("%s can finish, let %s start, and then run again and halt it, since %s ticks its branch on every tick", n.Name, r.later.Name, r.control.place(n))
+		f.Message = fmt.Sprintf("%s can finish, let %s start, and then run again and halt it, since %s ticks its branch on "+
+			"every tick", n.Name, r.later.Name, r.control.place(n))
 		f.Fix, f.Note = fmt.Sprintf("if %s can undo what %s achieved, put the two in a Sequence", r.later.Name, n.Name), true
 	}
 }
 
 func (t *tree) reportRepeat(n *node, r rerun) {
 	if f := t.report("repeated-side-effect", n, r.control, r.child); f != nil {
-		f.Message = fmt.Sprintf("%s runs again on every tick of %s, since %s always starts from its first child", n.Name, r.later.Name, r.control.place(n))
+		f.Message = fmt.Sprintf("%s runs again on every tick of %s, since %s always starts from its first child", n.Name,
+			r.later.Name, r.control.place(n))
 		f.Fix = fmt.Sprintf("move it out, ahead of the %s, or wrap it in RunOnce", r.control.ID)
 		f.restsOn(r.later)
 	}

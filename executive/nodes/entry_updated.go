@@ -9,7 +9,9 @@ func registerEntryUpdated(r *bt.Registry) {
 		Doc:    "Succeeds if the entry was written since this node last looked, even with an equal value, and else fails.",
 	}, func(b *bt.Builder) bt.Behavior[bt.NoState] {
 		watch := watchEntry(b)
-		return bt.Behavior[bt.NoState]{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status { return statusOf(watch.Updated(c)) }}
+		return bt.Behavior[bt.NoState]{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
+			return statusOf(watch.Updated(c))
+		}}
 	})
 	add(r, bt.Spec{ID: "SkipUnlessUpdated", Kind: bt.Decorator, Example: example,
 		Traits: bt.Traits{Returns: skipped, OnSuccess: success, OnFailure: failure},

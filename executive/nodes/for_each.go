@@ -9,9 +9,10 @@ import (
 func registerForEach(r *bt.Registry) {
 	add(r, bt.Spec{ID: "ForEach", Kind: bt.Decorator, Example: `items="{waypoints}" item="{waypoint}"`, Extension: true,
 		Traits: bt.Traits{Returns: success, OnSuccess: running | success, OnFailure: failure, Remembers: true},
-		Doc: "Runs its child for each item of a list, and moves on only " +
-			"when the child succeeds. It keeps its place after FAILURE, SKIPPED and a halt, so the next tick tries the same item " +
-			"again. After the last item it succeeds and rewinds. The list is read in any tick that starts an item, and a different list starts from its first item.",
+		Doc: "Runs its child for each item of a list, and moves on only when the child succeeds. It keeps its place " +
+			"after FAILURE, SKIPPED and a halt, so the next tick tries the same item again. After the last item it " +
+			"succeeds and rewinds. The list is read in any tick that starts an item, and a different list starts from " +
+			"its first item.",
 	}, buildForEach)
 }
 

@@ -34,7 +34,8 @@ func runBranch(c *bt.Context, child int) bt.Status {
 
 func checkBranches(b *bt.Builder) {
 	if n := b.Children(); n == 1 || n > 3 {
-		b.Errorf("give it a condition, a branch, and perhaps a branch for FAILURE", "%s takes 2 or 3 children, not %d", b.ID(), n)
+		b.Errorf("give it a condition, a branch, and perhaps a branch for FAILURE",
+			"%s takes 2 or 3 children, not %d", b.ID(), n)
 	}
 }
 

@@ -10,14 +10,17 @@ import (
 func registerLoops(r *bt.Registry) {
 	traits := bt.Traits{Returns: success, OnSuccess: running, OnFailure: failure, OnSkipped: running, Pauses: true}
 	register := func(id, example, doc string, build func(*bt.Builder) bt.Behavior[int64]) {
-		add(r, bt.Spec{ID: id, Kind: bt.Decorator, Traits: traits, Example: `queue="` + example + `" value="{item}"`, Doc: doc}, build)
+		add(r, bt.Spec{ID: id, Kind: bt.Decorator, Traits: traits,
+			Example: `queue="` + example + `" value="{item}"`, Doc: doc}, build)
 	}
-	register("LoopInt", "1;2;3", "Runs its child once for each item of `queue`, starting at most one per tick. The child's "+
-		"FAILURE ends it; `if_empty` comes in the tick after the last item. The queue is read when the loop starts, and "+
-		"a halt rewinds it. An entry with no value is an empty queue.", buildLoop[int](bt.TypeInt))
+	register("LoopInt", "1;2;3",
+		"Runs its child once for each item of `queue`, starting at most one per tick. The child's "+
+			"FAILURE ends it; `if_empty` comes in the tick after the last item. The queue is read when the loop starts, and "+
+			"a halt rewinds it. An entry with no value is an empty queue.", buildLoop[int](bt.TypeInt))
 	register("LoopBool", "true;false", "LoopInt for truths.", buildLoop[bool](bt.TypeBool))
 	register("LoopDouble", "0.5;1.5", "LoopInt for reals.", buildLoop[float64](bt.TypeFloat))
-	register("LoopString", "dock;door", "LoopInt for strings. Spaces are part of an item.", buildLoop[string](bt.TypeString))
+	register("LoopString", "dock;door", "LoopInt for strings. Spaces are part of an item.",
+		buildLoop[string](bt.TypeString))
 }
 
 // The state counts the items taken.

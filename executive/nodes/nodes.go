@@ -31,7 +31,8 @@ const (
 	skipped bt.StatusSet = 1 << bt.Skipped
 )
 
-// add registers a node as pure, which each built-in one is. It panics on an error, which only a mistake in this package can cause.
+// add registers a node as pure, which each built-in one is.
+// It panics on an error, which only a mistake in this package can cause.
 func add[S any](r *bt.Registry, spec bt.Spec, build func(*bt.Builder) bt.Behavior[S]) {
 	spec.Traits.Effect = bt.Pure
 	if err := bt.Register(r, spec, build); err != nil {

@@ -5,7 +5,8 @@ import bt "github.com/espalier-bt/espalier/executive"
 func registerPrecondition(r *bt.Registry) {
 	add(r, bt.Spec{ID: "Precondition", Kind: bt.Decorator, Example: `if="battery > 20"`,
 		Traits: bt.Traits{Returns: failure, OnSuccess: success, OnFailure: failure},
-		Doc:    "Starts its child only if a script is true. It is not checked while the child runs: for that, use `_while` or a ReactiveSequence.",
+		Doc: "Starts its child only if a script is true. It is not checked while the child runs: for that, use " +
+			"`_while` or a ReactiveSequence.",
 	}, buildPrecondition)
 }
 

@@ -10,7 +10,8 @@ func registerReactive(r *bt.Registry) {
 	}, fixed(bt.Behavior[bt.NoState]{Tick: reactive{proceed: bt.Success}.tick}))
 	add(r, bt.Spec{ID: "ReactiveFallback", Kind: bt.Control,
 		Traits: bt.Traits{Order: bt.UntilSuccess, Reactive: true},
-		Doc:    "The mirror image of ReactiveSequence: it ticks from the first child on every tick, until one succeeds or runs.",
+		Doc: "The mirror image of ReactiveSequence: it ticks from the first child on every tick, " +
+			"until one succeeds or runs.",
 	}, fixed(bt.Behavior[bt.NoState]{Tick: reactive{proceed: bt.Failure}.tick}))
 }
 

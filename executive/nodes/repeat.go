@@ -4,7 +4,8 @@ import bt "github.com/espalier-bt/espalier/executive"
 
 func registerRepeats(r *bt.Registry) {
 	const rounds = " If a round starts and ends within one tick, the next waits for another tick, which is asked for at " +
-		"once; after a longer round the next starts in the same tick. A skipped child makes it SKIPPED. A halt clears the count."
+		"once; after a longer round the next starts in the same tick. A skipped child makes it SKIPPED. " +
+		"A halt clears the count."
 	add(r, bt.Spec{ID: "Repeat", Kind: bt.Decorator, Example: `num_cycles="3"`,
 		Traits: bt.Traits{OnSuccess: running | success, OnFailure: failure, Pauses: true},
 		Doc:    "Runs its child until it has succeeded `num_cycles` times. The child's FAILURE ends it." + rounds,

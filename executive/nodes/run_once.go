@@ -5,7 +5,8 @@ import bt "github.com/espalier-bt/espalier/executive"
 func registerRunOnce(r *bt.Registry) {
 	add(r, bt.Spec{ID: "RunOnce", Kind: bt.Decorator,
 		Traits: bt.Traits{Returns: success | failure | skipped, Remembers: true, OnSuccess: success, OnFailure: failure},
-		Doc:    "Runs its child until that finishes once, and never again: nothing re-arms it. A halted or skipped child has not had its turn.",
+		Doc: "Runs its child until that finishes once, and never again: nothing re-arms it. A halted or skipped " +
+			"child has not had its turn.",
 	}, buildRunOnce)
 }
 

@@ -9,17 +9,21 @@ func registerSequences(r *bt.Registry) {
 		if n.proceed == bt.Failure {
 			traits.Order = bt.UntilSuccess
 		}
-		add(r, bt.Spec{ID: id, Kind: bt.Control, Doc: doc, Traits: traits, Extension: id == "FallbackWithMemory"}, fixed(behavior))
+		add(r, bt.Spec{ID: id, Kind: bt.Control, Doc: doc, Traits: traits, Extension: id == "FallbackWithMemory"},
+			fixed(behavior))
 	}
 	register("Sequence", sequence{proceed: bt.Success},
 		"Ticks its children in order until one fails. It resumes at the running child, so earlier children are "+
-			"not checked again. FAILURE, SUCCESS of all and a halt each rewind it. Skipped children are passed over; if all are, it is SKIPPED.")
+			"not checked again. FAILURE, SUCCESS of all and a halt each rewind it. Skipped children are passed over; if "+
+			"all are, it is SKIPPED.")
 	register("Fallback", sequence{proceed: bt.Failure},
-		"Ticks its children in order until one succeeds. The mirror image of Sequence: it resumes at the running child, and a halt rewinds it.")
+		"Ticks its children in order until one succeeds. The mirror image of Sequence: it resumes at the running "+
+			"child, and a halt rewinds it.")
 	register("FallbackWithMemory", sequence{proceed: bt.Failure},
 		"Another name for Fallback. It is not the mirror image of SequenceWithMemory.")
 	register("AsyncSequence", sequence{proceed: bt.Success, pauses: true},
-		"A Sequence that returns RUNNING and asks for another tick after each child that starts and succeeds within one tick, so that a guard above can interrupt it.")
+		"A Sequence that returns RUNNING and asks for another tick after each child that starts and succeeds within one "+
+			"tick, so that a guard above can interrupt it.")
 	register("AsyncFallback", sequence{proceed: bt.Failure, pauses: true},
 		"A Fallback that pauses between children as AsyncSequence does.")
 	register("SequenceWithMemory", sequence{proceed: bt.Success, pauses: true, keepsPlace: true},

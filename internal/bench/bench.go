@@ -30,7 +30,9 @@ func Time(work func() error) (time.Duration, error) {
 // an action that runs, which is the state that a mission is mostly in.
 func Load(path, tree string, registry *executive.Registry) (machine *executive.Machine, took time.Duration, err error) {
 	registry = registry.Clone()
-	options := executive.CompileOptions{Tree: tree, UnknownHint: `declare a leaf in TreeNodesModel, or write it as <Action ID="...">`}
+	options := executive.CompileOptions{
+		Tree: tree, UnknownHint: `declare a leaf in TreeNodesModel, or write it as <Action ID="...">`,
+	}
 	took, err = Time(func() error {
 		doc, err := executive.Load(path, executive.LoadOptions{})
 		if err != nil {
@@ -47,14 +49,19 @@ func Load(path, tree string, registry *executive.Registry) (machine *executive.M
 }
 
 func registerLeaves(registry *executive.Registry, doc *executive.Document) {
-	results := map[executive.NodeKind]executive.Status{executive.Action: executive.Running, executive.Condition: executive.Success}
+	results := map[executive.NodeKind]executive.Status{
+		executive.Action: executive.Running, executive.Condition: executive.Success,
+	}
 	for _, model := range doc.Declared() {
 		if result, isLeaf := results[model.Kind]; isLeaf {
 			// An ID that is taken keeps its node, and one that is invalid is reported by Compile.
-			_ = executive.Register(registry, executive.Spec{ID: model.ID, Kind: model.Kind}, func(b *executive.Builder) executive.Behavior[executive.NoState] {
-				b.Attributes()
-				return executive.Behavior[executive.NoState]{Tick: func(*executive.Context, *executive.NoState) executive.Status { return result }}
-			})
+			_ = executive.Register(registry, executive.Spec{ID: model.ID, Kind: model.Kind},
+				func(b *executive.Builder) executive.Behavior[executive.NoState] {
+					b.Attributes()
+					return executive.Behavior[executive.NoState]{
+						Tick: func(*executive.Context, *executive.NoState) executive.Status { return result },
+					}
+				})
 		}
 	}
 }

@@ -70,7 +70,8 @@ func listUntilInterrupted(ctx context.Context, path string) (*bridge.BagListing,
 
 func printBag(out io.Writer, listing *bridge.BagListing) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Storage:\t%s\nFiles:\t%d\nMessages:\t%d\n", listing.Storage, len(listing.Files), listing.MessageCount)
+	fmt.Fprintf(table, "Storage:\t%s\nFiles:\t%d\nMessages:\t%d\n", listing.Storage, len(listing.Files),
+		listing.MessageCount)
 	if listing.MessageCount > 0 {
 		fmt.Fprintf(table, "Start:\t%s\n", time.Unix(0, listing.First).UTC().Format("2006-01-02 15:04:05.000 UTC"))
 		fmt.Fprintf(table, "Duration:\t%.3f s\n", time.Duration(listing.Last-listing.First).Seconds())

@@ -34,7 +34,8 @@ actions keep running.`,
 			if warnings := machine.Program().Warnings(); len(warnings) > 0 {
 				fmt.Fprintln(cmd.ErrOrStderr(), warnings)
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s: %d nodes, loaded in %v\n", args[0], machine.Program().Len(), took.Round(time.Microsecond))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: %d nodes, loaded in %v\n", args[0], machine.Program().Len(),
+				took.Round(time.Microsecond))
 			if err := printTickTime(cmd.Context(), cmd.OutOrStdout(), machine, length); err != nil {
 				return failed(err)
 			}
@@ -66,6 +67,7 @@ func printTickTime(ctx context.Context, out io.Writer, machine *executive.Machin
 	}
 	slices.Sort(batches)
 	fmt.Fprintf(out, "the last tick visited %d nodes and returned %v\n", visits, result)
-	fmt.Fprintf(out, "%.1f ns/tick (best of %d batches of %d ticks; median %.1f)\n", batches[0], len(batches), size, batches[len(batches)/2])
+	fmt.Fprintf(out, "%.1f ns/tick (best of %d batches of %d ticks; median %.1f)\n", batches[0], len(batches), size,
+		batches[len(batches)/2])
 	return nil
 }

@@ -67,7 +67,8 @@ func writeStarter(folder string) (paths []string, err error) {
 		}))
 	}
 	if len(taken) > 0 {
-		return nil, fmt.Errorf("nothing was written, so as not to overwrite %s (name another folder)", strings.Join(taken, ", "))
+		return nil, fmt.Errorf("nothing was written, so as not to overwrite %s (name another folder)",
+			strings.Join(taken, ", "))
 	}
 	for _, source := range sources {
 		if err == nil {

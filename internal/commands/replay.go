@@ -67,9 +67,12 @@ The exit code is 1 if the mission fails, breaks an invariant or parts from its r
 	flags := cmd.Flags()
 	flags.DurationVar(&options.From, "from", 0, "start this long after the bag's first message")
 	flags.DurationVar(&options.Until, "until", 0, "stop this long after the bag's first message (default its end)")
-	flags.StringArrayVarP(&remaps, "remap", "r", nil, "play a topic of the bag under the mission's name, as `BAG_TOPIC:=MISSION_TOPIC`")
-	flags.BoolVar(&options.SimTime, "clock", false, "take ROS time from the bag's /clock, and not from its messages' times")
-	flags.DurationVar(&options.GoalTime, "goal-time", 0, "how long each goal takes to succeed (default: until it is cancelled)")
+	flags.StringArrayVarP(&remaps, "remap", "r", nil,
+		"play a topic of the bag under the mission's name, as `BAG_TOPIC:=MISSION_TOPIC`")
+	flags.BoolVar(&options.SimTime, "clock", false,
+		"take ROS time from the bag's /clock, and not from its messages' times")
+	flags.DurationVar(&options.GoalTime, "goal-time", 0,
+		"how long each goal takes to succeed (default: until it is cancelled)")
 	flags.BoolVar(&options.AsBag, "as-bag", false, "play only the samples of a recording, against mocks")
 	flags.StringVar(&options.Record, "record", "", "record the replay in this new `FOLDER`")
 	distroFlag(flags, &options.Distro)
@@ -98,13 +101,15 @@ func parseRemaps(rules []string) (map[string]string, error) {
 
 // addRecordFlags gives a command that runs a mission its flight recorder.
 func addRecordFlags(cmd *cobra.Command, options *bridge.RunOptions) {
-	cmd.Flags().StringVar(&options.Record, "record", "", "record the run in this new `FOLDER`, as a rosbag that 'espalier replay' repeats")
-	cmd.Flags().Func("record-limit", "keep about this many `MiB` of the recording, the newest (default 256)", func(text string) error {
-		size, err := strconv.ParseUint(text, 10, 32)
-		options.RecordLimit = int64(size) << 20
-		if err != nil || size == 0 {
-			return errors.New("give a whole number of MiB, with no unit")
-		}
-		return nil
-	})
+	cmd.Flags().StringVar(&options.Record, "record", "",
+		"record the run in this new `FOLDER`, as a rosbag that 'espalier replay' repeats")
+	cmd.Flags().Func("record-limit", "keep about this many `MiB` of the recording, the newest (default 256)",
+		func(text string) error {
+			size, err := strconv.ParseUint(text, 10, 32)
+			options.RecordLimit = int64(size) << 20
+			if err != nil || size == 0 {
+				return errors.New("give a whole number of MiB, with no unit")
+			}
+			return nil
+		})
 }

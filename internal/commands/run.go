@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -63,8 +62,10 @@ goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
 	flags.BoolVar(&navigator, "navigator", false, "be a lifecycle node in place of Nav2's bt_navigator")
 	distroFlag(flags, &options.Distro)
 	flags.BoolVar(&options.Loopback, "loopback", false, "keep all traffic on 127.0.0.1")
-	flags.BoolVar(&options.NoGuardian, "no-guardian", false, "run with no guardian and no journal, as under a debugger: goals then outlive a crash")
-	flags.DurationVar(&options.FreezeTimeout, "freeze-timeout", 700*time.Millisecond, "how long the node may stand still before its guardian cancels its goals")
+	flags.BoolVar(&options.NoGuardian, "no-guardian", false,
+		"run with no guardian and no journal, as under a debugger: goals then outlive a crash")
+	flags.DurationVar(&options.FreezeTimeout, "freeze-timeout", bridge.DefaultFreezeTimeout,
+		"how long the node may stand still before its guardian cancels its goals")
 	flags.BoolVar(&options.Realtime, "realtime", false, "ask for real-time priority, to react in time on a busy machine")
 	addRecordFlags(cmd, &options)
 	addViewFlag(cmd, &viewAddress)

@@ -46,7 +46,8 @@ The exit code is 1 if the robot hit something.`,
 	}
 	takeROSArgs(cmd, cobra.MaximumNArgs(1), func(files, rosArgs []string) error { return f.run(cmd, files, rosArgs) })
 	flags := cmd.Flags()
-	flags.BoolVar(&f.options.Clock, "clock", false, "publish /clock and stamp messages with it (also: -p use_sim_time:=true)")
+	flags.BoolVar(&f.options.Clock, "clock", false,
+		"publish /clock and stamp messages with it (also: -p use_sim_time:=true)")
 	flags.Float64Var(&f.options.Speed, "speed", 1, "simulated seconds per second, from 0.01 to 20")
 	distroFlag(flags, &f.distro)
 	flags.BoolVar(&f.loopback, "loopback", false, "keep all traffic on 127.0.0.1")
@@ -92,7 +93,8 @@ func (f simFlags) run(cmd *cobra.Command, files, rosArgs []string) error {
 		return failed(err)
 	}
 	if !f.json {
-		fmt.Fprintf(cmd.OutOrStdout(), "drove %.1f m; goals: %d (%d succeeded, %d canceled, %d aborted); notifications: %d; collisions: %d\n",
+		fmt.Fprintf(cmd.OutOrStdout(),
+			"drove %.1f m; goals: %d (%d succeeded, %d canceled, %d aborted); notifications: %d; collisions: %d\n",
 			s.Distance, s.Goals, s.Succeeded, s.Canceled, s.Aborted, s.Notifications, s.Collisions)
 	}
 	if s.Collisions > 0 {
@@ -134,7 +136,9 @@ func (f *simFlags) configure(stderr io.Writer, rosArgs []string) (ros.Config, er
 	if f.distro != "" {
 		config.Distro = f.distro
 	}
-	config.Types = msgs.NewRegistry(msgs.Options{Distro: config.Distro, AmentPrefixes: filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH"))})
+	config.Types = msgs.NewRegistry(msgs.Options{
+		Distro: config.Distro, AmentPrefixes: filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")),
+	})
 	encoding := zap.NewDevelopmentEncoderConfig()
 	encoding.EncodeTime = zapcore.TimeEncoderOfLayout("15:04:05.000")
 	config.Log = zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(encoding), zapcore.AddSync(stderr), args.LogLevel))

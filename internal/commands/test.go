@@ -56,7 +56,8 @@ The exit code is 1 if a scenario fails, and 2 if one cannot be used.`,
 			return summarizeScenarios(out, report)
 		},
 	}
-	cmd.Flags().StringVar(&options.Mission, "mission", "", "run this mission `FILE` in place of the one that each scenario names")
+	cmd.Flags().StringVar(&options.Mission, "mission", "",
+		"run this mission `FILE` in place of the one that each scenario names")
 	distroFlag(cmd.Flags(), &options.Distro)
 	cmd.Flags().StringVar(&junit, "junit", "", "also write the results to this `FILE`, as JUnit XML")
 	cmd.Flags().StringVar(&options.Record, "record", "", "keep a recording of each scenario that fails in this `FOLDER`")
@@ -95,7 +96,8 @@ func writeJUnit(path string, report *bridge.ScenarioReport) error {
 
 func summarizeScenarios(out io.Writer, report *bridge.ScenarioReport) error {
 	if report.Nodes > 0 {
-		fmt.Fprintf(out, "\nReached %d of %d nodes, and %d of %d outcomes of leaves.\n", report.NodesReached, report.Nodes, report.OutcomesReached, report.Outcomes)
+		fmt.Fprintf(out, "\nReached %d of %d nodes, and %d of %d outcomes of leaves.\n", report.NodesReached, report.Nodes,
+			report.OutcomesReached, report.Outcomes)
 	}
 	for _, gap := range report.Unreached {
 		fmt.Fprintln(out, " ", gap)

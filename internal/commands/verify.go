@@ -71,7 +71,8 @@ invariants, 3 the budget ran out or a counterexample does not replay.`,
 
 // checkSaveTarget keeps a mistyped path from overwriting a mission, a tree or a scenario written by hand.
 func checkSaveTarget(path string) error {
-	if old, err := os.ReadFile(path); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte("# Written by espalier verify.")) {
+	if old, err := os.ReadFile(path); err == nil && len(old) > 0 &&
+		!bytes.HasPrefix(old, []byte("# Written by espalier verify.")) {
 		return fmt.Errorf("%s exists, and verify did not write it: remove it, or save under another name", path)
 	}
 	return nil

@@ -36,5 +36,6 @@ func Find(name string) (Demo, error) {
 		}
 		names = append(names, d.Name)
 	}
-	return Demo{}, fmt.Errorf("there is no demo %q (%s)", name, cmp.Or(executive.Suggest(name, names), "choose from "+strings.Join(names, ", ")))
+	return Demo{}, fmt.Errorf("there is no demo %q (%s)", name,
+		cmp.Or(executive.Suggest(name, names), "choose from "+strings.Join(names, ", ")))
 }

@@ -27,7 +27,8 @@ func describeRecord(r *model.Record) (who, text string) {
 	case model.RecordCollision:
 		return "robot", fmt.Sprintf("COLLISION with the %s at %s", r.Name, place)
 	case model.RecordSummary:
-		return "robot", fmt.Sprintf("drove %.1f m; goals cancelled: %d; collisions: %d", r.Summary.Distance, r.Summary.Canceled, r.Summary.Collisions)
+		return "robot", fmt.Sprintf("drove %.1f m; goals cancelled: %d; collisions: %d", r.Summary.Distance,
+			r.Summary.Canceled, r.Summary.Collisions)
 	}
 	return "", ""
 }

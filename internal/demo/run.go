@@ -56,7 +56,8 @@ func (d Demo) runMission(ctx context.Context, options Options) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 
-	screen := newScreen(options.Out, fmt.Sprintf("%s: %s\nTwo processes, over DDS on 127.0.0.1 in domain %d.", d.Name, d.Summary, domain))
+	screen := newScreen(options.Out,
+		fmt.Sprintf("%s: %s\nTwo processes, over DDS on 127.0.0.1 in domain %d.", d.Name, d.Summary, domain))
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	robot, err := startRobot(d.World, folder, domain, stop, func(record model.Record) {

@@ -44,7 +44,8 @@ func statusWord(status executive.Status, colour bool) string {
 		return "        "
 	}
 	word := fmt.Sprintf("%8v", status)
-	if code, ok := map[executive.Status]int{executive.Running: 33, executive.Success: 32, executive.Failure: 31}[status]; ok && colour {
+	codes := map[executive.Status]int{executive.Running: 33, executive.Success: 32, executive.Failure: 31}
+	if code, ok := codes[status]; ok && colour {
 		return fmt.Sprintf("\x1b[%dm%s\x1b[0m", code, word)
 	}
 	return word

@@ -68,5 +68,6 @@ func (in *request) start() *model.Pose {
 
 func (in *request) straight() (target model.Point, speed float64, allowance time.Duration) {
 	m := in.Message
-	return model.Point{in.number(m, "target.x"), in.number(m, "target.y")}, in.number(m, "speed"), in.duration("time_allowance")
+	return model.Point{in.number(m, "target.x"), in.number(m, "target.y")},
+		in.number(m, "speed"), in.duration("time_allowance")
 }

@@ -140,7 +140,8 @@ func (r *Robot) serveServices() {
 		valid, blocked := r.model.CheckPath(name, in.path())
 		return fields{"is_valid": valid && in.err == nil, "invalid_pose_indices": blocked}
 	})
-	for _, name := range []string{"local_costmap/clear_entirely_local_costmap", "global_costmap/clear_entirely_global_costmap"} {
+	for _, name := range []string{"local_costmap/clear_entirely_local_costmap",
+		"global_costmap/clear_entirely_global_costmap"} {
 		r.answer(name, "nav2_msgs/srv/ClearEntireCostmap", func(name string, _ *request) fields {
 			r.model.ClearCostmap(name)
 			return nil

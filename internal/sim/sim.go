@@ -88,7 +88,9 @@ func Start(node *ros.Node, world model.World, options Options) (*Robot, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	r.report(model.Record{Type: model.RecordReady, Version: model.RecordVersion, World: &world, State: new(r.model.State())})
+	r.report(model.Record{
+		Type: model.RecordReady, Version: model.RecordVersion, World: &world, State: new(r.model.State()),
+	})
 	r.flush()
 
 	// Periods that are missed are not made up, so a stalled process never makes the robot jump.
@@ -109,7 +111,9 @@ func (r *Robot) Stop() (model.Summary, error) {
 	}
 	r.goals = nil
 	summary := r.model.Summary()
-	r.report(model.Record{Type: model.RecordSummary, Time: r.model.Now().Seconds(), Summary: &summary, State: new(r.model.State())})
+	r.report(model.Record{
+		Type: model.RecordSummary, Time: r.model.Now().Seconds(), Summary: &summary, State: new(r.model.State()),
+	})
 	return summary, r.err
 }
 

@@ -95,8 +95,9 @@ func (r *Robot) publishSlow() {
 	if r.topics.scan.hasSubscribers() {
 		const increment = 2 * math.Pi / model.ScanBeams
 		r.publish(r.topics.scan, fields{
-			"header": r.header("base_link"), "angle_min": -math.Pi, "angle_max": math.Pi - increment, "angle_increment": increment,
-			"scan_time": slowPeriod.Seconds(), "range_min": 0.05, "range_max": model.ScanRange, "ranges": r.model.Scan(),
+			"header": r.header("base_link"), "angle_min": -math.Pi, "angle_max": math.Pi - increment,
+			"angle_increment": increment,
+			"scan_time":       slowPeriod.Seconds(), "range_min": 0.05, "range_max": model.ScanRange, "ranges": r.model.Scan(),
 		})
 	}
 	if r.topics.battery.hasSubscribers() {
@@ -110,7 +111,8 @@ func (r *Robot) publishSlow() {
 		r.publish(r.topics.battery, fields{
 			"header": r.header("base_link"), "percentage": state.Battery, "voltage": 21 + 4.2*state.Battery,
 			"power_supply_status": status, "power_supply_health": "POWER_SUPPLY_HEALTH_GOOD", "present": true,
-			"temperature": unmeasured, "current": unmeasured, "charge": unmeasured, "capacity": unmeasured, "design_capacity": unmeasured,
+			"temperature": unmeasured, "current": unmeasured, "charge": unmeasured,
+			"capacity": unmeasured, "design_capacity": unmeasured,
 		})
 	}
 }

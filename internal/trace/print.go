@@ -88,7 +88,8 @@ func (t *Trace) WriteTable(ctx context.Context, w io.Writer) error {
 	fmt.Fprintln(table, "TICK\tTIME\tROOT\tLEAVES, IN ORDER")
 	before := t.script.blackboard
 	err := t.Run(ctx, func(tick Tick) error {
-		fmt.Fprintf(table, "%d\t%v\t%v\t%s%s\n", tick.Number, tick.Time, tick.Status, listEvents(tick.Events), listChanges(before, tick.Blackboard))
+		fmt.Fprintf(table, "%d\t%v\t%v\t%s%s\n", tick.Number, tick.Time, tick.Status, listEvents(tick.Events),
+			listChanges(before, tick.Blackboard))
 		if tick.Halted {
 			fmt.Fprintf(table, "\t\thalt\t%s\n", listEvents(tick.HaltEvents))
 		}

@@ -57,7 +57,8 @@ func LoadScript(path string) (*Script, error) {
 		err = fmt.Errorf("it is larger than %d MiB", maxScriptBytes>>20)
 	}
 	if err != nil {
-		return nil, executive.Diagnostics{{File: path, Message: "cannot read the script: " + err.Error(), Hint: "give the path of a JSON file"}}
+		return nil, executive.Diagnostics{{File: path, Message: "cannot read the script: " + err.Error(),
+			Hint: "give the path of a JSON file"}}
 	}
 	return ParseScript(path, data)
 }
@@ -76,7 +77,8 @@ func ParseScript(file string, data []byte) (*Script, error) {
 		return nil, executive.Diagnostics{diagnoseJSON(file, data, err)}
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, executive.Diagnostics{{File: file, Line: lineAt(data, decoder.InputOffset()), Message: "there is text after the script", Hint: scriptShape}}
+		return nil, executive.Diagnostics{{File: file, Line: lineAt(data, decoder.InputOffset()),
+			Message: "there is text after the script", Hint: scriptShape}}
 	}
 	return raw.check(file, data)
 }
@@ -91,12 +93,14 @@ func lineOf(data []byte, key string) int {
 }
 
 func diagnoseJSON(file string, data []byte, err error) executive.Diagnostic {
-	d := executive.Diagnostic{File: file, Message: "cannot read the script as JSON: " + strings.TrimPrefix(err.Error(), "json: "), Hint: scriptShape}
+	d := executive.Diagnostic{File: file,
+		Message: "cannot read the script as JSON: " + strings.TrimPrefix(err.Error(), "json: "), Hint: scriptShape}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		d.Line = lineAt(data, syntax.Offset)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		d.Line, d.Message = lineAt(data, wrong.Offset), fmt.Sprintf("%q cannot be this %s", cmp.Or(wrong.Field, "the script"), wrong.Value)
+		d.Line, d.Message = lineAt(data, wrong.Offset), fmt.Sprintf("%q cannot be this %s",
+			cmp.Or(wrong.Field, "the script"), wrong.Value)
 	}
 	// The decoder has no type for this error.
 	if key, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
@@ -111,10 +115,13 @@ func diagnoseJSON(file string, data []byte, err error) executive.Diagnostic {
 }
 
 func (raw scriptJSON) check(file string, data []byte) (*Script, error) {
-	s := &Script{file: file, text: data, ticks: raw.Ticks, periodMS: raw.PeriodMS, leaves: map[string][]executive.Status{}, haltAfter: map[int]bool{}}
+	s := &Script{file: file, text: data, ticks: raw.Ticks, periodMS: raw.PeriodMS, leaves: map[string][]executive.Status{},
+		haltAfter: map[int]bool{}}
 	var problems executive.Diagnostics
 	complain := func(key, hint, format string, args ...any) {
-		problems = append(problems, executive.Diagnostic{File: file, Line: lineOf(data, key), Message: fmt.Sprintf(format, args...), Hint: hint})
+		problems = append(problems, executive.Diagnostic{
+			File: file, Line: lineOf(data, key), Message: fmt.Sprintf(format, args...), Hint: hint,
+		})
 	}
 	if raw.Version != nil && *raw.Version != 1 {
 		complain("version", "this program reads version 1", "the script is of version %d", *raw.Version)

@@ -75,7 +75,8 @@ func New(doc *executive.Document, tree string, script *Script, registry *executi
 	var err error
 	t.program, err = executive.Compile(doc, registry, executive.CompileOptions{
 		Tree: tree, Blackboard: script.blackboard,
-		UnknownHint: fmt.Sprintf(`if it is a leaf, list it under "leaves" in %s; Nav2's controls and decorators run under espalier test`, script.file),
+		UnknownHint: fmt.Sprintf(`if it is a leaf, list it under "leaves" in %s; `+
+			`Nav2's controls and decorators run under espalier test`, script.file),
 	})
 	if err != nil {
 		return nil, err
@@ -96,7 +97,8 @@ func (t *Trace) buildLeaf(b *executive.Builder) executive.Behavior[executive.NoS
 		statuses = t.script.leaves[b.ID()]
 	}
 	if statuses == nil {
-		b.Errorf(fmt.Sprintf(`add %q: ["SUCCESS"] under "leaves" in %s`, key, t.script.file), "the script has no statuses for the leaf %q", key)
+		b.Errorf(fmt.Sprintf(`add %q: ["SUCCESS"] under "leaves" in %s`, key, t.script.file),
+			"the script has no statuses for the leaf %q", key)
 	}
 	return executive.Behavior[executive.NoState]{
 		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {

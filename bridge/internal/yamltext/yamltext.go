@@ -1,4 +1,4 @@
-// Package yamltext reads the text of a YAML file and explains its syntax errors, for missions and parameter files alike.
+// Package yamltext reads the text of a YAML file and explains its syntax errors, for missions and parameter files.
 package yamltext
 
 import (
@@ -39,5 +39,6 @@ func SyntaxProblem(err error, text []byte) (line int, message, hint string) {
 			return at, "malformed YAML: the line holds a no-break space", "type its spaces again"
 		}
 	}
-	return line, "malformed YAML: " + message, "save as UTF-8, indent with spaces, close each bracket, and quote text that starts with ! or holds ': '"
+	return line, "malformed YAML: " + message,
+		"save as UTF-8, indent with spaces, close each bracket, and quote text that starts with ! or holds ': '"
 }

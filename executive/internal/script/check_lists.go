@@ -84,7 +84,8 @@ func (c *checker) subscript(e *expr) possible {
 	case !isList:
 		return c.report("leave out the brackets", "%s is not a list", owner.describe(e.left))
 	case e.op == opSlice:
-		return c.report("a slice runs from its first index up to, but not including, its second", "the slice never fits %s", owner.describe(e.left))
+		return c.report("a slice runs from its first index up to, but not including, its second", "the slice never fits %s",
+			owner.describe(e.left))
 	}
 	return c.report("the first item is [0], and the last [-1]", "the index is outside %s", owner.describe(e.left))
 }
@@ -117,7 +118,8 @@ func (l sampleList) slice(from, to bound) (part sampleList, fits bool) {
 	return part, false
 }
 
-// checkEmptyAll warns of all() over a field that may be empty, for which it is true, unless the condition asks for a length.
+// checkEmptyAll warns of all() over a field that may be empty, for which it is true,
+// unless the condition asks for a length.
 func (c *checker) checkEmptyAll(condition *expr) {
 	calls := func(e *expr, name string) bool { return e.op == opCall && e.text == name }
 	if len(c.problems) > 0 || condition.has(func(e *expr) bool { return calls(e, "len") }) {

@@ -111,7 +111,9 @@ func (p *parser) assignment(target *expr, operator op) *expr {
 	}
 	p.advance()
 	update, _ := infix(token{kind: tokenSymbol, text: symbol.text[:len(symbol.text)-1]})
-	return p.node(expr{op: operator, update: update, name: target.name, text: symbol.text, left: target, right: p.expression(levelAssign)})
+	return p.node(expr{
+		op: operator, update: update, name: target.name, text: symbol.text, left: target, right: p.expression(levelAssign),
+	})
 }
 
 func (p *parser) comparison(first *expr) *expr {

@@ -7,7 +7,8 @@ import "github.com/espalier-bt/espalier/executive/internal/value"
 // so giving up half way is harmless.
 
 func isQuick(operator op) bool {
-	return operator == opNot || operator >= opAdd && operator <= opDivide || operator >= opAnd && operator <= opGreaterEqual
+	return operator == opNot || operator >= opAdd && operator <= opDivide ||
+		operator >= opAnd && operator <= opGreaterEqual
 }
 
 func (env *Env) evalQuickly(e *expr) value.Value {

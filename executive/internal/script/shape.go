@@ -72,7 +72,9 @@ func commonLength(values []value.Value) sampleList {
 	common := sampleList{most: math.MaxInt}
 	for _, v := range values {
 		if list, ok := asSampleList(v); ok {
-			common = sampleList{least: max(common.least, list.least), most: min(common.most, list.most), open: common.open || list.open}
+			common = sampleList{
+				least: max(common.least, list.least), most: min(common.most, list.most), open: common.open || list.open,
+			}
 		}
 	}
 	return common

@@ -34,7 +34,8 @@ func decode(data []byte) (string, *Error) {
 	}
 	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	if bytes.IndexByte(data, 0) >= 0 {
-		return "", &Error{Position{1, 1}, "the file holds zero bytes: it is binary, UTF-32, or UTF-16 with no byte order mark", "save the file as UTF-8"}
+		return "", &Error{Position{1, 1},
+			"the file holds zero bytes: it is binary, UTF-32, or UTF-16 with no byte order mark", "save the file as UTF-8"}
 	}
 	if !utf8.ValidString(text) {
 		at := cursor{text: text, Position: Position{1, 1}}

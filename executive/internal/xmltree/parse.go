@@ -35,7 +35,8 @@ func Parse(name string, data []byte) (*File, *Error) {
 	}
 	if len(p.open) > 0 {
 		last := p.open[len(p.open)-1]
-		return nil, &Error{last.Position, "<" + last.Name + "> is never closed", "add </" + last.Name + ">, or end the tag with />"}
+		return nil, &Error{last.Position, "<" + last.Name + "> is never closed",
+			"add </" + last.Name + ">, or end the tag with />"}
 	}
 	if p.file.Root == nil {
 		return nil, &Error{Position{1, 1}, "the file holds no XML", `a tree file starts with <root BTCPP_format="4">`}
@@ -191,7 +192,8 @@ func (p *parser) attribute(e *Element) *Error {
 	assigned := p.accept("=")
 	p.skipSpace()
 	if quoted := assigned && (p.accept(`"`) || p.accept("'")); !quoted {
-		return &Error{at, fmt.Sprintf("the attribute %q has no quoted value", name), "write " + name + `="..." with straight quotes`}
+		return &Error{at, fmt.Sprintf("the attribute %q has no quoted value", name),
+			"write " + name + `="..." with straight quotes`}
 	}
 	text, err := p.until(p.text[p.next-1:p.next], "the attribute's value")
 	e.Attributes = append(e.Attributes, Attribute{at, name, unescape(text)})

@@ -16,5 +16,6 @@ func KeyIn(port, text string) (key string, ok bool) {
 
 // IsPortName is false for the attributes of the engine, of editors and of other XML tools.
 func IsPortName(name string) bool {
-	return name != "" && name[0] != '_' && name != "name" && name != "ID" && name != "xmlns" && !strings.ContainsAny(name, ".:")
+	return name != "" && name[0] != '_' && name != "name" && name != "ID" && name != "xmlns" &&
+		!strings.ContainsAny(name, ".:")
 }

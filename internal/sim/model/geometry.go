@@ -48,7 +48,8 @@ func (s Segment) distance(p Point) float64 {
 func (s Segment) hit(origin, direction Point) float64 {
 	along, offset := s.To.minus(s.From), s.From.minus(origin)
 	sine := direction.cross(along)
-	if travel, fraction := offset.cross(along)/sine, offset.cross(direction)/sine; travel >= 0 && fraction >= 0 && fraction <= 1 {
+	travel, fraction := offset.cross(along)/sine, offset.cross(direction)/sine
+	if travel >= 0 && fraction >= 0 && fraction <= 1 {
 		return travel
 	}
 	return math.Inf(1)

@@ -55,7 +55,8 @@ func Parse(name string, data []byte) (World, error) {
 		}
 		if root := document.Content[0]; root.Tag != "!!null" {
 			if seen {
-				return World{}, fmt.Errorf("%s:%d: a second YAML document (a file holds one world; remove the ---)", name, root.Line)
+				return World{}, fmt.Errorf("%s:%d: a second YAML document (a file holds one world; remove the ---)",
+					name, root.Line)
 			}
 			l.decode(root, reflect.ValueOf(&world).Elem(), "")
 			seen = true
@@ -117,7 +118,8 @@ func (l *loader) decode(n *yaml.Node, into reflect.Value, path string) {
 		for i, item := range n.Content {
 			l.decode(item, into.Index(i), fmt.Sprintf("%s[%d]", path, i))
 		}
-	case n.Kind != yaml.ScalarNode, n.Tag == "!!null", kind == reflect.Int && n.Tag != "!!int", n.Decode(into.Addr().Interface()) != nil,
+	case n.Kind != yaml.ScalarNode, n.Tag == "!!null", kind == reflect.Int && n.Tag != "!!int",
+		n.Decode(into.Addr().Interface()) != nil,
 		kind == reflect.Float64 && (math.IsNaN(into.Float()) || math.IsInf(into.Float(), 0)):
 		l.fail(path, "expected %s", describe(into.Type()))
 	}
@@ -160,5 +162,6 @@ func describe(t reflect.Type) string {
 }
 
 func suggest(word string, known []string) string {
-	return cmp.Or(executive.Suggest(word, known), "expected one of: "+cmp.Or(strings.Join(known, ", "), "none is declared"))
+	return cmp.Or(executive.Suggest(word, known),
+		"expected one of: "+cmp.Or(strings.Join(known, ", "), "none is declared"))
 }

@@ -107,7 +107,8 @@ func (p *Process) Trigger() (time.Duration, bool) {
 
 // SetRealtime gives all of a peer's threads a round-robin priority. It needs chrt, and the right to do so.
 func (p *Process) SetRealtime(priority int) {
-	output, err := exec.Command("chrt", "--all-tasks", "--rr", "--pid", strconv.Itoa(priority), strconv.Itoa(p.Pid)).CombinedOutput()
+	output, err := exec.Command("chrt", "--all-tasks", "--rr", "--pid", strconv.Itoa(priority),
+		strconv.Itoa(p.Pid)).CombinedOutput()
 	require.NoError(p.tb, err, "%s", output)
 }
 

@@ -33,7 +33,8 @@ func buildAndRun(m *testing.M) (int, error) {
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	binary := filepath.Join(folder, "espalier")
-	if output, err := exec.Command("go", "build", "-o", binary, "github.com/espalier-bt/espalier/cmd/espalier").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", binary,
+		"github.com/espalier-bt/espalier/cmd/espalier").CombinedOutput(); err != nil {
 		return 1, fmt.Errorf("building espalier: %w\n%s", err, output)
 	}
 	if err := os.Setenv(binaryVariable, binary); err != nil {

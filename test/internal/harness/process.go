@@ -41,7 +41,8 @@ func (w *World) StartWith(adjust func(*exec.Cmd), args ...string) *Process {
 	p := &Process{t: w.T, Stdout: newOutput(w.T), Stderr: newOutput(w.T), exited: make(chan struct{})}
 	cmd := exec.Command(Binary(), args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.Folder, p.Stdout, p.Stderr
-	cmd.Env = append(os.Environ(), fmt.Sprint("ROS_DOMAIN_ID=", w.Domain), "ROS_HOME="+w.Folder, "ROS_DISTRO=", "AMENT_PREFIX_PATH=")
+	cmd.Env = append(os.Environ(), fmt.Sprint("ROS_DOMAIN_ID=", w.Domain), "ROS_HOME="+w.Folder, "ROS_DISTRO=",
+		"AMENT_PREFIX_PATH=")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A guardian that is still cancelling holds standard error open.
 	cmd.WaitDelay = time.Second

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// discoveryTime is how long a goal's server has to show up before the goal counts as ended with it.
-	discoveryTime = 3 * time.Second
+	// absentServerTime is how long a goal's server has to show up before the goal counts as ended with it.
+	absentServerTime = 3 * time.Second
 	// denialTime is how long a server must call a goal unknown. The goal may still have been on its way.
 	denialTime = 2 * time.Second
 )
@@ -112,7 +112,7 @@ func (s *stopper) stop(goal journal.Entry, why string) {
 		return
 	}
 	index := s.match(name)
-	number := s.at().Adopt(index, goals.Timeouts{Server: discoveryTime, Cancel: denialTime})
+	number := s.at().Adopt(index, goals.Timeouts{Server: absentServerTime, Cancel: denialTime})
 	s.numbers[id], s.ids[number] = number, id
 	s.readStatus(index)
 	s.log.Warn(fmt.Sprintf("cancelling goal %s on %s: %s", id, name, why))

@@ -28,8 +28,8 @@ const (
 	lineLength  = 320
 	firstSlots  = 63
 	maxSize     = 8 << 20
-	// maxTwins bounds the executives that share one name in one domain.
-	maxTwins = 64
+	// maxJournals bounds the executives that share one name in one domain.
+	maxJournals = 64
 )
 
 // Journal is one locked journal file. Only Sync may run beside its other methods.
@@ -49,8 +49,8 @@ func Open(folder string, domain int, node string) (*Journal, error) {
 		return nil, err
 	}
 	var own *Journal
-	for twin := range maxTwins {
-		path := filepath.Join(folder, fmt.Sprintf("%s.%d.journal", url.PathEscape(strings.TrimPrefix(node, "/")), twin))
+	for number := range maxJournals {
+		path := filepath.Join(folder, fmt.Sprintf("%s.%d.journal", url.PathEscape(strings.TrimPrefix(node, "/")), number))
 		if _, err := os.Stat(path); own != nil && err != nil {
 			break
 		}
@@ -66,7 +66,7 @@ func Open(folder string, domain int, node string) (*Journal, error) {
 		}
 	}
 	if own == nil {
-		return nil, fmt.Errorf("all %d journals of %s in %s are in use", maxTwins, node, folder)
+		return nil, fmt.Errorf("all %d journals of %s in %s are in use", maxJournals, node, folder)
 	}
 	return own, nil
 }
@@ -142,14 +142,14 @@ func (j *Journal) readSlots(text []byte) {
 	}
 }
 
-// absorb takes over a dead twin's entries. Any that cannot be moved stay there for the next start.
-func (j *Journal) absorb(twin *Journal) {
-	for _, entry := range twin.Entries() {
+// absorb takes over the journal of a dead executive of the same name. What cannot be moved stays for the next start.
+func (j *Journal) absorb(other *Journal) {
+	for _, entry := range other.Entries() {
 		if j.Add(entry) == nil {
-			_ = twin.Remove(entry.ID)
+			_ = other.Remove(entry.ID)
 		}
 	}
-	_ = twin.Close()
+	_ = other.Close()
 }
 
 // Path names the file.

@@ -121,7 +121,8 @@ func set(thread string, priority int) error {
 	if priority == 0 {
 		policy = unix.SCHED_NORMAL
 	}
-	_, _, errno := unix.RawSyscall(unix.SYS_SCHED_SETSCHEDULER, uintptr(id), uintptr(policy), uintptr(unsafe.Pointer(&param)))
+	_, _, errno := unix.RawSyscall(unix.SYS_SCHED_SETSCHEDULER, uintptr(id), uintptr(policy),
+		uintptr(unsafe.Pointer(&param)))
 	if errno != 0 && errno != unix.ESRCH {
 		return errno
 	}

@@ -60,7 +60,8 @@ func Read(path string, readFile func(string) ([]byte, error)) (*File, error) {
 		return fail(yamltext.SyntaxProblem(err, text))
 	}
 	if budget := maxNodes; !withinLimits(&document, 0, &budget) {
-		return fail(1, fmt.Sprintf("with its aliases expanded, the file has over %d values or %d levels", maxNodes, maxDepth), "does an alias refer to itself?")
+		return fail(1, fmt.Sprintf("with its aliases expanded, the file has over %d values or %d levels", maxNodes, maxDepth),
+			"does an alias refer to itself?")
 	}
 	restoreLoneTags(&document, text)
 	f.Root = f.node(document.Content[0], "the file")
@@ -88,7 +89,9 @@ func (f *File) Problems() executive.Diagnostics {
 
 // Problem makes an error at a position.
 func Problem(at executive.Position, hint, format string, args ...any) executive.Diagnostic {
-	return executive.Diagnostic{File: at.File, Line: at.Line, Column: at.Column, Message: fmt.Sprintf(format, args...), Hint: hint}
+	return executive.Diagnostic{
+		File: at.File, Line: at.Line, Column: at.Column, Message: fmt.Sprintf(format, args...), Hint: hint,
+	}
 }
 
 // Choices is the hint for a word that is none of the candidates.

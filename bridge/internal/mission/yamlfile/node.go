@@ -114,7 +114,8 @@ func (n Node) Number(fallback, least, most float64) float64 {
 	}
 	x, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(x) || x < least || x > most {
-		n.Errorf("write digits and a decimal point, with no unit", "%s must be a number from %v to %v, not %q", n.name, least, most, text)
+		n.Errorf("write digits and a decimal point, with no unit", "%s must be a number from %v to %v, not %q",
+			n.name, least, most, text)
 		return fallback
 	}
 	return x
@@ -188,7 +189,8 @@ func (n Node) Value() executive.Value {
 	}
 	text, _ := n.Scalar()
 	// A leading zero is padding, as it is in a tree. The parser would take it for octal.
-	if whole, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64); err == nil && (n.yaml.Tag == "!!int" || n.yaml.Tag == "!!float" && n.yaml.Style == 0) {
+	if whole, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64); err == nil &&
+		(n.yaml.Tag == "!!int" || n.yaml.Tag == "!!float" && n.yaml.Style == 0) {
 		return executive.Int(whole)
 	}
 	var typed any

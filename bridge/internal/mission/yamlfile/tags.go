@@ -32,7 +32,8 @@ func restoreLoneTags(document *yaml.Node, text []byte) {
 			return
 		}
 		source := lines[n.Line-1][n.Column-1:]
-		if head := source[:min(len(source), len(n.Anchor)+64)]; (head[0] == '!' || head[0] == '&') && loneTag.MatchString(string(head)) {
+		head := source[:min(len(source), len(n.Anchor)+64)]
+		if (head[0] == '!' || head[0] == '&') && loneTag.MatchString(string(head)) {
 			n.Tag = "!"
 		}
 	}

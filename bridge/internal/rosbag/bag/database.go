@@ -33,7 +33,8 @@ func connect(p part) (*database, error) {
 		db.Limit(sqlite3.LIMIT_LENGTH, mcap.MaxRecordSize)
 		// writable_schema lets SQLite read a file that is shorter than it says.
 		// Each page is read once, so a small cache, which stays in the CPU's, is faster.
-		err = db.Exec("PRAGMA writable_schema = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = 32")
+		err = db.Exec("PRAGMA writable_schema = ON; PRAGMA trusted_schema = OFF; " +
+			"PRAGMA temp_store = FILE; PRAGMA cache_size = 32")
 	}
 	if err == nil {
 		// An SQL view in the file could run for ever.
@@ -72,7 +73,9 @@ func (db *database) refuseComputedColumns() error {
 	const hiddenColumn = 6 // of table_xinfo; not 0 for a generated column
 	computed := false
 	for _, table := range []string{"topics", "messages", "message_definitions"} {
-		err := db.each("PRAGMA table_xinfo("+table+")", func(row *sqlite3.Stmt) { computed = computed || row.ColumnBool(hiddenColumn) })
+		err := db.each("PRAGMA table_xinfo("+table+")", func(row *sqlite3.Stmt) {
+			computed = computed || row.ColumnBool(hiddenColumn)
+		})
 		if err != nil {
 			return err
 		}
@@ -137,7 +140,8 @@ func (r *Reader) replayLog(p part) (_ part, err error) {
 	if err != nil {
 		return p, err
 	}
-	if err := errors.Join(conn.Exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE"), conn.Close()); err != nil {
+	if err := errors.Join(conn.Exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE"),
+		conn.Close()); err != nil {
 		return p, err
 	}
 	file, err := os.Open(path)

@@ -50,7 +50,8 @@ func (r *Reader) findFiles(path string) ([]string, error) {
 		names = present
 	}
 	if len(names) == 0 {
-		return nil, fmt.Errorf("%s: not a bag: the folder has no .db3 or .mcap file (name the folder that `ros2 bag record` made)", path)
+		return nil, fmt.Errorf("%s: not a bag: the folder has no .db3 or .mcap file "+
+			"(name the folder that `ros2 bag record` made)", path)
 	}
 	for i, name := range names {
 		names[i] = filepath.Join(path, name)

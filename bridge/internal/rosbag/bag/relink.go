@@ -127,7 +127,8 @@ func messageRow(page []byte, cell int) (id int64, ok bool) {
 		}
 	}
 	const firstBlobType = 12
-	return numbers[1], numbers[3] == 0 && max(numbers[4], numbers[5]) < firstBlobType && numbers[6] >= firstBlobType && numbers[6]%2 == 0
+	return numbers[1], numbers[3] == 0 && max(numbers[4], numbers[5]) < firstBlobType &&
+		numbers[6] >= firstBlobType && numbers[6]%2 == 0
 }
 
 // addParents shares children out evenly, since a page may not have just one.

@@ -46,12 +46,13 @@ func (r *Reader) addSQLite(p part) error {
 	}
 	var times Tally
 	if !cut {
-		err = db.each("SELECT (SELECT min(timestamp) FROM messages), (SELECT max(timestamp) FROM messages)", func(row *sqlite3.Stmt) {
-			if row.ColumnType(0) != sqlite3.NULL {
-				times.add(row.ColumnInt64(0))
-				times.add(row.ColumnInt64(1))
-			}
-		})
+		err = db.each("SELECT (SELECT min(timestamp) FROM messages), (SELECT max(timestamp) FROM messages)",
+			func(row *sqlite3.Stmt) {
+				if row.ColumnType(0) != sqlite3.NULL {
+					times.add(row.ColumnInt64(0))
+					times.add(row.ColumnInt64(1))
+				}
+			})
 	} else {
 		times, err = s.salvage(db, g)
 		r.warn(p.name, "it is cut short: its first %d messages are whole", times.Count)
@@ -73,7 +74,9 @@ func corrupt(err error) error {
 // it points past the end.
 func (s *sqlitePart) salvage(db *database, g pageLayout) (whole Tally, err error) {
 	var root int64
-	err = db.each("SELECT rootpage FROM sqlite_schema WHERE name = 'messages'", func(row *sqlite3.Stmt) { root = row.ColumnInt64(0) })
+	err = db.each("SELECT rootpage FROM sqlite_schema WHERE name = 'messages'", func(row *sqlite3.Stmt) {
+		root = row.ColumnInt64(0)
+	})
 	if err == nil {
 		s.part, err = relink(s.part, g, root)
 	}
@@ -85,7 +88,9 @@ func (s *sqlitePart) salvage(db *database, g pageLayout) (whole Tally, err error
 	}
 	defer db.close()
 	// The query fails where the file was cut, which is expected.
-	_ = db.each("SELECT timestamp, data FROM messages NOT INDEXED", func(row *sqlite3.Stmt) { whole.add(row.ColumnInt64(0)) })
+	_ = db.each("SELECT timestamp, data FROM messages NOT INDEXED", func(row *sqlite3.Stmt) {
+		whole.add(row.ColumnInt64(0))
+	})
 	s.rows = fmt.Sprintf("(SELECT id, topic_id, timestamp, data FROM messages NOT INDEXED LIMIT %d)", whole.Count)
 	return whole, nil
 }

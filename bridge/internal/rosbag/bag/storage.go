@@ -117,7 +117,8 @@ func (r *Reader) decompress(p part) (part, error) {
 	}
 	switch {
 	case plain.size > limit:
-		return p, fmt.Errorf("its %d bytes expand past the limit of %d MiB (if it is a true bag, decompress it with zstd -d)", p.size, limit>>20)
+		return p, fmt.Errorf("its %d bytes expand past the limit of %d MiB (if it is a true bag, decompress it with zstd -d)",
+			p.size, limit>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		r.warn(p.name, "its compressed data is cut short")
 	case err != nil && !errors.Is(err, io.EOF):

@@ -25,7 +25,9 @@ type Topic struct {
 
 // NewTopic describes a topic to write.
 func NewTopic(name string, t *msgs.Type) Topic {
-	return Topic{Name: name, Type: t.Name, Format: "cdr", Definition: t.Schema(), DefinitionEncoding: "ros2msg", Hash: t.Hash()}
+	return Topic{
+		Name: name, Type: t.Name, Format: "cdr", Definition: t.Schema(), DefinitionEncoding: "ros2msg", Hash: t.Hash(),
+	}
 }
 
 // HasDefinition reports whether the bag embeds the type in a form that can be
@@ -51,7 +53,8 @@ func (t *Topic) resolve(registry *msgs.Registry) (*msgs.Type, error) {
 	if !t.HasDefinition() {
 		typ, err := registry.Message(t.Type)
 		if err == nil && strings.HasPrefix(t.Hash, "RIHS01_") && t.Hash != typ.Hash() {
-			return nil, fmt.Errorf("it was recorded with another definition of %s (put the robot's in an interfaces folder)", t.Type)
+			return nil, fmt.Errorf("it was recorded with another definition of %s (put the robot's in an interfaces folder)",
+				t.Type)
 		}
 		// A type with no fields has an empty definition, as has a missing one.
 		if err == nil || t.DefinitionEncoding != "ros2msg" || t.Hash == "" {
@@ -88,6 +91,7 @@ func (t *Topic) offeredProfiles() string {
 	if t.TransientLocal {
 		durability = 1
 	}
-	return fmt.Sprintf("- history: 1\n  depth: 10\n  reliability: 1\n  durability: %d\n  deadline:%[2]s\n  lifespan:%[2]s\n"+
+	return fmt.Sprintf("- history: 1\n  depth: 10\n  reliability: 1\n  durability: %d\n  "+
+		"deadline:%[2]s\n  lifespan:%[2]s\n"+
 		"  liveliness: 1\n  liveliness_lease_duration:%[2]s\n  avoid_ros_namespace_conventions: false", durability, forever)
 }

@@ -108,7 +108,9 @@ func (f *fields) stringMap() map[string]string {
 }
 
 func (f *fields) message() Message {
-	return Message{Channel: f.u16(), Sequence: f.u32(), LogTime: f.i64(), PublishTime: f.i64(), Data: f.take(uint64(len(f.rest)))}
+	return Message{
+		Channel: f.u16(), Sequence: f.u32(), LogTime: f.i64(), PublishTime: f.i64(), Data: f.take(uint64(len(f.rest))),
+	}
 }
 
 // eachRecord visits records that lie end to end.

@@ -116,7 +116,8 @@ func (w *Writer) Write(m Message) error {
 	}
 	w.chunkIndex[m.Channel] = w.chunkIndex[m.Channel].i64(m.LogTime).i64(int64(len(w.chunk)))
 	var head [2 + 4 + 8 + 8]byte
-	w.chunk = w.chunk.record(opMessage, buffer(head[:0]).u16(m.Channel).u32(m.Sequence).i64(m.LogTime).i64(m.PublishTime), m.Data)
+	w.chunk = w.chunk.record(opMessage,
+		buffer(head[:0]).u16(m.Channel).u32(m.Sequence).i64(m.LogTime).i64(m.PublishTime), m.Data)
 	w.counts[m.Channel-1]++
 	w.chunkTimes.add(m.LogTime)
 	w.times.add(m.LogTime)
@@ -158,7 +159,8 @@ func (w *Writer) endChunk() {
 	}
 	start, size, storedSize := w.offset(), int64(len(w.chunk)), int64(len(stored))
 	times := slices.Clip(buffer{}.i64(w.chunkTimes.start).i64(w.chunkTimes.end))
-	w.pending = w.pending.record(opChunk, times.i64(size).u32(crc32.ChecksumIEEE(w.chunk)).string(compression).i64(storedSize), stored)
+	w.pending = w.pending.record(opChunk,
+		times.i64(size).u32(crc32.ChecksumIEEE(w.chunk)).string(compression).i64(storedSize), stored)
 	end := w.offset()
 	var offsets buffer
 	for _, channel := range slices.Sorted(maps.Keys(w.chunkIndex)) {
@@ -183,7 +185,8 @@ func (w *Writer) Close() error {
 		w.pending = append(w.pending, w.summary[op]...)
 	}
 	groupsStart := w.offset()
-	w.pending = append(append(w.pending, groups...), opFooter).i64(footerSize - prefixSize).i64(summaryStart).i64(groupsStart)
+	w.pending = append(append(w.pending, groups...), opFooter).
+		i64(footerSize - prefixSize).i64(summaryStart).i64(groupsStart)
 	w.pending = w.pending.u32(crc32.ChecksumIEEE(w.pending[covered:]))
 	err := w.commit(len(w.pending) + len(Magic))
 	w.err = cmp.Or(err, errors.New("the file is closed"))

@@ -70,7 +70,8 @@ func graph() []edge {
 		{7, Shutdown, Active, ShuttingDown},
 	}
 	outcomes := func(id uint8, during, onSuccess, onFailure, onFault State) {
-		edges = append(edges, edge{id, success, during, onSuccess}, edge{id + 1, failure, during, onFailure}, edge{id + 2, fault, during, onFault})
+		edges = append(edges, edge{id, success, during, onSuccess}, edge{id + 1, failure, during, onFailure},
+			edge{id + 2, fault, during, onFault})
 	}
 	outcomes(10, Configuring, Inactive, Unconfigured, errorProcessing)
 	outcomes(20, CleaningUp, Unconfigured, Inactive, errorProcessing)

@@ -54,7 +54,8 @@ func New(declarations []Declaration, overrides map[string]rosargs.Param) (*Set, 
 	var problems []error
 	for _, d := range declarations {
 		if _, twice := s.declared[d.Name]; twice || typeOf(d.Default) == notSet {
-			problems = append(problems, fmt.Errorf("parameter %q is declared twice, or with a default of type %T", d.Name, d.Default))
+			problems = append(problems,
+				fmt.Errorf("parameter %q is declared twice, or with a default of type %T", d.Name, d.Default))
 			continue
 		}
 		s.declared[d.Name], s.values[d.Name] = d, d.Default

@@ -19,7 +19,8 @@ func (s *Set) Serve(node *ros.Node, now func() time.Time) error {
 	if now == nil {
 		now = time.Now
 	}
-	events, err := byname.Advertise(node, "/parameter_events", "rcl_interfaces/msg/ParameterEvent", ros.QoS{Reliable: true, Depth: 1000})
+	events, err := byname.Advertise(node, "/parameter_events", "rcl_interfaces/msg/ParameterEvent",
+		ros.QoS{Reliable: true, Depth: 1000})
 	if err != nil {
 		return err
 	}

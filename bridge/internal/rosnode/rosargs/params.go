@@ -149,7 +149,8 @@ func (f paramsFile) entries(n *yaml.Node, depth int, hint string, visit func(key
 
 // readNodes descends through namespaces and node names to each ros__parameters.
 func (f paramsFile) readNodes(n *yaml.Node, nodes string, depth int) {
-	const hint = "a value outside " + paramsKey + " (nest the node's name or /**, then " + paramsKey + " with two underscores, then the values)"
+	const hint = "a value outside " + paramsKey + " (nest the node's name or /**, then " + paramsKey +
+		" with two underscores, then the values)"
 	f.entries(n, depth, hint, func(key, value *yaml.Node) {
 		switch {
 		case key.Value != paramsKey:
@@ -177,6 +178,8 @@ func (f paramsFile) readValues(n *yaml.Node, nodes, prefix string, depth int) {
 			f.fail(key, "%s: %v", name, err)
 			return
 		}
-		params[name] = Param{Value: typed, Source: fmt.Sprintf("%s:%d", f.path, key.Line), Wildcard: strings.HasSuffix(nodes, "*")}
+		params[name] = Param{
+			Value: typed, Source: fmt.Sprintf("%s:%d", f.path, key.Line), Wildcard: strings.HasSuffix(nodes, "*"),
+		}
 	})
 }

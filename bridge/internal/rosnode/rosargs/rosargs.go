@@ -134,7 +134,8 @@ func (p *parser) readLogLevel(value string) error {
 	if p.levels == nil {
 		p.levels = map[string]zapcore.Level{}
 	}
-	levels := []zapcore.Level{zapcore.DebugLevel, zapcore.InfoLevel, zapcore.WarnLevel, zapcore.ErrorLevel, zapcore.FatalLevel}
+	levels := []zapcore.Level{zapcore.DebugLevel, zapcore.InfoLevel, zapcore.WarnLevel,
+		zapcore.ErrorLevel, zapcore.FatalLevel}
 	if index < len(levels) {
 		p.levels[logger] = levels[index]
 	} else {

@@ -51,7 +51,8 @@ func typedList[T any](n *yaml.Node) (any, error) {
 		var same bool
 		list[i], same = value.(T)
 		if !same {
-			return nil, fmt.Errorf("%q and %q differ in type, and a list has one; 1 is an integer, 1.0 a double and \"1\" a string",
+			return nil, fmt.Errorf("%q and %q differ in type, and a list has one; 1 is an integer, 1.0 a "+
+				"double and \"1\" a string",
 				n.Content[0].Value, item.Value)
 		}
 	}

@@ -50,7 +50,9 @@ func (p Pair) Collect(topic, typeName string) *[]*msgs.Message {
 	t, err := p.Peer.Config().Types.Message(typeName)
 	require.NoError(p, err)
 	received := new([]*msgs.Message)
-	_, err = p.Peer.Subscribe(topic, t, ros.SubscribeOptions{Depth: 2000, Message: func(m *msgs.Message) { *received = append(*received, m) }})
+	_, err = p.Peer.Subscribe(topic, t, ros.SubscribeOptions{
+		Depth: 2000, Message: func(m *msgs.Message) { *received = append(*received, m) },
+	})
 	require.NoError(p, err)
 	p.Spin(5 * time.Millisecond)
 	return received
@@ -61,7 +63,8 @@ func (p Pair) Ask(service, typeName string, fields map[string]any) func() *msgs.
 	t, err := p.Peer.Config().Types.Service(typeName)
 	require.NoError(p, err)
 	var reply *msgs.Message
-	client, err := p.Peer.Client("espalier/"+service, t, ros.ClientHandler{Reply: func(_ int64, m *msgs.Message) { reply = m }})
+	client, err := p.Peer.Client("espalier/"+service, t,
+		ros.ClientHandler{Reply: func(_ int64, m *msgs.Message) { reply = m }})
 	require.NoError(p, err)
 	request, err := t.Request.New(fields)
 	require.NoError(p, err)

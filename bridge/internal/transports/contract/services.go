@@ -17,7 +17,9 @@ const (
 )
 
 func (p *pair) serviceType() transport.ServiceType {
-	return transport.ServiceType{Name: setBool, RequestHash: p.typ(requestType).Hash(), ResponseHash: p.typ(responseType).Hash()}
+	return transport.ServiceType{
+		Name: setBool, RequestHash: p.typ(requestType).Hash(), ResponseHash: p.typ(responseType).Hash(),
+	}
 }
 
 // caller is a client on node b, and all that it has heard.

@@ -105,7 +105,8 @@ func qosAndTypeMustMatch(p *pair) {
 	bestEffort := p.advertise(p.name, stringType, transport.QoS{Depth: 1})
 	volatile := p.advertise(p.name, stringType, reliable(1))
 	p.until("the matches", func() bool {
-		return wantsLittle.matched == 2 && wantsReliable.matched == 1 && volatile.Subscribers() == 2 && bestEffort.Subscribers() == 1
+		return wantsLittle.matched == 2 && wantsReliable.matched == 1 && volatile.Subscribers() == 2 &&
+			bestEffort.Subscribers() == 1
 	})
 	p.until("a best-effort sample", func() bool {
 		p.say(bestEffort, "best effort")

@@ -59,7 +59,8 @@ func discoveryConfig(distro string, getenv func(string) string) (string, error) 
 		return noMulticast + indexedPorts + peers(append(static, "localhost")...), nil
 	case "OFF":
 		// Participants with different tags ignore each other.
-		return noMulticast + "<Discovery><ParticipantIndex>none</ParticipantIndex><Tag>" + rand.Text() + "</Tag></Discovery>", nil
+		return noMulticast + "<Discovery><ParticipantIndex>none</ParticipantIndex><Tag>" + rand.Text() +
+			"</Tag></Discovery>", nil
 	case "SYSTEM_DEFAULT":
 		return "", nil
 	default:

@@ -72,7 +72,9 @@ func (e *endpoint) open(read, write *channel) error {
 	return nil
 }
 
-func (e *endpoint) openChannel(c *channel, create func(C.dds_entity_t, *C.struct_ddsi_sertype, *C.dds_qos_t) error) error {
+func (e *endpoint) openChannel(
+	c *channel, create func(C.dds_entity_t, *C.struct_ddsi_sertype, *C.dds_qos_t) error,
+) error {
 	name, typeName := C.CString(c.topic), C.CString(c.typeName)
 	defer C.free(unsafe.Pointer(name))
 	defer C.free(unsafe.Pointer(typeName))

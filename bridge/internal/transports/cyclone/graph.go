@@ -120,7 +120,9 @@ func (g *graph) peers(topic string) []transport.Peer {
 	var peers []transport.Peer
 	for id, w := range g.writers {
 		if w.topic == topic {
-			peers = append(peers, transport.Peer{ID: id, Type: rosType(w.typeName), QoS: w.qos, ServicesUnreachable: !isCyclone(id)})
+			peers = append(peers, transport.Peer{
+				ID: id, Type: rosType(w.typeName), QoS: w.qos, ServicesUnreachable: !isCyclone(id),
+			})
 		}
 	}
 	slices.SortFunc(peers, func(a, b transport.Peer) int { return bytes.Compare(a.ID[:], b.ID[:]) })

@@ -78,7 +78,8 @@ func (n *node) join(config string) error {
 		n.domain = createDomain(id, config)
 	}
 	if n.domain < 0 {
-		return fmt.Errorf("%w (Cyclone DDS has printed the cause; check CYCLONEDDS_URI and the network interfaces)", failure(n.domain))
+		return fmt.Errorf("%w (Cyclone DDS has printed the cause; check CYCLONEDDS_URI and the network interfaces)",
+			failure(n.domain))
 	}
 	qos := C.dds_create_qos()
 	defer C.dds_delete_qos(qos)

@@ -22,7 +22,8 @@ type remote struct {
 func describe(data *C.dds_builtintopic_endpoint_t) remote {
 	r := remote{id: toGUID(data.key), topic: C.GoString(data.topic_name), typeName: C.GoString(data.type_name)}
 	var reliability C.dds_reliability_kind_t
-	r.qos.Reliable = !bool(C.dds_qget_reliability(data.qos, &reliability, nil)) || reliability == C.DDS_RELIABILITY_RELIABLE
+	r.qos.Reliable = !bool(C.dds_qget_reliability(data.qos, &reliability, nil)) ||
+		reliability == C.DDS_RELIABILITY_RELIABLE
 	var durability C.dds_durability_kind_t
 	r.qos.TransientLocal = bool(C.dds_qget_durability(data.qos, &durability)) && durability != C.DDS_DURABILITY_VOLATILE
 	r.userData = userDataOf(data.qos)
@@ -63,7 +64,10 @@ func (e *endpoint) matchedWriters() []remote {
 	})
 }
 
-func matched(list func(*C.dds_instance_handle_t, C.size_t) C.dds_return_t, get func(C.dds_instance_handle_t) *C.dds_builtintopic_endpoint_t) []remote {
+func matched(
+	list func(*C.dds_instance_handle_t, C.size_t) C.dds_return_t,
+	get func(C.dds_instance_handle_t) *C.dds_builtintopic_endpoint_t,
+) []remote {
 	var handles []C.dds_instance_handle_t
 	count := 8
 	for count > len(handles) {

@@ -119,7 +119,9 @@ type heldReply struct {
 	send     func() error
 }
 
-func (n *node) Server(service string, t transport.ServiceType, handle func(transport.Request)) (transport.Endpoint, error) {
+func (n *node) Server(
+	service string, t transport.ServiceType, handle func(transport.Request),
+) (transport.Endpoint, error) {
 	s := &server{handler: handle}
 	var err error
 	if s.endpoint, err = n.newEndpoint(serviceDepth, true, 0); err == nil {

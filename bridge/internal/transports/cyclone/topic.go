@@ -46,7 +46,9 @@ type subscription struct {
 	matched int
 }
 
-func (n *node) Subscription(topic string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler) (transport.Endpoint, error) {
+func (n *node) Subscription(
+	topic string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler,
+) (transport.Endpoint, error) {
 	e, err := n.newEndpoint(qos.Depth, false, 0)
 	if err == nil {
 		e.receive = (&subscription{endpoint: e, handler: h}).handle

@@ -81,7 +81,8 @@ func (w *waker) isOver(uintptr) bool {
 	// Setting the timer also clears an expiry that an earlier wait left.
 	w.armed = true
 	spec := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(w.timeout))}
-	if _, _, errno := unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, uintptr(w.timer), 0, uintptr(unsafe.Pointer(&spec)), 0, 0, 0); errno != 0 {
+	_, _, errno := unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, uintptr(w.timer), 0, uintptr(unsafe.Pointer(&spec)), 0, 0, 0)
+	if errno != 0 {
 		w.err = os.NewSyscallError("timerfd_settime", errno)
 	}
 	return w.err != nil

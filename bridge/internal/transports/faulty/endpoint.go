@@ -75,7 +75,9 @@ func (p publisher) Publish(payload []byte) error {
 func (p publisher) Subscribers() int { return p.port.Subscribers() }
 
 // Subscription implements transport.Transport.
-func (n *Node) Subscription(topic string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler) (_ transport.Endpoint, err error) {
+func (n *Node) Subscription(
+	topic string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler,
+) (_ transport.Endpoint, err error) {
 	e := &endpoint{node: n, name: topic}
 	wrapped := transport.SubscriptionHandler{Matched: notice(e, h.Matched), Lost: notice(e, h.Lost)}
 	if h.Sample != nil {
@@ -117,7 +119,9 @@ func (n *Node) WatchPublishers(topic string, changed func([]transport.Peer)) (_ 
 }
 
 // Server implements transport.Transport.
-func (n *Node) Server(service string, t transport.ServiceType, handle func(transport.Request)) (_ transport.Endpoint, err error) {
+func (n *Node) Server(
+	service string, t transport.ServiceType, handle func(transport.Request),
+) (_ transport.Endpoint, err error) {
 	e := &endpoint{node: n, name: service}
 	e.inner, err = n.inner.Server(service, t, func(r transport.Request) {
 		reply := func(payload []byte) error {
@@ -138,7 +142,9 @@ type client struct {
 }
 
 // Client implements transport.Transport.
-func (n *Node) Client(service string, t transport.ServiceType, h transport.ClientHandler) (_ transport.Client, err error) {
+func (n *Node) Client(
+	service string, t transport.ServiceType, h transport.ClientHandler,
+) (_ transport.Client, err error) {
 	c := &client{endpoint: &endpoint{node: n, name: service}}
 	wrapped := transport.ClientHandler{Ready: notice(c.endpoint, h.Ready)}
 	if h.Reply != nil {

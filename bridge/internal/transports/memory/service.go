@@ -52,7 +52,9 @@ func (n *Node) Client(name string, t transport.ServiceType, h transport.ClientHa
 }
 
 // Server implements transport.Transport.
-func (n *Node) Server(name string, t transport.ServiceType, handle func(transport.Request)) (transport.Endpoint, error) {
+func (n *Node) Server(
+	name string, t transport.ServiceType, handle func(transport.Request),
+) (transport.Endpoint, error) {
 	s := &server{handle: handle}
 	err := n.add(serviceDepth, func(e *endpoint) {
 		service := n.graph.service(name, t)

@@ -70,7 +70,9 @@ func (n *Node) Publisher(name string, t transport.MessageType, qos transport.QoS
 }
 
 // Subscription implements transport.Transport.
-func (n *Node) Subscription(name string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler) (transport.Endpoint, error) {
+func (n *Node) Subscription(
+	name string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler,
+) (transport.Endpoint, error) {
 	s := &subscription{typeName: t.Name, qos: qos, handler: h}
 	err := n.add(qos.Depth, func(e *endpoint) {
 		topic := n.graph.topic(name)

@@ -26,7 +26,9 @@ func (n *node) peers(topic string, publishers, rawName bool) ([]transport.Peer, 
 }
 
 // peersAndNodes also fills nodes, unless that is nil, with the names that are known.
-func (n *node) peersAndNodes(topic string, publishers, rawName bool, nodes map[[16]byte]string) ([]transport.Peer, error) {
+func (n *node) peersAndNodes(
+	topic string, publishers, rawName bool, nodes map[[16]byte]string,
+) ([]transport.Peer, error) {
 	name := C.CString(topic)
 	defer C.free(unsafe.Pointer(name))
 	var found C.rcl_topic_endpoint_info_array_t

@@ -10,7 +10,8 @@ import (
 )
 
 // Closing a writer would otherwise wait a second for a frozen reader. A user's own setting comes later, and wins.
-const cycloneLinger = `<CycloneDDS><Domain><Internal><WriterLingerDuration>100 ms</WriterLingerDuration></Internal></Domain></CycloneDDS>`
+const cycloneLinger = `<CycloneDDS><Domain><Internal>` +
+	`<WriterLingerDuration>100 ms</WriterLingerDuration></Internal></Domain></CycloneDDS>`
 
 const cycloneLoopback = `<CycloneDDS><Domain><General>
 <Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
@@ -74,7 +75,8 @@ func withNetwork(rmw string, loopback bool, open func() error) (err error) {
 		}
 		settings = onlyFastDDSProfile(profile.Name())
 	case loopback:
-		return fmt.Errorf("%s cannot be kept on loopback; set RMW_IMPLEMENTATION to rmw_fastrtps_cpp or rmw_cyclonedds_cpp", rmw)
+		return fmt.Errorf("%s cannot be kept on loopback; set RMW_IMPLEMENTATION to rmw_fastrtps_cpp or rmw_cyclonedds_cpp",
+			rmw)
 	}
 	for name, value := range settings {
 		old := os.Getenv(name)

@@ -38,7 +38,9 @@ type reply struct {
 	expires time.Time
 }
 
-func (n *node) Server(service string, t transport.ServiceType, handle func(transport.Request)) (transport.Endpoint, error) {
+func (n *node) Server(
+	service string, t transport.ServiceType, handle func(transport.Request),
+) (transport.Endpoint, error) {
 	c, err := n.openService(C.SHIM_SERVER, service, t)
 	if err != nil {
 		return nil, fmt.Errorf("server of %s: %w", service, err)

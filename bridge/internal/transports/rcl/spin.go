@@ -165,7 +165,8 @@ func (n *node) Spin(timeout time.Duration) error {
 func (n *node) turn(wait time.Duration) error {
 	inputs := n.inputs
 	n.ready = slices.Grow(n.ready[:0], len(inputs))[:len(inputs)]
-	waited := C.shim_wait(n.c, unsafe.SliceData(n.handles), unsafe.SliceData(n.ready), C.size_t(len(inputs)), C.int64_t(wait))
+	waited := C.shim_wait(n.c, unsafe.SliceData(n.handles), unsafe.SliceData(n.ready),
+		C.size_t(len(inputs)), C.int64_t(wait))
 	if err := failure(waited.error); err != nil {
 		return fmt.Errorf("wait for ROS input: %w", err)
 	}

@@ -119,7 +119,9 @@ type subscription struct {
 	publishers int
 }
 
-func (n *node) Subscription(topic string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler) (transport.Endpoint, error) {
+func (n *node) Subscription(
+	topic string, t transport.MessageType, qos transport.QoS, h transport.SubscriptionHandler,
+) (transport.Endpoint, error) {
 	c := allocate[C.shim_input]()
 	c.kind = C.SHIM_SUBSCRIPTION
 	depth := max(qos.Depth, 1)

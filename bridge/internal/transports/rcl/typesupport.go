@@ -43,7 +43,8 @@ func (t installedType) symbol(generator, prefix, suffix string) (unsafe.Pointer,
 		return found, nil
 	}
 	return nil, fmt.Errorf(
-		"no type support for %s: install or update the package %s (apt install ros-%s-%s, or build it with colcon) and source its setup file (%w)",
+		"no type support for %s: install or update the package %s (apt install ros-%s-%s, or build it with colcon) and "+
+			"source its setup file (%w)",
 		t.name, t.pkg, cmp.Or(t.distro, "$ROS_DISTRO"), strings.ReplaceAll(t.pkg, "_", "-"), failure(reason))
 }
 

@@ -63,7 +63,8 @@ func SensorBag(t testing.TB, storage string, length time.Duration) string {
 		{"/imu", "sensor_msgs/Imu", 1, map[string]any{"linear_acceleration": map[string]any{"z": 9.81}}},
 		{"/odom", "nav_msgs/Odometry", 2, map[string]any{"child_frame_id": "base_link"}},
 		{"/scan", "sensor_msgs/LaserScan", 10, map[string]any{"ranges": ranges, "range_max": 10}},
-		{"/camera/depth", "sensor_msgs/Image", 20, map[string]any{"width": 160, "height": 120, "step": 320, "encoding": "16UC1", "data": pixels}},
+		{"/camera/depth", "sensor_msgs/Image", 20,
+			map[string]any{"width": 160, "height": 120, "step": 320, "encoding": "16UC1", "data": pixels}},
 	}
 	folder := filepath.Join(t.TempDir(), "sensors")
 	sink := Create(t, folder, storage)

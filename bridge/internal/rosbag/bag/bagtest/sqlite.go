@@ -27,7 +27,9 @@ type sqliteSink struct {
 func createSQLite(t testing.TB, folder string) Sink {
 	t.Helper()
 	require.NoError(t, os.MkdirAll(folder, 0o777))
-	s := &sqliteSink{path: filepath.Join(folder, filepath.Base(folder)+"_0.db3"), ids: map[*bag.Topic]int{}, counts: map[*bag.Topic]int{}}
+	s := &sqliteSink{
+		path: filepath.Join(folder, filepath.Base(folder)+"_0.db3"), ids: map[*bag.Topic]int{}, counts: map[*bag.Topic]int{},
+	}
 	var err error
 	s.conn, err = sqlite3.Open(s.path)
 	require.NoError(t, err)
@@ -45,7 +47,8 @@ func createSQLite(t testing.TB, folder string) Sink {
 func (s *sqliteSink) AddTopic(t bag.Topic) (*bag.Topic, error) {
 	s.topics = append(s.topics, &t)
 	s.ids[&t] = len(s.topics)
-	return &t, s.conn.Exec("INSERT INTO topics VALUES (NULL, " + sqlite3.Quote(t.Name) + ", " + sqlite3.Quote(t.Type) + ", 'cdr', '')")
+	return &t, s.conn.Exec("INSERT INTO topics VALUES (NULL, " + sqlite3.Quote(t.Name) + ", " +
+		sqlite3.Quote(t.Type) + ", 'cdr', '')")
 }
 
 func (s *sqliteSink) Write(t *bag.Topic, time int64, data []byte) error {
@@ -54,7 +57,8 @@ func (s *sqliteSink) Write(t *bag.Topic, time int64, data []byte) error {
 	}
 	s.counts[t]++
 	s.first, s.last = min(s.first, time), max(s.last, time)
-	return errors.Join(s.insert.BindInt(1, s.ids[t]), s.insert.BindInt64(2, time), s.insert.BindBlob(3, data), s.insert.Exec())
+	return errors.Join(s.insert.BindInt(1, s.ids[t]), s.insert.BindInt64(2, time),
+		s.insert.BindBlob(3, data), s.insert.Exec())
 }
 
 func (s *sqliteSink) Close() error {

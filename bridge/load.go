@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -25,14 +25,14 @@ type LoadOptions struct {
 }
 
 // forNode gives the core's options for a node with this name, namespace and remaps.
-func (o LoadOptions) forNode(node ros.Config) core.Options {
+func (o LoadOptions) forNode(node ros.Config) plan.Options {
 	if o.Distro == "" {
 		o.Distro = os.Getenv("ROS_DISTRO")
 	}
 	if node.Name == "" {
 		node.Name = defaultNodeName
 	}
-	return core.Options{
+	return plan.Options{
 		Options: mission.Options{Distro: o.Distro, AmentPrefixes: filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")), ReadFile: o.ReadFile},
 		Nodes:   o.Nodes,
 		Resolve: node.Resolve,

@@ -19,12 +19,12 @@ type Progress struct {
 // progressTap reports each step that changes something.
 type progressTap struct {
 	report  func(Progress)
-	core    *core.Core
+	core    core.View
 	results []executive.Status
 	changed bool
 }
 
-func (p *progressTap) Started(c *core.Core) {
+func (p *progressTap) Started(c core.View) {
 	p.core = c
 	set := func(node executive.NodeID, result executive.Status) {
 		p.changed, p.results[node] = p.changed || p.results[node] != result, result
@@ -33,8 +33,8 @@ func (p *progressTap) Started(c *core.Core) {
 }
 
 func (p *progressTap) Applied(_ core.Clock, event core.Event) {
-	if event.Kind == core.Start {
-		p.results = make([]executive.Status, len(p.core.Tree.Nodes))
+	if _, isStart := event.(core.Start); isStart {
+		p.results = make([]executive.Status, len(p.core.Tree().Nodes))
 	}
 }
 
@@ -45,8 +45,8 @@ func (p *progressTap) Stepped(_ core.Clock, out *core.Output) {
 			events = append(events, notice.String())
 		}
 	}
-	if p.core.Tree != nil && (p.changed || events != nil) {
+	if p.core.Tree() != nil && (p.changed || events != nil) {
 		p.changed = false
-		p.report(Progress{Nodes: p.core.Tree.Nodes, Results: slices.Clone(p.results), Events: slices.Compact(events)})
+		p.report(Progress{Nodes: p.core.Tree().Nodes, Results: slices.Clone(p.results), Events: slices.Compact(events)})
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
@@ -98,7 +99,7 @@ type replayer struct {
 	reader   *bag.Reader
 	bagPath  string
 	recorded *recording.Recording
-	plan     *core.Plan
+	plan     *plan.Plan
 	// broken is the first breach of an invariant.
 	broken error
 }
@@ -118,20 +119,20 @@ func (r *replayer) timeline() replay.Tap {
 	}}
 }
 
-func (r *replayer) failure(c *core.Core) error {
-	switch c.Phase {
+func (r *replayer) failure(c core.View) error {
+	switch c.Phase() {
 	case core.Failed:
 		return errors.Join(r.broken, errors.New("the mission failed"))
 	case core.Faulted:
-		return errors.Join(r.broken, fmt.Errorf("the mission stopped with a fault: %s", c.Reason))
+		return errors.Join(r.broken, fmt.Errorf("the mission stopped with a fault: %s", c.Reason()))
 	}
 	return r.broken
 }
 
 // unconfirmed names the goals that are still out after the recorded mission has ended.
-func unconfirmed(c *core.Core) (err error) {
-	for _, g := range c.Tracker.Goals {
-		if g.Out() && !c.Phase.Live() {
+func unconfirmed(c core.View) (err error) {
+	for g := range c.Goals {
+		if g.Out() && !c.Phase().Live() {
 			err = errors.Join(err, fmt.Errorf("the recording ends before goal %d of %s is confirmed stopped", g.ID, g.Name))
 		}
 	}
@@ -159,9 +160,11 @@ func (r *replayer) repeat(ctx context.Context, changed bool) (*ReplayResult, err
 
 // simulate plays the bag's samples against mocks.
 func (r *replayer) simulate(ctx context.Context) (result *ReplayResult, err error) {
-	if _, err := r.plan.Tree(""); err != nil {
+	tree, err := r.plan.Tree("")
+	if err != nil {
 		return nil, err
 	}
+	r.plan = r.plan.With(tree.Endpoints)
 	feed, err := replay.NewFeed(r.reader, r.bagPath, r.plan, replay.Selection{From: r.From, Until: r.Until, Remap: r.Remap, SimTime: r.SimTime})
 	if err != nil {
 		return nil, err
@@ -170,7 +173,7 @@ func (r *replayer) simulate(ctx context.Context) (result *ReplayResult, err erro
 	if len(feed.Missing) > 0 {
 		r.Warn(feed.Absence())
 	}
-	driver := replay.NewDriver(r.plan, feed.Start)
+	driver := replay.NewDriver(r.plan.Setup(), feed.Start)
 	driver.Taps = []replay.Tap{r.timeline()}
 	if r.Record != "" {
 		recorder, createErr := r.recordOffline(r.Record, r.plan, r.recorded)
@@ -184,15 +187,15 @@ func (r *replayer) simulate(ctx context.Context) (result *ReplayResult, err erro
 	mock.EndAfter = cmp.Or(r.GoalTime, replay.Never)
 	driver.After(0, func() { feed.Play(driver) })
 	mocks := &replay.Mocks{Goals: map[string][]replay.GoalMock{replay.AnyLeaf: {mock}}}
-	if err := driver.Run(ctx, core.Event{Kind: core.Start}, mocks, feed.Length); err != nil {
+	if err := driver.Run(ctx, core.Start{Tree: tree.Tree}, mocks, feed.Length); err != nil {
 		return nil, err
 	}
-	c := driver.Core
-	status := fmt.Sprintf("The mission ended with %v.", c.Phase)
-	if c.Phase.Live() {
+	c := driver.View
+	status := fmt.Sprintf("The mission ended with %v.", c.Phase())
+	if c.Phase().Live() {
 		status = "The mission is still running: " + timeline.Waiting(c) + "."
 	}
-	summary := fmt.Sprintf("Replayed %.3f s of %.3f s, in %d ticks. %s", min(driver.Now.Steady, feed.Length).Seconds(), feed.Length.Seconds(), c.Ticks, status)
+	summary := fmt.Sprintf("Replayed %.3f s of %.3f s, in %d ticks. %s", min(driver.Now.Steady, feed.Length).Seconds(), feed.Length.Seconds(), c.Ticks(), status)
 	return &ReplayResult{summary, r.failure(c)}, nil
 }
 
@@ -202,10 +205,10 @@ func (o LoadOptions) offlineNode() ros.Config {
 }
 
 // recordOffline starts a recording of a run on a virtual clock, whose input may be a recording too.
-func (o LoadOptions) recordOffline(folder string, plan *core.Plan, input *recording.Recording) (*recording.Recorder, error) {
+func (o LoadOptions) recordOffline(folder string, loaded *plan.Plan, input *recording.Recording) (*recording.Recorder, error) {
 	node := o.offlineNode()
 	if input != nil {
 		node = input.Node()
 	}
-	return recording.Create(folder, plan, recording.Options{Node: node, ReadFile: o.ReadFile, Offline: true})
+	return recording.Create(folder, loaded, recording.Options{Node: node, ReadFile: o.ReadFile, Offline: true})
 }

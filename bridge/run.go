@@ -9,13 +9,13 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/guardian"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/bridge/internal/live/navigator"
 	"github.com/espalier-bt/espalier/bridge/internal/live/node"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/check"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -110,7 +110,7 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 // taps makes all that watches a mission. It is called once the mission has loaded, which
 // in a managed node is at each configure, and must not wait. A tap that is an io.Closer
 // is closed after the mission's last step, also if it is returned with an error.
-func (o RunOptions) taps(plan *core.Plan, config ros.Config, earlier int) (taps []host.Tap, err error) {
+func (o RunOptions) taps(loaded *plan.Plan, config ros.Config, earlier int) (taps []host.Tap, err error) {
 	if o.Progress != nil {
 		taps = append(taps, &progressTap{report: o.Progress})
 	}
@@ -121,7 +121,7 @@ func (o RunOptions) taps(plan *core.Plan, config ros.Config, earlier int) (taps 
 		if earlier > 0 {
 			o.Record = fmt.Sprintf("%s-%d", filepath.Clean(o.Record), earlier+1)
 		}
-		recorder, err := recording.Create(o.Record, plan, recording.Options{
+		recorder, err := recording.Create(o.Record, loaded, recording.Options{
 			Node: config, ReadFile: o.ReadFile, Limit: o.RecordLimit, Warn: func(message string) { config.Log.Warn(message) },
 		})
 		if err != nil {

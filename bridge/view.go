@@ -128,11 +128,11 @@ func (o ViewOptions) playRecording(ctx context.Context, v *view.View) (err error
 	if err != nil {
 		return err
 	}
-	plan, err := recorded.Plan("", o.forNode(o.offlineNode()))
+	loaded, err := recorded.Plan("", o.forNode(o.offlineNode()))
 	if err != nil {
 		return err
 	}
-	outcome, err := recorded.Play(ctx, plan, recording.PlayOptions{
+	outcome, err := recorded.Play(ctx, loaded, recording.PlayOptions{
 		Taps: []replay.Tap{v.Tap()},
 		Gap:  func(from, to time.Duration) { v.Alarm(fmt.Sprintf("The recording lacks the last %v.", to-from)) },
 	})

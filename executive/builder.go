@@ -16,6 +16,7 @@ type Builder struct {
 	node         *node
 	asked        []string
 	anyAttribute bool
+	onEnd        []func(*Context, Status)
 }
 
 func (b *Builder) build(id NodeID) {
@@ -23,6 +24,10 @@ func (b *Builder) build(id NodeID) {
 	b.id, b.node, b.asked, b.anyAttribute = id, n, b.asked[:0], false
 	n.traits = n.definition.Traits
 	n.behavior = n.definition.build(b)
+	for _, end := range b.onEnd {
+		n.behavior = n.behavior.followedBy(end)
+	}
+	b.onEnd = nil
 	n.built = int32(len(n.entries))
 	if n.tick == nil && b.compiler.errors == 0 {
 		b.Errorf("set Behavior.Tick in its build function", "%s has no behavior", b.ID())
@@ -46,6 +51,13 @@ func (b *Builder) build(id NodeID) {
 
 // Node gives the node's number in the Program.
 func (b *Builder) Node() NodeID { return b.id }
+
+// Host gives CompileOptions.Host.
+func (b *Builder) Host() any { return b.compiler.options.Host }
+
+// OnEnd has a function called after each run of the node: with the result of a tick
+// that is not Running, and with Idle after a halt, even one in which the node panics.
+func (b *Builder) OnEnd(end func(c *Context, result Status)) { b.onEnd = append(b.onEnd, end) }
 
 // ID gives the type of node.
 func (b *Builder) ID() string { return b.node.id() }

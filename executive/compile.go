@@ -25,6 +25,8 @@ type CompileOptions struct {
 	// StrictNumbers makes text a number only if all of it is one. By default ports
 	// and scripts take the number that it starts with, as BehaviorTree.CPP does, so 0,8 is 0.
 	StrictNumbers bool
+	// Host is what Builder.Host gives to build functions.
+	Host any
 }
 
 // StandIns says which unregistered nodes may be stood in for.

@@ -116,6 +116,8 @@ func (p *Probe) run(c *Context, code *script.Script, bindings []script.Binding) 
 func (p *Probe) Scramble(c *Context, spared Key) {
 	for _, index := range p.outputs(c.id) {
 		if spared.isEntry && spared.entry == index {
+			// The node may have asked for the entry again, to write something else there.
+			spared.isEntry = false
 			continue
 		}
 		entry := &p.m.env.Entries[index]

@@ -78,6 +78,27 @@ type behavior struct {
 	halt, expire func(*Context, unsafe.Pointer)
 }
 
+// followedBy calls end after each run.
+func (own behavior) followedBy(end func(*Context, Status)) behavior {
+	if own.tick == nil {
+		return own
+	}
+	tick := func(c *Context, state unsafe.Pointer) Status {
+		result := own.tick(c, state)
+		if result != Running {
+			end(c, result)
+		}
+		return result
+	}
+	halt := func(c *Context, state unsafe.Pointer) {
+		defer end(c, Idle)
+		if own.halt != nil {
+			own.halt(c, state)
+		}
+	}
+	return behavior{tick, halt, own.expire}
+}
+
 type definition struct {
 	Spec
 	size, align uintptr

@@ -3,6 +3,7 @@
 package test
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -37,10 +38,32 @@ func TestTheExampleProgramWorksWithItsOwnNodes(t *testing.T) {
 	t.Run("offline", func(t *testing.T) {
 		w := harness.NewWorld(t)
 		assert.Zero(t, lanes(w, "check", "--strict", example+"/mission").Exit())
+		assert.Zero(t, lanes(w, "test", example+"/mission").Exit())
 		assert.Zero(t, lanes(w, "verify", mission).Exit())
+		assert.NoFileExists(t, filepath.Join(w.Folder, "lane-done"), "a task ran offline")
 		missing := lanes(w, "verify", "missing.yaml", "--nonsense")
 		assert.Equal(t, 2, missing.Exit())
 		assert.Contains(t, missing.Stderr.String(), "see 'lanes verify --help'")
+	})
+	t.Run("halted, recorded and replayed", func(t *testing.T) {
+		w := harness.NewWorld(t)
+		server, done := w.Server("navigate_to_pose"), filepath.Join(w.Folder, "lane-done")
+		stop := w.Topic("emergency_stop", ros.QoS{Reliable: true, TransientLocal: true, Depth: 1})
+		program := lanes(w, append(run, "--record", "recorded")...)
+		stop.Once(false)
+		first := w.Accept(server)
+		stop.Once(true)
+		assert.Same(t, first, harness.Next(t, server.Cancels, "the cancel"))
+		stop.Once(false)
+		second := w.Accept(server)
+		w.Do(func() error { return second.Finish(ros.GoalSucceeded, nil) })
+		require.Zero(t, program.Exit())
+		require.NoError(t, os.Remove(done), "the task did not run")
+
+		replay := lanes(w, "replay", "recorded")
+		assert.Zero(t, replay.Exit())
+		assert.Contains(t, replay.Stdout.String(), "MarkDone: mark_done answered")
+		assert.NoFileExists(t, done, "a task ran in a replay")
 	})
 	t.Run("once", func(t *testing.T) {
 		w := harness.NewWorld(t)

@@ -76,6 +76,7 @@ func TestGroupsOfPackagesStayApart(t *testing.T) {
 		live:                         {offline},
 		offline:                      {live},
 		observe:                      {live, offline},
+		"bridge/internal/core":       {"bridge/internal/mission", "bridge/internal/plan", "bridge/internal/nav2", "bridge/leaf", "bridge/internal/yamltext"},
 		"bridge/internal/rosbag":     {trees},
 		"bridge/internal/rosnode":    {trees},
 		"bridge/internal/transports": {trees},

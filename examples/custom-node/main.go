@@ -1,8 +1,11 @@
-// Command lanes is Espalier with a node of its own.
+// Command lanes is Espalier with nodes of its own.
 package main
 
 import (
+	"errors"
+
 	"github.com/espalier-bt/espalier/bridge/cli"
+	"github.com/espalier-bt/espalier/bridge/leaf"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -12,5 +15,9 @@ var release string
 func main() { cli.Main(cli.Options{Version: release, Register: register}) }
 
 func register(r *executive.Registry) error {
-	return executive.Register(r, laneCenter, buildLaneCenter)
+	return errors.Join(
+		executive.Register(r, laneCenter, buildLaneCenter),
+		leaf.RegisterAction(r, driveLane, buildDriveLane),
+		leaf.RegisterService(r, markDone, buildMarkDone),
+	)
 }

@@ -1,93 +1,103 @@
 package core
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/core/values"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
-	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// Reasons for failure beyond the tracker's.
+// The timeouts of a leaf that sets none.
 const (
-	// Unsuccessful is a result or response that success_when does not accept.
-	Unsuccessful goals.Reason = "unsuccessful"
-	// NoReply is a service call that was not answered in time.
-	NoReply goals.Reason = "no_reply"
-	// NoPose is a Nav2 node that needed a pose from TF.
-	NoPose goals.Reason = "no_pose"
+	DefaultServerTimeout = 10 * time.Second
+	DefaultAcceptTimeout = 2 * time.Second
+	DefaultCancelTimeout = 5 * time.Second
+	DefaultReplyTimeout  = 5 * time.Second
 )
 
-// buildAction makes a leaf that sends a goal and is RUNNING until that ends.
-// Only SUCCEEDED is SUCCESS. A halt hands the goal to the tracker to cancel.
-func (p *Plan) buildAction(b *executive.Builder, binding *mission.Action) behavior {
-	tree := p.building
-	action := link(p, &p.Actions, binding.Name.Value, binding.Type.Name, binding.Type, transport.QoS{})
-	request := goals.Request{Owner: goals.Owner(b.Node()), Name: b.Name(), Action: action, Resource: p.linkResource(binding.Resource, action), Timeouts: binding.Timeouts}
-	tree.Leaves[b.Node()] = Leaf{Kind: ActionLeaf, Endpoint: action, Resource: request.Resource}
-	goal := tree.bindTemplate(b, &binding.Goal)
-	feedback := tree.bindOutputs(b, binding.Feedback)
-	ending := tree.bindEnding(b, binding.Result, binding.SuccessWhen, binding.Type.Result)
-	sentInputs := b.Slot()
-
-	return behavior{
-		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
-			tracker := &Of(c).Tracker
-			progress := tracker.Poll(request.Owner)
-			feedback.write(c, progress.Feedback)
-			if progress.Done {
-				return ending.finish(c, progress.Reason, progress.Result)
-			}
-			changed := false
-			if binding.Replace {
-				inputs := goal.inputs(c)
-				changed = !values.Same(inputs, sentInputs.Get(c))
-				sentInputs.Set(c, inputs)
-			}
-			// A running leaf also has no goal after a pause.
-			if !progress.Running || changed {
-				next := request
-				next.Message = goal.fill(c)
-				tracker.Start(next)
-			}
-			return executive.Running
-		},
-		Halt: func(c *executive.Context, _ *executive.NoState) { Of(c).HaltGoals(c.Node()) },
-	}
+// ActionSpec says where a leaf sends its goals.
+type ActionSpec struct {
+	Name string
+	Type *msgs.Action
+	// Resource is empty for the default, which is the action's name.
+	Resource string
+	Timeouts goals.Timeouts
 }
 
-// HaltGoals cancels a leaf's goals, and notes what led to that.
-func (c *Core) HaltGoals(node executive.NodeID) {
-	c.Tracker.Halt(goals.Owner(node))
+// Action is a leaf's handle on an action. The leaf has at most one wanted goal.
+type Action struct {
+	// Steps is set if Run with them is all that the leaf does.
+	Steps   *Steps
+	request goals.Request
+}
+
+// Action gives a leaf its handle.
+func (l *Linker) Action(b *executive.Builder, spec ActionSpec) *Action {
+	index := l.action(b, spec.Name, spec.Type)
+	a := &Action{request: goals.Request{
+		Owner: goals.Owner(b.Node()), Name: b.Name(), Action: index,
+		Resource: l.resource(spec.Resource, l.tree.Actions[index].Resolved), Timeouts: spec.Timeouts,
+	}}
+	b.Traits().Takes = cmp.Or(b.Traits().Takes, executive.Long)
+	l.attach(b, ActionLeaf, func(leaf *Leaf) { leaf.Action = a })
+	return a
+}
+
+func (l *Linker) action(b *executive.Builder, name string, t *msgs.Action) int {
+	l.checkName(b, name)
+	return link(l, &l.tree.Actions, Endpoint[msgs.Action]{Name: name, TypeName: t.Name, Type: t})
+}
+
+// Timeouts are those of the leaf's goals.
+func (a *Action) Timeouts() goals.Timeouts { return a.request.Timeouts }
+
+// Send queues a goal, which replaces any earlier one without a cancel. A timeout above zero replaces Timeouts.Accept.
+func (a *Action) Send(c *executive.Context, goal *msgs.Message, timeout time.Duration) {
+	request := a.request
+	request.Message = goal
+	if timeout > 0 {
+		request.Timeouts.Accept = timeout
+	}
+	coreOf(c).tracker.Start(request)
+}
+
+// Poll tells how the leaf's goal is doing.
+func (a *Action) Poll(c *executive.Context) Progress {
+	goal := coreOf(c).tracker.Poll(a.request.Owner)
+	return Progress{Running: goal.Running, Done: goal.Done, Reason: goal.Reason, Feedback: goal.Feedback, Answer: goal.Result}
+}
+
+// Cancel stops the leaf's goals. The leaf hears no more of them.
+func (a *Action) Cancel(c *executive.Context) { coreOf(c).haltGoals(c.Node()) }
+
+// Run is the tick of a leaf that sends a goal and is RUNNING until that ends.
+func (a *Action) Run(c *executive.Context, steps *Steps) executive.Status { return steps.run(c, a) }
+
+// haltGoals cancels a leaf's goals, and notes what led to that.
+func (c *Core) haltGoals(node executive.NodeID) {
+	c.tracker.Halt(goals.Owner(node))
 	c.halts = append(c.halts, halt{node, c.lastChanged})
 }
 
-// ending turns a result or a response into a leaf's status and outputs.
-type ending struct {
-	outputs outputs
-	accept  *executive.Expression
-	reason  executive.Key
-}
-
-func (t *Tree) bindEnding(b *executive.Builder, copies []mission.Output, successWhen mission.Text, of *msgs.Type) ending {
-	return ending{t.bindOutputs(b, copies), t.bindExpression(b, successWhen, of), t.outputKey(b, ReasonKey)}
-}
-
-func (e ending) finish(c *executive.Context, reason goals.Reason, answer *msgs.Message) executive.Status {
-	e.outputs.write(c, answer)
-	if reason == "" && e.accept != nil {
-		if accepted, err := e.accept.Truth(c, values.Record{Message: answer}); err != nil {
-			c.Fault(err)
-		} else if !accepted {
-			reason = Unsuccessful
-			Of(c).notify(Notice{Kind: LeafFailed, Node: c.Node(), Reason: reason, Message: answer})
+// Canceller gives a node a way to stop the goals that other leaves have at an action.
+// Those leaves fail, unless they are halted first.
+func (l *Linker) Canceller(b *executive.Builder, name string, t *msgs.Action) func(*executive.Context) {
+	action := l.action(b, name, t)
+	l.tree.Cancellers[b.Node()] = true
+	return func(c *executive.Context) {
+		core := coreOf(c)
+		var owners []goals.Owner
+		for i := range core.tracker.Goals {
+			if g := &core.tracker.Goals[i]; g.Action == action && g.Claim == goals.Wanted {
+				owners = append(owners, g.Owner)
+			}
+		}
+		for _, owner := range owners {
+			core.haltGoals(executive.NodeID(owner))
+			// Without an outcome, a leaf that is still ticked would send its goal again.
+			core.tracker.Outcomes = append(core.tracker.Outcomes, goals.Outcome{Owner: owner, Action: action, Reason: goals.Canceled})
 		}
 	}
-	if reason != "" {
-		e.reason.Set(c, executive.String(string(reason)))
-		return executive.Failure
-	}
-	Of(c).LeafSucceeded(c.Node())
-	return executive.Success
 }

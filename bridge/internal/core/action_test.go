@@ -49,7 +49,7 @@ func TestDoorMissionSendsEachGoalOnceAndCancelsWhenTheGuardFails(t *testing.T) {
 	r.expect(time.Second)
 	r.say(false)
 	r.expect(0, "cancel 2")
-	assert.Equal(t, core.Failed, r.Phase)
+	assert.Equal(t, core.Failed, r.Phase())
 	assert.Contains(t, r.lines, "Other halted, as Guard is false: cancelling goal 2")
 }
 
@@ -62,21 +62,21 @@ func TestAnOldGoalsResultAndFeedbackNeverReachTheNext(t *testing.T) {
 	r.expect(0, "cancel 1")
 	r.say(true)
 	r.expect(0)
-	r.apply(core.Event{Kind: core.GoalStatus, Goal: 1, Status: goals.StatusCanceled})
+	r.apply(core.GoalStatus{GoalRef: core.GoalRef{Goal: 1}, Status: goals.StatusCanceled})
 	r.expect(0, "goal 2 Drive")
 	r.accept(2)
-	feedback, err := r.Plan.Actions[0].Type.Feedback.New(map[string]any{"distance_remaining": 3})
+	feedback, err := r.Endpoints().Actions[0].Type.Feedback.New(map[string]any{"distance_remaining": 3})
 	require.NoError(t, err)
-	r.apply(core.Event{Kind: core.GoalFeedback, Goal: 1, Message: feedback})
+	r.apply(core.GoalFeedback{GoalRef: core.GoalRef{Goal: 1}, Feedback: feedback})
 	r.finish(1, goals.StatusCanceled)
 	r.expect(time.Second)
 	assert.Equal(t, []string{"Drive"}, r.RunningLeaves())
-	assert.True(t, r.Machine.Get("left").IsNone())
-	assert.True(t, r.Machine.Get("code").IsNone())
+	assert.True(t, r.Machine().Get("left").IsNone())
+	assert.True(t, r.Machine().Get("code").IsNone())
 
-	r.apply(core.Event{Kind: core.GoalFeedback, Goal: 2, Message: feedback})
+	r.apply(core.GoalFeedback{GoalRef: core.GoalRef{Goal: 2}, Feedback: feedback})
 	r.expect(100 * time.Millisecond)
-	assert.Equal(t, executive.Float(3), r.Machine.Get("left"))
+	assert.Equal(t, executive.Float(3), r.Machine().Get("left"))
 }
 
 func permutations(n int) (all [][]int) {
@@ -95,76 +95,76 @@ func TestAnInstantGoalCompletesOnceInEveryOrder(t *testing.T) {
 	for _, order := range permutations(5) {
 		r := start(t, drives, `<Sequence><Script code="n:=0"/><Drive _post="n+=1"/></Sequence>`)
 		r.expect(0, "goal 1 Drive")
-		result, err := r.Plan.Actions[0].Type.Result.New(map[string]any{"error_code": 7})
+		result, err := r.Endpoints().Actions[0].Type.Result.New(map[string]any{"error_code": 7})
 		require.NoError(t, err)
 		events := []core.Event{
-			{Kind: core.GoalResponse, Goal: 1, Flag: true},
-			{Kind: core.GoalFeedback, Goal: 1, Message: r.Plan.Actions[0].Type.Feedback.Zero()},
-			{Kind: core.GoalStatus, Goal: 1, Status: goals.StatusExecuting},
-			{Kind: core.GoalStatus, Goal: 1, Status: goals.StatusSucceeded},
-			{Kind: core.GoalResult, Goal: 1, Status: goals.StatusSucceeded, Message: result},
+			core.GoalResponse{GoalRef: core.GoalRef{Goal: 1}, Accepted: true},
+			core.GoalFeedback{GoalRef: core.GoalRef{Goal: 1}, Feedback: r.Endpoints().Actions[0].Type.Feedback.Zero()},
+			core.GoalStatus{GoalRef: core.GoalRef{Goal: 1}, Status: goals.StatusExecuting},
+			core.GoalStatus{GoalRef: core.GoalRef{Goal: 1}, Status: goals.StatusSucceeded},
+			core.GoalResult{GoalRef: core.GoalRef{Goal: 1}, Status: goals.StatusSucceeded, Result: result},
 		}
 		for _, i := range order {
 			r.apply(events[i])
 			r.expect(time.Millisecond)
 		}
-		require.Equal(t, core.Succeeded, r.Phase, order)
-		require.Equal(t, "1", r.Machine.Get("n").String(), order)
-		require.Equal(t, executive.Int(7), r.Machine.Get("code"), order)
-		require.Empty(t, r.Tracker.Goals, order)
+		require.Equal(t, core.Succeeded, r.Phase(), order)
+		require.Equal(t, "1", r.Machine().Get("n").String(), order)
+		require.Equal(t, executive.Int(7), r.Machine().Get("code"), order)
+		require.Empty(t, r.Snapshot().Tracker.Goals, order)
 	}
 }
 
 func TestALeafWaitsForItsServerUpToServerTimeout(t *testing.T) {
 	r := startAlone(t, drives, `<Drive/>`)
 	r.expect(5 * time.Second)
-	r.apply(core.Event{Kind: core.ActionReady, Flag: true})
+	r.apply(core.ActionReady{Ready: true})
 	r.expect(0, "goal 1 Drive")
 
 	r = startAlone(t, drives, `<Drive/>`)
 	r.expect(10*time.Second - 1)
-	assert.Equal(t, core.Running, r.Phase)
+	assert.Equal(t, core.Running, r.Phase())
 	r.expect(1)
-	assert.Equal(t, core.Failed, r.Phase)
-	assert.Equal(t, executive.String("no_server"), r.Machine.Get("failure_reason"))
+	assert.Equal(t, core.Failed, r.Phase())
+	assert.Equal(t, executive.String("no_server"), r.Machine().Get("failure_reason"))
 }
 
 func TestOnlySucceededIsSuccessAndScriptsCanReadWhy(t *testing.T) {
 	for reason, answer := range map[string]func(*rig){
-		"rejected":       func(r *rig) { r.apply(core.Event{Kind: core.GoalResponse, Goal: 1}) },
+		"rejected":       func(r *rig) { r.apply(core.GoalResponse{GoalRef: core.GoalRef{Goal: 1}}) },
 		"aborted":        func(r *rig) { r.finish(1, goals.StatusAborted) },
 		"canceled":       func(r *rig) { r.finish(1, goals.StatusCanceled) },
 		"unknown":        func(r *rig) { r.accept(1); r.finish(1, goals.StatusUnknown) },
-		"server_lost":    func(r *rig) { r.accept(1); r.apply(core.Event{Kind: core.ActionReady}) },
+		"server_lost":    func(r *rig) { r.accept(1); r.apply(core.ActionReady{}) },
 		"accept_timeout": func(*rig) {},
-		"result_lost":    func(r *rig) { r.apply(core.Event{Kind: core.GoalStatus, Goal: 1, Status: goals.StatusSucceeded}) },
+		"result_lost":    func(r *rig) { r.apply(core.GoalStatus{GoalRef: core.GoalRef{Goal: 1}, Status: goals.StatusSucceeded}) },
 	} {
 		r := start(t, drives, `<Drive failure_reason="{why}" _onFailure="seen := why"/>`)
 		r.expect(0, "goal 1 Drive")
 		answer(r)
 		r.run(3 * time.Second)
-		assert.Equal(t, core.Failed, r.Phase, reason)
-		assert.Equal(t, executive.String(reason), r.Machine.Get("seen"))
+		assert.Equal(t, core.Failed, r.Phase(), reason)
+		assert.Equal(t, executive.String(reason), r.Machine().Get("seen"))
 	}
 }
 
 func TestTwoSpellingsOfOneActionShareItsResource(t *testing.T) {
 	r := start(t, drives, `<Parallel><Drive/><Other/></Parallel>`)
 	r.expect(0, "goal 1 Drive", "cancel 1")
-	assert.Equal(t, executive.String("busy"), r.Machine.Get("failure_reason"))
+	assert.Equal(t, executive.String("busy"), r.Machine().Get("failure_reason"))
 }
 
 func TestAGoalHaltedInItsOwnTickIsNeverSent(t *testing.T) {
 	r := start(t, drives, `<Parallel success_count="1"><Drive/><AlwaysSuccess/></Parallel>`)
 	r.expect(time.Second)
-	assert.Equal(t, core.Succeeded, r.Phase)
+	assert.Equal(t, core.Succeeded, r.Phase())
 }
 
 func TestAFaultCancelsEveryGoal(t *testing.T) {
 	r := start(t, drives, `<Parallel><Drive/><Sequence><Sleep msec="50"/><Script code="a := missing + 1"/></Sequence></Parallel>`)
 	r.expect(50*time.Millisecond, "goal 1 Drive", "cancel 1")
-	assert.Equal(t, core.Faulted, r.Phase)
-	assert.Contains(t, r.Reason, "missing")
+	assert.Equal(t, core.Faulted, r.Phase())
+	assert.Contains(t, r.Reason(), "missing")
 }
 
 func TestReplaceSendsANewGoalWithNoCancelAndAHaltCancelsBoth(t *testing.T) {
@@ -179,9 +179,9 @@ actions:
 	assert.InDelta(t, math.Sin(math.Pi/2), pose.Float("pose.orientation.z"), 1e-12)
 	r.accept(1)
 	r.expect(time.Second)
-	r.apply(core.Event{Kind: core.SetEntries, Blackboard: map[string]executive.Value{"to": executive.NewRecord(map[string]executive.Value{"x": executive.Int(4)})}})
+	r.apply(core.SetEntries{Blackboard: map[string]executive.Value{"to": executive.NewRecord(map[string]executive.Value{"x": executive.Int(4)})}})
 	r.expect(0, "goal 2 Follow")
-	r.apply(core.Event{Kind: core.Stop})
+	r.apply(core.Stop{})
 	r.expect(0, "cancel 1", "cancel 2")
 }
 
@@ -195,7 +195,7 @@ actions:
 	assert.Equal(t, map[string]any{"force": 1.5, "tool": "007"}, r.last(core.SendGoal).Message.Map())
 	r.finish(1, goals.StatusSucceeded)
 	r.run(0)
-	assert.Equal(t, executive.String("unsuccessful"), r.Machine.Get("failure_reason"))
+	assert.Equal(t, executive.String("unsuccessful"), r.Machine().Get("failure_reason"))
 
 	_, err := load(`interfaces: [types]
 actions:
@@ -208,11 +208,11 @@ func TestPauseCancelsFreezesTimeAndResumesAtTheSameLeaf(t *testing.T) {
 	r.expect(0, "goal 1 Drive")
 	r.finish(1, goals.StatusSucceeded)
 	r.expect(400*time.Millisecond, "goal 2 Other")
-	r.apply(core.Event{Kind: core.Pause})
+	r.apply(core.Pause{})
 	r.expect(0, "cancel 2")
 	r.finish(2, goals.StatusCanceled)
 	r.expect(time.Hour)
-	r.apply(core.Event{Kind: core.Resume})
+	r.apply(core.Resume{})
 	r.expect(600*time.Millisecond-1, "goal 3 Other")
 	r.expect(1, "cancel 3")
 }
@@ -226,17 +226,17 @@ publishers:
 	r := start(t, bindings, `<Sequence><Ask/><Tell/></Sequence>`)
 	r.expect(500*time.Millisecond, "call Ask")
 	assert.True(t, r.last(core.CallService).Message.Bool("data"))
-	response, err := r.Plan.Services[0].Type.Response.New(map[string]any{"success": true, "message": "open"})
+	response, err := r.Endpoints().Services[0].Type.Response.New(map[string]any{"success": true, "message": "open"})
 	require.NoError(t, err)
-	r.apply(core.Event{Kind: core.ServiceReply, Call: 99, Message: response})
+	r.apply(core.ServiceReply{Call: 99, Response: response})
 	r.expect(0)
-	r.apply(core.Event{Kind: core.ServiceReply, Call: 1, Message: response})
+	r.apply(core.ServiceReply{Call: 1, Response: response})
 	r.expect(0, "publish Tell")
 	assert.Equal(t, "open", r.last(core.Publish).Message.Text("data"))
 
 	r = start(t, bindings, `<Ask/>`)
 	r.expect(time.Second, "call Ask")
-	assert.Equal(t, executive.String("no_reply"), r.Machine.Get("failure_reason"))
+	assert.Equal(t, executive.String("no_reply"), r.Machine().Get("failure_reason"))
 }
 
 func TestInvariantsAreWatched(t *testing.T) {
@@ -251,6 +251,6 @@ func TestInvariantsAreWatched(t *testing.T) {
 		r.finish(1, goals.StatusSucceeded)
 		r.say(false)
 		r.run(time.Second)
-		assert.Contains(t, r.lines, "invariant broken: "+r.Plan.Mission.Invariants[0].String())
+		assert.Contains(t, r.lines, "invariant broken: "+r.plan.Mission.Invariants[0].String())
 	}
 }

@@ -7,7 +7,7 @@ import "github.com/espalier-bt/espalier/executive"
 // So the tick in which the wait ends sends nothing, and the next reads them all.
 
 // lookAgain holds back this tick's goals and calls, and asks for another tick at once.
-func (c *Core) lookAgain() { c.behind, c.GuardChanged = true, true }
+func (c *Core) lookAgain() { c.outdated, c.schedule.GuardChanged = true, true }
 
 // guardsLaterChildren tells the nodes that may tick their earlier children again while a later one runs.
 func guardsLaterChildren(node *executive.NodeInfo) bool {
@@ -29,7 +29,7 @@ func (t *Tree) findLaterParts() {
 		if guard[i] == executive.NoNode && guardsLaterChildren(parent) && parent.Children[len(parent.Children)-1] != node.Node {
 			guard[i] = node.Node
 		}
-		if leaf := t.conditionAt[node.Node]; leaf != nil && guard[i] != executive.NoNode {
+		if leaf := t.Leaves[node.Node].Condition; leaf != nil && guard[i] != executive.NoNode {
 			leaf.laterPart, hasCondition[guard[i]] = hasCondition[guard[i]], true
 		}
 	}

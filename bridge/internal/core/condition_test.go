@@ -30,7 +30,7 @@ conditions:
 	r.accept(1)
 	r.expect(time.Second)
 	r.expect(1, "cancel 1")
-	assert.Equal(t, core.Running, r.Phase)
+	assert.Equal(t, core.Running, r.Phase())
 }
 
 func TestASlowTopicHoldsItsGuardSteady(t *testing.T) {
@@ -42,17 +42,17 @@ func TestASlowTopicHoldsItsGuardSteady(t *testing.T) {
 		r.expect(time.Second)
 		r.say(true)
 	}
-	assert.EqualValues(t, 2001, r.Ticks)
+	assert.EqualValues(t, 2001, r.Ticks())
 }
 
 func TestAFreshConditionIgnoresOlderSamples(t *testing.T) {
 	r := start(t, guardWith("fresh: true"), `<Sequence><Sleep msec="100"/><Guard/></Sequence>`)
 	r.say(true)
 	r.run(time.Second + time.Millisecond)
-	assert.Equal(t, core.Running, r.Phase)
+	assert.Equal(t, core.Running, r.Phase())
 	r.say(true)
 	r.run(0)
-	assert.Equal(t, core.Succeeded, r.Phase)
+	assert.Equal(t, core.Succeeded, r.Phase())
 }
 
 func TestAGuardThatIsFalseForOneSampleGetsItsTick(t *testing.T) {
@@ -74,12 +74,12 @@ func TestAGuardThatIsTrueForOneSampleStartsNothing(t *testing.T) {
 
 func TestUnknownHasManyCauses(t *testing.T) {
 	for why, cause := range map[string]func(*rig){
-		"no publisher is left": func(r *rig) { r.apply(core.Event{Kind: core.Publishers}) },
-		"garbled":              func(r *rig) { r.apply(core.Event{Kind: core.Sample, Text: "garbled"}) },
+		"no publisher is left": func(r *rig) { r.apply(core.Publishers{}) },
+		"garbled":              func(r *rig) { r.apply(core.Sample{Problem: "garbled"}) },
 		"no sample yet":        func(r *rig) { r.now.ROS -= time.Minute },
 	} {
 		r := start(t, guard+drives, guardedDrive)
-		r.apply(core.Event{Kind: core.Publishers, Count: 1})
+		r.apply(core.Publishers{Count: 1})
 		r.say(true)
 		r.expect(time.Millisecond, "goal 1 Drive")
 		cause(r)
@@ -94,11 +94,11 @@ conditions:
   Clear: {topic: scan, type: sensor_msgs/msg/LaserScan, when: "ranges[2] > 1", store: {range_max: "{reach}"}}`, `<Clear/>`)
 	r.publish(0, map[string]any{"ranges": []float32{5}})
 	r.run(time.Second)
-	assert.Equal(t, core.Running, r.Phase)
+	assert.Equal(t, core.Running, r.Phase())
 	r.publish(0, map[string]any{"ranges": []float32{5, 5, 5}, "range_max": 8})
 	r.run(0)
-	assert.Equal(t, core.Succeeded, r.Phase)
-	assert.Equal(t, executive.Float(8), r.Machine.Get("reach"))
+	assert.Equal(t, core.Succeeded, r.Phase())
+	assert.Equal(t, executive.Float(8), r.Machine().Get("reach"))
 }
 
 func TestAConditionSeesTheBlackboardOfItsTick(t *testing.T) {
@@ -108,22 +108,22 @@ conditions:
   Above: {topic: level, type: std_msgs/msg/Float64, when: data > limit}`, `<Sequence><Script code="limit = 9"/><Above/></Sequence>`)
 	r.publish(0, map[string]any{"data": 5})
 	r.run(0)
-	assert.Equal(t, core.Failed, r.Phase)
+	assert.Equal(t, core.Failed, r.Phase())
 }
 
 func TestOnUnknownWaitsForDiscovery(t *testing.T) {
 	r := start(t, guardWith("on_unknown: failure"), `<Guard/>`)
 	r.run(2*time.Second - 1)
-	assert.Equal(t, core.Running, r.Phase)
+	assert.Equal(t, core.Running, r.Phase())
 	r.run(1)
-	assert.Equal(t, core.Failed, r.Phase)
+	assert.Equal(t, core.Failed, r.Phase())
 }
 
 func TestGiveUpAfterIsAFault(t *testing.T) {
 	r := start(t, guardWith("give_up_after: 5s"), `<Guard/>`)
 	r.run(5 * time.Second)
-	assert.Equal(t, core.Faulted, r.Phase)
-	assert.Contains(t, r.Reason, "gave up after 5s of unknown on /guard: no sample yet")
+	assert.Equal(t, core.Faulted, r.Phase())
+	assert.Contains(t, r.Reason(), "gave up after 5s of unknown on /guard: no sample yet")
 }
 
 func TestHoldForDelaysPermissionButNotItsLoss(t *testing.T) {
@@ -146,7 +146,7 @@ func TestWokenTicksAreCappedAndGuardsGoFirst(t *testing.T) {
 	r := start(t, guard+drives, `<ReactiveSequence><Guard/><Parallel><Drive/><Repeat num_cycles="-1"><AlwaysSuccess/></Repeat></Parallel></ReactiveSequence>`)
 	r.say(true)
 	r.expect(time.Second+time.Microsecond, "goal 1 Drive")
-	assert.InDelta(t, 1050, r.Ticks, 50)
+	assert.InDelta(t, 1050, r.Ticks(), 50)
 	r.say(false)
 	r.expect(0, "cancel 1")
 }
@@ -157,14 +157,14 @@ func TestNoGoalIsUncancelledAfterItsGuardWasFalse(t *testing.T) {
 		r := start(t, guard+drives+"invariants: [{while: Drive, holds: Guard}]",
 			`<KeepRunningUntilFailure><ForceSuccess>`+guardedDrive+`</ForceSuccess></KeepRunningUntilFailure>`)
 		for range 100 {
-			before, tripped := r.Tracker.Last, false
+			before, tripped := r.Snapshot().Tracker.Last, false
 			for range random.IntN(4) {
 				value := random.IntN(4) > 0
 				r.say(value)
 				tripped = tripped || !value
 			}
 			r.run(time.Duration(5+random.IntN(30)) * time.Millisecond)
-			for _, g := range r.Tracker.Clone().Goals {
+			for _, g := range r.Snapshot().Tracker.Goals {
 				require.False(t, tripped && g.ID <= before && g.Claim != goals.Halted, "seed %d", seed)
 				if r.accept(g.ID); g.Claim == goals.Halted {
 					r.finish(g.ID, goals.StatusCanceled)
@@ -184,7 +184,7 @@ func TestASteadyStepDoesNotAllocate(t *testing.T) {
 	r.run(time.Second)
 	assert.Zero(t, testing.AllocsPerRun(100, func() {
 		r.now.Steady += 20 * time.Millisecond
-		r.Step(r.now)
-		r.Next()
+		r.core.Step(r.now)
+		r.core.Next()
 	}))
 }

@@ -1,9 +1,10 @@
 // Package core runs a mission: its tree, its leaves and its goals. It takes
-// events and gives effects, with no clock, goroutine, lock or I/O after
-// loading, so the same code drives a robot, replays a bag and is verified.
+// events and gives effects, with no clock, goroutine, lock or I/O, so the same
+// code drives a robot, replays a bag and is verified.
 //
 // A driver calls Apply for each event, then Step, and does the effects. It
-// calls Step again by the time that Next gives.
+// calls Step again by the time that Next gives. It reads the core through a
+// View. Leaves reach the core through handles, and the verifier through an Explorer.
 package core
 
 import (
@@ -11,72 +12,56 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
-	"github.com/espalier-bt/espalier/bridge/internal/nav2"
 	"github.com/espalier-bt/espalier/executive"
 )
+
+// Never is the time of something that is not due.
+const Never = goals.Never
+
+// jumpTolerance lets a wall clock be nudged back without halting the robot.
+const jumpTolerance = 100 * time.Millisecond
 
 // Clock is the time of an input.
 type Clock struct {
 	// Steady never stops or jumps. Retries, timeouts on servers and the tick timer use it.
-	Steady time.Duration
+	Steady time.Duration `json:"steady"`
 	// ROS is the time since the epoch, real or simulated.
-	ROS time.Duration
+	ROS time.Duration `json:"ros"`
 }
 
-// State is all that a Core remembers after a Step, beside its machine and its tracker.
-type State struct {
-	Clock Clock
-	// World adds up the forward steps of ROS time, and samples age by it.
-	// TreeTime does too, but only while the tree runs.
-	World, TreeTime time.Duration
-
-	Phase Phase
-	// Reason says why the mission was stopped, or what its fault was.
-	Reason string
-	Ticks  uint64
-	Schedule
-
-	Topics     []TopicState
-	Conditions []ConditionState
-	// AnyChanged is set if a condition has a first change waiting, or has Lagged.
-	AnyChanged bool
-	// ReviewAt is a world time no later than the next at which a condition changes by itself.
-	ReviewAt time.Duration
-
-	ServicesReady []bool
-	Calls         []Call
-	LastCall      uint64
-	Watches       []InvariantState
-	// WaitNotices holds, for each wait, the tree time of its notice: 0 while it does not run, and Never once given.
-	WaitNotices []time.Duration
-
-	// Frames and Odometry are empty unless a tree or a driver has asked for them. Their times are world times.
-	Frames   tf.Buffer
-	Odometry nav2.Odometry
+// Setup is what a core is made with.
+type Setup struct {
+	// Endpoints are open from the start. A tree that starts may bring more.
+	Endpoints  Endpoints
+	TickPeriod time.Duration
+	Poses      PoseLimits
+	// Guarded makes each goal wait for GoalRegistered.
+	Guarded bool
+	// ManualTicks turns off the timer's ticks and the woken ones, for a driver that calls Tick.
+	ManualTicks bool
 }
 
-// Clone returns a copy that shares only immutable messages.
-func (s State) Clone() State {
-	s.Topics, s.Conditions = slices.Clone(s.Topics), slices.Clone(s.Conditions)
-	s.ServicesReady, s.Calls, s.Watches = slices.Clone(s.ServicesReady), slices.Clone(s.Calls), slices.Clone(s.Watches)
-	s.Frames, s.Odometry = slices.Clone(s.Frames), slices.Clone(s.Odometry)
-	s.WaitNotices = slices.Clone(s.WaitNotices)
-	return s
-}
-
-// Core runs the trees of one plan, one at a time. Goals outlive the tree that sent them.
+// Core runs trees, one at a time. Goals outlive the tree that sent them.
 type Core struct {
-	Plan *Plan
-	// Tree and Machine are nil until the first Start.
-	Tree    *Tree
-	Machine *executive.Machine
-	Tracker goals.Tracker
-	State
-	// Observer, if set, watches each machine from its start.
-	Observer *executive.Observer
+	setup     Setup
+	endpoints Endpoints
+	// tree and machine are nil until the first Start.
+	tree     *Tree
+	machine  *executive.Machine
+	observer *executive.Observer
 
-	// The rest is scratch for one step.
+	run   Run
+	clock Clock
+	// world adds up the forward steps of ROS time, and samples age by it.
+	world    time.Duration
+	schedule Schedule
+	inputs   Inputs
+	tracker  goals.Tracker
+	calls    Calls
+	// waitNotices holds, for each wait, the tree time of its notice: 0 while it does not run, and Never once given.
+	waitNotices []time.Duration
+
+	// The rest lasts for one step.
 	out       Output
 	goalsOut  goals.Output
 	notices   []Notice
@@ -85,90 +70,89 @@ type Core struct {
 	// lastChanged is the last condition in this tick to read differently than before.
 	lastChanged executive.NodeID
 	// reread marks the conditions that this tick has evaluated against the blackboard.
-	reread map[*condition]bool
-	// behind is set if a condition showed a value in this tick that is no longer its latest.
-	behind bool
+	reread map[*Condition]bool
+	// outdated is set if a condition showed a value in this tick that is no longer its latest.
+	outdated bool
 }
 
 // halt is a leaf that was halted, with the condition that had just changed.
 type halt struct{ leaf, cause executive.NodeID }
 
-// New makes an idle core. If guarded, each goal waits for GoalRegistered.
-func New(plan *Plan, clock Clock, guarded bool) *Core {
-	c := &Core{Plan: plan, State: State{Clock: clock, ReviewAt: goals.Never}, lastChanged: executive.NoNode, reread: map[*condition]bool{}}
-	c.Tracker.Guarded, c.Tracker.Now = guarded, clock.Steady
-	c.Budget = clock.Steady
-	c.Grow()
+// New makes an idle core.
+func New(setup Setup, clock Clock) *Core {
+	c := &Core{setup: setup, clock: clock, lastChanged: executive.NoNode, reread: map[*Condition]bool{}}
+	c.tracker.Guarded, c.tracker.Now = setup.Guarded, clock.Steady
+	c.schedule.Budget, c.inputs.ReviewAt = clock.Steady, Never
+	c.open(setup.Endpoints)
 	return c
 }
 
-// Of gives a leaf its core.
-func Of(c *executive.Context) *Core { return c.Host().(*Core) }
+// coreOf gives a handle the core that is ticking its node.
+func coreOf(c *executive.Context) *Core { return c.Host().(host).core }
 
-// Grow makes room for the endpoints that the plan has gained.
-func (c *Core) Grow() {
-	for len(c.Topics) < len(c.Plan.Topics) {
-		c.Topics = append(c.Topics, TopicState{OpenedAt: c.World})
+// host is what a machine holds of its core. It gives a node written in Go no way in but its handles.
+type host struct{ core *Core }
+
+// open takes a list of endpoints that extends the core's.
+func (c *Core) open(endpoints Endpoints) {
+	c.endpoints = endpoints
+	for len(c.inputs.Topics) < len(endpoints.Topics) {
+		c.inputs.Topics = append(c.inputs.Topics, TopicState{OpenedAt: c.world})
 	}
-	for len(c.ServicesReady) < len(c.Plan.Services) {
-		c.ServicesReady = append(c.ServicesReady, false)
+	for len(c.calls.Ready) < len(endpoints.Services) {
+		c.calls.Ready = append(c.calls.Ready, false)
 	}
 }
 
+// Apply takes one event. Only Start and SetEntries can fail, and a Start that fails changes nothing.
+func (c *Core) Apply(clock Clock, event Event) error {
+	c.advance(clock)
+	return event.apply(c)
+}
+
 func (c *Core) advance(clock Clock) {
-	elapsed := clock.ROS - c.Clock.ROS
-	c.Clock, c.Tracker.Now = clock, clock.Steady
+	elapsed := clock.ROS - c.clock.ROS
+	c.clock, c.tracker.Now = clock, clock.Steady
 	if elapsed > 0 {
-		c.World += elapsed
-		if c.Phase == Running {
-			c.TreeTime += elapsed
+		c.world += elapsed
+		if c.run.Phase == Running {
+			c.run.TreeTime += elapsed
 		}
 	}
 	if elapsed < -jumpTolerance {
 		// A restarted simulation is another world. Timers keep the time that they have left.
-		for i := range c.Topics {
-			c.Topics[i].Sample = nil
+		for i := range c.inputs.Topics {
+			c.inputs.Topics[i].Sample = nil
 		}
-		c.Frames.KeepStatic()
-		c.ReviewAt, c.Odometry = c.World, nil
+		c.inputs.Frames.KeepStatic()
+		c.inputs.ReviewAt, c.inputs.Odometry = c.world, nil
 		c.notify(Notice{Kind: TimeJumpedBack, Node: executive.NoNode, Took: -elapsed})
 	}
-	if c.World >= c.ReviewAt {
+	if c.world >= c.inputs.ReviewAt {
 		c.reviewAll()
 	}
 }
 
-// jumpTolerance lets a wall clock be nudged back without halting the robot.
-const jumpTolerance = 100 * time.Millisecond
-
 // Step acts on deadlines, ticks the tree if a tick is due, and gives what must be done.
 func (c *Core) Step(clock Clock) *Output {
 	c.advance(clock)
-	c.Tracker.Expire()
-	c.expireCalls()
-	return c.finishStep(c.takeTurn())
-}
+	c.tracker.Expire()
+	c.calls.expire(c)
+	tick := c.run.Phase == Running && c.schedule.take(c)
 
-// Tick is Step with a tick whether or not one is due, for drivers that choose the ticks themselves.
-func (c *Core) Tick(clock Clock) *Output {
-	c.NextTick = clock.Steady
-	return c.Step(clock)
-}
-
-func (c *Core) finishStep(tick bool) *Output {
 	c.out = Output{Effects: c.out.Effects[:0], Notices: c.out.Notices[:0], Ticked: tick}
 	if tick {
 		c.tick()
 	}
 	// Nothing starts on the strength of a value that is already out of date.
-	admit := tick && c.Phase == Running && !c.behind
+	admit := tick && c.run.Phase == Running && !c.outdated
 	c.flushGoals(admit)
 	if admit {
-		c.sendCalls()
+		c.calls.send(c)
 	}
 	c.out.Effects = append(c.out.Effects, c.publishes...)
 	if tick {
-		c.watch()
+		checkInvariants(c)
 	}
 	c.out.Notices = append(c.out.Notices, c.notices...)
 	slices.SortStableFunc(c.out.Notices, func(a, b Notice) int { return a.Kind.stage() - b.Kind.stage() })
@@ -176,12 +160,18 @@ func (c *Core) finishStep(tick bool) *Output {
 	return &c.out
 }
 
+// Tick is Step with a tick whether or not one is due, for drivers that choose the ticks themselves.
+func (c *Core) Tick(clock Clock) *Output {
+	c.schedule.NextTick = clock.Steady
+	return c.Step(clock)
+}
+
 func (c *Core) tick() {
-	c.Ticks++
+	c.run.Ticks++
 	clear(c.reread)
-	c.Woken, c.GuardChanged, c.Tracker.WantsTick, c.behind = false, false, false, false
-	status, err := c.Machine.Tick(c.TreeTime)
-	c.out.Status, c.Woken = status, c.Machine.Woken()
+	c.schedule.Woken, c.schedule.GuardChanged, c.tracker.WantsTick, c.outdated = false, false, false, false
+	status, err := c.machine.Tick(c.run.TreeTime)
+	c.out.Status, c.schedule.Woken = status, c.machine.Woken()
 	c.releaseFirsts()
 	c.reportWaits()
 	switch {
@@ -195,17 +185,25 @@ func (c *Core) tick() {
 	c.lastChanged = executive.NoNode
 }
 
+// goalEffects gives the core's kind for each of the tracker's.
+var goalEffects = [...]EffectKind{
+	goals.Cancel: CancelGoal, goals.AskResult: AskResult, goals.Register: RegisterGoal, goals.Send: SendGoal, goals.Forget: ForgetGoal,
+}
+
 func (c *Core) flushGoals(admit bool) {
 	c.goalsOut.Effects, c.goalsOut.Notices = c.goalsOut.Effects[:0], c.goalsOut.Notices[:0]
-	c.Tracker.Flush(admit, &c.goalsOut)
+	c.tracker.Flush(admit, &c.goalsOut)
 	for _, e := range c.goalsOut.Effects {
-		effect := Effect{Kind: EffectKind(e.Kind), Endpoint: e.Action, Node: executive.NodeID(e.Owner), Goal: e.Goal, Exclusive: e.Resource != goals.NoResource}
+		effect := Effect{
+			Kind: goalEffects[e.Kind], Endpoint: e.Action, Node: executive.NodeID(e.Owner),
+			Goal: e.Goal, Exclusive: e.Resource != goals.NoResource,
+		}
 		if effect.Kind == SendGoal {
 			effect.Message = e.Message
 		}
 		c.out.Effects = append(c.out.Effects, effect)
 	}
 	for _, n := range c.goalsOut.Notices {
-		c.out.Notices = append(c.out.Notices, c.goalNotice(n))
+		c.out.Notices = append(c.out.Notices, goalNotice(c, n))
 	}
 }

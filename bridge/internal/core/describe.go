@@ -131,6 +131,8 @@ func (n Notice) explanation() string {
 		return "the guardian could not take charge of the goal, or an earlier run's goal is still active; see the log above"
 	case NoReply:
 		return server + " did not answer within reply_timeout"
+	case TaskFailed:
+		return n.Text
 	case NoPose:
 		return n.Text + "; check /tf and pose_max_age"
 	}

@@ -1,18 +1,15 @@
 package core
 
 import (
-	"path"
+	"errors"
 	"slices"
-	"strings"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
 // Endpoints lists what a driver must connect. Events and effects index these
-// lists, which only ever grow.
+// lists. A value is never changed: a tree that needs more has longer lists of its own.
 type Endpoints struct {
 	Topics     []Endpoint[msgs.Type]
 	Actions    []Endpoint[msgs.Action]
@@ -31,55 +28,72 @@ type Endpoint[T any] struct {
 	QoS transport.QoS
 	// Feed is what the core does with a topic's samples. One name may be listed once for each use.
 	Feed Feed
+	// IsTask marks a service that is not on the graph: see Service.Task.
+	IsTask bool
 }
 
-func (p *Plan) resolve(name string) (string, error) {
-	if p.options.Resolve == nil {
-		return path.Join("/", name), nil
-	}
-	return p.options.Resolve(name)
+func (e Endpoint[T]) same(other Endpoint[T]) bool {
+	return e.Resolved == other.Resolved && e.TypeName == other.TypeName && e.QoS == other.QoS &&
+		e.Feed == other.Feed && e.IsTask == other.IsTask
 }
 
-// link finds an endpoint in a list, or adds it.
-func link[T any](p *Plan, list *[]Endpoint[T], name, typeName string, t *T, qos transport.QoS) int {
-	// A name that does not resolve is reported where it is written.
-	resolved, _ := p.resolve(name)
-	index := slices.IndexFunc(*list, func(e Endpoint[T]) bool {
-		return e.Resolved == resolved && e.TypeName == typeName && e.QoS == qos && e.Feed == p.feed
-	})
-	if index < 0 {
-		index = len(*list)
-		*list = append(*list, Endpoint[T]{Name: name, Resolved: resolved, TypeName: typeName, Type: t, QoS: qos, Feed: p.feed})
+// Join gives the longer of each list. It fails unless the other is the start of it, so that no index changes its meaning.
+func (e Endpoints) Join(other Endpoints) (Endpoints, error) {
+	agree := join(&e.Topics, other.Topics, Endpoint[msgs.Type].same) &&
+		join(&e.Actions, other.Actions, Endpoint[msgs.Action].same) &&
+		join(&e.Services, other.Services, Endpoint[msgs.Service].same) &&
+		join(&e.Publishers, other.Publishers, Endpoint[msgs.Type].same) &&
+		join(&e.Resources, other.Resources, func(a, b string) bool { return a == b })
+	if !agree {
+		return Endpoints{}, errors.New("the tree was compiled for other endpoints than those that are open")
 	}
-	return index
+	return e, nil
 }
 
-// linkResource numbers a resource. The default is the action's own name.
-func (p *Plan) linkResource(name string, action int) int {
-	switch resolved, _ := p.resolve(name); {
-	case strings.EqualFold(name, mission.NoResource):
-		return goals.NoResource
-	case name == "" || resolved == p.Actions[action].Resolved:
-		name = p.Actions[action].Resolved
-	case p.boundActions()[resolved]:
-		// It is another action's default, however that spells it.
-		name = resolved
+func join[T any](list *[]T, other []T, same func(T, T) bool) bool {
+	shared := min(len(*list), len(other))
+	agree := slices.EqualFunc((*list)[:shared], other[:shared], same)
+	if len(other) > shared {
+		*list = other
 	}
-	if !slices.Contains(p.Resources, name) {
-		p.Resources = append(p.Resources, name)
-	}
-	return slices.Index(p.Resources, name)
+	return agree
 }
 
-// boundActions holds the full names of the mission's actions.
-func (p *Plan) boundActions() map[string]bool {
-	if p.actionNames == nil {
-		p.actionNames = map[string]bool{}
-		for _, a := range p.Mission.Actions {
-			if resolved, err := p.resolve(a.Name.Value); err == nil {
-				p.actionNames[resolved] = true
-			}
+// Union gives these endpoints, and after them those of the other that they lack, however the other numbers them.
+func (e Endpoints) Union(other Endpoints) Endpoints {
+	union(&e.Topics, other.Topics, Endpoint[msgs.Type].same)
+	union(&e.Actions, other.Actions, Endpoint[msgs.Action].same)
+	union(&e.Services, other.Services, Endpoint[msgs.Service].same)
+	union(&e.Publishers, other.Publishers, Endpoint[msgs.Type].same)
+	union(&e.Resources, other.Resources, func(a, b string) bool { return a == b })
+	return e
+}
+
+func union[T any](list *[]T, other []T, same func(T, T) bool) {
+	*list = slices.Clip(*list)
+	for _, item := range other {
+		if !slices.ContainsFunc(*list, func(own T) bool { return same(own, item) }) {
+			*list = append(*list, item)
 		}
 	}
-	return p.actionNames
+}
+
+// Len counts the items of all the lists.
+func (e Endpoints) Len() int {
+	return len(e.Topics) + len(e.Actions) + len(e.Services) + len(e.Publishers) + len(e.Resources)
+}
+
+// EndpointOf gives the full name that a leaf is bound to.
+func (e *Endpoints) EndpointOf(leaf Leaf) string {
+	switch leaf.Kind {
+	case ConditionLeaf:
+		return e.Topics[leaf.Endpoint].Resolved
+	case ActionLeaf:
+		return e.Actions[leaf.Endpoint].Resolved
+	case ServiceLeaf:
+		return e.Services[leaf.Endpoint].Resolved
+	case PublisherLeaf:
+		return e.Publishers[leaf.Endpoint].Resolved
+	}
+	return ""
 }

@@ -1,155 +1,201 @@
 package core
 
 import (
+	"time"
+
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// EventKind says what happened, and so which fields of an Event count.
-// Recordings store these numbers, so new kinds go at the end.
-type EventKind uint8
+// Event is one input. Topics, actions and services are numbered as in Endpoints.
+// The tags of its fields are their names in docs/formats.md.
+type Event interface{ apply(*Core) error }
 
-const (
-	// Sample is a Message on the topic Endpoint. Without one, Text says why it could not be read.
-	Sample EventKind = iota + 1
-	// Publishers is the Count of a topic's usable publishers, and in Text what is wrong with the others.
-	Publishers
-	// ActionReady says by Flag whether an action's server can be reached.
-	ActionReady
-	// ActionServerChanged says that a server of an action came or went.
-	ActionServerChanged
-	// GoalRegistered answers RegisterGoal.
-	GoalRegistered
-	// GoalResponse says by Flag whether Goal was accepted.
-	GoalResponse
-	// GoalFeedback is a Message of feedback for Goal.
-	GoalFeedback
-	// GoalStatus is Goal's Status, from the server's list.
-	GoalStatus
-	// GoalResult is Goal's Status and result Message.
-	GoalResult
-	// CancelReply is the Code for a cancel of Goal, and by Flag whether the goal was listed.
-	CancelReply
-	// ServiceReady says by Flag whether a service can be reached.
-	ServiceReady
-	// ServiceReply is the response Message for Call.
-	ServiceReply
-	// ForceCondition sets the conditions named Text to Truth if Flag, and else returns them to their topic.
-	ForceCondition
-	// Start runs the tree with the ID Text from fresh state, with Blackboard over the mission's.
-	Start
-	// Pause cancels the goals, and freezes the tree and its time.
-	Pause
-	// Resume ends a pause.
-	Resume
-	// Stop halts the tree for the reason Text, as a fault if Flag.
-	Stop
-	// SetEntries writes Blackboard to the running tree, and wakes it.
-	SetEntries
-)
-
-// Event is one input.
-type Event struct {
-	Kind       EventKind
-	Endpoint   int
-	Goal       goals.ID
-	Call       uint64
-	Message    *msgs.Message
-	Status     goals.Status
-	Code       goals.CancelCode
-	Flag       bool
-	Count      int
-	Truth      Truth
-	Text       string
-	Blackboard map[string]executive.Value
+// Sample is a message on a topic.
+type Sample struct {
+	Topic int `json:"topic"`
+	// Message is nil if the sample could not be read, and Problem then says why.
+	Message *msgs.Message `json:"message"`
+	Problem string        `json:"problem"`
+	// Publisher numbers the sender among the topic's publishers. Zero is one that is not known.
+	Publisher uint64 `json:"publisher"`
+	// Sent is the sender's wall clock, and Arrived this machine's, since the epoch. Each is zero if not known.
+	Sent    time.Duration `json:"sent"`
+	Arrived time.Duration `json:"arrived"`
+	// Age is how long ago it reached this machine.
+	Age time.Duration `json:"age"`
 }
 
-// EffectKind is something that a driver must do. Recordings store these numbers too.
-type EffectKind uint8
-
-// The effects. Those for goals are goals.EffectKind, in its order.
-const (
-	CancelGoal EffectKind = iota
-	AskResult
-	RegisterGoal
-	SendGoal
-	ForgetGoal
-	CallService
-	Publish
-)
-
-// Effect is one thing to do.
-type Effect struct {
-	Kind     EffectKind
-	Endpoint int
-	// Node is the leaf that it is for. After a new Start, that may be a leaf of an earlier tree.
-	Node executive.NodeID
-	Goal goals.ID
-	// Exclusive is set for a goal that claims a resource.
-	Exclusive bool
-	Call      uint64
-	// Message is the goal, the request or the message to publish.
-	Message *msgs.Message
+// Publishers counts a topic's usable publishers. Problem says what is wrong with the others.
+type Publishers struct {
+	Topic   int    `json:"topic"`
+	Count   int    `json:"count"`
+	Problem string `json:"problem"`
 }
 
-// Output is what a Step gives. It is valid until the core is next used.
-type Output struct {
-	// Effects are to be done in order. Cancels come first.
-	Effects []Effect
-	Notices []Notice
-	// Ticked says that the tree was ticked, with the root's Status.
-	Ticked bool
-	Status executive.Status
+// ForceCondition sets the conditions of a name or an ID to a truth, whatever their topic says.
+type ForceCondition struct {
+	Name  string `json:"name"`
+	Truth Truth  `json:"truth"`
 }
 
-// Apply takes one event. Only Start and SetEntries can fail.
-func (c *Core) Apply(clock Clock, e Event) error {
-	c.advance(clock)
-	switch e.Kind {
-	case Sample:
-		c.receive(e.Endpoint, e.Message, e.Text)
-	case Publishers:
-		c.countPublishers(e.Endpoint, e.Count, e.Text)
-	case ActionReady:
-		c.Tracker.ServerReady(e.Endpoint, e.Flag)
-	case ActionServerChanged:
-		c.Tracker.ServerChanged(e.Endpoint)
-	case GoalRegistered:
-		c.Tracker.Registered(e.Endpoint, e.Goal)
-	case GoalResponse:
-		c.Tracker.Response(e.Endpoint, e.Goal, e.Flag)
-	case GoalFeedback:
-		c.Tracker.Feedback(e.Endpoint, e.Goal, e.Message)
-	case GoalStatus:
-		c.Tracker.Status(e.Endpoint, e.Goal, e.Status)
-	case GoalResult:
-		c.Tracker.Result(e.Endpoint, e.Goal, e.Status, e.Message)
-	case CancelReply:
-		c.Tracker.CancelReply(e.Endpoint, e.Goal, e.Code, e.Flag)
-	case ServiceReady:
-		c.serviceReady(e.Endpoint, e.Flag)
-	case ServiceReply:
-		c.reply(e.Endpoint, e.Call, e.Message)
-	case ForceCondition:
-		c.force(e.Text, e.Truth, e.Flag)
-	case Start:
-		return c.start(e.Text, e.Blackboard)
-	case Pause:
-		c.pause()
-	case Resume:
-		c.resume()
-	case Stop:
-		phase := Stopped
-		if e.Flag {
-			phase = Faulted
-		}
-		c.end(phase, e.Text)
-	case SetEntries:
-		if c.Phase.Live() {
-			c.Woken = true
-			return setEntries(c.Machine, e.Blackboard)
-		}
-	}
+// ReleaseCondition returns forced conditions to their topic.
+type ReleaseCondition struct {
+	Name string `json:"name"`
+}
+
+// ActionReady says whether an action's server can be reached.
+type ActionReady struct {
+	Action int  `json:"action"`
+	Ready  bool `json:"ready"`
+}
+
+// ActionServerChanged says that a server of an action came or went.
+type ActionServerChanged struct {
+	Action int `json:"action"`
+}
+
+// GoalRef names the goal that an event is about.
+type GoalRef struct {
+	Action int      `json:"action"`
+	Goal   goals.ID `json:"goal"`
+}
+
+// Ref gives the goal of any event that is about one.
+func (r GoalRef) Ref() GoalRef { return r }
+
+// GoalRegistered answers RegisterGoal.
+type GoalRegistered struct {
+	GoalRef
+}
+
+// GoalResponse says whether the server accepted a goal.
+type GoalResponse struct {
+	GoalRef
+	Accepted bool `json:"accepted"`
+}
+
+// GoalFeedback is a message of progress.
+type GoalFeedback struct {
+	GoalRef
+	Feedback *msgs.Message `json:"feedback"`
+}
+
+// GoalStatus is a goal's status, from its server's list.
+type GoalStatus struct {
+	GoalRef
+	Status goals.Status `json:"status"`
+}
+
+// GoalResult answers AskResult.
+type GoalResult struct {
+	GoalRef
+	Status goals.Status  `json:"status"`
+	Result *msgs.Message `json:"result"`
+}
+
+// CancelReply answers CancelGoal. Listed is set if the reply names the goal as being cancelled.
+type CancelReply struct {
+	GoalRef
+	Code   goals.CancelCode `json:"code"`
+	Listed bool             `json:"listed"`
+}
+
+// ServiceReady says whether a service can be reached.
+type ServiceReady struct {
+	Service int  `json:"service"`
+	Ready   bool `json:"ready"`
+}
+
+// ServiceReply answers CallService.
+type ServiceReply struct {
+	Service int    `json:"service"`
+	Call    uint64 `json:"call"`
+	// Response is nil if a task failed, and Problem then says why.
+	Response *msgs.Message `json:"response"`
+	Problem  string        `json:"problem"`
+}
+
+// Start runs a tree from fresh state, with Blackboard over the mission's entries.
+type Start struct {
+	Tree       *Tree                      `json:"tree"`
+	Blackboard map[string]executive.Value `json:"blackboard"`
+}
+
+// Pause cancels the goals, and freezes the tree and its time.
+type Pause struct{}
+
+// Resume ends a pause.
+type Resume struct{}
+
+// Stop halts the tree. With Fault, the mission ends as faulted.
+type Stop struct {
+	Reason string `json:"reason"`
+	Fault  bool   `json:"fault"`
+}
+
+// SetEntries writes to the running tree's blackboard, and wakes the tree.
+type SetEntries struct {
+	Blackboard map[string]executive.Value `json:"blackboard"`
+}
+
+func (e Sample) apply(c *Core) error {
+	c.receive(e.Topic, e.Message, e.Problem)
+	return nil
+}
+
+func (e Publishers) apply(c *Core) error {
+	c.countPublishers(e.Topic, e.Count, e.Problem)
+	return nil
+}
+
+func (e ForceCondition) apply(c *Core) error {
+	c.force(e.Name, e.Truth, true)
+	return nil
+}
+
+func (e ReleaseCondition) apply(c *Core) error {
+	c.force(e.Name, Unknown, false)
+	return nil
+}
+
+func (e ActionReady) apply(c *Core) error {
+	c.tracker.ServerReady(e.Action, e.Ready)
+	return nil
+}
+
+func (e ActionServerChanged) apply(c *Core) error {
+	c.tracker.ServerChanged(e.Action)
+	return nil
+}
+
+func (e GoalRegistered) apply(c *Core) error {
+	c.tracker.Registered(e.Action, e.Goal)
+	return nil
+}
+
+func (e GoalResponse) apply(c *Core) error {
+	c.tracker.Response(e.Action, e.Goal, e.Accepted)
+	return nil
+}
+
+func (e GoalFeedback) apply(c *Core) error {
+	c.tracker.Feedback(e.Action, e.Goal, e.Feedback)
+	return nil
+}
+
+func (e GoalStatus) apply(c *Core) error {
+	c.tracker.Status(e.Action, e.Goal, e.Status)
+	return nil
+}
+
+func (e GoalResult) apply(c *Core) error {
+	c.tracker.Result(e.Action, e.Goal, e.Status, e.Result)
+	return nil
+}
+
+func (e CancelReply) apply(c *Core) error {
+	c.tracker.CancelReply(e.Action, e.Goal, e.Code, e.Listed)
 	return nil
 }

@@ -1,8 +1,11 @@
 package core
 
 import (
+	"time"
+
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/transport"
+	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
@@ -14,11 +17,11 @@ const (
 	ConditionFeed FeedKind = iota
 	// CommandFeed keeps its last sample after the publisher has left, as `ros2 topic pub --once` does.
 	CommandFeed
-	// OdometryFeed goes to State.Odometry.
+	// OdometryFeed goes to Inputs.Odometry.
 	OdometryFeed
-	// PoseFeed goes to State.Frames. Conditions on it see the pose of one pair of frames.
+	// PoseFeed goes to Inputs.Frames. Conditions on it see the pose of one pair of frames.
 	PoseFeed
-	// StaticFeed goes to State.Frames, and never ages.
+	// StaticFeed goes to Inputs.Frames, and never ages.
 	StaticFeed
 )
 
@@ -28,19 +31,47 @@ type Feed struct {
 	Frames tf.Pair
 }
 
-func (p *Plan) linkFeed(name string, t *msgs.Type, qos transport.QoS, feed Feed) int {
-	p.feed = feed
-	defer func() { p.feed = Feed{} }()
-	return link(p, &p.Topics, name, t.Name, t, qos)
+// Subscription is a node's handle on the last sample of a topic.
+type Subscription struct {
+	topic  int
+	maxAge time.Duration
 }
 
+// Subscription gives a node a topic's last sample. With a maxAge, an older one does not count.
+func (l *Linker) Subscription(b *executive.Builder, name string, t *msgs.Type, qos transport.QoS, maxAge time.Duration) *Subscription {
+	l.checkName(b, name)
+	if b.Traits().Effect == executive.Pure {
+		b.Traits().Effect = executive.Senses
+	}
+	return &Subscription{l.Topic(name, t, qos, Feed{Kind: CommandFeed}), maxAge}
+}
+
+// Latest gives the last sample, or nil.
+func (s *Subscription) Latest(c *executive.Context) *msgs.Message {
+	core := coreOf(c)
+	topic := &core.inputs.Topics[s.topic]
+	if s.maxAge > 0 && core.world-topic.ReceivedAt > s.maxAge {
+		return nil
+	}
+	return topic.Sample
+}
+
+// Odometry subscribes to the topic from which View.Speed comes.
+func (l *Linker) Odometry(b *executive.Builder, name string, t *msgs.Type) {
+	l.checkName(b, name)
+	l.Topic(name, t, transport.QoS{}, Feed{Kind: OdometryFeed})
+}
+
+// Speed is the robot's, from the topic that an OdometryFeed reads.
+func (v View) Speed() float64 { return v.core.inputs.Odometry.Speed() }
+
 func (c *Core) receive(index int, sample *msgs.Message, problem string) {
-	switch kind := c.Plan.Topics[index].Feed.Kind; kind {
+	switch kind := c.endpoints.Topics[index].Feed.Kind; kind {
 	case PoseFeed, StaticFeed:
 		c.addTransforms(sample, kind == StaticFeed)
 	case OdometryFeed:
 		if sample != nil {
-			c.Odometry.Add(sample, c.World)
+			c.inputs.Odometry.Add(sample, c.world)
 		}
 	default:
 		c.sample(index, sample, problem)
@@ -48,8 +79,8 @@ func (c *Core) receive(index int, sample *msgs.Message, problem string) {
 }
 
 func (c *Core) countPublishers(index, count int, problem string) {
-	if c.Plan.Topics[index].Feed.Kind == CommandFeed {
-		c.Topics[index].Publishers = count
+	if c.endpoints.Topics[index].Feed.Kind == CommandFeed {
+		c.inputs.Topics[index].Publishers = count
 		return
 	}
 	c.publishers(index, count, problem)

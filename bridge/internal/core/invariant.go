@@ -1,113 +1,128 @@
 package core
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
-	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// Invariant is a mission's invariant with its names found in one tree.
+// InvariantKind is one of the forms that an invariant takes.
+type InvariantKind struct {
+	// Words tell the rule, and Breach how a tick broke it. In both, %[1]s is the leaf and %[2]s the other leaf.
+	Words, Breach string
+	// Leaf and Other are the kinds of leaf that it may name. Other is nil if it names one leaf.
+	Leaf, Other []LeafKind
+	// OtherMayLack is set if the rule also binds a tree that has the leaf and not the other.
+	OtherMayLack bool
+	// broken judges the end of a tick. All that it remembers must be in state.Memory.
+	broken func(c *Core, rule *Invariant, state *InvariantState) bool
+}
+
+var (
+	movingLeaves = []LeafKind{ActionLeaf}
+	actingLeaves = []LeafKind{ActionLeaf, ServiceLeaf, PublisherLeaf}
+)
+
+// WhileHolds says that the leaf has an uncancelled goal only if the other, a condition, is true.
+var WhileHolds = &InvariantKind{
+	Words: "%[1]s runs only while %[2]s holds", Breach: "%[2]s is not true, and %[1]s has a goal that is not cancelled",
+	Leaf: movingLeaves, Other: []LeafKind{ConditionLeaf}, OtherMayLack: true,
+	broken: func(c *Core, rule *Invariant, _ *InvariantState) bool {
+		// A change that no tick has shown yet gets its own tick next.
+		return !c.schedule.GuardChanged && moving(c, rule.Leaves) && !slices.ContainsFunc(rule.Others, c.holds)
+	},
+}
+
+// NeverTogether says that the two leaves never have uncancelled goals at once.
+var NeverTogether = &InvariantKind{
+	Words: "%[1]s and %[2]s never run together", Breach: "both %[1]s and %[2]s have a goal that is not cancelled",
+	Leaf: movingLeaves, Other: movingLeaves,
+	broken: func(c *Core, rule *Invariant, _ *InvariantState) bool {
+		return moving(c, rule.Leaves) && moving(c, rule.Others)
+	},
+}
+
+// OnlyAfter says that the leaf acts only once the other has succeeded. Its memory is 1 from then on.
+var OnlyAfter = &InvariantKind{
+	Words: "%[1]s runs only after %[2]s has succeeded", Breach: "%[1]s acts, and %[2]s has not succeeded yet",
+	Leaf: actingLeaves, Other: append([]LeafKind{ConditionLeaf}, actingLeaves...), OtherMayLack: true,
+	broken: func(c *Core, rule *Invariant, state *InvariantState) bool {
+		early := state.early
+		state.early = false
+		return early || state.Memory == 0 && acts(c.out.Effects, rule.Leaves) > 0
+	},
+}
+
+// AtMostOnce says that the leaf acts no more than once. Its memory is 1 once the leaf has acted.
+var AtMostOnce = &InvariantKind{
+	Words: "%[1]s runs at most once", Breach: "%[1]s acts for the second time", Leaf: actingLeaves,
+	broken: func(c *Core, rule *Invariant, state *InvariantState) bool {
+		count := uint64(acts(c.out.Effects, rule.Leaves))
+		broken := count > 0 && state.Memory+count > 1
+		state.Memory = min(1, state.Memory+count)
+		return broken
+	},
+}
+
+// Rule is an invariant as it is written. It names leaves by ID or by name.
+type Rule struct {
+	Kind        *InvariantKind
+	At          executive.Position
+	Leaf, Other string
+}
+
+// String gives the rule in words.
+func (r Rule) String() string { return fmt.Sprintf(r.Kind.Words, r.Leaf, r.Other) }
+
+// Breach says in words how a tick broke the rule.
+func (r Rule) Breach() string { return fmt.Sprintf(r.Kind.Breach, r.Leaf, r.Other) }
+
+// Invariant is a rule with its leaves found in one tree.
 type Invariant struct {
-	mission.Invariant
+	Rule
 	// Leaves and Others are in order.
 	Leaves, Others []executive.NodeID
 }
 
 // InvariantState is what an invariant remembers.
 type InvariantState struct {
-	// Happened is set once the other leaf has succeeded, or once the leaf has acted.
-	Happened bool
+	// Memory is all that its verdict may rest on from earlier ticks. The verifier saves and compares it.
+	Memory uint64 `json:"memory"`
 	// Broken keeps a lasting breach to one notice.
-	Broken bool
-	// Early is set, within a tick, if the leaf published before the other one succeeded.
-	Early bool
+	Broken bool `json:"broken"`
+	// early is set, within a tick, if the leaf published before the other one succeeded.
+	early bool `json:"-"`
 }
 
-// IsNamed tells whether a node has this ID or this name attribute.
-func (t *Tree) IsNamed(node executive.NodeID, name string) bool {
-	return t.Nodes[node].ID == name || t.Nodes[node].Name == name
-}
-
-// bindInvariants finds each invariant's leaves. Only the main tree must have them all.
-func (t *Tree) bindInvariants(list []mission.Invariant, isMain bool) {
-	if len(list) == 0 {
-		return
-	}
-	t.awaited = map[executive.NodeID][]int{}
-	named := map[string][]executive.NodeID{}
-	var names []string
-	for _, node := range t.Nodes {
-		if _, bound := t.Leaves[node.Node]; bound {
-			for _, name := range slices.Compact([]string{node.ID, node.Name}) {
-				named[name], names = append(named[name], node.Node), append(names, name)
+// WithInvariants gives a tree that is watched for breaches of these.
+func (t Tree) WithInvariants(list []Invariant) *Tree {
+	t.Invariants, t.awaited = list, map[executive.NodeID][]int{}
+	for i, rule := range list {
+		if rule.Kind == OnlyAfter {
+			for _, node := range rule.Others {
+				t.awaited[node] = append(t.awaited[node], i)
 			}
 		}
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	find := func(name mission.Text, what string, kinds ...LeafKind) []executive.NodeID {
-		found := named[name.Value]
-		if len(found) == 0 {
-			t.problem(name.At, yamlfile.Choices(name.Value, names), "the tree has no bound leaf %q", name.Value)
-		} else if len(kinds) > 0 && !slices.Contains(kinds, t.Leaves[found[0]].Kind) {
-			t.problem(name.At, "name another leaf", "%s must be %s here", name.Value, what)
-		}
-		return found
-	}
-	for _, rule := range list {
-		if !isMain && (named[rule.Leaf.Value] == nil || rule.Kind == mission.NeverTogether && named[rule.Other.Value] == nil) {
-			continue
-		}
-		bound := Invariant{Invariant: rule}
-		switch rule.Kind {
-		case mission.WhileHolds:
-			bound.Leaves, bound.Others = find(rule.Leaf, "an action", ActionLeaf), find(rule.Other, "a condition", ConditionLeaf)
-		case mission.NeverTogether:
-			bound.Leaves, bound.Others = find(rule.Leaf, "an action", ActionLeaf), find(rule.Other, "an action", ActionLeaf)
-		case mission.OnlyAfter:
-			bound.Others = find(rule.Other, "")
-			for _, node := range bound.Others {
-				t.awaited[node] = append(t.awaited[node], len(t.Invariants))
-			}
-			fallthrough
-		case mission.AtMostOnce:
-			bound.Leaves = find(rule.Leaf, "an action, a service or a publisher", ActionLeaf, ServiceLeaf, PublisherLeaf)
-		}
-		t.Invariants = append(t.Invariants, bound)
-	}
+	return &t
 }
 
-// LeafSucceeded tells the invariants of a leaf's SUCCESS.
-func (c *Core) LeafSucceeded(node executive.NodeID) {
-	for _, i := range c.Tree.awaited[node] {
-		if state := &c.Watches[i]; !state.Happened {
-			state.Happened, state.Early = true, acts(c.publishes, c.Tree.Invariants[i].Leaves) > 0
+// noteSuccess tells the invariants of a leaf's SUCCESS.
+func noteSuccess(c *Core, node executive.NodeID) {
+	for _, i := range c.tree.awaited[node] {
+		if state := &c.run.Invariants[i]; state.Memory == 0 {
+			state.Memory, state.early = 1, acts(c.publishes, c.tree.Invariants[i].Leaves) > 0
 		}
 	}
 }
 
-// watch checks the invariants at the end of a tick.
-func (c *Core) watch() {
-	for i := range c.Tree.Invariants {
-		rule, state := &c.Tree.Invariants[i], &c.Watches[i]
-		broken := false
-		switch rule.Kind {
-		case mission.WhileHolds:
-			// A change that no tick has shown yet gets its own tick next.
-			broken = !c.GuardChanged && c.moving(rule.Leaves) && !slices.ContainsFunc(rule.Others, c.holds)
-		case mission.NeverTogether:
-			broken = c.moving(rule.Leaves) && c.moving(rule.Others)
-		case mission.OnlyAfter:
-			broken = state.Early || !state.Happened && acts(c.out.Effects, rule.Leaves) > 0
-			state.Early = false
-		case mission.AtMostOnce:
-			count := acts(c.out.Effects, rule.Leaves)
-			broken = count > 1 || count > 0 && state.Happened
-			state.Happened = state.Happened || count > 0
-		}
+// checkInvariants follows each tick.
+func checkInvariants(c *Core) {
+	for i := range c.tree.Invariants {
+		rule, state := &c.tree.Invariants[i], &c.run.Invariants[i]
+		broken := rule.Kind.broken(c, rule, state)
 		if broken && !state.Broken {
 			c.notify(Notice{Kind: InvariantBroken, Node: executive.NoNode, Text: rule.String(), Invariant: i})
 		}
@@ -116,9 +131,9 @@ func (c *Core) watch() {
 }
 
 // moving tells whether one of the leaves has a goal that is out and not cancelled.
-func (c *Core) moving(leaves []executive.NodeID) bool {
-	for i := range c.Tracker.Goals {
-		if g := &c.Tracker.Goals[i]; g.Out() && g.Claim != goals.Halted && among(leaves, executive.NodeID(g.Owner)) {
+func moving(c *Core, leaves []executive.NodeID) bool {
+	for i := range c.tracker.Goals {
+		if g := &c.tracker.Goals[i]; g.Out() && g.Claim != goals.Halted && among(leaves, executive.NodeID(g.Owner)) {
 			return true
 		}
 	}
@@ -126,12 +141,12 @@ func (c *Core) moving(leaves []executive.NodeID) bool {
 }
 
 func (c *Core) holds(node executive.NodeID) bool {
-	leaf := c.Tree.conditionAt[node]
-	state := &c.Conditions[leaf.index]
+	leaf := c.tree.Leaves[node].Condition
+	state := &c.inputs.Conditions[leaf.index]
 	reading := state.Latest
 	if reading.Truth == True && leaf.readsKeys && !state.Forced && !c.reread[leaf] {
 		// The blackboard may have changed since its last sample.
-		_ = c.Machine.With(node, func(ctx *executive.Context) { reading = leaf.evaluate(ctx, reading.Sample) })
+		_ = c.machine.With(node, func(ctx *executive.Context) { reading = leaf.evaluate(ctx, reading.Sample) })
 	}
 	return reading.Truth == True
 }

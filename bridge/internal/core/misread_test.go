@@ -42,7 +42,7 @@ func TestNumbersMeanWhatTheySay(t *testing.T) {
 	for key, want := range map[string]executive.Value{
 		"b": executive.Int(8), "c": executive.String("010"), "d": executive.Int(16), "e": executive.Int(-10), "f": executive.Float(10),
 	} {
-		assert.Equal(t, want, r.Machine.Get(key), key)
+		assert.Equal(t, want, r.Machine().Get(key), key)
 	}
 }
 
@@ -63,7 +63,7 @@ func TestAGoalIsNeverGuessed(t *testing.T) {
 	}
 	r := start(t, "blackboard: {x: .nan}\n"+driveTo(`{pose: {x: "{x}"}}`), "<Drive/>")
 	r.expect(time.Second)
-	assert.Contains(t, r.Reason, "a pose must be finite, and its position.x is NaN")
+	assert.Contains(t, r.Reason(), "a pose must be finite, and its position.x is NaN")
 }
 
 func TestAFieldThatIsNaNIsUnknown(t *testing.T) {
@@ -89,7 +89,7 @@ func TestAResourceCanBeAnotherActionsDefault(t *testing.T) {
 		r := start(t, driveTo("{}")+"  Other: {action: b, type: nav2_msgs/action/NavigateToPose, resource: "+resource+"}",
 			`<ParallelAll><Drive/><Other/></ParallelAll>`)
 		r.expect(0, want...)
-		assert.Equal(t, []string{"/a"}, r.Plan.Resources)
+		assert.Equal(t, []string{"/a"}, r.Endpoints().Resources)
 	}
 }
 
@@ -119,7 +119,7 @@ func TestAnUnknownThatCountsAsSuccessHidesNoFalse(t *testing.T) {
 	r := start(t, guardWith("on_unknown: success")+drives, guardedDrive)
 	r.say(true)
 	r.expect(time.Millisecond, "goal 1 Drive")
-	r.apply(core.Event{Kind: core.Sample, Text: "garbled"})
+	r.apply(core.Sample{Problem: "garbled"})
 	r.say(false)
 	r.say(true)
 	r.expect(0, "cancel 1")
@@ -133,10 +133,10 @@ func TestLeavesOfOneBindingAgreeWhateverEachLastRead(t *testing.T) {
 		r.say(value)
 		r.run(time.Second)
 	}
-	r.apply(core.Event{Kind: core.Sample, Text: "garbled"})
+	r.apply(core.Sample{Problem: "garbled"})
 	r.say(true)
 	r.run(time.Second)
-	assert.Equal(t, core.Running, r.Phase)
+	assert.Equal(t, core.Running, r.Phase())
 }
 
 func TestAHealthyTopicGetsTheTimeToHold(t *testing.T) {
@@ -151,7 +151,7 @@ func TestAHealthyTopicGetsTheTimeToHold(t *testing.T) {
 	r.run(3 * time.Second)
 	r.say(true)
 	r.run(time.Second)
-	assert.Equal(t, core.Failed, r.Phase)
+	assert.Equal(t, core.Failed, r.Phase())
 }
 
 func TestAConstantInAnExpressionIsGivenItsValue(t *testing.T) {
@@ -162,5 +162,5 @@ func TestAConstantInAnExpressionIsGivenItsValue(t *testing.T) {
 func TestANav2NodeSendsNoPoseThatIsNaN(t *testing.T) {
 	r := start(t, "blackboard: {goals: [{x: 1}, {x: .nan}]}", `<ComputePathThroughPoses goals="{goals}"/>`)
 	r.expect(time.Second)
-	assert.Contains(t, r.Reason, "a pose must be finite")
+	assert.Contains(t, r.Reason(), "a pose must be finite")
 }

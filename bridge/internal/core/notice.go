@@ -11,7 +11,7 @@ import (
 // NoticeKind is something that people care about.
 type NoticeKind uint8
 
-// The kinds of notice. Those for goals are goals.NoticeKind, in its order.
+// The kinds of notice.
 const (
 	GoalSent NoticeKind = iota
 	GoalAccepted
@@ -84,38 +84,35 @@ type Notice struct {
 	Invariant int
 }
 
+// notify names the leaf of a notice, and its main endpoint unless the notice names another.
 func (c *Core) notify(n Notice) {
 	n.Cause = executive.NoNode
 	if n.Node != executive.NoNode {
-		n.Leaf, n.Endpoint = c.Tree.Nodes[n.Node].Name, c.Plan.EndpointOf(c.Tree.Leaves[n.Node])
+		n.Leaf = c.tree.Nodes[n.Node].Name
+		if n.Endpoint == "" {
+			n.Endpoint = c.endpoints.EndpointOf(c.tree.Leaves[n.Node])
+		}
 	}
 	c.notices = append(c.notices, n)
 }
 
-// EndpointOf gives the full name that a leaf is bound to.
-func (e *Endpoints) EndpointOf(leaf Leaf) string {
-	switch leaf.Kind {
-	case ConditionLeaf:
-		return e.Topics[leaf.Endpoint].Resolved
-	case ActionLeaf:
-		return e.Actions[leaf.Endpoint].Resolved
-	case ServiceLeaf:
-		return e.Services[leaf.Endpoint].Resolved
-	case PublisherLeaf:
-		return e.Publishers[leaf.Endpoint].Resolved
-	}
-	return ""
+// goalNotices gives the core's kind for each of the tracker's.
+var goalNotices = [...]NoticeKind{
+	goals.NoticeSent: GoalSent, goals.NoticeAccepted: GoalAccepted, goals.NoticeSucceeded: GoalSucceeded,
+	goals.NoticeFailed: LeafFailed, goals.NoticeReplaced: GoalReplaced, goals.NoticeHalted: GoalHalted,
+	goals.NoticeRefused: CancelRefused, goals.NoticeStopped: GoalStopped, goals.NoticeUnconfirmed: StopUnconfirmed,
+	goals.NoticeWatched: GoalWatched, goals.NoticeResurfaced: GoalResurfaced,
 }
 
-func (c *Core) goalNotice(g goals.Notice) Notice {
+func goalNotice(c *Core, g goals.Notice) Notice {
 	n := Notice{
-		Kind: NoticeKind(g.Kind), Node: executive.NodeID(g.Owner), Leaf: g.Name, Endpoint: c.Plan.Actions[g.Action].Resolved,
+		Kind: goalNotices[g.Kind], Node: executive.NodeID(g.Owner), Leaf: g.Name, Endpoint: c.endpoints.Actions[g.Action].Resolved,
 		Goal: g.Goal, Status: g.Status, Reason: g.Reason, Took: g.Took, Message: g.Message, Cause: executive.NoNode,
 	}
 	for _, h := range c.halts {
 		if n.Kind == GoalHalted && h.leaf == n.Node && h.cause != executive.NoNode {
-			n.Cause, n.Text = h.cause, c.Tree.Nodes[h.cause].Name
-			n.Truth = c.Conditions[c.Tree.conditionAt[h.cause].index].Shown
+			n.Cause, n.Text = h.cause, c.tree.Nodes[h.cause].Name
+			n.Truth = c.inputs.Conditions[c.tree.Leaves[h.cause].Condition.index].Shown
 		}
 	}
 	return n

@@ -2,14 +2,21 @@ package core
 
 import "github.com/espalier-bt/espalier/executive"
 
-// Observe adds an observer for each machine that starts from now on.
-func (c *Core) Observe(next executive.Observer) {
-	if c.Observer == nil {
-		c.Observer = &next
-		return
+// Observe adds an observer of the running tree and of each later one. It changes nothing that the core does.
+func (v View) Observe(next executive.Observer) {
+	c := v.core
+	c.observer = chain(c.observer, next)
+	if c.machine != nil {
+		c.machine.Observe(c.observer)
 	}
-	first := *c.Observer
-	c.Observer = &executive.Observer{
+}
+
+func chain(earlier *executive.Observer, next executive.Observer) *executive.Observer {
+	if earlier == nil {
+		return &next
+	}
+	first := *earlier
+	return &executive.Observer{
 		Visited: func(node executive.NodeID, result executive.Status) {
 			for _, o := range [...]*executive.Observer{&first, &next} {
 				if o.Visited != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -29,28 +30,48 @@ func (p Phase) String() string {
 // Live tells whether a tree has started and not ended.
 func (p Phase) Live() bool { return p == Running || p == Paused }
 
-func (c *Core) start(id string, entries map[string]executive.Value) error {
-	if c.Phase.Live() {
+// Run is how far the current tree has come, beside what its machine holds.
+type Run struct {
+	Phase Phase `json:"phase"`
+	// Reason says why the mission was stopped, or what its fault was.
+	Reason string `json:"reason"`
+	Ticks  uint64 `json:"ticks"`
+	// TreeTime adds up the forward steps of ROS time while the tree runs.
+	TreeTime   time.Duration    `json:"tree_time"`
+	Invariants []InvariantState `json:"invariants"`
+}
+
+func (e Start) apply(c *Core) error {
+	if c.run.Phase.Live() {
 		return errors.New("a tree is already running")
 	}
-	tree, err := c.Plan.Tree(id)
+	endpoints, err := c.endpoints.Join(e.Tree.Endpoints)
 	if err != nil {
 		return err
 	}
-	machine := tree.Program.NewMachine(c)
-	if err := setEntries(machine, entries); err != nil {
+	machine := e.Tree.Program.NewMachine(host{c})
+	if err := setEntries(machine, e.Blackboard); err != nil {
 		return err
 	}
-	machine.Observe(c.Observer)
-	c.Grow()
-	c.Tree, c.Machine = tree, machine
-	c.Phase, c.Reason, c.Ticks, c.TreeTime, c.NextTick = Running, "", 0, 0, c.Clock.Steady
-	c.Conditions, c.Watches = make([]ConditionState, len(tree.conditions)), make([]InvariantState, len(tree.Invariants))
-	c.WaitNotices = nil
+	machine.Observe(c.observer)
+	c.open(endpoints)
+	c.tree, c.machine = e.Tree, machine
+	c.run = Run{Phase: Running, Invariants: make([]InvariantState, len(e.Tree.Invariants))}
+	c.schedule.restart(c)
+	c.inputs.Conditions = make([]ConditionState, len(e.Tree.conditions))
+	c.waitNotices = nil
 	c.reviewAll()
 	c.releaseFirsts()
-	c.notify(Notice{Kind: MissionStarted, Node: executive.NoNode, Text: tree.Program.Tree()})
+	c.notify(Notice{Kind: MissionStarted, Node: executive.NoNode, Text: e.Tree.Program.Tree()})
 	return nil
+}
+
+func (e SetEntries) apply(c *Core) error {
+	if !c.run.Phase.Live() {
+		return nil
+	}
+	c.schedule.Woken = true
+	return setEntries(c.machine, e.Blackboard)
 }
 
 func setEntries(machine *executive.Machine, entries map[string]executive.Value) error {
@@ -62,58 +83,45 @@ func setEntries(machine *executive.Machine, entries map[string]executive.Value) 
 	return nil
 }
 
-func (c *Core) pause() {
-	if c.Phase != Running {
-		return
+func (Pause) apply(c *Core) error {
+	if c.run.Phase == Running {
+		c.run.Phase = Paused
+		c.tracker.Interrupt()
+		c.calls.dropUnsent()
+		c.notify(Notice{Kind: MissionPaused, Node: executive.NoNode})
 	}
-	c.Phase = Paused
-	c.Tracker.Interrupt()
-	c.Calls = slices.DeleteFunc(c.Calls, func(call Call) bool { return call.ID == 0 && !call.Done })
-	c.notify(Notice{Kind: MissionPaused, Node: executive.NoNode})
+	return nil
 }
 
-func (c *Core) resume() {
-	if c.Phase != Paused {
-		return
+func (Resume) apply(c *Core) error {
+	if c.run.Phase == Paused {
+		// What guards did during the pause stopped nothing, so only their present counts.
+		c.releaseFirsts()
+		c.run.Phase = Running
+		c.schedule.restart(c)
+		c.notify(Notice{Kind: MissionResumed, Node: executive.NoNode})
 	}
-	// What guards did during the pause stopped nothing, so only their present counts.
-	c.releaseFirsts()
-	c.Phase, c.NextTick = Running, c.Clock.Steady
-	c.notify(Notice{Kind: MissionResumed, Node: executive.NoNode})
+	return nil
+}
+
+func (e Stop) apply(c *Core) error {
+	phase := Stopped
+	if e.Fault {
+		phase = Faulted
+	}
+	c.end(phase, e.Reason)
+	return nil
 }
 
 // end halts the tree and then every goal, so that not even a node that drops a running child leaves one behind.
 func (c *Core) end(phase Phase, reason string) {
-	if !c.Phase.Live() {
+	if !c.run.Phase.Live() {
 		return
 	}
-	if err := c.Machine.Halt(); err != nil && phase != Faulted {
+	if err := c.machine.Halt(); err != nil && phase != Faulted {
 		phase, reason = Faulted, err.Error()
 	}
-	c.Tracker.HaltAll()
-	c.Phase, c.Reason, c.Calls = phase, reason, nil
+	c.tracker.HaltAll()
+	c.run.Phase, c.run.Reason, c.calls.Open = phase, reason, nil
 	c.notify(Notice{Kind: MissionEnded, Node: executive.NoNode, Phase: phase, Text: reason})
-}
-
-// RunningLeaves names the leaves that are RUNNING, in the order of the tree.
-func (c *Core) RunningLeaves() []string {
-	var names []string
-	if !c.Phase.Live() {
-		return nil
-	}
-	var walk func(node executive.NodeID)
-	walk = func(node executive.NodeID) {
-		info := &c.Tree.Nodes[node]
-		if c.Machine.Status(node) != executive.Running {
-			return
-		}
-		if len(info.Children) == 0 {
-			names = append(names, info.Name)
-		}
-		for _, child := range info.Children {
-			walk(child)
-		}
-	}
-	walk(0)
-	return names
 }

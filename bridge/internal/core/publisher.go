@@ -1,22 +1,28 @@
 package core
 
 import (
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
 )
 
-// buildPublisher makes a leaf that succeeds at once. Its message leaves after the tick.
-func (p *Plan) buildPublisher(b *executive.Builder, binding *mission.Publisher) behavior {
-	publisher := link(p, &p.Publishers, binding.Name.Value, binding.Type.Name, binding.Type, binding.QoS)
-	p.building.Leaves[b.Node()] = Leaf{Kind: PublisherLeaf, Endpoint: publisher, Resource: goals.NoResource}
-	template := p.building.bindTemplate(b, &binding.Message)
+// DefaultQoS is that of a publisher that sets none.
+var DefaultQoS = transport.QoS{Reliable: true, Depth: 10}
 
-	return behavior{Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
-		core, message := Of(c), template.fill(c)
-		core.publishes = append(core.publishes, Effect{Kind: Publish, Endpoint: publisher, Node: c.Node(), Message: message})
-		core.notify(Notice{Kind: Published, Node: c.Node(), Message: message})
-		core.LeafSucceeded(c.Node())
-		return executive.Success
-	}}
+// Publisher is a leaf's handle on a topic that it publishes.
+type Publisher struct{ endpoint int }
+
+// Publisher gives a leaf its handle.
+func (l *Linker) Publisher(b *executive.Builder, name string, t *msgs.Type, qos transport.QoS) *Publisher {
+	l.checkName(b, name)
+	p := &Publisher{link(l, &l.tree.Publishers, Endpoint[msgs.Type]{Name: name, TypeName: t.Name, Type: t, QoS: qos})}
+	l.attach(b, PublisherLeaf, func(leaf *Leaf) { leaf.Publisher = p })
+	return p
+}
+
+// Publish queues a message, which leaves after the tick.
+func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) {
+	core := coreOf(c)
+	core.publishes = append(core.publishes, Effect{Kind: Publish, Endpoint: p.endpoint, Node: c.Node(), Message: message})
+	core.notify(Notice{Kind: Published, Node: c.Node(), Endpoint: core.endpoints.Publishers[p.endpoint].Resolved, Message: message})
 }

@@ -2,9 +2,10 @@ package core
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
@@ -24,57 +25,78 @@ func (t Truth) String() string { return [...]string{"unknown", "false", "true"}[
 
 // Reading is a condition's value with its grounds.
 type Reading struct {
-	Truth Truth
+	Truth Truth `json:"truth"`
 	// Why says why it is unknown.
-	Why string
+	Why string `json:"why"`
 	// Sample is what was evaluated, if anything was.
-	Sample *msgs.Message
+	Sample *msgs.Message `json:"sample"`
+}
+
+// Inputs is what the core knows of the world. Its times are world times.
+type Inputs struct {
+	Topics     []TopicState     `json:"topics"`
+	Conditions []ConditionState `json:"conditions"`
+	// AnyChanged is set if a condition has a first change waiting, or has Lagged.
+	AnyChanged bool `json:"any_changed"`
+	// ReviewAt is no later than the next time at which a condition changes by itself.
+	ReviewAt time.Duration `json:"review_at"`
+	// Frames and Odometry are empty unless a tree or a driver has asked for them.
+	Frames   tf.Buffer `json:"frames"`
+	Odometry Odometry  `json:"odometry"`
+}
+
+func (in Inputs) clone() Inputs {
+	in.Topics, in.Conditions = slices.Clone(in.Topics), slices.Clone(in.Conditions)
+	in.Frames, in.Odometry = slices.Clone(in.Frames), slices.Clone(in.Odometry)
+	return in
 }
 
 // TopicState is what is known of a subscription. Its times are world times.
 type TopicState struct {
-	OpenedAt   time.Duration
-	Sample     *msgs.Message
-	ReceivedAt time.Duration
-	Samples    uint64
-	Publishers int
+	OpenedAt   time.Duration `json:"opened_at"`
+	Sample     *msgs.Message `json:"sample"`
+	ReceivedAt time.Duration `json:"received_at"`
+	Samples    uint64        `json:"samples"`
+	Publishers int           `json:"publishers"`
 	// Gone is set once the last publisher has left.
-	Gone bool
+	Gone bool `json:"gone"`
 	// Problem says why nothing usable comes.
-	Problem string
+	Problem string `json:"problem"`
 }
 
 // ConditionState is what is known of a condition leaf.
 type ConditionState struct {
 	// Latest follows every sample. First is its first change since the last tick, if Changed.
-	Latest, First Reading
-	Changed       bool
+	Latest  Reading `json:"latest"`
+	First   Reading `json:"first"`
+	Changed bool    `json:"changed"`
 	// Before is what the last tick had to show, read or not, so that leaves of one binding agree.
 	// Lagged is set if that was a first change which had already changed again.
-	Before Truth
-	Lagged bool
+	Before Truth `json:"before"`
+	Lagged bool  `json:"lagged"`
 	// Holding is set while the expression is true and hold_for has not passed; Latest keeps its old truth.
-	Holding   bool
-	TrueSince time.Duration
+	Holding   bool          `json:"holding"`
+	TrueSince time.Duration `json:"true_since"`
 	// Forced replaces the topic with ForcedTruth.
-	Forced      bool
-	ForcedTruth Truth
+	Forced      bool  `json:"forced"`
+	ForcedTruth Truth `json:"forced_truth"`
 
 	// Shown is what the leaf last read, if WasShown.
-	Shown    Truth
-	WasShown bool
-	Stored   *msgs.Message
+	Shown    Truth         `json:"shown"`
+	WasShown bool          `json:"was_shown"`
+	Stored   *msgs.Message `json:"stored"`
 
-	StartedAt      time.Duration
-	SamplesAtStart uint64
+	StartedAt      time.Duration `json:"started_at"`
+	SamplesAtStart uint64        `json:"samples_at_start"`
 	// Waiting is set while the leaf reads unknown. Its times are tree times.
-	Waiting                  bool
-	WaitingSince, ComplainAt time.Duration
+	Waiting      bool          `json:"waiting"`
+	WaitingSince time.Duration `json:"waiting_since"`
+	ComplainAt   time.Duration `json:"complain_at"`
 }
 
 func (c *Core) sample(index int, sample *msgs.Message, problem string) {
-	topic := &c.Topics[index]
-	topic.Sample, topic.ReceivedAt, topic.Problem = sample, c.World, problem
+	topic := &c.inputs.Topics[index]
+	topic.Sample, topic.ReceivedAt, topic.Problem = sample, c.world, problem
 	if sample != nil {
 		topic.Samples++
 	}
@@ -82,10 +104,10 @@ func (c *Core) sample(index int, sample *msgs.Message, problem string) {
 }
 
 func (c *Core) publishers(index, count int, problem string) {
-	topic := &c.Topics[index]
+	topic := &c.inputs.Topics[index]
 	left := count == 0 && topic.Publishers > 0
 	// What a publisher said must not speak for the next one.
-	if left || count > 0 && topic.Gone && topic.ReceivedAt < c.World {
+	if left || count > 0 && topic.Gone && topic.ReceivedAt < c.world {
 		topic.Sample = nil
 	}
 	topic.Gone = count == 0 && (left || topic.Gone)
@@ -94,12 +116,12 @@ func (c *Core) publishers(index, count int, problem string) {
 }
 
 func (c *Core) force(name string, truth Truth, forced bool) {
-	if c.Tree == nil {
+	if c.tree == nil {
 		return
 	}
-	for _, leaf := range c.Tree.conditions {
-		if c.Tree.IsNamed(leaf.node, name) {
-			state := &c.Conditions[leaf.index]
+	for _, leaf := range c.tree.conditions {
+		if c.tree.IsNamed(leaf.Node, name) {
+			state := &c.inputs.Conditions[leaf.index]
 			state.Forced, state.ForcedTruth = forced, truth
 			c.review(leaf)
 		}
@@ -107,8 +129,8 @@ func (c *Core) force(name string, truth Truth, forced bool) {
 }
 
 func (c *Core) reviewTopic(index int) {
-	if c.Tree != nil {
-		for _, leaf := range c.Tree.byTopic[index] {
+	if c.tree != nil {
+		for _, leaf := range c.tree.byTopic[index] {
 			c.review(leaf)
 		}
 	}
@@ -116,9 +138,9 @@ func (c *Core) reviewTopic(index int) {
 
 // reviewAll catches up with the passing of time.
 func (c *Core) reviewAll() {
-	c.ReviewAt = goals.Never
-	if c.Tree != nil {
-		for _, leaf := range c.Tree.conditions {
+	c.inputs.ReviewAt = Never
+	if c.tree != nil {
+		for _, leaf := range c.tree.conditions {
 			c.review(leaf)
 		}
 	}
@@ -126,30 +148,30 @@ func (c *Core) reviewAll() {
 
 // review evaluates a condition between ticks. A change wakes the tree, and the
 // first one is kept for the next tick, however brief it was.
-func (c *Core) review(leaf *condition) {
-	state := &c.Conditions[leaf.index]
+func (c *Core) review(leaf *Condition) {
+	state := &c.inputs.Conditions[leaf.index]
 	before := state.Latest.Truth
 	// An expression reports its errors as values, so nothing faults here.
-	_ = c.Machine.With(leaf.node, func(ctx *executive.Context) { c.refresh(ctx, leaf) })
+	_ = c.machine.With(leaf.Node, func(ctx *executive.Context) { c.refresh(ctx, leaf) })
 	if state.Latest.Truth != before {
-		c.GuardChanged = true
+		c.schedule.GuardChanged = true
 		if !state.Changed && !state.Lagged {
 			state.Before = before
 		}
 		// Under on_unknown, a change that the tree cannot tell must not hide the next.
 		if !state.Changed || leaf.OnUnknown.Finished() && leaf.status(state.First.Truth) == leaf.status(state.Before) {
 			state.Changed, state.First = true, state.Latest
-			c.AnyChanged = true
+			c.inputs.AnyChanged = true
 		}
 	} else if state.Forced && state.Changed && state.First.Truth == before {
 		state.First.Sample = state.Latest.Sample
 	} else if leaf.Fresh && state.Waiting && state.Latest.Truth != Unknown {
-		c.Woken = true
+		c.schedule.Woken = true
 	}
 }
 
-func (c *Core) refresh(ctx *executive.Context, leaf *condition) {
-	state, topic := &c.Conditions[leaf.index], &c.Topics[leaf.topic]
+func (c *Core) refresh(ctx *executive.Context, leaf *Condition) {
+	state, topic := &c.inputs.Conditions[leaf.index], &c.inputs.Topics[leaf.Topic]
 	var now Reading
 	switch {
 	case state.Forced:
@@ -162,12 +184,12 @@ func (c *Core) refresh(ctx *executive.Context, leaf *condition) {
 		now.Why = cmp.Or(topic.Problem, "no publisher is left")
 	case topic.Sample == nil:
 		now.Why = cmp.Or(topic.Problem, "no sample yet")
-	case leaf.MaxAge > 0 && c.World-topic.ReceivedAt > leaf.MaxAge:
+	case leaf.MaxAge > 0 && c.world-topic.ReceivedAt > leaf.MaxAge:
 		now.Why = "the last sample is older than max_age"
 	default:
 		now = leaf.evaluate(ctx, topic.Sample)
 		if leaf.MaxAge > 0 {
-			c.ReviewAt = min(c.ReviewAt, topic.ReceivedAt+leaf.MaxAge+1)
+			c.inputs.ReviewAt = min(c.inputs.ReviewAt, topic.ReceivedAt+leaf.MaxAge+1)
 		}
 	}
 	if now.Truth != True || state.Latest.Truth == True || leaf.HoldFor == 0 {
@@ -175,10 +197,10 @@ func (c *Core) refresh(ctx *executive.Context, leaf *condition) {
 		return
 	}
 	if !state.Holding {
-		state.Holding, state.TrueSince = true, c.World
+		state.Holding, state.TrueSince = true, c.world
 	}
-	if until := state.TrueSince + leaf.HoldFor; c.World < until {
-		c.ReviewAt = min(c.ReviewAt, until)
+	if until := state.TrueSince + leaf.HoldFor; c.world < until {
+		c.inputs.ReviewAt = min(c.inputs.ReviewAt, until)
 		if now.Truth = state.Latest.Truth; now.Truth == Unknown {
 			now.Why = "true for less than hold_for"
 		}
@@ -186,11 +208,11 @@ func (c *Core) refresh(ctx *executive.Context, leaf *condition) {
 	state.Latest = now
 }
 
-func (leaf *condition) evaluate(ctx *executive.Context, sample *msgs.Message) Reading {
-	holds, err := leaf.when.Truth(ctx, values.Measured{Message: sample})
+func (leaf *Condition) evaluate(ctx *executive.Context, sample *msgs.Message) Reading {
+	holds, err := leaf.When.Truth(ctx, values.Measured{Message: sample})
 	switch {
 	case err != nil:
-		for _, path := range leaf.when.Fields() {
+		for _, path := range leaf.When.Fields() {
 			if value, _ := values.At(sample, path); values.IsNaN(value) {
 				return Reading{Why: path + " is NaN", Sample: sample}
 			}
@@ -203,8 +225,8 @@ func (leaf *condition) evaluate(ctx *executive.Context, sample *msgs.Message) Re
 }
 
 // read gives a condition's value for this tick.
-func (c *Core) read(ctx *executive.Context, leaf *condition) Reading {
-	state := &c.Conditions[leaf.index]
+func (c *Core) read(ctx *executive.Context, leaf *Condition) Reading {
+	state := &c.inputs.Conditions[leaf.index]
 	if leaf.readsKeys {
 		// The tree may have changed the blackboard since the sample came.
 		c.refresh(ctx, leaf)
@@ -218,28 +240,38 @@ func (c *Core) read(ctx *executive.Context, leaf *condition) Reading {
 	if !state.Changed || leaf.Fresh {
 		return state.Latest
 	}
-	c.behind = c.behind || state.First.Truth != state.Latest.Truth
+	c.outdated = c.outdated || state.First.Truth != state.Latest.Truth
 	return state.First
 }
 
 // releaseFirsts ends the one tick for which first changes are shown.
 func (c *Core) releaseFirsts() {
-	if !c.AnyChanged {
+	if !c.inputs.AnyChanged {
 		return
 	}
-	c.AnyChanged = false
-	for i := range c.Conditions {
-		state := &c.Conditions[i]
+	c.inputs.AnyChanged = false
+	for i := range c.inputs.Conditions {
+		state := &c.inputs.Conditions[i]
 		if state.Lagged = state.Changed && state.First.Truth != state.Latest.Truth; state.Lagged {
-			state.Before, c.GuardChanged, c.AnyChanged = state.First.Truth, true, true
+			state.Before, c.schedule.GuardChanged, c.inputs.AnyChanged = state.First.Truth, true, true
 		}
 		state.Changed, state.First = false, Reading{}
 	}
 }
 
-// Condition tells a viewer about a condition leaf. The age is that of its topic's last sample, if it has one.
-func (c *Core) Condition(node executive.NodeID) (reading Reading, age time.Duration, sampled bool) {
-	leaf := c.Tree.conditionAt[node]
-	topic := &c.Topics[leaf.topic]
-	return c.Conditions[leaf.index].Latest, c.World - topic.ReceivedAt, topic.Sample != nil
+// Condition gives the latest value of a condition leaf.
+func (v View) Condition(node executive.NodeID) Reading {
+	return v.core.inputs.Conditions[v.core.tree.Leaves[node].Condition.index].Latest
 }
+
+// Readings yields the latest value of each of Tree.Conditions, by its place there.
+func (v View) Readings(yield func(int, Reading) bool) {
+	for i := range v.core.inputs.Conditions {
+		if !yield(i, v.core.inputs.Conditions[i].Latest) {
+			return
+		}
+	}
+}
+
+// Topic gives what is known of a subscription.
+func (v View) Topic(index int) TopicState { return v.core.inputs.Topics[index] }

@@ -12,12 +12,13 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 )
 
 const epoch = 1_000_000 * time.Second
 
 // load reads a mission, given without its first two lines, and the body of its tree.
-func load(bindings, tree string, more ...string) (*core.Plan, error) {
+func load(bindings, tree string, more ...string) (*plan.Plan, error) {
 	files := fstest.MapFS{
 		"m.yaml": {Data: []byte("version: 1\ntree: t.xml\n" + bindings)},
 		"t.xml":  {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
@@ -26,12 +27,15 @@ func load(bindings, tree string, more ...string) (*core.Plan, error) {
 		files[more[i]] = &fstest.MapFile{Data: []byte(more[i+1])}
 	}
 	read := func(path string) ([]byte, error) { return fs.ReadFile(files, path) }
-	return core.Load("m.yaml", core.Options{Options: mission.Options{ReadFile: read}})
+	return plan.Load("m.yaml", plan.Options{Options: mission.Options{ReadFile: read}})
 }
 
 // rig drives a core on a virtual clock, as a driver would.
 type rig struct {
-	*core.Core
+	core.View
+	core    *core.Core
+	plan    *plan.Plan
+	tree    *core.Tree
 	t       *testing.T
 	now     core.Clock
 	effects []core.Effect
@@ -41,49 +45,54 @@ type rig struct {
 // start runs a mission whose servers are all there.
 func start(t *testing.T, bindings, tree string, more ...string) *rig {
 	r := startAlone(t, bindings, tree, more...)
-	for i := range r.Plan.Actions {
-		r.apply(core.Event{Kind: core.ActionReady, Endpoint: i, Flag: true})
+	for i := range r.Endpoints().Actions {
+		r.apply(core.ActionReady{Action: i, Ready: true})
 	}
-	for i := range r.Plan.Services {
-		r.apply(core.Event{Kind: core.ServiceReady, Endpoint: i, Flag: true})
+	for i := range r.Endpoints().Services {
+		r.apply(core.ServiceReady{Service: i, Ready: true})
 	}
 	return r
 }
 
 func startAlone(t *testing.T, bindings, tree string, more ...string) *rig {
 	t.Helper()
-	plan, err := load(bindings, tree, more...)
+	loaded, err := load(bindings, tree, more...)
 	require.NoError(t, err)
 	r := &rig{t: t, now: core.Clock{ROS: epoch}}
-	r.Core = core.New(plan, r.now, false)
-	r.apply(core.Event{Kind: core.Start})
+	main, err := loaded.Tree("")
+	require.NoError(r.t, err)
+	r.plan, r.tree, r.core = loaded, main.Tree, core.New(loaded.Setup(), r.now)
+	r.View = r.core.View()
+	r.apply(core.Start{Tree: r.tree})
 	return r
 }
 
-func (r *rig) apply(e core.Event) { require.NoError(r.t, r.Apply(r.now, e)) }
+func (r *rig) apply(e core.Event) { require.NoError(r.t, r.core.Apply(r.now, e)) }
 
 func (r *rig) publish(topic int, fields map[string]any) {
-	m, err := r.Plan.Topics[topic].Type.New(fields)
+	m, err := r.Endpoints().Topics[topic].Type.New(fields)
 	require.NoError(r.t, err)
-	r.apply(core.Event{Kind: core.Sample, Endpoint: topic, Message: m})
+	r.apply(core.Sample{Topic: topic, Message: m})
 }
 
 func (r *rig) say(value bool) { r.publish(0, map[string]any{"data": value}) }
 
-func (r *rig) accept(id goals.ID) { r.apply(core.Event{Kind: core.GoalResponse, Goal: id, Flag: true}) }
+func (r *rig) accept(id goals.ID) {
+	r.apply(core.GoalResponse{GoalRef: core.GoalRef{Goal: id}, Accepted: true})
+}
 
 func (r *rig) finish(id goals.ID, status goals.Status) {
-	r.apply(core.Event{Kind: core.GoalResult, Goal: id, Status: status, Message: r.Plan.Actions[0].Type.Result.Zero()})
+	r.apply(core.GoalResult{GoalRef: core.GoalRef{Goal: id}, Status: status, Result: r.Endpoints().Actions[0].Type.Result.Zero()})
 }
 
 // run lets time pass, and gives the goals, cancels, calls and messages that went out.
 func (r *rig) run(d time.Duration) (sent []string) {
 	end := r.now.Steady + d
 	for {
-		out := r.Step(r.now)
+		out := r.core.Step(r.now)
 		for _, e := range out.Effects {
 			r.effects = append(r.effects, e)
-			switch name := r.Tree.Nodes[e.Node].Name; e.Kind {
+			switch name := r.Tree().Nodes[e.Node].Name; e.Kind {
 			case core.SendGoal:
 				sent = append(sent, fmt.Sprint("goal ", e.Goal, " ", name))
 			case core.CancelGoal:
@@ -97,7 +106,7 @@ func (r *rig) run(d time.Duration) (sent []string) {
 		for _, n := range out.Notices {
 			r.lines = append(r.lines, n.String())
 		}
-		next := r.Next()
+		next := r.core.Next()
 		wait := max(0, min(next.Steady-r.now.Steady, next.ROS-r.now.ROS))
 		due := wait <= end-r.now.Steady
 		wait = min(wait, end-r.now.Steady)

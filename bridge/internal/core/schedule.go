@@ -1,10 +1,6 @@
 package core
 
-import (
-	"time"
-
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-)
+import "time"
 
 const (
 	// wokenTickCost caps woken ticks at 1,000 a second, so that no tree or topic can spin a core.
@@ -17,61 +13,68 @@ const (
 
 // Schedule says when the tree is ticked. Its times are steady.
 type Schedule struct {
-	NextTick time.Duration
+	NextTick time.Duration `json:"next_tick"`
 	// Budget is the time up to which woken ticks have been spent.
-	Budget time.Duration
+	Budget time.Duration `json:"budget"`
 	// Woken and GuardChanged ask for a tick ahead of the timer.
-	Woken, GuardChanged bool
+	Woken        bool `json:"woken"`
+	GuardChanged bool `json:"guard_changed"`
 }
 
-// takeTurn tells whether to tick now, and books the tick.
-func (c *Core) takeTurn() bool {
-	if c.Phase != Running {
-		return false
+// restart has the timer tick at once.
+func (s *Schedule) restart(c *Core) {
+	s.NextTick = c.clock.Steady
+	if c.setup.ManualTicks {
+		s.NextTick = Never
 	}
-	now, period := c.Clock.Steady, c.Plan.Mission.TickPeriod
-	if late := now - c.NextTick; late >= 0 {
+}
+
+// take tells whether to tick now, and books the tick.
+func (s *Schedule) take(c *Core) bool {
+	now, period := c.clock.Steady, c.setup.TickPeriod
+	if late := now - s.NextTick; late >= 0 {
 		// Missed ticks are skipped, not made up for.
-		c.NextTick += (late/period + 1) * period
+		s.NextTick += (late/period + 1) * period
+		if c.setup.ManualTicks {
+			s.NextTick = Never
+		}
 		return true
 	}
-	if now < c.wokenAt() {
+	if now < s.wokenAt(c) {
 		return false
 	}
-	c.Budget = max(c.Budget, now) + wokenTickCost
+	s.Budget = max(s.Budget, now) + wokenTickCost
 	return true
 }
 
 // wokenAt is when a woken tick may run, or Never if none is wanted.
-func (c *Core) wokenAt() time.Duration {
-	if c.GuardChanged {
-		return c.Budget - guardBurst
+func (s *Schedule) wokenAt(c *Core) time.Duration {
+	if c.setup.ManualTicks {
+		return Never
 	}
-	deadline, pending := c.Machine.NextDeadline()
-	if c.Woken || c.Tracker.WantsTick || pending && deadline <= c.TreeTime {
-		return c.Budget - wakeBurst
+	if s.GuardChanged {
+		return s.Budget - guardBurst
 	}
-	return goals.Never
+	deadline, pending := c.machine.NextDeadline()
+	if s.Woken || c.tracker.WantsTick || pending && deadline <= c.run.TreeTime {
+		return s.Budget - wakeBurst
+	}
+	return Never
 }
 
 // Next gives the steady time and the ROS time by which Step must be called,
-// whichever comes first. Either may be past, or goals.Never.
+// whichever comes first. Either may be past, or Never.
 func (c *Core) Next() Clock {
-	next := Clock{Steady: c.Tracker.Deadline(), ROS: goals.Never}
-	for i := range c.Calls {
-		if !c.Calls[i].Done {
-			next.Steady = min(next.Steady, c.Calls[i].Deadline)
-		}
-	}
-	if c.Phase != Running {
+	next := Clock{Steady: min(c.tracker.Deadline(), c.calls.deadline()), ROS: Never}
+	if c.run.Phase != Running {
 		return next
 	}
-	next.Steady = min(next.Steady, c.NextTick, c.wokenAt())
-	if c.ReviewAt != goals.Never {
-		next.ROS = c.Clock.ROS + c.ReviewAt - c.World
+	next.Steady = min(next.Steady, c.schedule.NextTick, c.schedule.wokenAt(c))
+	if c.inputs.ReviewAt != Never {
+		next.ROS = c.clock.ROS + c.inputs.ReviewAt - c.world
 	}
-	if deadline, pending := c.Machine.NextDeadline(); pending && deadline > c.TreeTime {
-		next.ROS = min(next.ROS, c.Clock.ROS+min(deadline-c.TreeTime, time.Hour))
+	if deadline, pending := c.machine.NextDeadline(); pending && deadline > c.run.TreeTime {
+		next.ROS = min(next.ROS, c.clock.ROS+min(deadline-c.run.TreeTime, time.Hour))
 	}
 	return next
 }

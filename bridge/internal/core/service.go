@@ -1,130 +1,79 @@
 package core
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
-	"github.com/espalier-bt/espalier/bridge/transport"
+	"github.com/espalier-bt/espalier/bridge/internal/task"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// Call is a leaf's service call, from its start until the leaf reads its end.
-type Call struct {
-	Node    executive.NodeID
-	Service int
-	Request *msgs.Message
-	// ID is zero until the call is sent.
-	ID           uint64
-	ReplyTimeout time.Duration
-	// Deadline is the steady time at which the wait for the server, or for the reply, fails.
-	Deadline time.Duration
-
-	Done     bool
-	Reason   goals.Reason
-	Response *msgs.Message
+// ServiceSpec says what a leaf calls.
+type ServiceSpec struct {
+	Name                        string
+	Type                        *msgs.Service
+	ServerTimeout, ReplyTimeout time.Duration
+	// Task, if set, answers in place of a server on the graph. Only the live driver runs it, off the tick.
+	Task task.Func
 }
 
-// buildService makes a leaf that calls a service and is RUNNING until the
-// reply. A halt forgets the call; it cannot undo one that was sent.
-func (p *Plan) buildService(b *executive.Builder, binding *mission.Service) behavior {
-	tree := p.building
-	service := link(p, &p.Services, binding.Name.Value, binding.Type.Name, binding.Type, transport.QoS{})
-	tree.Leaves[b.Node()] = Leaf{Kind: ServiceLeaf, Endpoint: service, Resource: goals.NoResource}
-	request := tree.bindTemplate(b, &binding.Request)
-	ending := tree.bindEnding(b, binding.Response, binding.SuccessWhen, binding.Type.Response)
+// Service is a leaf's handle on a service. The leaf has at most one call.
+type Service struct {
+	ServiceSpec
+	// Steps is set if Run with them is all that the leaf does.
+	Steps    *Steps
+	endpoint int
+}
 
-	return behavior{
-		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
-			core := Of(c)
-			call, started := core.PollCall(c.Node())
-			switch {
-			case !started:
-				core.StartCall(c.Node(), service, request.fill(c), binding.ServerTimeout, binding.ReplyTimeout)
-			case call.Done:
-				return ending.finish(c, call.Reason, call.Response)
-			}
-			return executive.Running
-		},
-		Halt: func(c *executive.Context, _ *executive.NoState) { Of(c).HaltCall(c.Node()) },
+// Service gives a leaf its handle.
+func (l *Linker) Service(b *executive.Builder, spec ServiceSpec) *Service {
+	if spec.Task == nil {
+		l.checkName(b, spec.Name)
 	}
+	endpoint := Endpoint[msgs.Service]{Name: spec.Name, TypeName: spec.Type.Name, Type: spec.Type, IsTask: spec.Task != nil}
+	s := &Service{ServiceSpec: spec, endpoint: link(l, &l.tree.Services, endpoint)}
+	l.attach(b, ServiceLeaf, func(leaf *Leaf) { leaf.Service = s })
+	return s
 }
 
-// StartCall queues a call for a leaf that has none.
-func (c *Core) StartCall(node executive.NodeID, service int, request *msgs.Message, serverTimeout, replyTimeout time.Duration) {
-	c.Calls = append(c.Calls, Call{Node: node, Service: service, Request: request, ReplyTimeout: replyTimeout, Deadline: c.Clock.Steady + serverTimeout})
+// Send queues a call, and forgets any earlier one. A timeout above zero replaces ReplyTimeout.
+func (s *Service) Send(c *executive.Context, request *msgs.Message, timeout time.Duration) {
+	s.Forget(c)
+	core := coreOf(c)
+	core.calls.Open = append(core.calls.Open, Call{
+		Node: c.Node(), Service: s.endpoint, Request: request,
+		ReplyTimeout: cmp.Or(timeout, s.ReplyTimeout), Deadline: core.clock.Steady + s.ServerTimeout,
+	})
 }
 
-// PollCall gives a leaf's call. One that is done is given once.
-func (c *Core) PollCall(node executive.NodeID) (Call, bool) {
-	i := c.callOf(node)
+// Poll tells how the leaf's call is doing.
+func (s *Service) Poll(c *executive.Context) Progress {
+	calls := &coreOf(c).calls
+	i := calls.find(c.Node())
 	if i < 0 {
-		return Call{}, false
+		return Progress{}
 	}
-	call := c.Calls[i]
+	call := calls.Open[i]
 	if call.Done {
-		c.Calls = slices.Delete(c.Calls, i, i+1)
+		calls.Open = slices.Delete(calls.Open, i, i+1)
 	}
-	return call, true
+	return Progress{Running: !call.Done, Done: call.Done, Reason: call.Reason, Answer: call.Response}
 }
 
-// HaltCall forgets a leaf's call.
-func (c *Core) HaltCall(node executive.NodeID) {
-	i := c.callOf(node)
+// Forget drops the leaf's call. It cannot undo one that was sent.
+func (s *Service) Forget(c *executive.Context) {
+	core := coreOf(c)
+	i := core.calls.find(c.Node())
 	if i < 0 {
 		return
 	}
-	if call := c.Calls[i]; call.ID != 0 && !call.Done {
-		c.notify(Notice{Kind: CallHalted, Node: node})
+	if call := &core.calls.Open[i]; call.ID != 0 && !call.Done {
+		call.notify(core, Notice{Kind: CallHalted})
 	}
-	c.Calls = slices.Delete(c.Calls, i, i+1)
+	core.calls.Open = slices.Delete(core.calls.Open, i, i+1)
 }
 
-func (c *Core) callOf(node executive.NodeID) int {
-	return slices.IndexFunc(c.Calls, func(call Call) bool { return call.Node == node })
-}
-
-func (c *Core) serviceReady(service int, ready bool) {
-	c.ServicesReady[service] = ready
-	if ready && slices.ContainsFunc(c.Calls, func(call Call) bool { return call.Service == service && call.ID == 0 }) {
-		c.Woken = true
-	}
-}
-
-func (c *Core) reply(service int, id uint64, response *msgs.Message) {
-	for i := range c.Calls {
-		if call := &c.Calls[i]; call.Service == service && call.ID == id && id != 0 && !call.Done {
-			call.Done, call.Response, c.Woken = true, response, true
-			c.notify(Notice{Kind: CallAnswered, Node: call.Node, Message: response})
-		}
-	}
-}
-
-func (c *Core) expireCalls() {
-	for i := range c.Calls {
-		call := &c.Calls[i]
-		if call.Done || c.Clock.Steady < call.Deadline {
-			continue
-		}
-		call.Done, call.Reason, c.Woken = true, NoReply, true
-		if call.ID == 0 {
-			call.Reason = goals.NoServer
-		}
-		c.notify(Notice{Kind: LeafFailed, Node: call.Node, Reason: call.Reason})
-	}
-}
-
-func (c *Core) sendCalls() {
-	for i := range c.Calls {
-		call := &c.Calls[i]
-		if call.Done || call.ID != 0 || !c.ServicesReady[call.Service] {
-			continue
-		}
-		c.LastCall++
-		call.ID, call.Deadline = c.LastCall, c.Clock.Steady+call.ReplyTimeout
-		c.out.Effects = append(c.out.Effects, Effect{Kind: CallService, Endpoint: call.Service, Node: call.Node, Call: call.ID, Message: call.Request})
-		c.notify(Notice{Kind: CallSent, Node: call.Node, Message: call.Request})
-	}
-}
+// Run is the tick of a leaf that makes a call and is RUNNING until the reply.
+func (s *Service) Run(c *executive.Context, steps *Steps) executive.Status { return steps.run(c, s) }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -54,19 +53,19 @@ func findWaits(nodes []executive.NodeInfo) (waits []wait) {
 
 // reportWaits says, once for each wait that lasts, what it is for.
 func (c *Core) reportWaits() {
-	if len(c.WaitNotices) != len(c.Tree.waits) {
-		c.WaitNotices = make([]time.Duration, len(c.Tree.waits))
+	if len(c.waitNotices) != len(c.tree.waits) {
+		c.waitNotices = make([]time.Duration, len(c.tree.waits))
 	}
-	for i := range c.Tree.waits {
-		switch w, due := &c.Tree.waits[i], &c.WaitNotices[i]; {
-		case c.Machine.Status(w.node) != executive.Running:
+	for i := range c.tree.waits {
+		switch w, due := &c.tree.waits[i], &c.waitNotices[i]; {
+		case c.machine.Status(w.node) != executive.Running:
 			*due = 0
 		case *due == 0:
-			*due = c.TreeTime + waitNoticeAfter
-		case *due <= c.TreeTime:
+			*due = c.run.TreeTime + waitNoticeAfter
+		case *due <= c.run.TreeTime:
 			if notice, known := c.waitNotice(w); known {
 				c.notify(notice)
-				*due = goals.Never
+				*due = Never
 			}
 		}
 	}
@@ -76,11 +75,11 @@ func (c *Core) reportWaits() {
 func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
 	other := executive.NoNode
 	for _, leaf := range w.leaves {
-		if c.Tree.Leaves[leaf.node].Kind != ConditionLeaf {
+		if c.tree.Leaves[leaf.node].Kind != ConditionLeaf {
 			other = max(other, leaf.node)
-		} else if reading, _, _ := c.Condition(leaf.node); reading.Truth != leaf.wanted {
+		} else if reading := c.View().Condition(leaf.node); reading.Truth != leaf.wanted {
 			notice = Notice{Kind: Waiting, Node: leaf.node, Truth: leaf.wanted, Message: reading.Sample}
-			if c.Conditions[c.Tree.conditionAt[leaf.node].index].Holding {
+			if c.inputs.Conditions[c.tree.Leaves[leaf.node].Condition.index].Holding {
 				notice.Text = ", which has yet to last for hold_for"
 			}
 			return notice, reading.Truth != Unknown
@@ -89,7 +88,7 @@ func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
 	if other == executive.NoNode {
 		return Notice{}, false
 	}
-	at := c.Tree.Nodes[other].Position
+	at := c.tree.Nodes[other].Position
 	return Notice{Kind: Waiting, Node: other, Text: fmt.Sprintf("%s:%d", at.File, at.Line)}, true
 }
 

@@ -53,7 +53,7 @@ func TestAWaitNamesWhatHoldsItUp(t *testing.T) {
 			r.say(true)
 		}
 		if strings.Contains(child, "IsLit") {
-			r.publish(len(r.Plan.Topics)-1, map[string]any{"data": false})
+			r.publish(len(r.Endpoints().Topics)-1, map[string]any{"data": false})
 		}
 		r.run(3 * time.Second)
 		assert.Equal(t, want, r.waitLines(), child)

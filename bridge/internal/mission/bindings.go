@@ -1,23 +1,14 @@
 package mission
 
 import (
-	"errors"
 	"strings"
-	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
-	"github.com/espalier-bt/espalier/msgs"
-)
-
-// The timeouts of a binding that sets none.
-const (
-	DefaultServerTimeout = 10 * time.Second
-	DefaultAcceptTimeout = 2 * time.Second
-	DefaultCancelTimeout = 5 * time.Second
-	DefaultReplyTimeout  = 5 * time.Second
 )
 
 const (
@@ -69,9 +60,9 @@ func (m *Mission) readAction(entry yamlfile.Entry) *Action {
 
 func readTimeouts(keys yamlfile.Mapping) goals.Timeouts {
 	return goals.Timeouts{
-		Server: keys.Get("server_timeout").Duration(DefaultServerTimeout),
-		Accept: keys.Get("accept_timeout").Duration(DefaultAcceptTimeout),
-		Cancel: keys.Get("cancel_timeout").Duration(DefaultCancelTimeout),
+		Server: keys.Get("server_timeout").Duration(core.DefaultServerTimeout),
+		Accept: keys.Get("accept_timeout").Duration(core.DefaultAcceptTimeout),
+		Cancel: keys.Get("cancel_timeout").Duration(core.DefaultCancelTimeout),
 	}
 }
 
@@ -81,8 +72,8 @@ func (m *Mission) readService(entry yamlfile.Entry) *Service {
 		Binding:       Binding{text(entry.Key), text(keys.Require("service", "door/request_open"))},
 		Type:          lookUp(keys.Require("type", "std_srvs/srv/Trigger"), m.Types.Service),
 		SuccessWhen:   text(keys.Get("success_when")),
-		ServerTimeout: keys.Get("server_timeout").Duration(DefaultServerTimeout),
-		ReplyTimeout:  keys.Get("reply_timeout").Duration(DefaultReplyTimeout),
+		ServerTimeout: keys.Get("server_timeout").Duration(core.DefaultServerTimeout),
+		ReplyTimeout:  keys.Get("reply_timeout").Duration(core.DefaultReplyTimeout),
 	}
 	if s.Type != nil {
 		s.Request = ReadTemplate(keys.Get("request"), s.Type.Request)
@@ -96,7 +87,7 @@ func (m *Mission) readPublisher(entry yamlfile.Entry) *Publisher {
 	p := &Publisher{
 		Binding: Binding{text(entry.Key), text(keys.Require("topic", "notify"))},
 		Type:    lookUp(keys.Require("type", "std_msgs/msg/String"), m.Types.Message),
-		QoS:     transport.QoS{Reliable: true, Depth: defaultDepth},
+		QoS:     core.DefaultQoS,
 	}
 	if qos := readQoS(keys.Get("qos")); qos != nil {
 		p.QoS = *qos
@@ -147,16 +138,6 @@ func Blame(n yamlfile.Node, err error) {
 		}
 		return
 	}
-	cause, hint := Explain(err)
+	cause, hint := values.Explain(err)
 	n.Errorf(hint, "%s", cause)
-}
-
-// Explain splits an error into its cause and a hint.
-func Explain(err error) (cause, hint string) {
-	if detail := (*msgs.Error)(nil); errors.As(err, &detail) && detail.Hint != "" {
-		bare := *detail
-		bare.Hint = ""
-		return bare.Error(), detail.Hint
-	}
-	return err.Error(), "compare it with the type's definition"
 }

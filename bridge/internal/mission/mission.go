@@ -4,6 +4,7 @@ package mission
 import (
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/transport"
@@ -63,9 +64,6 @@ type Condition struct {
 	Store     []Output
 }
 
-// NoResource is the resource of an action that never waits.
-const NoResource = "none"
-
 // Action binds a leaf to an action client.
 type Action struct {
 	Binding
@@ -105,37 +103,8 @@ type Output struct {
 	Key  Text
 }
 
-// InvariantKind is one of the forms that an invariant takes.
-type InvariantKind uint8
-
-const (
-	// WhileHolds says that Leaf has an uncancelled goal only if the condition Other is true.
-	WhileHolds InvariantKind = iota
-	// NeverTogether says that Leaf and Other never have uncancelled goals at once.
-	NeverTogether
-	// OnlyAfter says that Leaf acts only once Other has succeeded.
-	OnlyAfter
-	// AtMostOnce says that Leaf acts no more than once.
-	AtMostOnce
-)
-
-// Invariant is a rule that every run must keep. It names leaves by ID or by name.
+// Invariant is a rule that every run must keep, with the places of the names in it.
 type Invariant struct {
-	Kind        InvariantKind
-	At          executive.Position
-	Leaf, Other Text
-}
-
-// String gives the rule in words.
-func (i Invariant) String() string {
-	switch i.Kind {
-	case WhileHolds:
-		return i.Leaf.Value + " runs only while " + i.Other.Value + " holds"
-	case NeverTogether:
-		return i.Leaf.Value + " and " + i.Other.Value + " never run together"
-	case OnlyAfter:
-		return i.Leaf.Value + " runs only after " + i.Other.Value + " has succeeded"
-	default:
-		return i.Leaf.Value + " runs at most once"
-	}
+	core.Rule
+	LeafAt, OtherAt executive.Position
 }

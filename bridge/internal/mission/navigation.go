@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
@@ -35,7 +36,7 @@ func readNav2(n yamlfile.Node) Nav2 {
 		OdomTopic:       or("odom_topic", "odom"),
 		GoalUpdateTopic: or("goal_updater_topic", "goal_update"),
 		Timeouts:        readTimeouts(keys),
-		ReplyTimeout:    keys.Get("reply_timeout").Duration(DefaultReplyTimeout),
+		ReplyTimeout:    keys.Get("reply_timeout").Duration(core.DefaultReplyTimeout),
 	}
 }
 

@@ -120,27 +120,4 @@ func (m *Mission) readInterfaces(list yamlfile.Node, options Options) {
 	})
 }
 
-func readInvariant(item yamlfile.Node) (Invariant, bool) {
-	keys := item.Mapping("while", "holds", "never_together", "leaf", "only_after", "at_most_once")
-	has := func(key string) bool { return keys.Get(key).Present() }
-	invariant, size := Invariant{At: item.Position()}, 2
-	switch {
-	case has("while") && has("holds"):
-		invariant.Kind, invariant.Leaf, invariant.Other = WhileHolds, text(keys.Get("while")), text(keys.Get("holds"))
-	case has("leaf") && has("only_after"):
-		invariant.Kind, invariant.Leaf, invariant.Other = OnlyAfter, text(keys.Get("leaf")), text(keys.Get("only_after"))
-	case has("at_most_once"):
-		invariant.Kind, invariant.Leaf, size = AtMostOnce, text(keys.Get("at_most_once")), 1
-	case has("never_together"):
-		if pair := keys.Get("never_together").List(); len(pair) == 2 {
-			invariant.Kind, invariant.Leaf, invariant.Other, size = NeverTogether, text(pair[0]), text(pair[1]), 1
-		}
-	}
-	if invariant.Leaf.Value == "" || len(item.Entries()) != size {
-		item.Errorf("write {while: A, holds: C}, {never_together: [A, B]}, {leaf: B, only_after: A} or {at_most_once: A}", "this is not an invariant")
-		return invariant, false
-	}
-	return invariant, true
-}
-
 func text(n yamlfile.Node) Text { return Text{Value: n.Text(), At: n.Position()} }

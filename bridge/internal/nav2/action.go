@@ -1,10 +1,9 @@
 package nav2
 
 import (
-	"time"
-
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
+	"github.com/espalier-bt/espalier/bridge/leaf"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -17,17 +16,15 @@ func (l library) registerActions() {
 		if spec.plans {
 			traits.Takes = bt.Brief
 		}
-		add(l, spec.id, bt.Action, traits, spec.doc, func(b *bt.Builder) stateless { return l.buildAction(b, spec) })
+		addWith(l, leaf.RegisterAction, bt.Spec{ID: spec.id, Doc: spec.doc, Traits: traits},
+			func(b *bt.Builder) (leaf.ActionOptions, leaf.Steps) { return l.buildAction(b, spec) })
 	}
 }
 
-// actionLeaf is RUNNING until its goal ends. Only SUCCEEDED is SUCCESS, and a halt cancels.
+// actionLeaf holds the steps of a leaf that sends a goal.
 type actionLeaf struct {
 	actionSpec
-	library
 	messages *msgs.Action
-	request  goals.Request
-	timeout  func(*bt.Context) time.Duration
 	readers  []func(*bt.Context) bt.Value
 	// sent holds the inputs of the running goal, for a leaf that follows them.
 	sent bt.Slot
@@ -36,13 +33,12 @@ type actionLeaf struct {
 	recoveries recoveryCounter
 	code       bt.OutPort[int]
 	path       bt.OutPort[bt.Value]
-	reason     bt.Key
 }
 
-func (l library) buildAction(b *bt.Builder, spec actionSpec) stateless {
-	n := &actionLeaf{actionSpec: spec, library: l, messages: lookUp(b, l.Types().Action, actionPrefix+spec.kind)}
+func (l library) buildAction(b *bt.Builder, spec actionSpec) (leaf.ActionOptions, leaf.Steps) {
+	n := &actionLeaf{actionSpec: spec, messages: leaf.ActionType(b, actionPrefix+spec.kind)}
 	if n.messages == nil {
-		return stateless{}
+		return leaf.ActionOptions{}, leaf.Steps{}
 	}
 	for _, in := range spec.inputs {
 		n.readers = append(n.readers, n.declare(b, in))
@@ -57,14 +53,23 @@ func (l library) buildAction(b *bt.Builder, spec actionSpec) stateless {
 	if spec.unknownCode != 0 {
 		n.code = bt.Out[int](b, "error_code_id", "the result's error code")
 	}
-	resource := ""
-	if spec.moves {
-		resource = l.Settings().Resource
+	timeouts := l.settings.Timeouts
+	options := leaf.ActionOptions{
+		Name: namePort(b, "server_name", spec.server, "the action"), Type: n.messages,
+		ServerTimeout: timeouts.Server, AcceptTimeout: timeouts.Accept, CancelTimeout: timeouts.Cancel,
 	}
-	n.request = l.ActionLeaf(b, namePort(b, "server_name", spec.server, "the action"), n.messages, resource, spec.follows)
-	n.timeout = timeoutPort(b, n.request.Timeouts.Accept)
-	n.sent, n.recoveries, n.reason = b.Slot(), countRecoveries(b), l.FailureReason(b)
-	return stateless{Tick: n.tick, Halt: n.halt}
+	if spec.moves {
+		options.Resource = l.settings.Resource
+	}
+	steps := leaf.Steps{
+		Message: n.goal, Timeout: timeoutPort(b, timeouts.Accept), Done: n.done,
+		Halted: func(c *bt.Context) { n.conclude(c, 0, nil) },
+	}
+	if spec.follows {
+		steps.Changed = func(c *bt.Context) bool { return !values.Same(n.read(c), n.sent.Get(c)) }
+	}
+	n.sent, n.recoveries = b.Slot(), countRecoveries(b)
+	return options, steps
 }
 
 // declare gives a port's reader, which returns nothing to leave the field at its default.
@@ -98,23 +103,6 @@ func (n *actionLeaf) declare(b *bt.Builder, in input) func(*bt.Context) bt.Value
 	}
 }
 
-func (n *actionLeaf) tick(c *bt.Context, _ *bt.NoState) bt.Status {
-	progress := n.Host(c).Goals().Poll(n.request.Owner)
-	if progress.Done {
-		return n.finish(c, progress.Outcome)
-	}
-	if c.Status() != bt.Running && n.isRecovery(c) {
-		n.recoveries.add(c)
-	}
-	// A running leaf also has no goal after a pause.
-	if !progress.Running || n.follows {
-		if inputs := n.read(c); !progress.Running || !values.Same(inputs, n.sent.Get(c)) {
-			n.send(c, inputs)
-		}
-	}
-	return bt.Running
-}
-
 // read keeps the path being followed while its entry is empty, as it is after a failed plan.
 func (n *actionLeaf) read(c *bt.Context) bt.Value {
 	inputs := make([]bt.Value, len(n.readers))
@@ -132,7 +120,11 @@ func isEmptyPath(v bt.Value) bool {
 	return v.IsNone() || isMessage && path.Len("poses") == 0
 }
 
-func (n *actionLeaf) send(c *bt.Context, inputs bt.Value) {
+func (n *actionLeaf) goal(c *bt.Context) *msgs.Message {
+	if c.Status() != bt.Running && n.isRecovery(c) {
+		n.recoveries.add(c)
+	}
+	inputs := n.read(c)
 	if n.follows {
 		n.sent.Set(c, inputs)
 	}
@@ -146,42 +138,33 @@ func (n *actionLeaf) send(c *bt.Context, inputs bt.Value) {
 	if n.adjust != nil {
 		n.adjust(fields)
 	}
-	request := n.request
-	request.Message, request.Timeouts.Accept = n.build(c, n.messages.Goal, bt.NewRecord(fields)), n.timeout(c)
-	// A path is the planner's word, and the controller's to judge.
+	goal := leaf.Build(c, n.messages.Goal, bt.NewRecord(fields))
+	// A path is passed on as the planner gave it, and the controller checks it.
 	if n.messages.Goal.Index("path") < 0 {
-		if err := values.CheckPoses(request.Message); err != nil {
+		if err := values.CheckPoses(goal); err != nil {
 			c.Fault(err)
 		}
 	}
-	n.Host(c).Goals().Start(request)
+	return goal
 }
 
-func (n *actionLeaf) finish(c *bt.Context, outcome goals.Outcome) bt.Status {
-	if outcome.Reason == "" {
-		n.conclude(c, 0, outcome.Result)
-		n.Host(c).LeafSucceeded(c.Node())
-		return bt.Success
+func (n *actionLeaf) done(c *bt.Context, end leaf.Progress) {
+	if end.Reason == "" {
+		n.conclude(c, 0, end.Answer)
+	} else {
+		n.conclude(c, n.errorCode(end), nil)
 	}
-	n.conclude(c, n.errorCode(outcome), nil)
-	n.reason.Set(c, bt.String(string(outcome.Reason)))
-	return bt.Failure
 }
 
 // errorCode makes every failure one that a recovery may help, except a cancel: somebody wanted the robot to stop.
-func (n *actionLeaf) errorCode(outcome goals.Outcome) int {
+func (n *actionLeaf) errorCode(end leaf.Progress) int {
 	switch {
-	case outcome.Reason == goals.Canceled:
+	case end.Reason == string(goals.Canceled):
 		return 0
-	case outcome.Result != nil && outcome.Result.Int("error_code") != 0:
-		return int(outcome.Result.Int("error_code"))
+	case end.Answer != nil && end.Answer.Int("error_code") != 0:
+		return int(end.Answer.Int("error_code"))
 	}
 	return n.unknownCode
-}
-
-func (n *actionLeaf) halt(c *bt.Context, _ *bt.NoState) {
-	n.Host(c).HaltGoals(c.Node())
-	n.conclude(c, 0, nil)
 }
 
 func (n *actionLeaf) conclude(c *bt.Context, code int, result *msgs.Message) {
@@ -199,15 +182,15 @@ func (n *actionLeaf) conclude(c *bt.Context, code int, result *msgs.Message) {
 func (l library) registerCancelControl() {
 	const doc = "Cancels our own goals at the controller server, and succeeds at once."
 	add(l, "CancelControl", bt.Action, bt.Traits{Effect: bt.Acts, Returns: success}, doc, func(b *bt.Builder) stateless {
-		messages := lookUp(b, l.Types().Action, actionPrefix+"FollowPath")
+		messages := leaf.ActionType(b, actionPrefix+"FollowPath")
 		if messages == nil {
 			return stateless{}
 		}
-		server := l.Server(b, namePort(b, "server_name", "follow_path", "the action"), messages)
+		cancel := linker(b).Canceller(b, namePort(b, "server_name", "follow_path", "the action"), messages)
 		// The tracker repeats a cancel until the goal has ended, so there is nothing to time out.
-		timeoutPort(b, l.Settings().Timeouts.Accept)
+		timeoutPort(b, l.settings.Timeouts.Accept)
 		return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
-			l.Host(c).CancelGoals(server)
+			cancel(c)
 			return bt.Success
 		}}
 	})

@@ -40,10 +40,10 @@ func TestPortsBecomeGoals(t *testing.T) {
 		t.Run(test.id+" "+test.ports, func(t *testing.T) {
 			r := start(t, "blackboard: {number_recoveries: 0, goals: [{x: 3}, {x: 4}]}", `<`+test.id+` `+test.ports+`/>`)
 			r.ticks("goal "+test.id, "")
-			require.Len(t, r.Plan.Actions, 1)
-			assert.Equal(t, test.server, r.Plan.Actions[0].Resolved)
-			assert.Equal(t, r.make(r.Plan.Actions[0].Type.Goal, test.goal).String(), r.last[core.SendGoal].Message.String())
-			assert.Equal(t, bt.Int(test.recoveries), r.Machine.Get("number_recoveries"))
+			require.Len(t, r.Endpoints().Actions, 1)
+			assert.Equal(t, test.server, r.Endpoints().Actions[0].Resolved)
+			assert.Equal(t, r.make(r.Endpoints().Actions[0].Type.Goal, test.goal).String(), r.last[core.SendGoal].Message.String())
+			assert.Equal(t, bt.Int(test.recoveries), r.Machine().Get("number_recoveries"))
 		})
 	}
 }
@@ -69,7 +69,7 @@ func TestEndingsAndErrorCodes(t *testing.T) {
 			r.ticks("A goal ComputePathToPose")
 			test.end(r)
 			r.ticks(test.tick)
-			assert.Equal(t, bt.Int(int64(test.code)), r.Machine.Get("code"))
+			assert.Equal(t, bt.Int(int64(test.code)), r.Machine().Get("code"))
 			assert.Equal(t, test.poses, r.message("path").Len("poses"))
 		})
 	}
@@ -85,7 +85,7 @@ func TestFollowPathReplacesItsGoal(t *testing.T) {
 	r.ticks("A goal FollowPath")
 	r.setPath()
 	r.ticks("A")
-	require.NoError(t, r.Machine.Set("controller", bt.String("Other")))
+	r.apply(core.SetEntries{Blackboard: map[string]bt.Value{"controller": bt.String("Other")}})
 	r.ticks("A goal FollowPath")
 	assert.Equal(t, 2, r.last[core.SendGoal].Message.Len("path.poses"))
 	r.scripts["A"] = "F"
@@ -95,12 +95,12 @@ func TestFollowPathReplacesItsGoal(t *testing.T) {
 func TestPauseSendsTheGoalAgainWithoutCountingIt(t *testing.T) {
 	r := start(t, "blackboard: {number_recoveries: 0}", `<Spin/>`)
 	r.ticks("goal Spin")
-	r.apply(core.Event{Kind: core.Pause})
+	r.apply(core.Pause{})
 	r.ticks("cancel Spin PAUSED")
 	r.finish(goals.StatusCanceled, nil)
-	r.apply(core.Event{Kind: core.Resume})
+	r.apply(core.Resume{})
 	r.ticks("goal Spin")
-	assert.Equal(t, bt.Int(1), r.Machine.Get("number_recoveries"))
+	assert.Equal(t, bt.Int(1), r.Machine().Get("number_recoveries"))
 }
 
 func TestMotionsShareTheBase(t *testing.T) {
@@ -108,7 +108,7 @@ func TestMotionsShareTheBase(t *testing.T) {
 	for _, motion := range []string{`<Spin/>`, `<BackUp/>`, `<DriveOnHeading/>`, `<FollowPath path="{path}"/>`} {
 		r := start(t, binding, `<Parallel><GoTo/><Wait/>`+motion+`</Parallel>`)
 		r.ticks("goal GoTo goal Wait", "cancel GoTo cancel Wait FAILURE")
-		assert.Equal(t, bt.String("busy"), r.Machine.Get("failure_reason"))
+		assert.Equal(t, bt.String("busy"), r.Machine().Get("failure_reason"))
 	}
 }
 
@@ -117,23 +117,23 @@ func TestCancelControl(t *testing.T) {
 
 	r := start(t, "", `<ParallelAll><FollowPath path="{path}"/><Wait/><Sequence><A/><CancelControl/></Sequence></ParallelAll>`, "RS")
 	r.ticks("A goal FollowPath goal Wait", "A cancel FollowPath", "")
-	assert.Equal(t, bt.Failure, r.Machine.Status(1))
+	assert.Equal(t, bt.Failure, r.Machine().Status(1))
 }
 
 func TestOnlyUsedNodesHaveEndpoints(t *testing.T) {
-	assert.Equal(t, core.Endpoints{}, start(t, "", `<RoundRobin><A/></RoundRobin>`).Plan.Endpoints)
+	assert.Equal(t, core.Endpoints{}, start(t, "", `<RoundRobin><A/></RoundRobin>`).Endpoints())
 }
 
 func TestABindingWins(t *testing.T) {
 	r := start(t, "publishers: {Spin: {topic: spin, type: std_msgs/msg/Empty}}", `<Spin/>`)
 	r.ticks("SUCCESS")
-	assert.Empty(t, r.Plan.Actions)
+	assert.Empty(t, r.Endpoints().Actions)
 }
 
 func TestAnEmptyGoalIsAFault(t *testing.T) {
 	r := start(t, "", `<ComputePathToPose goal="{goal}"/>`)
 	r.ticks("FAULT")
-	assert.Contains(t, r.Reason, "{goal} has no value")
+	assert.Contains(t, r.Reason(), "{goal} has no value")
 }
 
 func TestLoadErrors(t *testing.T) {

@@ -41,7 +41,7 @@ func (l library) registerGoalConditions() {
 			goal := watchGoal(b)
 			return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 				// A reactive parent resets it on every tick, which in Nav2 hides every change.
-				starting := !goal.started(c) || fresh(c) && !l.Host(c).Guarding(c.Node())
+				starting := !goal.started(c) || fresh(c) && !guarding(c)
 				return verdict(goal.changed(c) && !starting)
 			}}
 		})

@@ -31,7 +31,7 @@ func TestRateControllerDoesNotRestartOnFailure(t *testing.T) {
 	r := start(t, "", looping(`<RateController hz="1"><A/></RateController>`), "RF")
 	r.ticks("A")
 	r.wait(400 * ms).ticks("A")
-	deadline, _ := r.Machine.NextDeadline()
+	deadline, _ := r.Machine().NextDeadline()
 	assert.Equal(t, time.Second, deadline)
 	r.ticks("A", "A")
 }
@@ -63,8 +63,8 @@ func TestDistanceController(t *testing.T) {
 func TestDistanceControllerGivesUpOnTF(t *testing.T) {
 	r := start(t, "", paced("DistanceController", ""), "S", "R")
 	r.wait(9 * time.Second).ticks("")
-	out := r.Tick(r.wait(time.Second).now)
-	assert.Equal(t, core.Failed, r.Phase)
+	out := r.core.Tick(r.wait(time.Second).now)
+	assert.Equal(t, core.Failed, r.Phase())
 	assert.Regexp(t, `^DistanceController failed \(no_pose\): .*base_link`, out.Notices[0].String())
 }
 
@@ -127,8 +127,8 @@ func TestGoalUpdater(t *testing.T) {
 	expect(1)
 	update(6, 4)
 	expect(4)
-	r.apply(core.Event{Kind: core.Publishers, Count: 1})
-	r.apply(core.Event{Kind: core.Publishers})
+	r.apply(core.Publishers{Count: 1})
+	r.apply(core.Publishers{})
 	expect(4)
 	r.ticks("A FAILURE")
 }

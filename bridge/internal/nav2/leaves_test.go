@@ -54,8 +54,8 @@ func TestWouldARecoveryHelp(t *testing.T) {
 		r.ticks("B")
 		var helped []int64
 		for code := range int64(800) {
-			require.NoError(t, r.Machine.Set("code", bt.Int(code)))
-			if r.Tick(r.now); r.trace[len(r.trace)-1] == "A" {
+			r.apply(core.SetEntries{Blackboard: map[string]bt.Value{"code": bt.Int(code)}})
+			if r.core.Tick(r.now); r.trace[len(r.trace)-1] == "A" {
 				helped = append(helped, code)
 			}
 		}
@@ -100,7 +100,7 @@ func TestRemovePassedGoals(t *testing.T) {
 	for _, step := range [][2]float64{{3, 4}, {1, 2}, {3.6, 2}, {3.4, 1}, {5, 1}} {
 		r.moveTo(step[0], 0)
 		r.ticks("")
-		goals, _ := r.Machine.Get("goals").List()
+		goals, _ := r.Machine().Get("goals").List()
 		assert.Equal(t, int(step[1]), goals.Len(), "at %v", step[0])
 	}
 	r.wait(2 * time.Second).ticks("FAILURE")
@@ -115,15 +115,15 @@ func TestSelectors(t *testing.T) {
 		expect := func(choice string) {
 			t.Helper()
 			r.ticks("SUCCESS")
-			assert.Equal(t, bt.String(choice), r.Machine.Get("out"))
-			r.apply(core.Event{Kind: core.Start})
+			assert.Equal(t, bt.String(choice), r.Machine().Get("out"))
+			r.apply(core.Start{Tree: r.tree})
 		}
-		assert.True(t, r.Plan.Topics[0].QoS.TransientLocal)
+		assert.True(t, r.Endpoints().Topics[0].QoS.TransientLocal)
 		expect("Usual")
-		r.apply(core.Event{Kind: core.Publishers, Count: 1})
+		r.apply(core.Publishers{Count: 1})
 		r.publish("/"+what+"_selector", fields{"data": "Other"})
 		expect("Other")
-		r.apply(core.Event{Kind: core.Publishers})
+		r.apply(core.Publishers{})
 		expect("Other")
 		r.publish("/"+what+"_selector", fields{"data": ""})
 		expect("Usual")
@@ -172,8 +172,8 @@ func TestClearEntireCostmap(t *testing.T) {
 	r.reply(nil)
 	r.ticks("A", "call ClearEntireCostmap")
 	r.wait(50 * ms).ticks("B")
-	assert.Equal(t, bt.Int(2), r.Machine.Get("number_recoveries"))
-	assert.Equal(t, bt.String("no_reply"), r.Machine.Get("failure_reason"))
+	assert.Equal(t, bt.Int(2), r.Machine().Get("number_recoveries"))
+	assert.Equal(t, bt.String("no_reply"), r.Machine().Get("failure_reason"))
 }
 
 func TestPoseCondition(t *testing.T) {
@@ -188,7 +188,7 @@ conditions:
 	r.link("/tf_static", "odom", "dock", tf.Planar(5, 0, 0))
 	r.link("/tf", "map", "odom", tf.Planar(0, 0.5, math.Pi/2))
 	r.ticks("A")
-	y, _ := r.Machine.Get("seen_y").Float()
+	y, _ := r.Machine().Get("seen_y").Float()
 	assert.InDelta(t, 1.5, y, 1e-9)
 
 	// Odometry goes on, but localisation has stopped.
@@ -196,10 +196,10 @@ conditions:
 	r.ticks("A")
 	r.wait(ms).link("/tf", "odom", "base_link", tf.Planar(1.2, 0, 0))
 	r.ticks("!A")
-	_, err := r.RobotPose()
+	_, err := r.Pose(r.plan.Mission.Nav2.Robot)
 	require.NoError(t, err)
 	r.wait(500 * ms).ticks("")
-	_, err = r.RobotPose()
+	_, err = r.Pose(r.plan.Mission.Nav2.Robot)
 	require.ErrorIs(t, err, tf.ErrTooOld)
 
 	r.link("/tf", "map", "odom", tf.Planar(0, 0, 0))

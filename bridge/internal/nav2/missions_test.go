@@ -7,15 +7,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/config"
 	"github.com/espalier-bt/espalier/internal/sim/model"
 )
 
 // shipped is a mission of config in its own world. The edits are pairs of old and new text.
 func shipped(t *testing.T, name string, edits ...string) *trip {
-	plan, err := core.Load("missions/"+name+".yaml", core.Options{Options: mission.Options{ReadFile: func(path string) ([]byte, error) {
+	loaded, err := plan.Load("missions/"+name+".yaml", plan.Options{Options: mission.Options{ReadFile: func(path string) ([]byte, error) {
 		text, err := config.Files.ReadFile(path)
 		return []byte(strings.NewReplacer(edits...).Replace(string(text))), err
 	}}})
@@ -24,7 +24,7 @@ func shipped(t *testing.T, name string, edits ...string) *trip {
 	require.NoError(t, err)
 	world, err := model.Parse(name, text)
 	require.NoError(t, err)
-	return &trip{plan: plan, world: world}
+	return &trip{plan: loaded, world: world}
 }
 
 func TestPatrolResumesAtEachWaypoint(t *testing.T) {

@@ -3,70 +3,29 @@
 package nav2
 
 import (
-	"time"
-
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
-	"github.com/espalier-bt/espalier/bridge/transport"
 	bt "github.com/espalier-bt/espalier/executive"
-	"github.com/espalier-bt/espalier/msgs"
 )
-
-// Linker gives a node its endpoints while its tree is compiled.
-type Linker interface {
-	Settings() mission.Nav2
-	Types() *msgs.Registry
-	// Server numbers an action. ActionLeaf also makes the node a leaf with goals there.
-	Server(b *bt.Builder, name string, t *msgs.Action) int
-	ActionLeaf(b *bt.Builder, name string, t *msgs.Action, resource string, replaces bool) goals.Request
-	ServiceLeaf(b *bt.Builder, name string, t *msgs.Service) int
-	// FailureReason is the entry where a failing leaf says why.
-	FailureReason(b *bt.Builder) bt.Key
-	// Commands, Odometry and Transforms subscribe for Host's Command, Speed and Locate.
-	Commands(b *bt.Builder, name string, t *msgs.Type, qos transport.QoS) int
-	Odometry(b *bt.Builder, t *msgs.Type)
-	Transforms(b *bt.Builder) int
-	Host(c *bt.Context) Host
-}
-
-// Host is the world of a node during a tick.
-type Host interface {
-	ROSTime() time.Duration
-	Goals() *goals.Tracker
-	HaltGoals(node bt.NodeID)
-	// CancelGoals stops our goals at an action. Their leaves fail, unless they are halted first.
-	CancelGoals(action int)
-	StartCall(node bt.NodeID, service int, request *msgs.Message, serverTimeout, replyTimeout time.Duration)
-	Reply(node bt.NodeID) Reply
-	HaltCall(node bt.NodeID)
-	LeafSucceeded(node bt.NodeID)
-
-	// Command is a topic's last message, or nil.
-	Command(topic int) *msgs.Message
-	Speed() float64
-	// Locate gives Success with a pose, Running while TF may still be starting up, and else reports the node's Failure.
-	Locate(node bt.NodeID, topic int, pair tf.Pair) (tf.Transform, bt.Status)
-	// Guarding tells whether a reactive parent is ticking the node ahead of a later one that is running.
-	Guarding(node bt.NodeID) bool
-}
-
-// Reply is how a leaf's service call stands. One that is done is given once.
-type Reply struct {
-	Asked, Done bool
-	Reason      goals.Reason
-	Response    *msgs.Message
-}
 
 // library builds the nodes of one plan.
 type library struct {
-	Linker
+	settings mission.Nav2
 	registry *bt.Registry
 }
 
+// linker reaches what package leaf does not offer: TF, odometry, and the goals of other leaves.
+func linker(b *bt.Builder) *core.Linker {
+	found, _ := core.LinkerOf(b) // Only a plan registers these nodes, and it always compiles with a linker.
+	return found
+}
+
+// guarding tells whether a reactive parent is ticking the node ahead of a later one that is running.
+func guarding(c *bt.Context) bool { return core.ViewOf(c).Guarding(c.Node()) }
+
 // Register adds each node whose ID is still free, so that a user's own node or binding wins.
-func Register(registry *bt.Registry, linker Linker) {
-	l := library{linker, registry}
+func Register(registry *bt.Registry, settings mission.Nav2) {
+	l := library{settings, registry}
 	for _, register := range []func(){
 		l.registerActions, l.registerCancelControl, l.registerServices, l.registerSelectors, l.registerGoalUpdater,
 		l.registerControls, l.registerPacers, l.registerGoalConditions, l.registerErrorConditions,
@@ -76,12 +35,16 @@ func Register(registry *bt.Registry, linker Linker) {
 	}
 }
 
-// add panics on an error, which only a mistake in this package can cause.
 func add[S any](l library, id string, kind bt.NodeKind, traits bt.Traits, doc string, build func(*bt.Builder) bt.Behavior[S]) {
-	if _, taken := l.registry.Lookup(id); taken {
+	addWith(l, bt.Register[S], bt.Spec{ID: id, Kind: kind, Doc: doc, Traits: traits}, build)
+}
+
+// addWith panics on an error, which only a mistake in this package can cause.
+func addWith[B any](l library, register func(*bt.Registry, bt.Spec, B) error, spec bt.Spec, build B) {
+	if _, taken := l.registry.Lookup(spec.ID); taken {
 		return
 	}
-	if err := bt.Register(l.registry, bt.Spec{ID: id, Kind: kind, Doc: doc, Traits: traits}, build); err != nil {
+	if err := register(l.registry, spec, build); err != nil {
 		panic(err)
 	}
 }

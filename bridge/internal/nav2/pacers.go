@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
+	"github.com/espalier-bt/espalier/bridge/leaf"
 	bt "github.com/espalier-bt/espalier/executive"
 )
 
@@ -54,12 +56,12 @@ type milestone struct {
 func (l library) buildDistanceController(b *bt.Builder) bt.Behavior[milestone] {
 	distance := bt.In(b, "distance", 1.0, "metres")
 	global, base := l.framePorts(b)
-	topic := l.Transforms(b)
+	topic := l.transforms(b)
 	return bt.Behavior[milestone]{Tick: func(c *bt.Context, s *milestone) bt.Status {
 		if fresh(c) {
 			s.Due = 1
 		}
-		pose, found := l.Host(c).Locate(c.Node(), topic, tf.Pair{Of: base(c), In: global(c)})
+		pose, found := core.Locate(c, topic, tf.Pair{Of: base(c), In: global(c)})
 		if found == bt.Running && s.Due == 1 {
 			return bt.Running
 		}
@@ -78,12 +80,21 @@ func (l library) buildDistanceController(b *bt.Builder) bt.Behavior[milestone] {
 	}}
 }
 
+// transforms subscribes to TF, for core.Locate.
+func (l library) transforms(b *bt.Builder) int {
+	topic, err := linker(b).Transforms(l.settings.Robot)
+	if err != nil {
+		b.Errorf("", "%v", err)
+	}
+	return topic
+}
+
 func (l library) framePorts(b *bt.Builder) (global, base func(*bt.Context) string) {
 	frame := func(name, fallback string) func(*bt.Context) string {
 		port := bt.In(b, name, fallback, "a frame of TF")
 		return func(c *bt.Context) string { return cmp.Or(port.Get(c), fallback) }
 	}
-	robot := l.Settings().Robot
+	robot := l.settings.Robot
 	return frame("global_frame", robot.In), frame("robot_base_frame", robot.Of)
 }
 
@@ -91,11 +102,11 @@ func (l library) buildSpeedController(b *bt.Builder) stateless {
 	minRate, maxRate := positivePort(b, "min_rate", 0.1, "runs a second at min_speed"), positivePort(b, "max_rate", 1, "runs a second at max_speed")
 	minSpeed, maxSpeed := bt.In(b, "min_speed", 0.0, "metres a second"), bt.In(b, "max_speed", 0.5, "metres a second")
 	goal, period := watchGoal(b), b.Timer()
-	if odometry := lookUp(b, l.Types().Message, "nav_msgs/msg/Odometry"); odometry != nil {
-		l.Odometry(b, odometry)
+	if odometry := leaf.MessageType(b, "nav_msgs/msg/Odometry"); odometry != nil {
+		linker(b).Odometry(b, l.settings.OdomTopic, odometry)
 	}
 	scaledRate := func(c *bt.Context) float64 {
-		share := (l.Host(c).Speed() - minSpeed.Get(c)) / (maxSpeed.Get(c) - minSpeed.Get(c))
+		share := (core.ViewOf(c).Speed() - minSpeed.Get(c)) / (maxSpeed.Get(c) - minSpeed.Get(c))
 		rate := minRate(c) + share*(maxRate(c)-minRate(c))
 		if math.IsNaN(rate) {
 			return maxRate(c)

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
+	"github.com/espalier-bt/espalier/bridge/leaf"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -30,7 +32,7 @@ func PathLength(poses []*msgs.Message) (length float64) {
 }
 
 func (l library) buildTruncatePath(b *bt.Builder) stateless {
-	input := l.messagePort(b, "input_path", pathType, "the whole path")
+	input := newMessagePort(b, "input_path", pathType, "the whole path")
 	distance := bt.In(b, "distance", 1.0, "metres in a straight line")
 	output := bt.Out[bt.Value](b, "output_path", "the shorter path")
 	return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
@@ -54,7 +56,7 @@ func (l library) buildTruncatePath(b *bt.Builder) stateless {
 
 func (l library) buildPathExpiringTimer(b *bt.Builder) stateless {
 	lifetime := bt.In(b, "seconds", 1.0, "how long a path lasts")
-	path := l.messagePort(b, "path", pathType, "the path to watch")
+	path := newMessagePort(b, "path", pathType, "the path to watch")
 	seen, timer := b.Slot(), b.Timer()
 	return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 		current := values.Of(path.orEmpty(c))
@@ -69,7 +71,7 @@ func (l library) buildPathExpiringTimer(b *bt.Builder) stateless {
 }
 
 func (l library) buildPathLonger(b *bt.Builder) stateless {
-	port := l.messagePort(b, "path", pathType, "the planned path")
+	port := newMessagePort(b, "path", pathType, "the planned path")
 	proximity := bt.In(b, "prox_len", 3.0, "metres of path left within which it applies")
 	factor := bt.In(b, "length_factor", 2.0, "how many times longer the new path must be")
 	stored := b.Slot()
@@ -104,7 +106,7 @@ func (l library) registerRemovePassedGoals() {
 		output := bt.Out[bt.Value](b, "output_goals", "the goals that are left")
 		// As in Nav2, global_frame is unused: the first goal's frame counts.
 		_, base := l.framePorts(b)
-		pose, topic := lookUp(b, l.Types().Message, poseType), l.Transforms(b)
+		pose, topic := leaf.MessageType(b, poseType), l.transforms(b)
 		return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 			goals := input.Get(c)
 			list, isList := goals.List()
@@ -113,8 +115,8 @@ func (l library) registerRemovePassedGoals() {
 			}
 			passed := 0
 			if list.Len() > 0 {
-				goal := func(i int) *msgs.Message { return l.build(c, pose, list.Index(i)) }
-				robot, found := l.Host(c).Locate(c.Node(), topic, tf.Pair{Of: base(c), In: goal(0).Text("header.frame_id")})
+				goal := func(i int) *msgs.Message { return leaf.Build(c, pose, list.Index(i)) }
+				robot, found := core.Locate(c, topic, tf.Pair{Of: base(c), In: goal(0).Text("header.frame_id")})
 				if found != bt.Success {
 					return found
 				}

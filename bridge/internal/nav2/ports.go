@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/leaf"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -14,17 +14,6 @@ const (
 	poseType = "geometry_msgs/msg/PoseStamped"
 	pathType = "nav_msgs/msg/Path"
 )
-
-// lookUp gives nil for a type that is missing or faulty, after which the tree does not compile.
-func lookUp[T any](b *bt.Builder, find func(string) (*T, error), name string) *T {
-	t, err := find(name)
-	if err != nil {
-		cause, hint := mission.Explain(err)
-		b.Errorf(hint, "%s needs %s: %s", b.ID(), name, cause)
-		b.Attributes()
-	}
-	return t
-}
 
 // namePort reads a name on the ROS graph, which is connected before the first tick.
 func namePort(b *bt.Builder, port, fallback, doc string) string {
@@ -67,11 +56,10 @@ func seconds(s float64) time.Duration { return time.Duration(min(s, 1e9) * 1e9) 
 type messagePort struct {
 	port bt.InPort[bt.Value]
 	of   *msgs.Type
-	l    library
 }
 
-func (l library) messagePort(b *bt.Builder, name, typeName, doc string) *messagePort {
-	p := &messagePort{bt.Required[bt.Value](b, name, doc), lookUp(b, l.Types().Message, typeName), l}
+func newMessagePort(b *bt.Builder, name, typeName, doc string) *messagePort {
+	p := &messagePort{bt.Required[bt.Value](b, name, doc), leaf.MessageType(b, typeName)}
 	if p.of != nil {
 		checkLiteral(b, name, p.port, values.Whole(p.of))
 	}
@@ -93,7 +81,7 @@ func checkLiteral(b *bt.Builder, name string, port bt.InPort[bt.Value], field ms
 }
 
 // get faults on an empty entry.
-func (p *messagePort) get(c *bt.Context) *msgs.Message { return p.l.build(c, p.of, p.port.Get(c)) }
+func (p *messagePort) get(c *bt.Context) *msgs.Message { return leaf.Build(c, p.of, p.port.Get(c)) }
 
 // orEmpty is for paths, which trees read before anything has been planned.
 func (p *messagePort) orEmpty(c *bt.Context) *msgs.Message {
@@ -101,18 +89,7 @@ func (p *messagePort) orEmpty(c *bt.Context) *msgs.Message {
 	if err != nil {
 		return p.of.Zero()
 	}
-	return p.l.build(c, p.of, v)
-}
-
-func (l library) build(c *bt.Context, t *msgs.Type, v bt.Value) *msgs.Message {
-	if m, ok := values.Message(v); ok && m.Type() == t {
-		return m
-	}
-	m, err := values.Build(t, v, l.Host(c).ROSTime())
-	if err != nil {
-		c.Fault(err)
-	}
-	return m
+	return leaf.Build(c, p.of, v)
 }
 
 // with is Message.With for values that are known to fit.

@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/nodes"
 	"github.com/espalier-bt/espalier/msgs"
@@ -24,9 +25,12 @@ type fields = map[string]any
 
 // rig ticks a core by hand. Its trees have the scripted leaves A to D.
 type rig struct {
-	*core.Core
-	t   *testing.T
-	now core.Clock
+	core.View
+	core *core.Core
+	plan *plan.Plan
+	tree *core.Tree
+	t    *testing.T
+	now  core.Clock
 	// scripts holds the results that each leaf has yet to give, as letters. The last one repeats.
 	scripts map[string]string
 	trace   []string
@@ -35,7 +39,7 @@ type rig struct {
 	register func(add func(bt.Spec, func(*bt.Builder) bt.Behavior[bt.NoState]))
 }
 
-func (r *rig) load(missionText, tree string) (*core.Plan, error) {
+func (r *rig) load(missionText, tree string) (*plan.Plan, error) {
 	registry := nodes.NewRegistry()
 	for _, id := range []string{"A", "B", "C", "D"} {
 		require.NoError(r.t, bt.Register(registry, bt.Spec{ID: id, Kind: bt.Action}, func(*bt.Builder) bt.Behavior[bt.NoState] {
@@ -55,7 +59,7 @@ func (r *rig) load(missionText, tree string) (*core.Plan, error) {
 		"t.xml":  {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
 	}
 	read := func(path string) ([]byte, error) { return fs.ReadFile(files, path) }
-	return core.Load("m.yaml", core.Options{Options: mission.Options{ReadFile: read}, Nodes: registry})
+	return plan.Load("m.yaml", plan.Options{Options: mission.Options{ReadFile: read}, Nodes: registry})
 }
 
 func (r *rig) play(id string) bt.Status {
@@ -80,16 +84,19 @@ func start(t *testing.T, missionText, tree string, scripts ...string) *rig {
 func (r *rig) start(missionText, tree string) *rig {
 	r.t.Helper()
 	r.now, r.last = core.Clock{ROS: 1000 * time.Second}, map[core.EffectKind]core.Effect{}
-	plan, err := r.load(missionText, tree)
+	loaded, err := r.load(missionText, tree)
 	require.NoError(r.t, err)
-	r.Core = core.New(plan, r.now, false)
-	for i := range plan.Actions {
-		r.apply(core.Event{Kind: core.ActionReady, Endpoint: i, Flag: true})
+	main, err := loaded.Tree("")
+	require.NoError(r.t, err)
+	r.plan, r.tree, r.core = loaded, main.Tree, core.New(loaded.Setup(), r.now)
+	r.View = r.core.View()
+	for i := range loaded.Actions {
+		r.apply(core.ActionReady{Action: i, Ready: true})
 	}
-	for i := range plan.Services {
-		r.apply(core.Event{Kind: core.ServiceReady, Endpoint: i, Flag: true})
+	for i := range loaded.Services {
+		r.apply(core.ServiceReady{Service: i, Ready: true})
 	}
-	r.apply(core.Event{Kind: core.Start})
+	r.apply(core.Start{Tree: r.tree})
 	return r
 }
 
@@ -98,7 +105,7 @@ func looping(node string) string {
 	return `<KeepRunningUntilFailure><ForceSuccess>` + node + `</ForceSuccess></KeepRunningUntilFailure>`
 }
 
-func (r *rig) apply(e core.Event) { require.NoError(r.t, r.Apply(r.now, e)) }
+func (r *rig) apply(e core.Event) { require.NoError(r.t, r.core.Apply(r.now, e)) }
 
 func (r *rig) wait(d time.Duration) *rig {
 	r.now.Steady, r.now.ROS = r.now.Steady+d, r.now.ROS+d
@@ -111,23 +118,23 @@ func (r *rig) ticks(want ...string) {
 	var got []string
 	for range want {
 		r.trace = nil
-		out := r.Tick(r.now)
+		out := r.core.Tick(r.now)
 		for _, effect := range out.Effects {
 			r.last[effect.Kind] = effect
 		}
-		words := slices.Concat(r.trace, sent(r.Core, out))
-		if r.Phase != core.Running {
-			words = append(words, r.Phase.String())
+		words := slices.Concat(r.trace, sent(r.View, out))
+		if r.Phase() != core.Running {
+			words = append(words, r.Phase().String())
 		}
 		got = append(got, strings.Join(words, " "))
 	}
-	require.Equal(r.t, want, got, r.Reason)
+	require.Equal(r.t, want, got, r.Reason())
 }
 
-func sent(c *core.Core, out *core.Output) (words []string) {
+func sent(c core.View, out *core.Output) (words []string) {
 	for _, e := range out.Effects {
 		if verb, shown := map[core.EffectKind]string{core.SendGoal: "goal ", core.CancelGoal: "cancel ", core.CallService: "call "}[e.Kind]; shown {
-			words = append(words, verb+c.Tree.Nodes[e.Node].ID)
+			words = append(words, verb+c.Tree().Nodes[e.Node].ID)
 		}
 	}
 	return words
@@ -141,9 +148,9 @@ func (r *rig) make(t *msgs.Type, content fields) *msgs.Message {
 
 func (r *rig) publish(name string, content fields) {
 	r.t.Helper()
-	i := slices.IndexFunc(r.Plan.Topics, func(e core.Endpoint[msgs.Type]) bool { return e.Resolved == name })
+	i := slices.IndexFunc(r.Endpoints().Topics, func(e core.Endpoint[msgs.Type]) bool { return e.Resolved == name })
 	require.GreaterOrEqual(r.t, i, 0, name)
-	r.apply(core.Event{Kind: core.Sample, Endpoint: i, Message: r.make(r.Plan.Topics[i].Type, content)})
+	r.apply(core.Sample{Topic: i, Message: r.make(r.Endpoints().Topics[i].Type, content)})
 }
 
 func (r *rig) link(topic, parent, child string, pose tf.Transform) {
@@ -155,17 +162,17 @@ func (r *rig) moveTo(x, y float64) { r.link("/tf", "map", "base_link", tf.Planar
 // finish ends the last goal.
 func (r *rig) finish(status goals.Status, result fields) {
 	goal := r.last[core.SendGoal]
-	r.apply(core.Event{Kind: core.GoalResult, Endpoint: goal.Endpoint, Goal: goal.Goal, Status: status, Message: r.make(r.Plan.Actions[goal.Endpoint].Type.Result, result)})
+	r.apply(core.GoalResult{GoalRef: core.GoalRef{Action: goal.Endpoint, Goal: goal.Goal}, Status: status, Result: r.make(r.Endpoints().Actions[goal.Endpoint].Type.Result, result)})
 }
 
 func (r *rig) respond(accepted bool) {
 	goal := r.last[core.SendGoal]
-	r.apply(core.Event{Kind: core.GoalResponse, Endpoint: goal.Endpoint, Goal: goal.Goal, Flag: accepted})
+	r.apply(core.GoalResponse{GoalRef: core.GoalRef{Action: goal.Endpoint, Goal: goal.Goal}, Accepted: accepted})
 }
 
 func (r *rig) reply(response fields) {
 	call := r.last[core.CallService]
-	r.apply(core.Event{Kind: core.ServiceReply, Endpoint: call.Endpoint, Call: call.Call, Message: r.make(r.Plan.Services[call.Endpoint].Type.Response, response)})
+	r.apply(core.ServiceReply{Service: call.Endpoint, Call: call.Call, Response: r.make(r.Endpoints().Services[call.Endpoint].Type.Response, response)})
 }
 
 // setPath writes {path}, through the points x0, y0, x1, y1 and so on.
@@ -174,18 +181,18 @@ func (r *rig) setPath(coordinates ...float64) {
 	for point := range slices.Chunk(coordinates, 2) {
 		poses = append(poses, fields{"pose": tf.Planar(point[0], point[1], 0).PoseFields()})
 	}
-	path, err := r.Plan.Mission.Types.Message("nav_msgs/msg/Path")
+	path, err := r.plan.Mission.Types.Message("nav_msgs/msg/Path")
 	require.NoError(r.t, err)
-	r.apply(core.Event{Kind: core.SetEntries, Blackboard: map[string]bt.Value{"path": values.Of(r.make(path, fields{"poses": poses}))}})
+	r.apply(core.SetEntries{Blackboard: map[string]bt.Value{"path": values.Of(r.make(path, fields{"poses": poses}))}})
 }
 
 func (r *rig) message(key string) *msgs.Message {
-	m, ok := values.Message(r.Machine.Get(key))
+	m, ok := values.Message(r.Machine().Get(key))
 	require.True(r.t, ok, key)
 	return m
 }
 
 func newGoal(x, y float64) core.Event {
 	goal := bt.NewRecord(map[string]bt.Value{"x": bt.Float(x), "y": bt.Float(y)})
-	return core.Event{Kind: core.SetEntries, Blackboard: map[string]bt.Value{"goal": goal}}
+	return core.SetEntries{Blackboard: map[string]bt.Value{"goal": goal}}
 }

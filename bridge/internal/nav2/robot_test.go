@@ -12,6 +12,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/internal/sim"
@@ -20,7 +21,7 @@ import (
 
 // trip is a mission on the live driver against the simulated robot, over the memory graph in virtual time.
 type trip struct {
-	plan   *core.Plan
+	plan   *plan.Plan
 	world  model.World
 	distro string
 	// limit stops a mission that is still running. The default is three minutes.
@@ -56,8 +57,11 @@ func (tr *trip) run(t *testing.T) *trip {
 		}()
 		defer func() { stopRobot(); <-stopped }()
 
-		h, err := host.New(node, tr.plan, host.Options{Taps: tr.taps})
+		h, err := host.New(node, tr.plan.Setup(), host.Options{Taps: tr.taps})
 		require.NoError(t, err)
+		tree, err := tr.plan.Tree("")
+		require.NoError(t, err)
+		require.NoError(t, h.Apply(core.Start{Tree: tree.Tree}))
 		if tr.before != nil {
 			tr.before(h, node)
 		}
@@ -67,7 +71,7 @@ func (tr *trip) run(t *testing.T) *trip {
 		ctx, cancel := context.WithTimeout(t.Context(), tr.limit)
 		defer cancel()
 		_ = h.Run(ctx) // The phase tells the same.
-		tr.phase, tr.reason = h.Core.Phase, h.Core.Reason
+		tr.phase, tr.reason = h.View().Phase(), h.View().Reason()
 		assert.NoError(t, h.Unconfirmed())
 		// The last message may still be on its way.
 		synctest.Wait()

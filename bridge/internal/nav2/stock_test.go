@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/internal/sim/model"
 )
@@ -39,18 +40,18 @@ func needStock(t *testing.T, distro string) {
 }
 
 // stock loads one of Nav2's own trees, unchanged, from a mission that only sets its goal.
-func stock(t *testing.T, distro, name string) *core.Plan {
+func stock(t *testing.T, distro, name string) *plan.Plan {
 	needStock(t, distro)
 	text := "version: 1\ntree: " + stockFolder + distro + "/" + name + ".xml\n" +
 		"blackboard: {goal: {x: 6, y: 0}, goals: [{x: 2, y: 2}, {x: 4, y: -2}, {x: 6, y: 0}], number_recoveries: 0}\n"
-	plan, err := core.Load("m.yaml", core.Options{Options: mission.Options{Distro: distro, ReadFile: func(path string) ([]byte, error) {
+	loaded, err := plan.Load("m.yaml", plan.Options{Options: mission.Options{Distro: distro, ReadFile: func(path string) ([]byte, error) {
 		if path == "m.yaml" {
 			return []byte(text), nil
 		}
 		return os.ReadFile(path)
 	}}})
 	require.NoError(t, err)
-	return plan
+	return loaded
 }
 
 func TestStockTreesDoTheirJob(t *testing.T) {
@@ -198,16 +199,17 @@ func TestNewGoalInterruptsARecovery(t *testing.T) {
 
 // waitWatch notes what is sent in the first tick after the blackboard is written.
 type waitWatch struct {
-	core     *core.Core
+	core     core.View
 	began    func()
 	written  bool
 	nextTick []string
 }
 
-func (w *waitWatch) Started(c *core.Core) { w.core = c }
+func (w *waitWatch) Started(c core.View) { w.core = c }
 
 func (w *waitWatch) Applied(_ core.Clock, e core.Event) {
-	w.written = w.written || e.Kind == core.SetEntries
+	_, written := e.(core.SetEntries)
+	w.written = w.written || written
 }
 
 func (w *waitWatch) Stepped(_ core.Clock, out *core.Output) {

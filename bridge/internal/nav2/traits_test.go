@@ -14,6 +14,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	bt "github.com/espalier-bt/espalier/executive"
 )
 
@@ -79,23 +80,24 @@ func observe(t *testing.T, spec bt.Spec, attributes string) *observation {
 	for mission := range missions {
 		r := &rig{t: t, register: o.register}
 		r.start("blackboard: {goals: [{x: 1, y: 0}, {x: 2, y: 0}], goal: {x: 1, y: 0}}", tree)
-		o.node = r.Tree.Nodes[1]
+		o.node = r.Tree().Nodes[1]
 		o.beginMission()
 		// A machine with no host makes a node that reaches for the world fault.
-		alone := r.Tree.Program.NewMachine(nil)
+		alone := r.Tree().Program.NewMachine(nil)
 		for range ticks {
 			o.changeWorld(r, mission%2 == 0)
-			machine := r.Machine
+			machine, entries := r.Machine(), o.newEntries()
 			if spec.Traits.Effect == bt.Pure {
 				machine = alone
-			}
-			o.changeEntries(t, machine)
-			if machine == alone {
+				for key, value := range entries {
+					require.NoError(t, alone.Set(key, value))
+				}
 				_, err := alone.Tick(r.now.Steady)
 				require.NoError(t, err)
 			} else {
-				o.serve(r, r.Tick(r.now))
-				require.Equal(t, core.Running, r.Phase, r.Reason)
+				r.apply(core.SetEntries{Blackboard: entries})
+				o.serve(r, r.core.Tick(r.now))
+				require.Equal(t, core.Running, r.Phase(), r.Reason())
 			}
 			_, timed := machine.NextDeadline()
 			target := machine.Get("target")
@@ -107,16 +109,14 @@ func observe(t *testing.T, spec bt.Spec, attributes string) *observation {
 	return o
 }
 
-func (o *observation) changeEntries(t *testing.T, machine *bt.Machine) {
+func (o *observation) newEntries() map[string]bt.Value {
 	entries := map[string]bt.Value{
 		"n": bt.Int(o.Int64N(4)), "code": bt.Int(100 * o.Int64N(3)), "status": bt.String(o.anyResult().String()), "target": bt.String("old"),
 	}
 	if o.IntN(4) == 0 {
 		entries["goal"] = bt.NewRecord(map[string]bt.Value{"x": bt.Float(o.Float64()), "y": bt.Float(0)})
 	}
-	for key, value := range entries {
-		require.NoError(t, machine.Set(key, value))
-	}
+	return entries
 }
 
 func (o *observation) changeWorld(r *rig, withPoses bool) {
@@ -124,7 +124,7 @@ func (o *observation) changeWorld(r *rig, withPoses bool) {
 	if o.IntN(3) == 0 {
 		r.setPath([][]float64{{}, {0, 0, 1, 0}, {0, 0, 0, 3, 1, 0}}[o.IntN(3)]...)
 	}
-	for _, topic := range r.Plan.Topics {
+	for _, topic := range r.Endpoints().Topics {
 		switch {
 		case topic.Resolved == "/tf" && withPoses && o.IntN(3) == 0:
 			r.moveTo(3*o.Float64(), 0)
@@ -153,7 +153,7 @@ func (o *observation) serve(r *rig, out *core.Output) {
 }
 
 func TestEachNodeKeepsToItsTraits(t *testing.T) {
-	registry := core.Bare(core.Options{}).Registry()
+	registry := plan.Bare(plan.Options{}).Registry()
 	require.Greater(t, len(registry.IDs()), 70)
 	for _, id := range registry.IDs() {
 		spec, _ := registry.Lookup(id)
@@ -168,7 +168,7 @@ func TestEachNodeKeepsToItsTraits(t *testing.T) {
 }
 
 func TestWrongTraitsAreFoundOut(t *testing.T) {
-	registry := core.Bare(core.Options{}).Registry()
+	registry := plan.Bare(plan.Options{}).Registry()
 	for _, c := range []struct {
 		id    string
 		spoil func(*bt.Traits)

@@ -145,7 +145,7 @@ type liveGoal struct {
 
 // judge follows the goals on the wire, from their sending to the server's word that they have ended.
 type judge struct {
-	core     *core.Core
+	core     core.View
 	guards   []*guard
 	goals    map[goals.ID]*liveGoal
 	cancels  uint64
@@ -153,19 +153,31 @@ type judge struct {
 }
 
 func (j *judge) breach(format string, args ...any) {
-	j.breaches = append(j.breaches, fmt.Sprintf("%v: ", j.core.World)+fmt.Sprintf(format, args...))
+	j.breaches = append(j.breaches, fmt.Sprintf("%v: ", j.core.World())+fmt.Sprintf(format, args...))
 }
 
-func (j *judge) Started(c *core.Core) { j.core = c }
+func (j *judge) Started(c core.View) { j.core = c }
 
-func (j *judge) Applied(_ core.Clock, e core.Event) {
-	if e.Status.Final() || e.Kind == core.GoalResponse && !e.Flag {
-		delete(j.goals, e.Goal)
-	}
-	for _, g := range j.guards {
-		if e.Kind == core.Sample && j.core.Plan.Topics[e.Endpoint].Resolved == g.topic {
-			failing := g.fails(e.Message)
-			g.failing, g.tripped = failing, g.tripped || failing && !g.failing
+func (j *judge) Applied(_ core.Clock, event core.Event) {
+	switch e := event.(type) {
+	case core.GoalResponse:
+		if !e.Accepted {
+			delete(j.goals, e.Goal)
+		}
+	case core.GoalStatus:
+		if e.Status.Final() {
+			delete(j.goals, e.Goal)
+		}
+	case core.GoalResult:
+		if e.Status.Final() {
+			delete(j.goals, e.Goal)
+		}
+	case core.Sample:
+		for _, g := range j.guards {
+			if j.core.Endpoints().Topics[e.Topic].Resolved == g.topic {
+				failing := g.fails(e.Message)
+				g.failing, g.tripped = failing, g.tripped || failing && !g.failing
+			}
 		}
 	}
 }
@@ -199,8 +211,8 @@ func (j *judge) forbidden(goal *liveGoal) bool {
 }
 
 func (j *judge) send(e core.Effect) {
-	server := j.core.Plan.Actions[e.Endpoint].Name
-	goal := &liveGoal{leaf: j.core.Tree.Nodes[e.Node].Name, moves: server != model.ComputePathToPose && server != model.Wait}
+	server := j.core.Endpoints().Actions[e.Endpoint].Name
+	goal := &liveGoal{leaf: j.core.Tree().Nodes[e.Node].Name, moves: server != model.ComputePathToPose && server != model.Wait}
 	for id, other := range j.goals {
 		// Only a leaf's own replacement may overlap a goal, and never one that is braking.
 		if goal.moves && other.moves && (other.leaf != goal.leaf || other.cancelled) {

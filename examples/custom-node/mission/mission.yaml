@@ -10,11 +10,6 @@ conditions:
     qos: latched
     when: "!data"
 
-actions:
-  GoTo:
-    action: navigate_to_pose
-    type: nav2_msgs/action/NavigateToPose
-    goal: {pose: {x: 3, y: "{y}", yaw: 0}}
-
 invariants:
-  - {while: GoTo, holds: IsStopReleased}
+  - {while: DriveLane, holds: IsStopReleased}
+  - {leaf: MarkDone, only_after: DriveLane}

@@ -6,5 +6,5 @@ events:
   - {topic: emergency_stop, message: {data: false}}
 
 expect:
-  - never: {goal: GoTo}
+  - never: {goal: DriveLane}
   - result: FAILURE

@@ -4,8 +4,9 @@
       <Action ID="LaneCenter" lane="{lane}" y="{y}"/>
       <ReactiveSequence>
         <WaitUntil><Condition ID="IsStopReleased"/></WaitUntil>
-        <Action ID="GoTo"/>
+        <Action ID="DriveLane" y="{y}"/>
       </ReactiveSequence>
+      <Action ID="MarkDone"/>
     </Sequence>
   </BehaviorTree>
 </root>

@@ -5,9 +5,9 @@ import "github.com/espalier-bt/espalier/msgs"
 // The methods in this file take what servers say. Any of it may come late,
 // twice, out of order or never, so a goal only moves on what proves a step.
 
-// Registered says that the guardian and the journal know of a goal.
+// Registered says that the guardian and the journal know of a goal or a stream.
 func (t *Tracker) Registered(action int, id ID) {
-	if g := t.find(action, id); g != nil && g.Phase == Registering {
+	if g := t.Goal(id); g != nil && g.Action == action && g.Phase == Registering {
 		g.Phase = Registered
 		t.WantsTick = true
 	}
@@ -31,9 +31,10 @@ func (t *Tracker) ServerReady(action int, ready bool) {
 // ServerChanged says that a server of this name came or went. A restarted
 // server is found out by asking it for results that it cannot have.
 func (t *Tracker) ServerChanged(action int) {
+	t.server(action).GivesFeedback = false
 	for i := range t.Goals {
 		g := &t.Goals[i]
-		if g.Action != action || g.unsent() || g.Phase == Ended {
+		if g.Action != action || g.IsStream() || g.unsent() || g.Phase == Ended {
 			continue
 		}
 		g.ServerChanged = true
@@ -62,6 +63,7 @@ func (t *Tracker) Response(action int, id ID, accepted bool) {
 // Feedback takes a goal's progress.
 func (t *Tracker) Feedback(action int, id ID, feedback *msgs.Message) {
 	if g := t.find(action, id); g != nil && !g.unsent() {
+		t.noteStarted(g)
 		t.acknowledge(g)
 		if g.Claim == Wanted {
 			g.Feedback = feedback
@@ -76,6 +78,7 @@ func (t *Tracker) Status(action int, id ID, status Status) {
 		return
 	}
 	if !status.Final() {
+		g.Parking.Canceling = g.Parking.Canceling || g.Parking.Possible && status == StatusCanceling
 		t.acknowledge(g)
 		return
 	}
@@ -93,8 +96,11 @@ func (t *Tracker) Status(action int, id ID, status Status) {
 // Result takes a server's answer to AskResult.
 func (t *Tracker) Result(action int, id ID, status Status, result *msgs.Message) {
 	g := t.find(action, id)
+	if g == nil || g.unsent() {
+		return
+	}
+	g.AskQueuedUntil = 0
 	switch {
-	case g == nil || g.unsent():
 	case status.Final():
 		g.Status, g.Result = status, result
 		t.end(g)
@@ -112,11 +118,14 @@ func (t *Tracker) Result(action int, id ID, status Status, result *msgs.Message)
 // goal that is still stopping is also called terminated.
 func (t *Tracker) CancelReply(action int, id ID, code CancelCode, listed bool) {
 	g := t.find(action, id)
-	if g == nil || g.Claim != Halted || g.Phase == Ended {
+	if g == nil {
 		return
 	}
+	g.CancelQueuedUntil = 0
 	switch {
+	case g.Claim != Halted || g.Phase == Ended || g.parked():
 	case listed || code == CancelTerminated:
+		g.Parking.Canceling = g.Parking.Possible
 		t.acknowledge(g)
 		g.Cancel = retryFrom(t.Now+longestCancelGap, longestCancelGap)
 	case code == CancelUnknownGoal:
@@ -153,14 +162,19 @@ func (t *Tracker) denied(g *Goal) {
 
 // acknowledge notes that the server has the goal.
 func (t *Tracker) acknowledge(g *Goal) {
-	if g.Phase != Sent && g.Phase != Watched {
+	if g.Phase != Sent && g.Phase != Watched || g.parked() {
 		return
 	}
 	kind := NoticeAccepted
 	if g.Phase == Watched {
 		kind = NoticeResurfaced
-		g.HaltedAt, g.Unconfirmed = t.Now, false
+		g.HaltedAt, g.Unconfirmed, g.Doubt = t.Now, false, ""
+		g.Driven.reopen()
+	} else {
+		t.answered(g)
+		t.expectParkedToEnd(g)
 	}
+	g.expectFeedback(t.Now)
 	g.Phase, g.Denied = Active, false
 	g.Ask = retryFrom(t.Now, firstAskGap)
 	if g.Claim == Halted {
@@ -171,18 +185,29 @@ func (t *Tracker) acknowledge(g *Goal) {
 	t.notice(kind, g, "")
 }
 
+// answered notes that a goal's server is alive, so that its leaf need not wait for word of older goals.
+func (s *State) answered(g *Goal) {
+	for i := range s.Goals {
+		if older := &s.Goals[i]; older.Run == g.Run && older.ID <= g.ID {
+			older.Awaited = false
+		}
+	}
+}
+
 // end notes that a goal has ended for certain.
 func (t *Tracker) end(g *Goal) {
 	if g.Phase == Ended {
 		return
 	}
 	g.Phase, g.Cancel, g.Ask = Ended, Retry{}, Retry{}
+	t.answered(g)
+	t.noteEnded(g)
 	switch g.Claim {
 	case Halted:
-		t.notice(NoticeStopped, g, "")
+		t.release(g)
 	case Replaced:
 		t.notice(NoticeReplaced, g, "")
-		t.halt(g)
+		t.halt(g, Superseded)
 	}
 	t.wakeQueued()
 }
@@ -191,8 +216,24 @@ func (t *Tracker) end(g *Goal) {
 // or cut off may come back with it, so it stays watched.
 func (t *Tracker) lose(g *Goal, reason Reason) {
 	t.fail(g, reason)
-	g.Phase, g.Ask = Watched, Retry{}
-	t.notice(NoticeWatched, g, reason)
+	g.Phase, g.Ask, g.Doubt = Watched, Retry{}, reason
+	if reason == ServerLost {
+		// Its feedback may go unheard.
+		g.Parking = Parking{Started: g.Parking.Started}
+	}
+	t.release(g)
+}
+
+// release tells that a halted goal no longer holds its resource, unless goals that it drives still do.
+func (t *Tracker) release(g *Goal) {
+	switch {
+	case g.Out():
+		return
+	case g.Phase == Watched:
+		t.notice(NoticeWatched, g, g.Doubt)
+	default:
+		t.notice(NoticeStopped, g, "")
+	}
 	t.wakeQueued()
 }
 

@@ -17,6 +17,15 @@ func (t *Tracker) Expire() {
 		if t.Now >= g.disownedAt() {
 			t.lose(g, Unknown)
 		}
+		if t.Now >= g.parkedAt() {
+			t.lose(g, Parked)
+		}
+		if t.Now >= g.unparkedAt() {
+			t.unpark(g)
+		}
+		if t.Now >= g.graceEndsAt() {
+			g.OpenUntil = 0
+		}
 		if t.Now >= g.unconfirmedAt() {
 			g.Unconfirmed = true
 			t.notice(NoticeUnconfirmed, g, "")
@@ -24,26 +33,49 @@ func (t *Tracker) Expire() {
 	}
 	for i := range t.Goals {
 		g := &t.Goals[i]
-		if at, reason := t.failsAt(g); t.Now >= at {
+		at, reason := t.failsAt(g)
+		switch {
+		case t.Now < at:
+		case g.Awaited:
+			// Otherwise a leaf that keeps replacing its goal would never notice a dead server.
+			g.Awaited = false
+			t.failWhere(reason, func(newer *Goal) bool { return newer.Run == g.Run })
+		default:
 			t.fail(g, reason)
+		}
+	}
+}
+
+// failWhere fails the leaves of the wanted goals that match.
+func (t *Tracker) failWhere(reason Reason, match func(*Goal) bool) {
+	for i := range t.Goals {
+		if g := &t.Goals[i]; g.Claim == Wanted && match(g) {
+			t.conclude(g, reason)
 		}
 	}
 }
 
 // Deadline is when the tracker next needs a turn, or Never.
 func (t *Tracker) Deadline() time.Duration {
-	next := Never
+	next := min(t.pacer.deadline(&t.State, Cancel), t.pacer.deadline(&t.State, AskResult))
 	for i := range t.Goals {
 		g := &t.Goals[i]
 		fails, _ := t.failsAt(g)
-		next = min(next, fails, t.lostAt(g), g.disownedAt(), g.unconfirmedAt(), g.Cancel.due(), g.Ask.due())
+		next = min(next, fails, t.lostAt(g), g.disownedAt(), g.unconfirmedAt(), g.parkedAt(), g.unparkedAt(),
+			g.graceEndsAt(), g.Driven.due(), g.publishesAt())
+	}
+	for i := range t.DrivenServers {
+		next = min(next, t.DrivenServers[i].due())
+	}
+	for i := range t.Locks {
+		next = min(next, t.Locks[i].Next)
 	}
 	return next
 }
 
-func (t *Tracker) lostAt(g *Goal) time.Duration {
-	if server := t.server(g.Action); g.Out() && !server.Ready {
-		return server.GoneAt + lossGrace
+func (s *State) lostAt(g *Goal) time.Duration {
+	if g.atServer() && !s.reachable(g) {
+		return s.server(g.Action).GoneAt + lossGrace
 	}
 	return Never
 }
@@ -59,7 +91,7 @@ func (g *Goal) disownedAt() time.Duration {
 }
 
 func (g *Goal) unconfirmedAt() time.Duration {
-	if !g.Out() || g.Claim != Halted || g.Unconfirmed {
+	if !g.Out() || g.IsStream() || g.Claim != Halted || g.Unconfirmed {
 		return Never
 	}
 	return g.HaltedAt + g.Timeouts.Cancel
@@ -68,12 +100,14 @@ func (g *Goal) unconfirmedAt() time.Duration {
 // failsAt is when the goal's current wait is given up, and with what reason.
 func (t *Tracker) failsAt(g *Goal) (time.Duration, Reason) {
 	switch {
+	case g.Awaited && g.Phase == Sent:
+		return g.Since + g.Timeouts.Accept, AcceptTimeout
 	case g.Claim == Halted:
 	case g.unsent():
 		if _, stopping := t.rivals(g); stopping {
 			return g.Since + g.Timeouts.Cancel, StopTimeout
 		}
-		if !t.server(g.Action).Ready {
+		if !t.reachable(g) {
 			return g.Since + g.Timeouts.Server, NoServer
 		}
 		if g.Phase == Registering {

@@ -1,6 +1,7 @@
 package goals_test
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
 	"slices"
@@ -10,92 +11,27 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/executive"
 )
-
-// leap is one step of time: past the accept timeout, and two are past the others.
-const leap = 600 * time.Millisecond
 
 // budget is how often each thing may still happen. Messages need none: any that
 // was ever sent may arrive at any later point, many times or never.
 type budget struct {
 	goals, leaps, outages int
-	// quirks counts refusals, acceptances that cannot be sent, and results that expire.
+	// quirks counts refusals, acceptances that cannot be sent, parked goals, and results that expire.
 	quirks int
+	// children counts the goals at the driven server, and drivenOutages its troubles.
+	children, drivenOutages int
 	// replacing makes the second goal replace the first.
 	replacing bool
+	// leap is one step of time. The default is past the accept timeout, and two are past the others.
+	leap time.Duration
 }
 
-// system is a tracker, two leaves on one resource, and their server.
-type system struct {
-	tracker goals.Tracker
-	world   world
-	left    budget
-}
-
-func (s *system) apply(e core.Event) {
-	t := &s.tracker
-	switch t.Now = s.world.now; e.Kind {
-	case core.ActionReady:
-		t.ServerReady(e.Endpoint, e.Flag)
-	case core.ActionServerChanged:
-		t.ServerChanged(e.Endpoint)
-	case core.GoalRegistered:
-		t.Registered(e.Endpoint, e.Goal)
-	case core.GoalResponse:
-		t.Response(e.Endpoint, e.Goal, e.Flag)
-	case core.GoalStatus:
-		t.Status(e.Endpoint, e.Goal, e.Status)
-	case core.GoalResult:
-		t.Result(e.Endpoint, e.Goal, e.Status, nil)
-	case core.CancelReply:
-		t.CancelReply(e.Endpoint, e.Goal, e.Code, e.Flag)
-	}
-}
-
-// step is one turn of a driver. With a tick, the leaves read their outcomes and goals are admitted.
-func (s *system) step(tick bool) {
-	s.tracker.Now = s.world.now
-	s.tracker.Expire()
-	for owner := range s.world.leaves {
-		if tick && s.world.leaves[owner].running {
-			if progress := s.tracker.Poll(goals.Owner(owner)); progress.Done && progress.Reason == "" {
-				s.world.succeeded(owner)
-			} else if progress.Done {
-				s.world.release(owner)
-			}
-		}
-	}
-	var out goals.Output
-	s.tracker.Flush(tick, &out)
-	for _, n := range out.Notices {
-		if n.Kind == goals.NoticeFailed {
-			s.world.failed(n.Goal, n.Reason)
-			s.world.orphan(int(n.Owner))
-		}
-	}
-	effects := make([]core.Effect, len(out.Effects))
-	for i, e := range out.Effects {
-		effects[i] = core.Effect{Kind: core.EffectKind(e.Kind), Endpoint: e.Action, Node: executive.NodeID(e.Owner), Goal: e.Goal}
-	}
-	s.world.perform(effects)
-}
-
-func (s *system) start(owner int) {
-	s.left.goals--
-	if l := &s.world.leaves[owner]; l.running && !s.world.record(l.last).orphaned {
-		l.replacing = true
-	} else {
-		s.world.start(owner, false)
-	}
-	s.tracker.Start(goals.Request{Owner: goals.Owner(owner), Timeouts: goals.Timeouts{Server: cancelTimeout, Accept: acceptTimeout, Cancel: cancelTimeout}})
-}
-
-func (s *system) halt(owner int) {
-	s.tracker.Halt(goals.Owner(owner))
-	s.world.release(owner)
+// state is a system with two leaves, and what may yet happen to it.
+type state struct {
+	system
+	left budget
 }
 
 // move is one thing that can happen. Its text is formatted only for a counterexample.
@@ -104,75 +40,127 @@ type move struct {
 	with any
 }
 
+type trial func(move, func(*state))
+
+func (s *state) start(owner int) {
+	s.left.goals--
+	s.system.start(owner)
+}
+
 // successors calls try for each thing that can happen next.
-func (s *system) successors(try func(move, func(*system))) {
-	try(move{"tick", ""}, func(s *system) { s.step(true) })
-	for owner, l := range s.world.leaves {
+func (s *state) successors(try trial) {
+	try(move{"tick", ""}, func(s *state) { s.step(true) })
+	if leap := cmp.Or(s.left.leap, 600*time.Millisecond); s.left.leaps > 0 {
+		try(move{"wait", leap}, func(s *state) { s.left.leaps--; s.wait(s.world.now + leap); s.step(false) })
+	}
+	s.leafMoves(try)
+	s.drivenMoves(try)
+	s.serverMoves(try)
+}
+
+func (s *state) leafMoves(try trial) {
+	leaves := s.world.leaves
+	for owner, l := range leaves {
 		if l.running {
-			try(move{"halt leaf", owner}, func(s *system) { s.halt(owner); s.step(true) })
+			try(move{"halt leaf", owner}, func(s *state) { s.halt(owner); s.step(true) })
 		}
-		// The leaves are alike, so the first goal is always leaf 0's.
-		if s.left.goals == 0 || owner > 0 && s.tracker.Last == 0 || s.tracker.Last > 0 && l.running != s.left.replacing {
+		if l.running && l.stream {
+			try(move{"finish leaf", owner}, func(s *state) { s.finish(owner); s.step(true) })
+		}
+		first := s.tracker.Last == 0
+		if s.left.goals == 0 || first && owner > 0 && l.binding == leaves[0].binding || !first && l.running != s.left.replacing {
 			continue
 		}
-		try(move{"start leaf", owner}, func(s *system) { s.start(owner); s.step(true) })
-		if s.world.leaves[1-owner].running {
-			try(move{"start, and then halt the other: leaf", owner}, func(s *system) { s.start(owner); s.halt(1 - owner); s.step(true) })
+		try(move{"start leaf", owner}, func(s *state) { s.start(owner); s.step(true) })
+		if leaves[1-owner].running {
+			try(move{"start, and then halt the other: leaf", owner}, func(s *state) { s.start(owner); s.halt(1 - owner); s.step(true) })
 		}
 	}
-	if s.left.leaps > 0 {
-		try(move{"wait", leap}, func(s *system) { s.left.leaps--; s.world.now += leap; s.step(false) })
+}
+
+func (s *state) drivenMoves(try trial) {
+	w := &s.world
+	for id := range w.goals {
+		if s.left.children > 0 && w.mayRelay(goals.ID(id)) {
+			try(move{"the server passes on goal", id}, func(s *state) { s.left.children--; s.world.relay(goals.ID(id)) })
+		}
 	}
-	for id, g := range s.world.goals {
-		for _, to := range nextStatuses(g.status) {
+	if s.left.children > 0 && !w.drivenCutOff {
+		try(move{"a stranger drives", ""}, func(s *state) { s.left.children--; s.world.children = append(s.world.children, child{active: true}) })
+	}
+	for i, c := range w.children {
+		if c.active {
+			try(move{"the driven server ends child", i}, func(s *state) { s.world.children[i].active = false })
+		}
+	}
+	if w.listIsStale() {
+		try(move{"deliver the driven server's list", ""}, (*state).deliverList)
+	}
+	if s.left.drivenOutages > 0 {
+		try(move{"the driven server is cut off", ""}, func(s *state) { s.left.drivenOutages--; s.connectDriven(false) })
+		try(move{"the driven server restarts", ""}, func(s *state) { s.left.drivenOutages--; s.world.restartDriven() })
+	}
+}
+
+func (s *state) serverMoves(try trial) {
+	for i, g := range s.world.goals {
+		id := goals.ID(i)
+		for _, to := range g.nextStatuses() {
 			if to != goals.StatusUnknown {
-				try(move{"the server ends goal, as", [2]int{id, int(to)}}, func(s *system) { s.world.progress(goals.ID(id), to) })
-			} else if s.left.quirks > 0 {
-				try(move{"the server forgets goal", id}, func(s *system) { s.left.quirks--; s.world.progress(goals.ID(id), to) })
+				try(move{"the server ends goal, as", [2]int{i, int(to)}}, func(s *state) { s.world.progress(id, to) })
+			} else if s.left.quirks > 0 && s.world.library != nav2 {
+				try(move{"the server forgets goal", id}, func(s *state) { s.left.quirks--; s.world.progress(id, to) })
 			}
 		}
+		if s.world.feedback != never && g.active() && !g.parked && !g.gaveFeedback {
+			try(move{"deliver feedback of goal", id}, func(s *state) { s.deliver(message{kind: feedback, goal: id}) })
+		}
 	}
-	if s.world.cutOff[0] {
-		try(move{"the server is back", ""}, func(s *system) { s.apply(s.world.connect(0, true)); s.step(false) })
+	if s.world.servers[0].cutOff {
+		try(move{"the server is back", ""}, func(s *state) { s.apply(s.world.connect(0, true)); s.step(false) })
 		return
 	}
 	if s.left.outages > 0 {
-		try(move{"the server is cut off", ""}, func(s *system) { s.left.outages--; s.apply(s.world.connect(0, false)); s.step(false) })
-		try(move{"the server restarts", ""}, func(s *system) { s.left.outages--; s.apply(s.world.restart(0)); s.step(false) })
+		try(move{"the server is cut off", ""}, func(s *state) { s.left.outages--; s.apply(s.world.connect(0, false)); s.step(false) })
+		try(move{"the server restarts", ""}, func(s *state) { s.left.outages--; s.apply(s.world.restart(0)); s.step(false) })
 	}
 	for _, m := range s.world.flight {
-		if m.answer != 0 {
-			try(move{"deliver", m}, func(s *system) { s.apply(s.world.hear(m)); s.step(false) })
+		if m.isAnswer() {
+			try(move{"deliver", m}, func(s *state) { s.deliver(m) })
 			continue
 		}
-		for manner := range map[core.EffectKind]int{core.SendGoal: 3, core.CancelGoal: 2, core.AskResult: 1}[m.request] {
-			if manner != willingly && s.left.quirks == 0 {
-				break
+		for _, how := range s.world.manners(m) {
+			if how == willingly {
+				try(move{how.String(), m}, func(s *state) { s.world.serve(m, how) })
+			} else if s.left.quirks > 0 {
+				try(move{how.String(), m}, func(s *state) { s.left.quirks--; s.world.serve(m, how) })
 			}
-			try(move{[...]string{"serve", "refuse", "serve with no reply"}[manner], m}, func(s *system) {
-				s.left.quirks -= min(manner, 1)
-				s.world.serve(m, manner)
-			})
 		}
 	}
 }
 
 // become makes s a copy of another, in the memory that it has.
-func (s *system) become(other *system) {
-	t, w := s.tracker.State, s.world
-	*s = system{tracker: goals.Tracker{State: other.tracker.State}, world: other.world, left: other.left}
-	s.tracker.Goals, s.tracker.Outcomes = append(t.Goals[:0], s.tracker.Goals...), append(t.Outcomes[:0], s.tracker.Outcomes...)
-	s.tracker.Servers = append(t.Servers[:0], s.tracker.Servers...)
+func (s *state) become(other *state) {
+	t, w, from := s.tracker.State, s.world, &other.tracker.State
+	s.tracker.State, s.world, s.left = *from, other.world, other.left
+	s.tracker.SetQueueDepth(s.world.queue)
+	s.tracker.Goals, s.tracker.Outcomes = append(t.Goals[:0], from.Goals...), append(t.Outcomes[:0], from.Outcomes...)
+	s.tracker.Servers, s.tracker.Locks = append(t.Servers[:0], from.Servers...), append(t.Locks[:0], from.Locks...)
+	s.tracker.DrivenServers = append(t.DrivenServers[:0], from.DrivenServers...)
+	s.tracker.DrivenServers[0].Goals = slices.Clone(from.DrivenServers[0].Goals)
 	s.world.goals, s.world.leaves = append(w.goals[:0], s.world.goals...), append(w.leaves[:0], s.world.leaves...)
-	s.world.flight = append(w.flight[:0], s.world.flight...)
+	s.world.flight, s.world.children = append(w.flight[:0], s.world.flight...), append(w.children[:0], s.world.children...)
 }
 
-func (s *system) hash(seed maphash.Seed) uint64 {
-	sum := maphash.Comparable(seed, s.left) + 3*maphash.Comparable(seed, s.world.facts) + 5*maphash.Comparable(seed, s.tracker.Servers[0]) + uint64(s.tracker.Last)
-	for _, m := range s.world.flight {
+func (s *state) hash(seed maphash.Seed) uint64 {
+	t, w := &s.tracker, &s.world
+	sum := maphash.Comparable(seed, s.left) + 3*maphash.Comparable(seed, w.facts) + uint64(t.Last)
+	for _, m := range w.flight {
 		sum += maphash.Comparable(seed, m)
 	}
-	return hashList(seed, hashList(seed, hashList(seed, hashList(seed, sum, s.tracker.Goals), s.tracker.Outcomes), s.world.goals), s.world.leaves)
+	sum = hashList(seed, hashList(seed, hashList(seed, sum, t.Goals), t.Outcomes), t.Servers)
+	sum = hashList(seed, hashList(seed, sum, t.Locks), t.DrivenServers[0].Goals)
+	return hashList(seed, hashList(seed, hashList(seed, sum, w.goals), w.leaves), w.children)
 }
 
 func hashList[T comparable](seed maphash.Seed, sum uint64, list []T) uint64 {
@@ -190,16 +178,13 @@ type search struct {
 	path []move
 }
 
-func (x *search) visit(s *system) {
-	var next system
+func (x *search) visit(s *state) {
+	var next state
 	next.become(s)
-	for owner := range next.world.leaves {
-		next.halt(owner)
-	}
-	next.world.settle(&next.tracker, next.apply, func() { next.step(false) })
+	next.settle()
 	x.check(&next, move{"halt all, lose every message, and settle", ""})
 
-	s.successors(func(m move, happen func(*system)) {
+	s.successors(func(m move, happen func(*state)) {
 		next.become(s)
 		happen(&next)
 		x.check(&next, m)
@@ -216,19 +201,25 @@ func (x *search) visit(s *system) {
 // dropSpent erases a goal that has ended at both ends, but for a late success,
 // which must reach no other goal. That is what keeps the states countable.
 func (w *world) dropSpent(t *goals.Tracker) {
-	w.flight = slices.DeleteFunc(w.flight, func(m message) bool { return m.request == core.SendGoal && !w.goals[m.goal].onItsWay })
+	w.flight = slices.DeleteFunc(w.flight, func(m message) bool { return m.kind == sendGoal && !w.goals[m.goal].onItsWay })
 	for i, g := range w.goals {
 		id := goals.ID(i)
-		if !g.sent || !g.orphaned || g.active() || g.onItsWay || slices.ContainsFunc(t.Goals, func(g goals.Goal) bool { return g.ID == id }) {
+		unread := w.leaves[g.owner].running && w.leaves[g.owner].last == id
+		if !g.sent || !g.orphaned || g.active() || g.onItsWay || g.stream || unread || t.Goal(id) != nil {
 			continue
 		}
-		w.goals[i] = record{owner: g.owner, sent: true, orphaned: true, ended: true}
-		w.flight = slices.DeleteFunc(w.flight, func(m message) bool { return m.goal == id })
-		w.post(message{goal: id, answer: core.GoalResult, status: goals.StatusSucceeded})
+		spent := record{owner: g.owner, run: g.run, sent: true, orphaned: true, abandoned: true, ended: true, forgotten: true}
+		spent.gaveFeedback = g.gaveFeedback
+		if g.relays {
+			spent.relays, spent.sentAt, spent.relayRecord = true, g.sentAt, g.relayRecord
+		}
+		w.goals[i] = spent
+		w.flight = slices.DeleteFunc(w.flight, func(m message) bool { return m.goal == id && !m.aboutChild() })
+		w.post(message{kind: result, goal: id, status: goals.StatusSucceeded})
 	}
 }
 
-func (x *search) check(s *system, last move) {
+func (x *search) check(s *state, last move) {
 	if s.world.violation == "" {
 		return
 	}
@@ -236,14 +227,14 @@ func (x *search) check(s *system, last move) {
 	for _, m := range append(x.path, last) {
 		fmt.Fprintf(&steps, "\n%s %+v", m.what, m.with)
 	}
-	require.FailNow(x.t, s.world.violation, steps.String())
+	// The stack of a deep search would bury the steps.
+	x.t.Fatal(s.world.violation, steps.String())
 }
 
-func explore(t *testing.T, of library, guarded bool, left budget) {
-	t.Run(fmt.Sprintf("%v,guarded=%v,%+v", of, guarded, left), func(t *testing.T) {
-		first := &system{left: left, world: world{facts: facts{library: of, guarded: guarded, keepsMessages: true}, leaves: make([]leaf, 2)}}
-		first.tracker.Guarded = guarded
-		first.tracker.ServerReady(0, true)
+// explore tries every order of events for two leaves on one resource. By default both send goals to one server.
+func explore(t *testing.T, name string, first *state) {
+	t.Run(name, func(t *testing.T) {
+		first.world.keepsMessages = true
 		x := &search{t: t, seed: maphash.MakeSeed(), seen: map[uint64]struct{}{}}
 		x.visit(first)
 		t.Logf("%d states", len(x.seen))
@@ -251,8 +242,31 @@ func explore(t *testing.T, of library, guarded bool, left budget) {
 	})
 }
 
+func fresh(set setting, left budget, bindings ...binding) *state {
+	return &state{*newSystem(set, append(bindings, binding{}, binding{})[:2]), left}
+}
+
+// afterAGoal starts just as a first goal has given feedback, if its server does, and has succeeded.
+func afterAGoal(set setting, left budget) *state {
+	s := fresh(set, left)
+	s.system.start(0)
+	s.step(true)
+	s.world.serve(message{kind: sendGoal, goal: 1}, willingly)
+	if set.feedback != never {
+		s.deliver(message{kind: feedback, goal: 1})
+	}
+	s.world.progress(1, goals.StatusSucceeded)
+	s.deliver(message{kind: result, goal: 1, status: goals.StatusSucceeded})
+	s.step(true)
+	s.world.flight = nil
+	return s
+}
+
 func TestEveryOrderOfEvents(t *testing.T) {
-	explore(t, rclpy, false, budget{goals: 1, quirks: 1})
-	explore(t, rclcpp, true, budget{goals: 2})
-	explore(t, rclcpp, false, budget{goals: 1, leaps: 1})
+	explore(t, "quirks", fresh(setting{library: rclpy}, budget{goals: 1, quirks: 1}))
+	explore(t, "two guarded goals", fresh(setting{guarded: true}, budget{goals: 2}))
+	explore(t, "timeouts", fresh(setting{}, budget{goals: 1, leaps: 1}))
+	explore(t, "a parked goal", afterAGoal(setting{library: nav2, feedback: always}, budget{goals: 1, quirks: 1, leaps: 1, leap: cancelTimeout}))
+	explore(t, "a goal passed on", fresh(setting{}, budget{goals: 1, children: 1}, binding{relays: true}))
+	explore(t, "streams", fresh(setting{guarded: true, locked: true}, budget{goals: 2, leaps: 4, leap: stopGap}, binding{stream: true}, binding{stream: true}))
 }

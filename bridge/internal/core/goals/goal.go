@@ -1,6 +1,7 @@
-// Package goals owns every action goal, from before it is sent until it is
-// known to have ended. It is a pure state machine: answers and the steady
-// clock come in, effects and notices go out.
+// Package goals owns every action goal and stream, from before it starts until
+// it is known to have ended, and so knows who holds each resource and what its
+// lock says. It is a pure state machine: answers and the steady clock come in,
+// effects and notices go out.
 package goals
 
 import (
@@ -74,25 +75,38 @@ const (
 	Unguarded     Reason = "unguarded"
 )
 
+// The reasons that only notices give.
+const (
+	// Superseded is a goal that is cancelled because its leaf has a newer one.
+	Superseded Reason = "superseded"
+	// Parked is a goal that its server accepted, and by all signs never started.
+	Parked Reason = "parked"
+)
+
 // Timeouts bound the waits of one goal, on the steady clock.
 type Timeouts struct {
 	// Server bounds the wait for the server to appear, and for the guardian.
-	Server time.Duration
+	Server time.Duration `json:"server"`
 	// Accept bounds the wait for the goal response, and for a result that is due.
-	Accept time.Duration
+	Accept time.Duration `json:"accept"`
 	// Cancel bounds the wait for a halted goal to end.
-	Cancel time.Duration
+	Cancel time.Duration `json:"cancel"`
 }
 
 // Request is a goal that a leaf wants.
 type Request struct {
-	Owner Owner
+	Owner Owner `json:"owner"`
 	// Name is the leaf's, for notices, which may come after its tree has gone.
-	Name     string
-	Action   int
-	Resource int
-	Timeouts Timeouts
-	Message  *msgs.Message
+	Name     string        `json:"name"`
+	Action   int           `json:"action"`
+	Resource int           `json:"resource"`
+	Timeouts Timeouts      `json:"timeouts"`
+	Message  *msgs.Message `json:"message"`
+
+	// AlsoCancel names the servers to which this goal's server passes it on.
+	AlsoCancel DrivenSet `json:"also_cancel"`
+	// Stream is zero for an action's goal. For a stream, Action numbers its topic.
+	Stream Stream `json:"stream"`
 }
 
 // Phase is how far a goal has come.
@@ -130,41 +144,63 @@ const (
 
 // Goal is all that is known of one goal. It is plain data; times are steady.
 type Goal struct {
-	Request
-	ID ID
+	Request `json:"request"`
+	ID      ID `json:"id"`
 	// Run is the first goal of the leaf's run. Goals of one run share their resource.
-	Run   ID
-	Phase Phase
-	Claim Claim
+	Run   ID    `json:"run"`
+	Phase Phase `json:"phase"`
+	Claim Claim `json:"claim"`
 	// Since is when the current wait began: for a turn, a response or a result.
-	Since time.Duration
+	Since time.Duration `json:"since"`
 
-	Status   Status
-	Feedback *msgs.Message
-	Result   *msgs.Message
+	Status   Status        `json:"status"`
+	Feedback *msgs.Message `json:"feedback"`
+	Result   *msgs.Message `json:"result"`
 	// ServerChanged is set once a server came or went while the goal was out.
-	ServerChanged bool
-	Ask           Retry
+	ServerChanged bool  `json:"server_changed"`
+	Ask           Retry `json:"ask"`
 
 	// HaltedAt is the time of the halt, and once Cancelled that of its first cancel.
-	HaltedAt  time.Duration
-	Cancelled bool
-	Cancel    Retry
+	HaltedAt  time.Duration `json:"halted_at"`
+	Cancelled bool          `json:"cancelled"`
+	Cancel    Retry         `json:"cancel"`
 	// Refused and Unconfirmed keep each problem to one notice.
-	Refused, Unconfirmed bool
+	Refused     bool `json:"refused"`
+	Unconfirmed bool `json:"unconfirmed"`
 	// The server has called the goal unknown from DeniedSince to DeniedAt, without a long silence.
-	Denied                bool
-	DeniedSince, DeniedAt time.Duration
+	Denied      bool          `json:"denied"`
+	DeniedSince time.Duration `json:"denied_since"`
+	DeniedAt    time.Duration `json:"denied_at"`
+
+	// Awaited is set on a replaced goal until its server answers it or a later goal of its run.
+	Awaited bool `json:"awaited"`
+	// Until these times its last cancel, and its last request for the result, count as in the server's queue.
+	CancelQueuedUntil time.Duration `json:"cancel_queued_until"`
+	AskQueuedUntil    time.Duration `json:"ask_queued_until"`
+	// Doubt says why the goal is Watched.
+	Doubt Reason `json:"doubt"`
+	// OpenUntil is the end of the grace that its resource's lock gives it after a halt.
+	OpenUntil time.Duration `json:"open_until"`
+
+	Parking   Parking    `json:"parking"`
+	Driven    DrivenWait `json:"driven"`
+	Streaming Streaming  `json:"streaming"`
 }
 
 // Out tells whether the goal may be moving the robot, and so holds its resource.
-func (g *Goal) Out() bool { return g.Phase == Sent || g.Phase == Active }
+func (g *Goal) Out() bool { return g.underWay() || g.Driven.holds() }
+
+// underWay is Out for the goal itself, leaving aside the goals that its server may have sent on.
+func (g *Goal) underWay() bool { return g.Phase == Sent || g.Phase == Active }
+
+func (g *Goal) atServer() bool { return g.underWay() && !g.IsStream() }
 
 func (g *Goal) unsent() bool { return g.Phase < Sent }
 
 // Retry repeats a request with a growing gap. The zero value is off.
 type Retry struct {
-	At, Gap time.Duration
+	At  time.Duration `json:"at"`
+	Gap time.Duration `json:"gap"`
 }
 
 func retryFrom(at, gap time.Duration) Retry { return Retry{At: at, Gap: gap} }
@@ -176,12 +212,13 @@ func (r Retry) due() time.Duration {
 	return r.At
 }
 
-// fire reports whether a request is due, and if so sets the next.
-func (r *Retry) fire(now, longestGap time.Duration) bool {
-	if now < r.due() {
-		return false
-	}
+// postpone sets the next request, after one that leaves now.
+func (r *Retry) postpone(now, longestGap time.Duration) {
 	r.Gap = min(r.Gap, longestGap)
 	r.At, r.Gap = now+r.Gap, 2*r.Gap
-	return true
+}
+
+// nextBeat is the first time after now on a grid. Beats that were missed are not made up for.
+func nextBeat(due, now, period time.Duration) time.Duration {
+	return due + ((now-due)/period+1)*period
 }

@@ -20,13 +20,25 @@ const (
 	Send
 	// Forget says that the goal needs no more care.
 	Forget
+	// CancelDriven asks the driven server Action to stop the goal Foreign.
+	CancelDriven
+	// PublishStream publishes Message, and StopStream publishes Stream.Stop, on the topic Action.
+	PublishStream
+	StopStream
+	// PublishLock publishes the lock Action: false if it is Open, and else true.
+	PublishLock
 )
+
+// Urgent tells the effects that stop the robot, which come first.
+func (k EffectKind) Urgent() bool { return k == Cancel || k == CancelDriven || k == StopStream }
 
 // Effect is one thing to do.
 type Effect struct {
 	Kind EffectKind
 	Goal ID
 	Request
+	Foreign string
+	Open    bool
 }
 
 // NoticeKind is a step in a goal's life that people care about.
@@ -39,6 +51,7 @@ const (
 	NoticeSucceeded
 	NoticeFailed
 	NoticeReplaced
+	// NoticeHalted has a Reason unless the tree or the mission asked for the halt.
 	NoticeHalted
 	NoticeRefused
 	NoticeStopped
@@ -47,6 +60,10 @@ const (
 	NoticeWatched
 	// NoticeResurfaced is a watched goal that turned out to be active.
 	NoticeResurfaced
+	// NoticeWrittenOff is a halted goal that the operator has declared ended.
+	NoticeWrittenOff
+	// NoticeDriven is the first cancel of the goal Foreign at the driven server Server, for this halted goal.
+	NoticeDriven
 )
 
 // Notice reports one step.
@@ -57,10 +74,12 @@ type Notice struct {
 	Reason Reason
 	Status Status
 	// Took is the time since the halt.
-	Took time.Duration
+	Took    time.Duration
+	Server  int
+	Foreign string
 }
 
-// Output collects what Flush gives out. Cancels come first among the effects.
+// Output collects what Flush gives out. Urgent effects come first.
 type Output struct {
 	Effects []Effect
 	Notices []Notice
@@ -68,23 +87,25 @@ type Output struct {
 
 // Outcome is how a leaf's goal ended, kept until the leaf reads it.
 type Outcome struct {
-	Owner  Owner
-	Action int
+	Owner  Owner `json:"owner"`
+	Action int   `json:"action"`
 	// Reason is empty for SUCCEEDED, and only then.
-	Reason   Reason
-	Feedback *msgs.Message
+	Reason   Reason        `json:"reason"`
+	Feedback *msgs.Message `json:"feedback"`
 	// Result is nil where the server gave none.
-	Result *msgs.Message
+	Result *msgs.Message `json:"result"`
 }
 
 func (g *Goal) effect(kind EffectKind) Effect {
 	return Effect{Kind: kind, Goal: g.ID, Request: g.Request}
 }
 
-func (t *Tracker) notice(kind NoticeKind, g *Goal, reason Reason) {
+// notice gives the new notice, which may be added to until the next.
+func (t *Tracker) notice(kind NoticeKind, g *Goal, reason Reason) *Notice {
 	n := Notice{Kind: kind, Goal: g.ID, Request: g.Request, Reason: reason, Status: g.Status}
 	if g.Claim == Halted {
 		n.Took = t.Now - g.HaltedAt
 	}
 	t.notices = append(t.notices, n)
+	return &t.notices[len(t.notices)-1]
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -58,17 +59,18 @@ func randomTree(random *rand.Rand, depth int) string {
 }
 
 // randomPlan gives a tree that uses both servers.
-func randomPlan(t *testing.T, seed uint64) (*core.Plan, string) {
+func randomPlan(t *testing.T, seed uint64) (*plan.Plan, string) {
 	for random := rand.New(rand.NewPCG(seed, 0)); ; {
 		tree := randomTree(random, 3)
 		files := fstest.MapFS{
 			"mission.yaml": {Data: []byte(strings.ReplaceAll(randomMission, "TYPE", actionKeys))},
 			"tree.xml":     {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
 		}
-		plan, err := core.Load("mission.yaml", core.Options{Options: mission.Options{ReadFile: func(path string) ([]byte, error) { return fs.ReadFile(files, path) }}})
+		read := func(path string) ([]byte, error) { return fs.ReadFile(files, path) }
+		p, err := plan.Load("mission.yaml", plan.Options{Options: mission.Options{ReadFile: read}})
 		require.NoError(t, err, tree)
-		if len(plan.Actions) == 2 {
-			return plan, tree
+		if len(p.Actions) == 2 {
+			return p, tree
 		}
 	}
 }
@@ -84,19 +86,50 @@ type schedule struct {
 
 func (s *schedule) clock() core.Clock { return core.Clock{Steady: s.world.now, ROS: s.world.now} }
 
-func (s *schedule) apply(e core.Event) {
+func (s *schedule) apply(m message) {
+	goal := core.GoalRef{Action: m.action, Goal: m.goal}
+	switch m.kind {
+	case registered:
+		s.event(core.GoalRegistered{GoalRef: goal})
+	case response:
+		s.event(core.GoalResponse{GoalRef: goal, Accepted: m.flag})
+	case feedback:
+		s.event(core.GoalFeedback{GoalRef: goal})
+	case status:
+		s.event(core.GoalStatus{GoalRef: goal, Status: m.status})
+	case result:
+		s.event(core.GoalResult{GoalRef: goal, Status: m.status})
+	case cancelReply:
+		s.event(core.CancelReply{GoalRef: goal, Code: m.code, Listed: m.flag})
+	case serverReady:
+		s.event(core.ActionReady{Action: m.action, Ready: m.flag})
+	case serverChanged:
+		s.event(core.ActionServerChanged{Action: m.action})
+	}
+}
+
+func (s *schedule) settled() bool            { return s.core.View().Settled() }
+func (s *schedule) deadline() time.Duration  { return s.core.Next().Steady }
+func (s *schedule) wait(until time.Duration) { s.world.now = until }
+
+func (s *schedule) event(e core.Event) {
 	if err := s.core.Apply(s.clock(), e); err != nil {
 		s.world.violation = err.Error()
 	}
 }
 
-func (s *schedule) step() {
+var effectKinds = map[core.EffectKind]goals.EffectKind{
+	core.CancelGoal: goals.Cancel, core.AskResult: goals.AskResult, core.RegisterGoal: goals.Register,
+	core.SendGoal: goals.Send, core.ForgetGoal: goals.Forget,
+}
+
+func (s *schedule) turn() {
 	out := s.core.Step(s.clock())
 	for i := range out.Notices {
 		switch n := &out.Notices[i]; n.Kind {
 		case core.LeafFailed:
 			s.seen[string(n.Reason)]++
-			s.world.failed(n.Goal, n.Reason)
+			s.world.failed(int(n.Node), n.Goal, n.Reason)
 			// The leaf may be told only later, or may have started again since.
 			if l := s.world.leaves[n.Node]; l.last != 0 {
 				s.world.orphan(int(n.Node))
@@ -107,9 +140,18 @@ func (s *schedule) step() {
 			s.seen["succeeded"]++
 		case core.GoalResurfaced:
 			s.seen["resurfaced"]++
+		case core.GoalWatched:
+			if n.Reason == goals.Parked {
+				s.world.takeAsParked(n.Goal)
+			}
 		}
 	}
-	s.world.perform(out.Effects)
+	effects := make([]goals.Effect, len(out.Effects))
+	for i, e := range out.Effects {
+		request := goals.Request{Owner: goals.Owner(e.Node), Action: e.Endpoint}
+		effects[i] = goals.Effect{Kind: effectKinds[e.Kind], Goal: e.Goal, Request: request}
+	}
+	s.world.perform(effects)
 }
 
 // observe tells the world what the leaves do, straight from the engine.
@@ -118,7 +160,7 @@ func (s *schedule) observe(tree *core.Tree) {
 	for node, l := range tree.Leaves {
 		isAction[node], s.world.leaves[node].resource = l.Kind == core.ActionLeaf, l.Resource
 	}
-	s.core.Observe(executive.Observer{
+	s.core.View().Observe(executive.Observer{
 		Halted: func(node executive.NodeID) { s.world.release(int(node)) },
 		Visited: func(node executive.NodeID, result executive.Status) {
 			switch {
@@ -144,31 +186,39 @@ func (s *schedule) happen() {
 	case chance < 80:
 		w.now += pick[time.Duration](random, 1, 10, 10, 50, 100, 100, 300, 700) * time.Millisecond
 	case chance < 88:
-		s.apply(core.Event{Kind: core.ForceCondition, Text: pick(random, "G0", "G1"), Flag: true, Truth: pick(random, core.True, core.True, core.False, core.Unknown)})
+		truth := pick(random, core.True, core.True, core.False, core.Unknown)
+		s.event(core.ForceCondition{Name: pick(random, "G0", "G1"), Truth: truth})
 	case chance < 92:
-		s.apply(core.Event{Kind: core.SetEntries, Blackboard: map[string]executive.Value{"target": executive.Int(random.Int64N(100))}})
+		s.event(core.SetEntries{Blackboard: map[string]executive.Value{"target": executive.Int(random.Int64N(100))}})
 	case chance < 94:
-		// Another client's goal, and one of our numbers on the wrong action.
-		id := goals.ID(random.IntN(len(w.goals) + 2))
-		if g := w.record(id); g.sent {
-			s.apply(core.Event{Kind: core.GoalResult, Endpoint: 1 - g.action, Goal: id, Status: goals.StatusSucceeded})
-		} else {
-			s.apply(core.Event{Kind: pick(random, core.GoalResult, core.GoalStatus), Endpoint: random.IntN(2), Goal: id, Status: pick(random, goals.StatusExecuting, goals.StatusSucceeded)})
-		}
+		s.hearOfAStranger()
 	case chance < 95:
 		s.apply(w.restart(random.IntN(2)))
 	case chance < 98:
 		s.apply(w.connect(random.IntN(2), chance > 95))
-	case s.core.Phase == core.Paused:
-		s.apply(core.Event{Kind: core.Resume})
+	case s.core.View().Phase() == core.Paused:
+		s.event(core.Resume{})
 	case chance == 99:
 		s.pause()
 	}
 }
 
+// hearOfAStranger gives news of another client's goal, or of one of our numbers on the wrong action.
+func (s *schedule) hearOfAStranger() {
+	id := goals.ID(s.random.IntN(len(s.world.goals) + 2))
+	if g := s.world.record(id); g.sent {
+		s.apply(message{kind: result, action: 1 - g.action, goal: id, status: goals.StatusSucceeded})
+		return
+	}
+	s.apply(message{
+		kind: pick(s.random, result, status), action: s.random.IntN(2), goal: id,
+		status: pick(s.random, goals.StatusExecuting, goals.StatusSucceeded),
+	})
+}
+
 // pause stops every goal. A leaf whose goal has already ended keeps its result.
 func (s *schedule) pause() {
-	s.apply(core.Event{Kind: core.Pause})
+	s.event(core.Pause{})
 	for owner := range s.world.leaves {
 		s.world.orphan(owner)
 	}
@@ -185,8 +235,8 @@ func (s *schedule) deliver() {
 		w.flight = slices.Delete(w.flight, i, i+1)
 	}
 	switch {
-	case m.answer != core.GoalRegistered && (fate == 1 || w.cutOff[w.goals[m.goal].action]):
-	case m.answer != 0:
+	case m.kind != registered && (fate == 1 || w.servers[w.goals[m.goal].action].cutOff):
+	case m.isAnswer():
 		s.apply(w.hear(m))
 	default:
 		w.serve(m, pick(random, willingly, willingly, willingly, willingly, willingly, refusing, mutely))
@@ -202,46 +252,47 @@ func (s *schedule) work() {
 		// Another client cancels it.
 		w.setStatus(id, goals.StatusCanceling)
 	case status == goals.StatusExecuting && s.random.IntN(4) == 0:
-		w.post(message{goal: id, answer: core.GoalFeedback})
+		w.post(message{kind: feedback, goal: id})
 	case status != goals.StatusUnknown:
-		w.progress(id, pick(s.random, nextStatuses(status)...))
+		w.progress(id, pick(s.random, w.goals[id].nextStatuses()...))
 	}
 }
 
-func runSchedule(plan *core.Plan, tree *core.Tree, seed uint64, seen map[string]int) (violation string) {
+func runSchedule(setup core.Setup, tree *core.Tree, seed uint64, seen map[string]int) (violation string) {
 	s := &schedule{random: rand.New(rand.NewPCG(seed, 1)), seen: seen}
-	s.world = world{facts: facts{library: library(seed % 2), guarded: seed%4 < 2}, leaves: make([]leaf, len(tree.Nodes))}
-	s.core = core.New(plan, s.clock(), s.world.guarded)
+	set := setting{library: library(seed % 2), feedback: sometimes, guarded: seed%4 < 2}
+	s.world = world{facts: facts{setting: set}, leaves: make([]leaf, len(tree.Nodes))}
+	setup.Guarded = s.world.guarded
+	s.core = core.New(setup, s.clock())
 	s.observe(tree)
 	s.apply(s.world.connect(0, true))
 	s.apply(s.world.connect(1, true))
 	for range turnsPerSchedule {
-		if !s.core.Phase.Live() {
+		if !s.core.View().Phase().Live() {
 			// Goals outlive the tree that sent them.
-			s.apply(core.Event{Kind: core.Start})
-			s.apply(core.Event{Kind: core.ForceCondition, Text: "G0", Flag: true, Truth: core.True})
-			s.apply(core.Event{Kind: core.ForceCondition, Text: "G1", Flag: true, Truth: pick(s.random, core.True, core.False)})
+			s.event(core.Start{Tree: tree})
+			s.event(core.ForceCondition{Name: "G0", Truth: core.True})
+			s.event(core.ForceCondition{Name: "G1", Truth: pick(s.random, core.True, core.False)})
 		}
 		for range 1 + s.random.IntN(2) {
 			s.happen()
 		}
-		s.step()
+		s.turn()
 	}
-	s.apply(core.Event{Kind: core.Stop})
-	s.world.settle(&s.core.Tracker, s.apply, s.step)
+	s.event(core.Stop{})
+	s.world.settle(s)
 	return s.world.violation
 }
 
 func runSchedules(t *testing.T, trees, each uint64) {
 	seen := map[string]int{}
 	for number := range trees {
-		plan, text := randomPlan(t, number)
-		tree, err := plan.Tree("")
+		p, text := randomPlan(t, number)
+		tree, err := p.Tree("")
 		require.NoError(t, err)
 		for i := range each {
-			if seed := number*schedulesPerTree + i; runSchedule(plan, tree, seed, seen) != "" {
-				require.FailNow(t, runSchedule(plan, tree, seed, seen), "seed %d on %s", seed, text)
-			}
+			seed := number*schedulesPerTree + i
+			require.Empty(t, runSchedule(p.Setup(), tree.Tree, seed, seen), "seed %d on %s", seed, text)
 		}
 	}
 	t.Logf("%d schedules: %v", trees*each, seen)

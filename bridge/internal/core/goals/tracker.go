@@ -3,6 +3,7 @@ package goals
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/espalier-bt/espalier/msgs"
@@ -28,29 +29,42 @@ const (
 
 // Server is what is known of one action's server.
 type Server struct {
-	Ready bool
+	Ready bool `json:"ready"`
 	// GoneAt is when it last stopped being ready.
-	GoneAt time.Duration
+	GoneAt time.Duration `json:"gone_at"`
+
+	// GivesFeedback is set once it has shown that a goal which it runs soon gives feedback.
+	GivesFeedback bool `json:"gives_feedback"`
+	// ParksUntil is shortly after the last end of a goal there.
+	ParksUntil time.Duration `json:"parks_until"`
 }
 
 // State is everything that a Tracker remembers between one Flush and the next input.
 type State struct {
 	// Guarded makes each goal wait for Registered before it is sent.
-	Guarded bool
-	Now     time.Duration
-	Last    ID
+	Guarded bool          `json:"guarded"`
+	Now     time.Duration `json:"now"`
+	Last    ID            `json:"last"`
 	// Goals is ordered by ID.
-	Goals    []Goal
-	Outcomes []Outcome
+	Goals    []Goal    `json:"goals"`
+	Outcomes []Outcome `json:"outcomes"`
 	// Servers is indexed by action.
-	Servers []Server
+	Servers []Server `json:"servers"`
 	// WantsTick says that a leaf has news, or a queued goal may now go.
-	WantsTick bool
+	WantsTick bool `json:"wants_tick"`
+
+	// DrivenServers is indexed as a DrivenSet is.
+	DrivenServers []DrivenServer `json:"driven_servers"`
+	Locks         []Lock         `json:"locks"`
 }
 
 // Clone returns a copy that shares only immutable messages.
 func (s State) Clone() State {
 	s.Goals, s.Outcomes, s.Servers = slices.Clone(s.Goals), slices.Clone(s.Outcomes), slices.Clone(s.Servers)
+	s.DrivenServers, s.Locks = slices.Clone(s.DrivenServers), slices.Clone(s.Locks)
+	for i := range s.DrivenServers {
+		s.DrivenServers[i].Goals = slices.Clone(s.DrivenServers[i].Goals)
+	}
 	return s
 }
 
@@ -59,28 +73,39 @@ func (s State) Clone() State {
 type Tracker struct {
 	State
 	notices []Notice
+	pacer   pacer
 }
 
 // Start queues a goal for a leaf. If the leaf has one already, the new goal
-// replaces it without a cancel.
+// replaces it without a cancel. A stream that is running takes the new message.
 func (t *Tracker) Start(r Request) {
 	t.dropOutcome(r.Owner)
 	if t.amend(r) {
 		return
 	}
 	t.Last++
-	next := Goal{Request: r, ID: t.Last, Run: t.Last, Since: t.Now}
+	next := Goal{Request: r, ID: t.Last, Run: t.Last, Since: t.Now, Driven: DrivenWait{Since: Never}}
 	replaced := 0
 	for i := len(t.Goals) - 1; i >= 0; i-- {
 		g := &t.Goals[i]
 		if g.Owner != r.Owner || g.Claim == Halted {
 			continue
 		}
-		next.Run = g.Run
-		if replaced++; g.Out() && g.Action == r.Action && replaced <= maxReplaced {
-			g.Claim = Replaced
-		} else {
-			t.halt(g)
+		if g.IsStream() || r.IsStream() || g.Action != r.Action {
+			// Only a goal's own server can drop it in favour of the next.
+			t.halt(g, "")
+			continue
+		}
+		next.Run, next.Driven.Since = g.Run, min(next.Driven.Since, g.Driven.Since)
+		replaced++
+		if !g.Out() {
+			t.halt(g, "")
+			continue
+		}
+		g.Awaited = g.Awaited || g.Claim == Wanted && g.Phase == Sent
+		g.Claim = Replaced
+		if replaced > maxReplaced {
+			t.halt(g, Superseded)
 		}
 	}
 	t.Goals = append(t.Goals, next)
@@ -93,7 +118,14 @@ func (t *Tracker) Start(r Request) {
 // Otherwise a leaf that changes its mind on every tick would never get one sent.
 func (t *Tracker) amend(r Request) bool {
 	for i := range t.Goals {
-		if g := &t.Goals[i]; g.Owner == r.Owner && g.unsent() && g.Action == r.Action && g.Resource == r.Resource {
+		g := &t.Goals[i]
+		switch {
+		case g.Owner != r.Owner || g.Action != r.Action || g.Resource != r.Resource || g.IsStream() != r.IsStream():
+		case g.IsStream() && g.Claim == Wanted:
+			// The guardian may have its stop already, so nothing else can change.
+			g.Message = r.Message
+			return true
+		case g.unsent():
 			g.Request = r
 			return true
 		}
@@ -101,23 +133,12 @@ func (t *Tracker) amend(r Request) bool {
 	return false
 }
 
-// Adopt takes over a goal that another process may have sent, to stop it.
-func (t *Tracker) Adopt(action int, timeouts Timeouts) ID {
-	t.Last++
-	if server := t.server(action); !server.Ready {
-		// Its server is not lost until discovery has had its time.
-		server.GoneAt = t.Now + timeouts.Server
-	}
-	request := Request{Owner: -1, Action: action, Resource: NoResource, Timeouts: timeouts}
-	t.Goals = append(t.Goals, Goal{Request: request, ID: t.Last, Run: t.Last, Phase: Sent})
-	t.halt(&t.Goals[len(t.Goals)-1])
-	return t.Last
-}
-
 // Progress is a leaf's view of its goal.
 type Progress struct {
 	// Running is set while the leaf has a goal; Done, once, when that has ended.
 	Running, Done bool
+	// Started is set once the running goal has been sent, or the stream has published.
+	Started bool
 	// Goal is the message of the running goal.
 	Goal *msgs.Message
 	// Outcome holds only feedback not read before, until Done.
@@ -133,7 +154,7 @@ func (t *Tracker) Poll(owner Owner) Progress {
 		if g := &t.Goals[i]; g.Owner == owner && g.Claim == Wanted {
 			feedback := g.Feedback
 			g.Feedback = nil
-			return Progress{Running: true, Goal: g.Message, Outcome: Outcome{Feedback: feedback}}
+			return Progress{Running: true, Started: !g.unsent(), Goal: g.Message, Outcome: Outcome{Feedback: feedback}}
 		}
 	}
 	return Progress{}
@@ -142,19 +163,19 @@ func (t *Tracker) Poll(owner Owner) Progress {
 // Halt stops all of a leaf's goals. The leaf hears no more of them.
 func (t *Tracker) Halt(owner Owner) {
 	t.dropOutcome(owner)
-	t.haltWhere(func(g *Goal) bool { return g.Owner == owner })
+	t.haltWhere("", func(g *Goal) bool { return g.Owner == owner })
 }
 
 // HaltAll stops every goal, and drops every outcome.
 func (t *Tracker) HaltAll() {
 	t.Outcomes = t.Outcomes[:0]
-	t.haltWhere(func(*Goal) bool { return true })
+	t.haltWhere("", func(*Goal) bool { return true })
 }
 
 // Interrupt stops every goal that has not ended. Leaves keep what they have
 // achieved; the others find no goal when they are next ticked.
 func (t *Tracker) Interrupt() {
-	t.haltWhere(func(g *Goal) bool { return g.Phase != Ended })
+	t.haltWhere("", func(g *Goal) bool { return g.Phase != Ended })
 }
 
 // Settled tells whether no goal may still be running.
@@ -162,15 +183,19 @@ func (t *Tracker) Settled() bool {
 	return !slices.ContainsFunc(t.Goals, func(g Goal) bool { return g.Out() })
 }
 
-func (t *Tracker) haltWhere(match func(*Goal) bool) {
+func (t *Tracker) haltWhere(why Reason, match func(*Goal) bool) {
 	for i := range t.Goals {
 		if g := &t.Goals[i]; match(g) {
-			t.halt(g)
+			// This holds too for a goal that was superseded before, and has not stopped.
+			g.Awaited = false
+			g.collectDriven()
+			t.halt(g, why)
 		}
 	}
 }
 
-func (t *Tracker) halt(g *Goal) {
+// halt stops a goal. The reason is empty where the tree or the mission asked for that.
+func (t *Tracker) halt(g *Goal, why Reason) {
 	if g.Claim == Halted {
 		return
 	}
@@ -180,11 +205,19 @@ func (t *Tracker) halt(g *Goal) {
 		g.Phase = Ended
 		return
 	}
+	t.notice(NoticeHalted, g, why)
+	if why != Superseded {
+		g.OpenUntil = t.graceEnd(g.Resource)
+		g.collectDriven()
+	}
+	if g.IsStream() {
+		g.Streaming = stopping(t.Now)
+		return
+	}
 	g.Cancel = retryFrom(t.Now, firstCancelGap)
 	if g.Phase == Active {
 		g.Ask = retryFrom(min(g.Ask.due(), t.Now+longestCancelGap), longestCancelGap)
 	}
-	t.notice(NoticeHalted, g, "")
 }
 
 // conclude gives a wanted goal's leaf its outcome, and stops whatever of its run is left.
@@ -194,10 +227,11 @@ func (t *Tracker) conclude(g *Goal, reason Reason) {
 		kind = NoticeSucceeded
 	}
 	t.notice(kind, g, reason)
-	t.Outcomes = append(t.Outcomes, Outcome{Owner: g.Owner, Action: g.Action, Reason: reason, Feedback: g.Feedback, Result: g.Result})
+	t.Outcomes = append(t.Outcomes,
+		Outcome{Owner: g.Owner, Action: g.Action, Reason: reason, Feedback: g.Feedback, Result: g.Result})
 	t.WantsTick = true
 	run := g.Run
-	t.haltWhere(func(other *Goal) bool { return other.Run == run })
+	t.haltWhere(cmp.Or(reason, Superseded), func(other *Goal) bool { return other.Run == run })
 }
 
 // fail gives up on a goal, whatever its claim.
@@ -205,7 +239,7 @@ func (t *Tracker) fail(g *Goal, reason Reason) {
 	if g.Claim == Wanted {
 		t.conclude(g, reason)
 	} else {
-		t.halt(g)
+		t.halt(g, Superseded)
 	}
 }
 
@@ -226,18 +260,33 @@ func (t *Tracker) dropOutcome(owner Owner) (Outcome, bool) {
 	return outcome, true
 }
 
-// find returns nil for a goal that is not ours, or that this action never got.
-func (t *Tracker) find(action int, id ID) *Goal {
-	i, ok := slices.BinarySearchFunc(t.Goals, id, func(g Goal, id ID) int { return cmp.Compare(g.ID, id) })
-	if !ok || t.Goals[i].Action != action {
+// Goal returns nil for a goal that is not tracked.
+func (s *State) Goal(id ID) *Goal {
+	i := sort.Search(len(s.Goals), func(i int) bool { return s.Goals[i].ID >= id })
+	if i == len(s.Goals) || s.Goals[i].ID != id {
 		return nil
 	}
-	return &t.Goals[i]
+	return &s.Goals[i]
 }
 
-func (t *Tracker) server(action int) *Server {
-	for len(t.Servers) <= action {
-		t.Servers = append(t.Servers, Server{})
+// find returns nil for a goal that is not ours, or that this action never got.
+func (s *State) find(action int, id ID) *Goal {
+	g := s.Goal(id)
+	if g == nil || g.Action != action || g.IsStream() {
+		return nil
 	}
-	return &t.Servers[action]
+	return g
+}
+
+func (s *State) server(action int) *Server { return entry(&s.Servers, action) }
+
+// reachable tells whether a goal has somewhere to go.
+func (s *State) reachable(g *Goal) bool { return g.IsStream() || s.server(g.Action).Ready }
+
+// entry lengthens a list as far as it must to have an index.
+func entry[T any](list *[]T, index int) *T {
+	if missing := index + 1 - len(*list); missing > 0 {
+		*list = append(*list, make([]T, missing)...)
+	}
+	return &(*list)[index]
 }

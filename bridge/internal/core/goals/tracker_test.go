@@ -81,3 +81,15 @@ func TestStallBeforeTheFirstCancelIsNoTimeOfDenial(t *testing.T) {
 	flush(tracker)
 	require.False(t, tracker.Settled())
 }
+
+func TestGoalForAnotherServerWaitsForTheOneItReplaces(t *testing.T) {
+	tracker, request := newTracker(false)
+	tracker.ServerReady(1, true)
+	tracker.Start(request)
+	flush(tracker)
+	request.Action = 1
+	tracker.Start(request)
+	require.Equal(t, []goals.EffectKind{goals.Cancel}, flush(tracker))
+	tracker.Status(0, 1, goals.StatusCanceled)
+	require.Contains(t, flush(tracker), goals.Send)
+}

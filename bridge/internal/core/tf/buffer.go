@@ -32,11 +32,13 @@ type Pair struct{ Of, In string }
 
 // Link is the newest transform from a frame to its parent.
 type Link struct {
-	Child, Parent string
-	Transform     Transform
+	Child     string    `json:"child"`
+	Parent    string    `json:"parent"`
+	Transform Transform `json:"transform"`
 	// Stamp is the publisher's time, and ReceivedAt the caller's.
-	Stamp, ReceivedAt time.Duration
-	Static            bool
+	Stamp      time.Duration `json:"stamp"`
+	ReceivedAt time.Duration `json:"received_at"`
+	Static     bool          `json:"static"`
 }
 
 // Buffer is ordered by child.

@@ -10,8 +10,13 @@ import (
 
 // Transform is the pose of one frame in another: a translation and a unit quaternion.
 type Transform struct {
-	X, Y, Z        float64
-	QX, QY, QZ, QW float64
+	X  float64 `json:"x"`
+	Y  float64 `json:"y"`
+	Z  float64 `json:"z"`
+	QX float64 `json:"qx"`
+	QY float64 `json:"qy"`
+	QZ float64 `json:"qz"`
+	QW float64 `json:"qw"`
 }
 
 // Planar is a pose on the floor.

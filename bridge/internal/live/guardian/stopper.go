@@ -112,7 +112,7 @@ func (s *stopper) stop(goal journal.Entry, why string) {
 		return
 	}
 	index := s.match(name)
-	number := s.at().Adopt(index, goals.Timeouts{Server: absentServerTime, Cancel: denialTime})
+	number := s.at().TakeOver(goals.Orphan{Action: index, Timeouts: goals.Timeouts{Server: absentServerTime, Cancel: denialTime}})
 	s.numbers[id], s.ids[number] = number, id
 	s.readStatus(index)
 	s.log.Warn(fmt.Sprintf("cancelling goal %s on %s: %s", id, name, why))

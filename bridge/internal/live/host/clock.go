@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -14,6 +13,8 @@ type clock struct {
 	began     time.Time
 	simulated bool
 	simTime   time.Duration
+	// subscription is that of /clock, or nil.
+	subscription *ros.Subscription
 }
 
 func newClock(simulated bool) clock { return clock{began: time.Now(), simulated: simulated} }
@@ -32,34 +33,40 @@ func (c *clock) now() core.Clock {
 func (c *clock) until(next core.Clock) time.Duration {
 	now := c.now()
 	wait := next.Steady - now.Steady
-	if !c.simulated && next.ROS != goals.Never {
+	if !c.simulated && next.ROS != core.Never {
 		wait = min(wait, next.ROS-now.ROS)
 	}
 	return wait
 }
 
-func (h *Host) followClock() error {
+func (c *clock) close() error {
+	if c.subscription == nil {
+		return nil
+	}
+	return c.subscription.Close()
+}
+
+// followClock takes simulated time from /clock, and calls first when it has one.
+func (h *Host) followClock(first func()) error {
 	clockType, err := h.node.Config().Types.Message("rosgraph_msgs/msg/Clock")
 	if err != nil {
 		return err
 	}
-	subscription, err := h.node.Subscribe("/clock", clockType, ros.SubscribeOptions{
+	heard := false
+	h.clock.subscription, err = h.node.Subscribe("/clock", clockType, ros.SubscribeOptions{
 		QoS: &ros.QoS{Depth: 1},
 		Message: func(m *msgs.Message) {
 			h.clock.simTime = time.Duration(m.Int("clock.sec"))*time.Second + time.Duration(m.Int("clock.nanosec"))
-			if !h.connected {
-				h.begin()
+			if !heard {
+				heard = true
+				first()
 			}
 		},
 	})
-	if err != nil {
-		return err
-	}
-	h.closers = append(h.closers, subscription)
 	h.after(discoveryTime, func() {
-		if !h.connected {
+		if !heard {
 			h.log.Warn("use_sim_time is set, and nothing publishes /clock: the mission waits for it")
 		}
 	})
-	return nil
+	return err
 }

@@ -5,9 +5,6 @@ package host
 
 import (
 	"errors"
-	"fmt"
-	"io"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -17,11 +14,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/ros"
 )
 
-const (
-	// ExitWait bounds the wait for goals to stop, inside the 5 s that ros2 launch allows.
-	ExitWait    = 3 * time.Second
-	longestTurn = time.Second
-)
+const longestTurn = time.Second
 
 // Tap sees all that goes in and out of a core. It runs on the tick's goroutine, and must not wait.
 type Tap = core.Tap
@@ -33,13 +26,13 @@ type Options struct {
 	UseSimTime bool
 	// Taps are closed by whoever made them.
 	Taps []Tap
+	// Later holds the endpoints of trees that may start later. Each set is opened
+	// at the start if it can be, so that discovery is over when its tree needs it.
+	Later []core.Endpoints
 }
 
-// Host is one plan on one node. Use it only on the node's goroutine.
+// Host is one core on one node. Use it only on the node's goroutine.
 type Host struct {
-	// Core may be read. Change it only through Apply.
-	Core *core.Core
-
 	node     *ros.Node
 	log      *zap.Logger
 	options  Options
@@ -48,77 +41,109 @@ type Host struct {
 	guardian *guardian.Supervisor
 	report   *reporter
 
-	connected bool
-	// broken is why the endpoints could not be made.
-	broken     error
-	topics     int
-	actions    []*ros.ActionClient
-	services   []*service
-	publishers []*publisher
-	closers    []io.Closer
+	// core is an empty one until the host is ready.
+	core        *core.Core
+	ready       bool
+	connections connections
+	// opening is set while endpoints are being opened. What they say waits in early until the core has them.
+	opening bool
+	early   []core.Event
+	tasks   tasks
+	// connectErr is why the endpoints of the setup could not be opened.
+	connectErr error
 	finishing  bool
 	closed     bool
 }
 
-// New connects a plan to a node. Nothing ticks until a Start event.
-func New(node *ros.Node, plan *core.Plan, options Options) (*Host, error) {
+// New connects the endpoints of a setup to a node. Nothing ticks until a Start event.
+func New(node *ros.Node, setup core.Setup, options Options) (*Host, error) {
 	log := node.Config().Log
-	h := &Host{node: node, log: log, options: options, clock: newClock(options.UseSimTime), ids: newGoalIDs(), report: newReporter(log)}
-	h.Core = core.New(plan, h.clock.now(), options.Guardian != nil)
-	if options.Guardian != nil {
-		var err error
+	h := &Host{
+		node: node, log: log, options: options, clock: newClock(options.UseSimTime), ids: newGoalIDs(),
+		report: newReporter(log), core: core.New(core.Setup{}, core.Clock{}),
+	}
+	h.tasks.reply = h.postReply
+	setup.Guarded = options.Guardian != nil
+	var err error
+	if setup.Guarded {
 		h.guardian, err = guardian.Start(node.Config().Config, node.FullName(), *options.Guardian, log, func(id ros.GoalID) {
-			node.Post(func() { h.registered(id) })
+			h.post(func() { h.registered(id) })
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
 	if options.UseSimTime {
-		h.broken = h.followClock()
+		err = h.followClock(func() { h.connectErr = h.begin(setup) })
 	} else {
-		h.begin()
+		err = h.begin(setup)
 	}
-	if h.broken != nil {
-		return nil, errors.Join(h.broken, h.Close())
+	if err != nil {
+		return nil, errors.Join(err, h.Close())
 	}
 	return h, nil
 }
 
-// begin connects the endpoints, once there is a time to stamp their samples with.
-func (h *Host) begin() {
-	h.connected, h.Core.Clock = true, h.clock.now()
-	for _, tap := range h.options.Taps {
-		tap.Started(h.Core)
+// begin connects the endpoints and makes the core, once there is a time to stamp samples with.
+func (h *Host) begin(setup core.Setup) error {
+	if err := h.open(setup.Endpoints); err != nil {
+		return err
 	}
-	h.broken = h.connect()
+	for _, later := range h.options.Later {
+		all := setup.Endpoints.Union(later)
+		if err := h.open(all); err != nil {
+			h.log.Warn("a tree that needs this will not start: " + err.Error())
+		} else {
+			setup.Endpoints = all
+		}
+	}
+	h.core, h.ready = core.New(setup, h.clock.now()), true
+	for _, tap := range h.options.Taps {
+		tap.Started(h.View())
+	}
+	h.announce(connections{})
+	return nil
 }
 
 // Ready tells whether the host takes events. With simulated time that waits for /clock.
-func (h *Host) Ready() bool { return h.connected }
+func (h *Host) Ready() bool { return h.ready }
+
+// View reads the core. One that is taken before the host is Ready stays empty.
+func (h *Host) View() core.View { return h.core.View() }
 
 // Apply gives the core an event, such as Start or Stop. The next Turn acts on it at once.
 func (h *Host) Apply(event core.Event) error {
-	if !h.connected {
+	if !h.ready {
 		return errors.New("use_sim_time is set, and nothing has published /clock yet")
 	}
-	if event.Kind == core.Start {
-		// A tree that is compiled only now may need more endpoints.
-		if _, err := h.Core.Plan.Tree(event.Text); err != nil {
-			return err
-		}
-		h.Core.Grow()
-		if err := h.connect(); err != nil {
-			return err
-		}
-	}
 	defer h.node.Wake()
+	if start, isStart := event.(core.Start); isStart {
+		return h.start(start)
+	}
 	return h.apply(event)
+}
+
+// start opens the endpoints that a tree brings, and starts it. If either fails, nothing changes.
+func (h *Host) start(event core.Start) error {
+	before := h.connections
+	all, err := h.View().Endpoints().Join(event.Tree.Endpoints)
+	if err == nil {
+		err = h.open(all)
+	}
+	if err != nil {
+		return err
+	}
+	if err := h.apply(event); err != nil {
+		h.early = nil
+		return errors.Join(err, h.connections.closeSince(before))
+	}
+	h.announce(before)
+	return nil
 }
 
 func (h *Host) apply(event core.Event) error {
 	now := h.clock.now()
-	if err := h.Core.Apply(now, event); err != nil {
+	if err := h.core.Apply(now, event); err != nil {
 		return err
 	}
 	for _, tap := range h.options.Taps {
@@ -128,11 +153,17 @@ func (h *Host) apply(event core.Event) error {
 }
 
 // receive applies an event from the graph. None of those can fail.
-func (h *Host) receive(event core.Event) { _ = h.apply(event) }
+func (h *Host) receive(event core.Event) {
+	if h.opening {
+		h.early = append(h.early, event)
+		return
+	}
+	_ = h.apply(event)
+}
 
 // Turn waits for input or a deadline, for no longer than limit, and then steps the core.
 func (h *Host) Turn(limit time.Duration) error {
-	wait := min(limit, longestTurn, h.clock.until(h.Core.Next()))
+	wait := min(limit, longestTurn, h.clock.until(h.core.Next()))
 	if h.guardian != nil {
 		wait = min(wait, h.guardian.BeatEvery())
 	}
@@ -141,96 +172,74 @@ func (h *Host) Turn(limit time.Duration) error {
 		return spinErr
 	}
 	if h.guardian != nil && h.guardian.Beat() {
-		h.receive(core.Event{Kind: core.Stop, Flag: true, Text: "the executive froze, and its guardian has cancelled its goals"})
+		h.receive(core.Stop{Fault: true, Reason: "the executive froze, and its guardian has cancelled its goals"})
 	}
 	if spinErr != nil {
-		h.receive(core.Event{Kind: core.Stop, Flag: true, Text: spinErr.Error()})
+		h.receive(core.Stop{Fault: true, Reason: spinErr.Error()})
 	}
-	if h.connected {
+	if h.ready {
 		h.step()
 	}
-	return errors.Join(spinErr, h.broken)
+	return errors.Join(spinErr, h.connectErr)
 }
 
 func (h *Host) step() {
-	now, due := h.clock.now(), h.Core.NextTick
-	out := h.Core.Step(now)
+	view := h.View()
+	now, due := h.clock.now(), view.NextTick()
+	out := h.core.Step(now)
 	for _, effect := range out.Effects {
 		h.perform(effect)
 	}
+	h.tasks.cancelUnawaited(view)
 	h.report.notices(out.Notices, h.ids)
-	h.report.effects(out.Effects, h.Core)
+	h.report.effects(out.Effects, view)
 	for _, tap := range h.options.Taps {
 		tap.Stepped(now, out)
 	}
 	if out.Ticked {
-		h.report.tick(h.clock.steady()-min(due, now.Steady), h.Core.Plan.Mission.TickPeriod)
+		h.report.tick(h.clock.steady()-min(due, now.Steady), view.Setup().TickPeriod)
 	}
 }
 
-// Settled tells whether every goal has ended and every message has been published.
-func (h *Host) Settled() bool { return h.Core.Tracker.Settled() && !h.holdsMessages() }
-
-// Finish stops the tree if it still runs, and waits up to ExitWait for its goals
-// to end. The error names those that have not.
-func (h *Host) Finish(reason string) error {
-	if !h.connected {
-		return nil
-	}
-	h.finishing = true
-	deadline := time.Now().Add(ExitWait)
-	h.receive(core.Event{Kind: core.Stop, Text: reason})
-	h.step()
+func (h *Host) perform(effect core.Effect) {
+	id, open := h.ids.of(effect.Goal), &h.connections
 	var err error
-	for err == nil && !h.Settled() && time.Now().Before(deadline) {
-		err = h.Turn(time.Until(deadline))
-	}
-	return errors.Join(err, h.Unconfirmed())
-}
-
-// Unconfirmed names the goals that may still be running.
-func (h *Host) Unconfirmed() error {
-	var names []string
-	for _, g := range h.Core.Tracker.Goals {
-		if g.Out() {
-			names = append(names, fmt.Sprintf("%s (%s on %s)", g.Name, h.ids.of(g.ID), h.Core.Plan.Actions[g.Action].Resolved))
+	switch effect.Kind {
+	case core.CancelGoal:
+		err = open.actions[effect.Endpoint].Cancel(id)
+	case core.AskResult:
+		err = open.actions[effect.Endpoint].AskResult(id)
+	case core.RegisterGoal:
+		h.guardian.Register(id, open.actions[effect.Endpoint].CancelName(), effect.Exclusive)
+	case core.SendGoal:
+		err = open.actions[effect.Endpoint].SendGoal(id, effect.Message)
+	case core.ForgetGoal:
+		open.actions[effect.Endpoint].Forget(id)
+		if h.guardian != nil {
+			h.guardian.Forget(id)
 		}
+	case core.CallService:
+		err = open.services[effect.Endpoint].call(effect, h.View())
+	case core.Publish:
+		err = open.publishers[effect.Endpoint].publish(effect.Message)
 	}
-	if names == nil {
-		return nil
-	}
-	return fmt.Errorf("unconfirmed goals, so the robot may still be moving: %s", strings.Join(names, ", "))
+	// To the core a failed write is a lost one, which it retries or times out.
+	h.report.failedWrite(err)
 }
 
 // Stats counts what has gone wrong so far.
 func (h *Host) Stats() Stats { return h.report.stats }
 
-// Close withdraws the endpoints, and leaves the node open. Goals that may still
-// be running are left to the guardian and the journal.
-func (h *Host) Close() (err error) {
-	if h.closed {
-		return nil
-	}
-	h.closed = true
-	if h.guardian != nil {
-		for _, g := range h.Core.Tracker.Goals {
-			if !g.Out() {
-				h.guardian.Forget(h.ids.of(g.ID))
-			}
-		}
-		err = h.guardian.Close()
-	}
-	for _, endpoint := range h.closers {
-		err = errors.Join(err, endpoint.Close())
-	}
-	return err
-}
-
 // after is Node.After for work that ends with the host.
-func (h *Host) after(d time.Duration, f func()) {
-	h.node.After(d, func() {
+func (h *Host) after(d time.Duration, f func()) { h.node.After(d, h.unlessClosed(f)) }
+
+// post is Node.Post for work that ends with the host.
+func (h *Host) post(f func()) { h.node.Post(h.unlessClosed(f)) }
+
+func (h *Host) unlessClosed(f func()) func() {
+	return func() {
 		if !h.closed {
 			f()
 		}
-	})
+	}
 }

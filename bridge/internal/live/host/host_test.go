@@ -38,7 +38,7 @@ func TestUnconfirmedStopIsReportedOnceAndFailsTheNextLeaf(t *testing.T) {
 		r.expect(canceling)
 		require.Equal(r.t, 1, r.logged("is unconfirmed"))
 		require.Equal(r.t, 1, r.logged("Dock failed (stop_timeout)"))
-		require.Equal(r.t, core.Failed, r.Core.Phase)
+		require.Equal(r.t, core.Failed, r.View().Phase())
 	})
 }
 
@@ -60,5 +60,19 @@ func TestDroppedSamplesAreReportedAtABoundedRate(t *testing.T) {
 		}
 		require.Equal(r.t, 25*50, r.Stats().DroppedSamples)
 		require.Equal(r.t, 3, r.logged("samples on /guard were dropped"))
+	})
+}
+
+func TestATurnThatTicksAllocatesNothing(t *testing.T) {
+	run(t, guardedDrive, func(r *rig) {
+		r.say("guard", true)
+		r.pass(5 * time.Second)
+		r.expect(executing)
+		ticks := r.View().Ticks()
+		require.Zero(r.t, testing.AllocsPerRun(100, func() {
+			time.Sleep(period)
+			_ = r.Turn(0)
+		}))
+		require.GreaterOrEqual(r.t, r.View().Ticks()-ticks, uint64(100))
 	})
 }

@@ -1,10 +1,9 @@
 package host
 
 import (
-	"errors"
-	"slices"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -23,17 +22,9 @@ type publisher struct {
 	held    []*msgs.Message
 }
 
-func (h *Host) connectPublisher(index int) (err error) {
-	endpoint := h.Core.Plan.Publishers[index]
-	p := &publisher{depth: endpoint.QoS.Depth, holding: !endpoint.QoS.TransientLocal}
-	if p.Publisher, err = h.node.Publisher(endpoint.Name, endpoint.Type, endpoint.QoS); err != nil {
-		return err
-	}
-	h.publishers, h.closers = append(h.publishers, p), append(h.closers, p)
-	if p.holding {
-		h.awaitSubscriber(p, time.Now().Add(holdTime), false)
-	}
-	return nil
+func (h *Host) openPublisher(_ int, endpoint core.Endpoint[msgs.Type]) (*publisher, error) {
+	opened, err := h.node.Publisher(endpoint.Name, endpoint.Type, endpoint.QoS)
+	return &publisher{Publisher: opened, depth: endpoint.QoS.Depth, holding: !endpoint.QoS.TransientLocal}, err
 }
 
 // awaitSubscriber releases one check after the match, which gives the subscriber time to match us too.
@@ -43,13 +34,10 @@ func (h *Host) awaitSubscriber(p *publisher, deadline time.Time, matched bool) {
 			h.awaitSubscriber(p, deadline, p.Subscribers() > 0)
 			return
 		}
-		var err error
 		for _, message := range p.held {
-			err = errors.Join(err, p.Publish(message))
+			h.report.failedWrite(p.Publish(message))
 		}
-		if p.holding, p.held = false, nil; err != nil {
-			h.report.warn("write", "a write to the graph failed: "+err.Error())
-		}
+		p.holding, p.held = false, nil
 	})
 }
 
@@ -59,8 +47,4 @@ func (p *publisher) publish(message *msgs.Message) error {
 	}
 	p.held = append(p.held[max(0, len(p.held)+1-p.depth):], message)
 	return nil
-}
-
-func (h *Host) holdsMessages() bool {
-	return slices.ContainsFunc(h.publishers, func(p *publisher) bool { return len(p.held) > 0 })
 }

@@ -31,16 +31,16 @@ type Stats struct {
 
 // reporter logs what an operator cares about, at a bounded rate.
 type reporter struct {
-	log      *zap.Logger
-	stats    Stats
-	topics   map[noticeTopic]*throttle
-	warnedAt map[string]time.Time
-	halts    map[string][]time.Time
+	log       *zap.Logger
+	stats     Stats
+	throttles map[noticeKey]*throttle
+	warnedAt  map[string]time.Time
+	halts     map[string][]time.Time
 	// unsent names the leaf of each goal that waits for the guardian.
 	unsent map[goals.ID]string
 }
 
-type noticeTopic struct {
+type noticeKey struct {
 	kind core.NoticeKind
 	leaf string
 }
@@ -52,18 +52,18 @@ type throttle struct {
 
 func newReporter(log *zap.Logger) *reporter {
 	return &reporter{
-		log: log, topics: map[noticeTopic]*throttle{}, warnedAt: map[string]time.Time{},
+		log: log, throttles: map[noticeKey]*throttle{}, warnedAt: map[string]time.Time{},
 		halts: map[string][]time.Time{}, unsent: map[goals.ID]string{},
 	}
 }
 
 // effects counts the halts that come before the guardian has let a goal go.
 // They give no notice, and a leaf that meets one each time never moves the robot.
-func (r *reporter) effects(list []core.Effect, c *core.Core) {
+func (r *reporter) effects(list []core.Effect, view core.View) {
 	for _, e := range list {
 		switch e.Kind {
 		case core.RegisterGoal:
-			r.unsent[e.Goal] = c.Tree.Nodes[e.Node].Name
+			r.unsent[e.Goal] = view.Tree().Nodes[e.Node].Name
 		case core.SendGoal:
 			delete(r.unsent, e.Goal)
 		case core.ForgetGoal:
@@ -96,10 +96,10 @@ func (r *reporter) notice(n core.Notice, ids goalIDs) {
 	if !r.log.Core().Enabled(level) {
 		return
 	}
-	limit := r.topics[noticeTopic{n.Kind, n.Leaf}]
+	limit := r.throttles[noticeKey{n.Kind, n.Leaf}]
 	if limit == nil {
 		limit = &throttle{Limiter: rate.NewLimiter(1, noticeBurst)}
-		r.topics[noticeTopic{n.Kind, n.Leaf}] = limit
+		r.throttles[noticeKey{n.Kind, n.Leaf}] = limit
 	}
 	if !limit.Allow() {
 		limit.skipped++
@@ -140,6 +140,12 @@ func (r *reporter) lost(topic string, samples int) {
 	r.stats.DroppedSamples += samples
 	r.warn("lost "+topic, fmt.Sprintf("samples on %s were dropped before they could be read (%d so far on all topics); a brief change of a guard may be missed",
 		topic, r.stats.DroppedSamples))
+}
+
+func (r *reporter) failedWrite(err error) {
+	if err != nil {
+		r.warn("write", "a write to the graph failed: "+err.Error())
+	}
 }
 
 func (r *reporter) warn(about, text string) {

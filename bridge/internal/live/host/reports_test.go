@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -26,13 +27,13 @@ const (
 func TestAGoalHaltedBeforeAcceptanceIsCancelled(t *testing.T) {
 	for _, delay := range []time.Duration{200 * time.Millisecond, 30 * time.Second} {
 		run(t, `<Parallel success_count="1"><Drive/><Sleep msec="10"/></Parallel>`, func(r *rig) {
-			action := r.Core.Plan.Actions[0].Type
+			action := r.plan.Actions[0].Type
 			other := must(r.robot.ActionClient("drive", action, ros.ActionHandler{}))
 			require.NoError(r.t, other.SendGoal(uuid.UUID{0: 7, 15: 1}, action.Goal.Zero()))
 			require.NoError(r.t, r.robot.Spin(0))
 			r.acceptAfter = delay
 			r.pass(period)
-			require.Equal(r.t, core.Succeeded, r.Core.Phase)
+			require.Equal(r.t, core.Succeeded, r.View().Phase())
 			r.expect(executing, ros.GoalUnknown)
 			r.pass(delay - 2*period)
 			r.pass(3 * period)
@@ -58,9 +59,9 @@ func TestAServerFrozenDuringAReplacementGetsBothCancels(t *testing.T) {
 	run(t, `<Follow/>`, func(r *rig) {
 		r.pass(period)
 		r.port.Freeze()
-		require.NoError(r.t, r.Apply(core.Event{Kind: core.SetEntries, Blackboard: map[string]executive.Value{"target": executive.Int(1)}}))
+		require.NoError(r.t, r.Apply(core.SetEntries{Blackboard: map[string]executive.Value{"target": executive.Int(1)}}))
 		r.pass(3 * time.Second)
-		require.Equal(r.t, core.Failed, r.Core.Phase)
+		require.Equal(r.t, core.Failed, r.View().Phase())
 		require.ErrorContains(r.t, r.Unconfirmed(), "Follow")
 		r.port.Thaw()
 		r.pass(period)
@@ -89,8 +90,8 @@ func TestResultsThatRaceCancelsLeaveNoGoalBehind(t *testing.T) {
 		r.pass(time.Second)
 		require.Greater(r.t, len(r.goals), 500)
 		require.Empty(r.t, r.server.Active())
-		require.Empty(r.t, r.Core.Tracker.Goals)
-		require.Equal(r.t, core.Running, r.Core.Phase)
+		require.Empty(r.t, slices.Collect(r.View().Goals))
+		require.Equal(r.t, core.Running, r.View().Phase())
 	})
 }
 
@@ -115,12 +116,12 @@ func TestSlowStopDelaysNothing(t *testing.T) {
 		r.say("other", false)
 		r.pass(2 * time.Millisecond)
 		r.expect(canceling, canceling)
-		ticks := r.Core.Ticks
+		ticks := r.View().Ticks()
 		r.pass(3 * time.Second)
 		r.expect(canceled, canceled)
-		require.GreaterOrEqual(r.t, r.Core.Ticks-ticks, uint64(3*time.Second/period))
+		require.GreaterOrEqual(r.t, r.View().Ticks()-ticks, uint64(3*time.Second/period))
 		require.Zero(r.t, r.Stats().Overruns)
-		require.Zero(r.t, r.Core.Machine.Get("took"), "the halted leaf wrote its result")
+		require.Zero(r.t, r.View().Machine().Get("took"), "the halted leaf wrote its result")
 	})
 }
 
@@ -159,7 +160,7 @@ func TestADeadOrRestartedServerFailsItsLeaf(t *testing.T) {
 			strike(r)
 			r.pass(bound)
 			require.Equal(r.t, 1, r.logged("Drive failed (server_lost): server lost"))
-			require.Equal(r.t, core.Failed, r.Core.Phase)
+			require.Equal(r.t, core.Failed, r.View().Phase())
 		})
 	}
 }
@@ -174,13 +175,13 @@ func TestSilentHourLongGoalIsLeftAlone(t *testing.T) {
 		r.expect(executing)
 		r.finish(r.goals[0], ros.GoalSucceeded)
 		r.pass(period)
-		require.Equal(r.t, core.Succeeded, r.Core.Phase)
+		require.Equal(r.t, core.Succeeded, r.View().Phase())
 	})
 }
 
 func TestServiceAsGuardIsReportedAsFlapping(t *testing.T) {
 	run(t, `<ReactiveSequence><Ask/><Drive/></ReactiveSequence>`, func(r *rig) {
-		trigger := r.Core.Plan.Services[0].Type
+		trigger := r.plan.Services[0].Type
 		must(r.robot.Server("ask", trigger, func(request ros.Request) {
 			r.robot.After(100*time.Millisecond, func() { require.NoError(r.t, request.Reply(trigger.Response.Zero())) })
 		}))

@@ -15,7 +15,10 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/live/nodetest"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
+	"github.com/espalier-bt/espalier/bridge/internal/task"
 	"github.com/espalier-bt/espalier/bridge/internal/transports/faulty"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
@@ -39,6 +42,8 @@ actions:
   Follow: {action: drive, type: nav2_msgs/action/Wait, replace: true, goal: {time: {sec: "{target}"}}}
 services:
   Ask: {service: ask, type: std_srvs/srv/Trigger}
+publishers:
+  Refused: {topic: refused, type: std_msgs/msg/Bool}
 `
 )
 
@@ -46,8 +51,10 @@ services:
 type rig struct {
 	*host.Host
 	t       *testing.T
+	plan    *plan.Plan
 	network *faulty.Network
 	logs    *observer.ObservedLogs
+	work    task.Func
 
 	port       *faulty.Node
 	robot      *ros.Node
@@ -65,10 +72,14 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func load(tree string) *core.Plan {
+func wrap(tree string) string {
+	return `<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`
+}
+
+func (r *rig) load(tree string) *plan.Plan {
 	files := fstest.MapFS{
 		"mission.yaml": {Data: []byte(bindings)},
-		"tree.xml":     {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
+		"tree.xml":     {Data: []byte(wrap(tree))},
 	}
 	registry := nodes.NewRegistry()
 	for id, act := range map[string]func(){"Panic": func() { panic("a bug") }, "Slow": func() { time.Sleep(3 * period) }} {
@@ -79,8 +90,9 @@ func load(tree string) *core.Plan {
 			}}
 		}))
 	}
+	must(0, r.registerWork(registry))
 	read := func(path string) ([]byte, error) { return fs.ReadFile(files, path) }
-	return must(core.Load("mission.yaml", core.Options{Options: mission.Options{ReadFile: read}, Nodes: registry}))
+	return must(plan.Load("mission.yaml", plan.Options{Options: mission.Options{ReadFile: read}, Nodes: registry}))
 }
 
 // run starts a tree. Nothing has been ticked when the test begins.
@@ -89,10 +101,12 @@ func run(t *testing.T, tree string, test func(*rig)) {
 		r := &rig{t: t, network: faulty.New(1)}
 		r.startRobot(r.network.Open("robot"))
 		sink, logs := observer.New(zap.InfoLevel)
-		node := must(ros.NewNode(r.network.Open("espalier"), ros.Config{Config: transport.Config{Name: "espalier"}, Log: zap.New(sink)}))
-		r.Host, r.logs = must(host.New(node, load(tree), host.Options{})), logs
+		port := nodetest.Refuse(r.network.Open("espalier"), "/refused")
+		node := must(ros.NewNode(port, ros.Config{Config: transport.Config{Name: "espalier"}, Log: zap.New(sink)}))
+		r.plan = r.load(tree)
+		r.Host, r.logs = must(host.New(node, r.plan.Setup(), host.Options{})), logs
 		r.pass(period)
-		require.NoError(t, r.Apply(core.Event{Kind: core.Start}))
+		require.NoError(t, r.Apply(core.Start{Tree: must(r.plan.Tree("")).Tree}))
 		test(r)
 		require.NoError(t, r.Close())
 	})

@@ -4,24 +4,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 )
 
+// ExitWait bounds the wait for goals to stop, inside the 5 s that ros2 launch allows.
+const ExitWait = 3 * time.Second
+
 // ErrFailed is a mission whose tree ended in FAILURE.
 var ErrFailed = errors.New("the mission failed")
 
-// Run runs the main tree until it ends or the context does, and then stops its
-// goals. A stop that is asked for and confirmed is no error.
+// Run turns until a tree has started and ended, or the context ends, and then
+// stops the tree's goals. A stop that is asked for and confirmed is no error.
 func (h *Host) Run(ctx context.Context) error {
 	defer context.AfterFunc(ctx, h.node.Wake)()
 	var err error
-	for err == nil && ctx.Err() == nil && (h.Core.Phase == core.Idle || h.Core.Phase.Live()) {
-		if h.Core.Phase == core.Idle && h.Ready() {
-			err = h.Apply(core.Event{Kind: core.Start})
-		} else {
-			err = h.Turn(longestTurn)
-		}
+	for err == nil && ctx.Err() == nil && (h.View().Phase() == core.Idle || h.View().Phase().Live()) {
+		err = h.Turn(longestTurn)
 	}
 	unconfirmed := h.Finish("asked to stop")
 	return errors.Join(err, h.Result(), unconfirmed)
@@ -29,11 +31,68 @@ func (h *Host) Run(ctx context.Context) error {
 
 // Result is nil unless the last tree failed or faulted.
 func (h *Host) Result() error {
-	switch h.Core.Phase {
+	switch h.View().Phase() {
 	case core.Failed:
 		return ErrFailed
 	case core.Faulted:
-		return fmt.Errorf("the mission stopped with a fault: %s", h.Core.Reason)
+		return fmt.Errorf("the mission stopped with a fault: %s", h.View().Reason())
 	}
 	return nil
+}
+
+// Settled tells whether every goal has ended and every message has been published.
+func (h *Host) Settled() bool {
+	holds := func(p *publisher) bool { return len(p.held) > 0 }
+	return h.View().Settled() && !slices.ContainsFunc(h.connections.publishers, holds)
+}
+
+// Finish stops the tree if it still runs, and waits up to ExitWait for its goals
+// to end. The error names those that have not.
+func (h *Host) Finish(reason string) error {
+	if !h.ready {
+		return nil
+	}
+	h.finishing = true
+	deadline := time.Now().Add(ExitWait)
+	h.receive(core.Stop{Reason: reason})
+	h.step()
+	var err error
+	for err == nil && !h.Settled() && time.Now().Before(deadline) {
+		err = h.Turn(time.Until(deadline))
+	}
+	return errors.Join(err, h.Unconfirmed())
+}
+
+// Unconfirmed names the goals that may still be running.
+func (h *Host) Unconfirmed() error {
+	var names []string
+	for g := range h.View().Goals {
+		if g.Out() {
+			action := h.View().Endpoints().Actions[g.Action].Resolved
+			names = append(names, fmt.Sprintf("%s (%s on %s)", g.Name, h.ids.of(g.ID), action))
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return fmt.Errorf("unconfirmed goals, so the robot may still be moving: %s", strings.Join(names, ", "))
+}
+
+// Close withdraws the endpoints, and leaves the node open. Goals that may still be
+// running are left to the guardian and the journal. Tasks are cancelled, and not waited for.
+func (h *Host) Close() (err error) {
+	if h.closed {
+		return nil
+	}
+	h.closed = true
+	h.tasks.cancelAll()
+	if h.guardian != nil {
+		for g := range h.View().Goals {
+			if !g.Out() {
+				h.guardian.Forget(h.ids.of(g.ID))
+			}
+		}
+		err = h.guardian.Close()
+	}
+	return errors.Join(err, h.connections.closeSince(connections{}), h.clock.close())
 }

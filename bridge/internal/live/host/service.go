@@ -1,49 +1,50 @@
 package host
 
 import (
+	"io"
 	"maps"
-	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// service matches a client's replies to the core's calls.
-type service struct {
-	core   *core.Core
-	client *ros.Client
-	calls  map[int64]uint64
+// service is what answers calls: a server on the graph, or a task.
+type service interface {
+	io.Closer
+	call(core.Effect, core.View) error
 }
 
-func (h *Host) connectService(index int) (err error) {
-	endpoint := h.Core.Plan.Services[index]
-	s := &service{core: h.Core, calls: map[int64]uint64{}}
-	s.client, err = h.node.Client(endpoint.Name, endpoint.Type, ros.ClientHandler{
-		Ready: func(ready bool) { h.receive(core.Event{Kind: core.ServiceReady, Endpoint: index, Flag: ready}) },
+// client matches a server's replies to the core's calls.
+type client struct {
+	*ros.Client
+	calls map[int64]uint64
+}
+
+func (h *Host) openService(index int, endpoint core.Endpoint[msgs.Service]) (_ service, err error) {
+	if endpoint.IsTask {
+		h.receive(core.ServiceReady{Service: index, Ready: true})
+		return &h.tasks, nil
+	}
+	c := &client{calls: map[int64]uint64{}}
+	c.Client, err = h.node.Client(endpoint.Name, endpoint.Type, ros.ClientHandler{
+		Ready: func(ready bool) { h.receive(core.ServiceReady{Service: index, Ready: ready}) },
 		Reply: func(sequence int64, response *msgs.Message) {
-			if call, ok := s.calls[sequence]; ok {
-				delete(s.calls, sequence)
-				h.receive(core.Event{Kind: core.ServiceReply, Endpoint: index, Call: call, Message: response})
+			if call, ok := c.calls[sequence]; ok {
+				delete(c.calls, sequence)
+				h.receive(core.ServiceReply{Service: index, Call: call, Response: response})
 			}
 		},
 	})
-	if err != nil {
-		return err
-	}
-	h.services, h.closers = append(h.services, s), append(h.closers, s.client)
-	h.expect("service", endpoint.Resolved, s.client.Ready)
-	return nil
+	return c, err
 }
 
-func (s *service) call(effect core.Effect) error {
+func (c *client) call(effect core.Effect, view core.View) error {
 	// Calls that were halted or timed out may never be answered.
-	maps.DeleteFunc(s.calls, func(_ int64, id uint64) bool {
-		return !slices.ContainsFunc(s.core.Calls, func(call core.Call) bool { return call.ID == id })
-	})
-	sequence, err := s.client.Call(effect.Message)
+	maps.DeleteFunc(c.calls, func(_ int64, call uint64) bool { return !view.Awaits(call) })
+	sequence, err := c.Call(effect.Message)
 	if err == nil {
-		s.calls[sequence] = effect.Call
+		c.calls[sequence] = effect.Call
 	}
 	return err
 }

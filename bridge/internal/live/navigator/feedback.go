@@ -18,42 +18,42 @@ const (
 )
 
 // feedback says nothing while the robot's pose is unknown, as zeros would read as an arrival.
-func (t *trip) feedback() {
-	n := t.node
-	if !n.Live(t.job) {
+func (nav *navigation) feedback() {
+	n := nav.node
+	if !n.Jobs.Live(nav.job) {
 		return
 	}
-	c, now := n.Host.Core, n.Now()
-	pose, err := c.RobotPose()
+	view, robot, now := n.Host.View(), n.Plan.Mission.Nav2.Robot, n.Now()
+	pose, err := view.Pose(robot)
 	if err != nil {
 		return
 	}
-	goals, _ := c.Machine.Get(t.text(goalsKey)).List()
-	path, _ := values.Message(c.Machine.Get(t.text(pathKey)))
-	distance, planned := t.route.remaining(path, pose)
+	goals, _ := view.Machine().Get(nav.text(goalsKey)).List()
+	path, _ := values.Message(view.Machine().Get(nav.text(pathKey)))
+	distance, planned := nav.route.remaining(path, pose)
 	if !planned {
-		distance = straightLine(pose, c.Machine.Get(t.text(t.server.keyParameter)))
+		distance = straightLine(pose, view.Machine().Get(nav.text(nav.server.keyParameter)))
 	}
-	recoveries, _ := c.Machine.Get(recoveriesKey).Int()
+	recoveries, _ := view.Machine().Get(recoveriesKey).Int()
 	fields := map[string]any{
 		"current_pose": map[string]any{
-			"header": map[string]any{"stamp": now, "frame_id": c.Plan.Mission.Nav2.Robot.In}, "pose": pose.PoseFields(),
+			"header": map[string]any{"stamp": now, "frame_id": robot.In}, "pose": pose.PoseFields(),
 		},
-		"navigation_time":      max(0, now.Sub(t.began)),
+		"navigation_time":      max(0, now.Sub(nav.began)),
 		"distance_remaining":   min(distance, math.MaxFloat32),
 		"number_of_recoveries": max(0, min(recoveries, math.MaxInt16)),
 	}
 	if goals != nil {
 		fields["number_of_poses_remaining"] = min(goals.Len(), math.MaxInt16)
 	}
-	if speed := c.Odometry.Speed(); speed > leastSpeed && distance > leastDistance {
+	if speed := view.Speed(); speed > leastSpeed && distance > leastDistance {
 		fields["estimated_time_remaining"] = time.Duration(min(distance/speed, math.MaxInt32) * float64(time.Second))
 	}
-	feedback, err := fit(t.server.action.Feedback, fields)
+	feedback, err := fit(nav.server.action.Feedback, fields)
 	if err == nil {
-		err = t.goal.Feedback(feedback)
+		err = nav.goal.Feedback(feedback)
 	}
-	n.Sent(err)
+	n.WarnUnsent(err)
 }
 
 // straightLine is the distance to a goal, or through a list of them.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/bridge/internal/live/node"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -27,8 +27,8 @@ type Navigator struct {
 	log             *treeLog
 	// findPackage serves the includes of a tree that a goal names.
 	findPackage func(name string) (string, error)
-	// trip is the latest, which may have ended.
-	trip *trip
+	// latest may have ended.
+	latest *navigation
 }
 
 // server is one of the two actions.
@@ -38,8 +38,8 @@ type server struct {
 	treeParameter, stockTree, keyParameter string
 
 	action *msgs.Action
-	// standard is set anew by each load, and belongs to the loader's goroutine until Loaded.
-	standard *standardTree
+	// defaultTree is set anew by each load, and belongs to the loader's goroutine until Loaded.
+	defaultTree *defaultTree
 }
 
 // New makes a navigator.
@@ -66,8 +66,8 @@ func (v *Navigator) Serve() (err error) {
 		_, err = n.ROS.ActionServer(s.name, s.action, ros.ActionServerOptions{
 			Goal: func(goal *ros.ServerGoal) { v.onGoal(s, goal) },
 			Canceling: func(goal *ros.ServerGoal) {
-				if goal == v.trip.goal {
-					n.Cancel(v.trip.job, "cancelled by its client")
+				if goal == v.latest.goal {
+					n.Jobs.Cancel(v.latest.job, "cancelled by its client")
 				}
 			},
 		})
@@ -76,30 +76,30 @@ func (v *Navigator) Serve() (err error) {
 		}
 	}
 	v.log, err = newTreeLog(n)
-	n.Optional("behavior_tree_log", err)
-	n.Optional("goal_pose", v.followGoalPose())
+	n.WarnMissing("behavior_tree_log", err)
+	n.WarnMissing("goal_pose", v.followGoalPose())
 	return nil
 }
 
 // Loaded implements node.Role.
-func (v *Navigator) Loaded(plan *core.Plan) ([]host.Tap, error) {
-	var trees []*core.Tree
+func (v *Navigator) Loaded(loaded *plan.Plan) (options host.Options, err error) {
+	var trees []*plan.Tree
 	for _, s := range []*server{v.toPose, v.through} {
-		if tree := s.standard.tree; tree != nil {
+		if tree := s.defaultTree.tree; tree != nil {
 			// The comments that silence warnings are in the tree's own file.
-			withTree := *plan
-			withTree.Document = cmp.Or(s.standard.document, plan.Document)
-			v.node.Warn(&withTree, tree)
-			v.node.Log.Info(fmt.Sprintf("%s runs %s", s.name, s.standard.path))
+			withTree := *loaded
+			withTree.Document = cmp.Or(s.defaultTree.document, loaded.Document)
+			v.node.LogWarnings(&withTree, tree)
+			v.node.Log.Info(fmt.Sprintf("%s runs %s", s.name, s.defaultTree.path))
 			trees = append(trees, tree)
 		} else {
 			v.node.Log.Info(s.noTree().Error())
 		}
 	}
-	if err := v.node.CheckEntries(plan, trees...); err != nil || v.log == nil {
-		return nil, err
+	if v.log != nil {
+		options.Taps = []host.Tap{v.log}
 	}
-	return []host.Tap{v.log}, nil
+	return options, v.node.CheckEntries(loaded, trees...)
 }
 
 // Activated implements node.Role.
@@ -126,7 +126,7 @@ func (v *Navigator) followGoalPose() error {
 		if err == nil {
 			err = client.SendGoal(uuid.New(), goal)
 		}
-		n.Sent(err)
+		n.WarnUnsent(err)
 	}})
 	return err
 }
@@ -134,7 +134,7 @@ func (v *Navigator) followGoalPose() error {
 // finish ends a goal. The code and the reason reach the client only where the result has fields for them.
 func (v *Navigator) finish(s *server, goal *ros.ServerGoal, status ros.GoalStatus, code uint16, reason string) {
 	result, err := fit(s.action.Result, map[string]any{"error_code": code, "error_msg": node.Text(reason)})
-	v.node.Sent(errors.Join(err, goal.Finish(status, result)))
+	v.node.WarnUnsent(errors.Join(err, goal.Finish(status, result)))
 }
 
 // fit builds a message from those of the fields that its type has.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -221,6 +222,23 @@ func TestAGoalMayBringItsOwnTree(t *testing.T) {
 
 		edited := r.File("own.xml", `<root BTCPP_format="4"><BehaviorTree ID="A"><AlwaysFailure/></BehaviorTree></root>`)
 		assert.Equal(r, ros.GoalAborted, trial.toPose.Send(fields{"behavior_tree": edited}).End(), "the file is read for each goal")
+	})
+}
+
+func TestAGoalWhoseTreeHasABadNameHarmsNoLaterGoal(t *testing.T) {
+	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
+		trial := beginPlain(r, "")
+		text := strings.Replace(plainTree, "<FollowPath", `<FollowPath server_name="follow-path"`, 1)
+		bad := trial.toPose.Send(fields{"pose": pose("map", 1, 0), "behavior_tree": r.File("bad.xml", text)})
+		assert.Equal(r, ros.GoalAborted, bad.End())
+		assert.Contains(r, bad.Result.Text("error_msg"), "follow-path")
+
+		// This one brings an endpoint, and the default tree must still run after it.
+		text = strings.Replace(plainTree, "<FollowPath", `<Wait wait_duration="0"/><FollowPath`, 1)
+		own := trial.toPose.Send(fields{"pose": pose("map", 1, 0), "behavior_tree": r.File("own.xml", text)})
+		assert.Equal(r, ros.GoalSucceeded, own.End())
+		assert.Equal(r, ros.GoalSucceeded, trial.toPose.Send(to(2, 0)).End())
+		trial.isAt(2, 0)
 	})
 }
 

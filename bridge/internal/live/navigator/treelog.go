@@ -40,10 +40,10 @@ func newTreeLog(n *node.Node) (*treeLog, error) {
 	return &treeLog{node: n, publisher: publisher, logType: logType, change: events.Type}, nil
 }
 
-func (l *treeLog) Started(c *core.Core) {
-	c.Observe(executive.Observer{Changed: func(id executive.NodeID, from, to executive.Status) {
+func (l *treeLog) Started(view core.View) {
+	view.Observe(executive.Observer{Changed: func(id executive.NodeID, from, to executive.Status) {
 		if len(l.changes) < mostChanges {
-			l.changes = append(l.changes, change{&c.Tree.Nodes[id], from, to})
+			l.changes = append(l.changes, change{&view.Tree().Nodes[id], from, to})
 		}
 	}})
 }
@@ -52,7 +52,7 @@ func (*treeLog) Applied(core.Clock, core.Event) {}
 
 func (l *treeLog) Stepped(core.Clock, *core.Output) {
 	if len(l.changes) > 0 && l.publisher.Subscribers() > 0 {
-		l.node.Sent(l.publish())
+		l.node.WarnUnsent(l.publish())
 	}
 	l.changes = l.changes[:0]
 }

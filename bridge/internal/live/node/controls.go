@@ -9,6 +9,7 @@ import (
 )
 
 func (n *Node) serveControls() error {
+	jobs := &n.Jobs
 	serve := func(name, success string, act func(reply func(error))) error {
 		return byname.ServeLater(n.ROS, name, "std_srvs/srv/Trigger", func(_ *msgs.Message, reply func(byname.Fields)) {
 			act(func(err error) {
@@ -21,27 +22,27 @@ func (n *Node) serveControls() error {
 		})
 	}
 	return errors.Join(
-		serve("~/pause", "paused, and every goal has ended", n.pause),
-		serve("~/resume", "running", func(reply func(error)) { reply(n.control(core.Resume)) }),
-		serve("~/stop", "stopped, and every goal has ended", n.stop))
+		serve("~/pause", "paused, and every goal has ended", jobs.pause),
+		serve("~/resume", "running", func(reply func(error)) { reply(jobs.control(core.Resume{})) }),
+		serve("~/stop", "stopped, and every goal has ended", jobs.stop))
 }
 
-func (n *Node) control(kind core.EventKind) error {
-	if !n.Live(n.current) {
+func (j *Jobs) control(event core.Event) error {
+	if !j.Live(j.current) {
 		return errors.New("no mission is running")
 	}
-	return n.Host.Apply(core.Event{Kind: kind})
+	return j.node.Host.Apply(event)
 }
 
-func (n *Node) pause(reply func(error)) {
-	if err := n.control(core.Pause); err != nil {
+func (j *Jobs) pause(reply func(error)) {
+	if err := j.control(core.Pause{}); err != nil {
 		reply(err)
 		return
 	}
-	n.whenStopped(reply)
+	j.whenStopped(reply)
 }
 
-func (n *Node) stop(reply func(error)) {
-	n.StopJobs("stopped through the stop service")
-	n.whenStopped(reply)
+func (j *Jobs) stop(reply func(error)) {
+	j.cancelAll("stopped through the stop service")
+	j.whenStopped(reply)
 }

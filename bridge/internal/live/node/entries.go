@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -24,8 +24,8 @@ var word = regexp.MustCompile(`\w+`)
 
 // keysOf lists, sorted, every key that a tree could read. A value for any other
 // is a misspelling, after which the robot would act on the mission's default.
-func keysOf(plan *core.Plan, trees ...*core.Tree) []string {
-	keys := slices.Collect(maps.Keys(plan.Mission.Blackboard))
+func keysOf(loaded *plan.Plan, trees ...*plan.Tree) []string {
+	keys := slices.Collect(maps.Keys(loaded.Mission.Blackboard))
 	for _, tree := range trees {
 		for _, node := range tree.Nodes {
 			for _, attribute := range node.Attributes {
@@ -53,14 +53,14 @@ func unknownKey(key string, known []string) error {
 }
 
 // Entries gives what the blackboard.* parameters set.
-func (n *Node) Entries(plan *core.Plan) Blackboard {
+func (n *Node) Entries(loaded *plan.Plan) Blackboard {
 	entries := Blackboard{}
 	for _, name := range n.Params.Names() {
 		if rest, isEntry := strings.CutPrefix(name, entriesPrefix); isEntry {
 			path := strings.Split(rest, ".")
 			before, given := entries[path[0]]
 			if !given {
-				before = plan.Mission.Blackboard[path[0]]
+				before = loaded.Mission.Blackboard[path[0]]
 			}
 			entries[path[0]] = withField(before, path[1:], values.Of(params.Get[any](n.Params, name)))
 		}
@@ -69,12 +69,12 @@ func (n *Node) Entries(plan *core.Plan) Blackboard {
 }
 
 // CheckEntries refuses the blackboard.* parameters that none of the trees could read.
-func (n *Node) CheckEntries(plan *core.Plan, trees ...*core.Tree) error {
-	keys := slices.Sorted(maps.Keys(n.Entries(plan)))
+func (n *Node) CheckEntries(loaded *plan.Plan, trees ...*plan.Tree) error {
+	keys := slices.Sorted(maps.Keys(n.Entries(loaded)))
 	if len(keys) == 0 {
 		return nil
 	}
-	known := keysOf(plan, trees...)
+	known := keysOf(loaded, trees...)
 	var problems executive.Diagnostics
 	for _, key := range keys {
 		if err := unknownKey(key, known); err != nil {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
@@ -35,7 +35,7 @@ type TreeServer struct {
 
 // compiled is one tree of the mission. One that is only fit to be a subtree may not compile alone.
 type compiled struct {
-	tree *core.Tree
+	tree *plan.Tree
 	err  error
 }
 
@@ -65,70 +65,70 @@ func (s *TreeServer) Serve() (err error) {
 	if s.action, err = n.ROS.Config().Types.Action("btcpp_ros2_interfaces/action/ExecuteTree"); err == nil {
 		_, err = n.ROS.ActionServer(name, s.action, ros.ActionServerOptions{
 			Goal:      s.onGoal,
-			Canceling: func(goal *ros.ServerGoal) { n.Cancel(s.jobs[goal], "cancelled by its client") },
+			Canceling: func(goal *ros.ServerGoal) { n.Jobs.Cancel(s.jobs[goal], "cancelled by its client") },
 		})
 	}
 	if err != nil {
 		// Each of the action's five parts says the same.
 		first, _, _ := strings.Cut(err.Error(), "\n")
-		n.Optional("the ExecuteTree action", errors.New(first))
+		n.WarnMissing("the ExecuteTree action", errors.New(first))
 	}
 	return nil
 }
 
-// Loader implements Role. It compiles every tree, so that no goal has to, and each tree's servers are found in advance.
-func (s *TreeServer) Loader(options core.Options) func() (*core.Plan, error) {
+// Loader implements Role. It compiles every tree, to know in advance its problems and its endpoints.
+func (s *TreeServer) Loader(options plan.Options) func() (*plan.Plan, error) {
 	path, trees := s.node.Mission(), map[string]compiled{}
 	s.trees = trees
-	return func() (*core.Plan, error) {
+	return func() (*plan.Plan, error) {
 		if path == "" {
 			return nil, noMission()
 		}
-		plan, err := core.Load(path, options)
+		loaded, err := plan.Load(path, options)
 		if err != nil {
 			return nil, err
 		}
-		for _, id := range plan.Document.Trees() {
-			tree, err := plan.Tree(id)
+		for _, id := range loaded.Document.Trees() {
+			tree, err := loaded.Tree(id)
 			trees[id] = compiled{tree, err}
 		}
-		return plan, nil
+		return loaded, nil
 	}
 }
 
 // Loaded implements Role.
-func (s *TreeServer) Loaded(plan *core.Plan) ([]host.Tap, error) {
+func (s *TreeServer) Loaded(loaded *plan.Plan) (options host.Options, err error) {
 	n := s.node
-	var usable []*core.Tree
-	for _, id := range plan.Document.Trees() {
+	var usable []*plan.Tree
+	for _, id := range loaded.Document.Trees() {
 		if c := s.trees[id]; c.err != nil {
 			n.Log.Warn("the tree " + id + " cannot be run by itself:\n" + c.err.Error())
 		} else {
-			usable = append(usable, c.tree)
+			usable, options.Later = append(usable, c.tree), append(options.Later, c.tree.Endpoints)
 		}
 	}
 	id := params.Get[string](n.Params, treeID)
-	if main, err := plan.Tree(id); err == nil {
-		n.Warn(plan, main)
+	if main, err := loaded.Tree(id); err == nil {
+		n.LogWarnings(loaded, main)
 	} else if id != "" || params.Get[bool](n.Params, runOnActivate) {
-		return nil, err
+		return options, err
 	}
-	return nil, n.CheckEntries(plan, usable...)
+	return options, n.CheckEntries(loaded, usable...)
 }
 
 // Activated implements Role.
 func (s *TreeServer) Activated() {
 	if n := s.node; params.Get[bool](n.Params, runOnActivate) {
-		n.Submit(s.newJob("", ""))
+		n.Jobs.Submit(s.newJob("", ""))
 	}
 }
 
 func (s *TreeServer) newJob(id, payload string) *Job {
-	n, plan := s.node, s.node.Host.Core.Plan
+	n, loaded := s.node, s.node.Plan
 	id = cmp.Or(id, params.Get[string](n.Params, treeID))
 	target, known := s.trees[id]
 	if !known {
-		target.tree, target.err = plan.Tree(id)
+		target.tree, target.err = loaded.Tree(id)
 	}
 	var given Blackboard
 	return &Job{
@@ -136,29 +136,30 @@ func (s *TreeServer) newJob(id, payload string) *Job {
 			if target.err != nil {
 				return target.err
 			}
-			given, err = readPayload(payload, keysOf(plan, target.tree))
+			given, err = readPayload(payload, keysOf(loaded, target.tree))
 			return err
 		},
-		Begin: func() (string, Blackboard, error) {
-			entries := n.Entries(plan)
+		Compile: func(open *plan.Plan) (*plan.Tree, Blackboard, error) {
+			entries := n.Entries(loaded)
 			maps.Copy(entries, given)
-			return id, entries, nil
+			tree, err := open.Tree(id)
+			return tree, entries, err
 		},
 	}
 }
 
 func (s *TreeServer) onGoal(goal *ros.ServerGoal) {
-	n, objection := s.node, ""
-	if n.Busy() && !params.Get[bool](n.Params, preempt) {
-		objection = "a tree is running (cancel its goal first, or set the parameter preempt)"
+	n, refusal := s.node, ""
+	if n.Jobs.Busy() && !params.Get[bool](n.Params, preempt) {
+		refusal = "a tree is running (cancel its goal first, or set the parameter preempt)"
 	}
-	if !n.Admit(goal, objection) {
+	if !n.Admit(goal, refusal) {
 		return
 	}
 	job := s.newJob(goal.Goal.Text("target_tree"), goal.Goal.Text("payload"))
 	job.Changed = func(status Status) { s.feedback(goal, status) }
 	repeat := n.ROS.Every(feedbackPeriod, func() {
-		if n.Live(job) {
+		if n.Jobs.Live(job) {
 			s.feedback(goal, n.status.Status)
 		}
 	})
@@ -169,10 +170,10 @@ func (s *TreeServer) onGoal(goal *ros.ServerGoal) {
 		result, err := s.action.Result.New(map[string]any{
 			"node_status": map[string]any{"status": uint8(outcome.Root)}, "return_message": Text(outcome.Message()),
 		})
-		n.Sent(errors.Join(err, goal.Finish(outcome.GoalStatus(goal), result)))
+		n.WarnUnsent(errors.Join(err, goal.Finish(outcome.GoalStatus(goal), result)))
 	}
 	s.jobs[goal] = job
-	n.Submit(job)
+	n.Jobs.Submit(job)
 }
 
 func (s *TreeServer) feedback(goal *ros.ServerGoal, status Status) {
@@ -181,5 +182,5 @@ func (s *TreeServer) feedback(goal *ros.ServerGoal, status Status) {
 	if err == nil {
 		err = goal.Feedback(feedback)
 	}
-	s.node.Sent(err)
+	s.node.WarnUnsent(err)
 }

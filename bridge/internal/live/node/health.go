@@ -11,8 +11,9 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/diagnostics"
 )
 
-// health is what /diagnostics needs to remember.
+// health reports on /diagnostics.
 type health struct {
+	node    *Node
 	updater *diagnostics.Updater
 	// seen is the host's counts at the last report.
 	seen host.Stats
@@ -20,58 +21,63 @@ type health struct {
 	overdue []goals.ID
 }
 
-func (n *Node) noteTrouble(notices []core.Notice) {
+func (h *health) noteTrouble(notices []core.Notice) {
 	for i := range notices {
 		if notices[i].Kind == core.StopUnconfirmed {
-			n.health.overdue = append(n.overdue(), notices[i].Goal)
+			h.overdue = append(h.stillOverdue(), notices[i].Goal)
 		}
 	}
 }
 
-// overdue leaves out the goals that have ended since.
-func (n *Node) overdue() []goals.ID {
-	n.health.overdue = slices.DeleteFunc(n.health.overdue, func(id goals.ID) bool {
-		return !slices.ContainsFunc(n.Host.Core.Tracker.Goals, func(g goals.Goal) bool { return g.ID == id && g.Out() })
+// stillOverdue leaves out the goals that have ended since.
+func (h *health) stillOverdue() []goals.ID {
+	h.overdue = slices.DeleteFunc(h.overdue, func(id goals.ID) bool {
+		goal, tracked := h.node.Host.View().Goal(id)
+		return !tracked || !goal.Out()
 	})
-	return n.health.overdue
+	return h.overdue
 }
 
-func (n *Node) diagnose() []diagnostics.Status {
-	if n.Host == nil {
-		n.health.overdue = nil
-		return []diagnostics.Status{n.diagnoseMission()}
+func (h *health) diagnose() []diagnostics.Status {
+	if h.node.Host == nil {
+		h.overdue = nil
+		return []diagnostics.Status{h.diagnoseMission()}
 	}
-	return []diagnostics.Status{n.diagnoseMission(), n.diagnoseGoals(), n.diagnoseTicks()}
+	return []diagnostics.Status{h.diagnoseMission(), h.diagnoseGoals(), h.diagnoseTicks()}
 }
 
-func (n *Node) diagnoseMission() diagnostics.Status {
-	s := n.status.Status
-	d := diagnostics.Status{Name: "mission", Message: Outcome{Phase: s.Phase, Reason: s.Reason}.Message(), Values: []diagnostics.Value{
-		{Key: "file", Value: Text(n.Mission())}, {Key: "tree", Value: s.Tree}, {Key: "running leaves", Value: strings.Join(s.Leaves, ", ")},
-	}}
-	if n.managed != nil {
-		d.Values = append(d.Values, diagnostics.Value{Key: "lifecycle", Value: n.managed.machine.State().String()})
+func (h *health) diagnoseMission() diagnostics.Status {
+	s := h.node.status.Status
+	d := diagnostics.Status{Name: "mission", Message: Outcome{Phase: s.Phase, Reason: s.Reason}.Message()}
+	d.Values = []diagnostics.Value{
+		{Key: "file", Value: Text(h.node.Mission())},
+		{Key: "tree", Value: s.Tree},
+		{Key: "running leaves", Value: strings.Join(s.Leaves, ", ")},
+	}
+	if h.node.managed != nil {
+		d.Values = append(d.Values, diagnostics.Value{Key: "lifecycle", Value: h.node.managed.machine.State().String()})
 	}
 	switch {
 	case s.Phase == core.Faulted:
 		d.Level = diagnostics.Error
 	case s.Phase == core.Failed:
 		d.Level = diagnostics.Warn
-	case n.Host != nil && !n.Host.Ready():
+	case h.node.Host != nil && !h.node.Host.Ready():
 		d.Level, d.Message = diagnostics.Warn, "waiting for /clock"
 	}
 	return d
 }
 
-func (n *Node) diagnoseGoals() diagnostics.Status {
+func (h *health) diagnoseGoals() diagnostics.Status {
 	out := 0
-	for i := range n.Host.Core.Tracker.Goals {
-		if n.Host.Core.Tracker.Goals[i].Out() {
+	for goal := range h.node.Host.View().Goals {
+		if goal.Out() {
 			out++
 		}
 	}
-	overdue := len(n.overdue())
-	d := diagnostics.Status{Name: "goals", Message: "no stop is overdue", Values: []diagnostics.Value{count("out", out), count("unconfirmed", overdue)}}
+	overdue := len(h.stillOverdue())
+	d := diagnostics.Status{Name: "goals", Message: "no stop is overdue"}
+	d.Values = []diagnostics.Value{count("out", out), count("unconfirmed", overdue)}
 	if overdue > 0 {
 		d.Level, d.Message = diagnostics.Error, "a cancelled goal has not ended, so the robot may still be moving"
 	}
@@ -79,9 +85,9 @@ func (n *Node) diagnoseGoals() diagnostics.Status {
 }
 
 // diagnoseTicks warns for one report after a count has grown.
-func (n *Node) diagnoseTicks() diagnostics.Status {
-	now, before := n.Host.Stats(), n.health.seen
-	n.health.seen = now
+func (h *health) diagnoseTicks() diagnostics.Status {
+	now, before := h.node.Host.Stats(), h.seen
+	h.seen = now
 	d := diagnostics.Status{Name: "ticks", Message: "no new trouble"}
 	var grown []string
 	for _, c := range []struct {

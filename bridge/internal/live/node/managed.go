@@ -7,6 +7,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/bond"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/lifecycle"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
@@ -22,9 +23,9 @@ type Role interface {
 	// Serve offers the role's actions, until the node closes.
 	Serve() error
 	// Loader reads the parameters, and gives a function that loads the plan on another goroutine.
-	Loader(core.Options) func() (*core.Plan, error)
-	// Loaded may refuse the plan, and gives the taps that the role needs on it.
-	Loaded(*core.Plan) ([]host.Tap, error)
+	Loader(plan.Options) func() (*plan.Plan, error)
+	// Loaded may refuse the plan, and gives the Taps and Later endpoints that the role needs of its host.
+	Loaded(*plan.Plan) (host.Options, error)
 	// Activated is called each time that the node has become active.
 	Activated()
 }
@@ -37,25 +38,25 @@ type managed struct {
 	recent  recentGoals
 }
 
-// Admit accepts a goal, or rejects it and logs why. An objection is a reason to reject it.
-func (n *Node) Admit(goal *ros.ServerGoal, objection string) bool {
+// Admit accepts a goal, or rejects it and logs why. A refusal, if not empty, is a reason to reject it.
+func (n *Node) Admit(goal *ros.ServerGoal, refusal string) bool {
 	if state := n.managed.machine.State(); n.exiting {
-		objection = "the node is exiting"
+		refusal = "the node is exiting"
 	} else if state != lifecycle.Active || n.Host == nil {
-		objection = "the node is " + state.String() + ", not active"
+		refusal = "the node is " + state.String() + ", not active"
 	}
-	if objection != "" {
-		n.Log.Warn("rejected a goal: " + objection)
-		n.Sent(goal.Reject())
+	if refusal != "" {
+		n.Log.Warn("rejected a goal: " + refusal)
+		n.WarnUnsent(goal.Reject())
 		return false
 	}
-	n.Sent(goal.Accept())
+	n.WarnUnsent(goal.Accept())
 	n.managed.recent.add(goal)
 	return true
 }
 
-// Sent logs a reply or a message that could not be sent.
-func (n *Node) Sent(err error) {
+// WarnUnsent logs a reply or a message that could not be sent.
+func (n *Node) WarnUnsent(err error) {
 	if err != nil {
 		n.Log.Warn("a client was not answered: " + err.Error())
 	}
@@ -76,7 +77,7 @@ func (n *Node) runManaged(ctx context.Context) (err error) {
 	}
 	if params.Get[bool](n.Params, keepBond) {
 		m.bond, err = bond.New(n.ROS)
-		n.Optional("a bond", err)
+		n.WarnMissing("a bond", err)
 	}
 	if params.Get[bool](n.Params, autostart) {
 		m.machine.Autostart(nil)
@@ -88,8 +89,8 @@ func (n *Node) runManaged(ctx context.Context) (err error) {
 	for err = nil; err == nil && ctx.Err() == nil; {
 		if n.Host == nil {
 			err = n.ROS.Spin(time.Hour)
-		} else if broken := n.Host.Turn(time.Hour); broken != nil {
-			m.abandon(broken)
+		} else if err := n.Host.Turn(time.Hour); err != nil {
+			m.abandon(err)
 		}
 	}
 	n.exiting = true
@@ -103,10 +104,10 @@ func (n *Node) runManaged(ctx context.Context) (err error) {
 // finish stops all that runs, waits for its goals, and lets go of the mission.
 func (m *managed) finish(reason string) (err error) {
 	m.endBond()
-	m.StopJobs(reason)
+	m.Jobs.cancelAll(reason)
 	if m.Host != nil {
 		err = m.Host.Finish(reason)
-		m.releaseWaiters(true)
+		m.Jobs.releaseWaiters(true)
 	}
 	return errors.Join(err, m.disconnect())
 }
@@ -121,30 +122,30 @@ func (m *managed) abandon(cause error) {
 		m.Log.Debug(err.Error())
 	}
 	m.machine.Trigger(lifecycle.Cleanup, nil)
-	m.setStatus(Status{Phase: core.Faulted, Reason: cause.Error()})
+	m.status.set(Status{Phase: core.Faulted, Reason: cause.Error()})
 }
 
 func (m *managed) configure(done func(error)) {
-	var plan *core.Plan
+	var loaded *plan.Plan
 	load := m.role.Loader(m.loading)
-	m.aside(func() (err error) {
-		plan, err = load()
+	m.inBackground(func() (err error) {
+		loaded, err = load()
 		return err
 	}, func(err error) {
-		var taps []host.Tap
+		var options host.Options
 		if err == nil {
-			taps, err = m.role.Loaded(plan)
+			options, err = m.role.Loaded(loaded)
 		}
 		if err == nil {
-			err = m.connect(plan, taps...)
+			err = m.connect(loaded, options)
 		}
 		if err != nil {
-			m.setStatus(Status{Phase: core.Faulted, Reason: err.Error()})
+			m.status.set(Status{Phase: core.Faulted, Reason: err.Error()})
 			// The problems go on lines of their own, which a log field would escape.
 			m.Log.Error("the mission did not load:\n" + err.Error())
 			err = errors.New("the mission did not load")
 		} else {
-			m.setStatus(Status{})
+			m.status.set(Status{})
 		}
 		done(err)
 	})
@@ -177,7 +178,7 @@ func (m *managed) cleanUp(done func(error)) {
 		if err := m.disconnect(); err != nil {
 			m.Log.Error(err.Error())
 		}
-		m.setStatus(Status{})
+		m.status.set(Status{})
 		done(nil)
 	})
 }
@@ -188,8 +189,8 @@ func (m *managed) shutDown(done func(error)) {
 
 func (m *managed) stopAll(reason string, then func()) {
 	m.endBond()
-	m.StopJobs(reason)
-	m.whenStopped(func(unconfirmed error) {
+	m.Jobs.cancelAll(reason)
+	m.Jobs.whenStopped(func(unconfirmed error) {
 		if unconfirmed != nil {
 			m.Log.Error(unconfirmed.Error())
 		}

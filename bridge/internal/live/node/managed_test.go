@@ -128,6 +128,30 @@ func TestAGoalThatCannotBeUsedIsAbortedAndDisturbsNothing(t *testing.T) {
 	})
 }
 
+func TestAnUnusedBadTreeHarmsNoOther(t *testing.T) {
+	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
+		r.Unopenable = "/r1/beep"
+		b := newRobot(r)
+		safe, err := r.Peer.Config().Types.Message("std_msgs/msg/Bool")
+		require.NoError(r, err)
+		publisher, err := r.Peer.Publisher("safe", safe, ros.LatchedQoS())
+		require.NoError(r, err)
+		client := startActive(r, writeMission(r, `<AlwaysSuccess/>`,
+			`<BehaviorTree ID="BadName"><FollowPath path="{path}" server_name="follow-path"/></BehaviorTree>`,
+			`<BehaviorTree ID="BadType"><Sequence><Spin/><Beep/></Sequence></BehaviorTree>`,
+			`<BehaviorTree ID="Good"><Sequence><GoTo/><IsSafe/></Sequence></BehaviorTree>`))
+		r.Until("a good tree's topic to be open before its first goal", func() bool { return publisher.Subscribers() > 0 })
+		for tree, want := range map[string]string{"BadName": "follow-path", "BadType": "no type support"} {
+			refused := client.Send(fields{"target_tree": tree})
+			assert.Equal(r, ros.GoalAborted, refused.End())
+			assert.Contains(r, refused.Result.Text("return_message"), want)
+			assert.Equal(r, ros.GoalSucceeded, client.Send(nil).End())
+		}
+		client.Send(fields{"target_tree": "Good"})
+		b.next(1)
+	})
+}
+
 func TestASecondGoalIsRejectedUnlessItMayPreempt(t *testing.T) {
 	nodetest.Everywhere(t, func(r *nodetest.Rig) {
 		b := newRobot(r)

@@ -1,4 +1,4 @@
-// Package node makes a host a well-mannered ROS 2 node: parameters, /rosout,
+// Package node makes a host a full ROS 2 node: parameters, /rosout,
 // /diagnostics, a status topic, pause and resume, and optionally a lifecycle.
 // All of it runs on the tick's goroutine, after the tick's effects have left.
 package node
@@ -18,6 +18,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/bridge/internal/live/logs"
 	"github.com/espalier-bt/espalier/bridge/internal/live/realtime"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/diagnostics"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/rosargs"
@@ -44,12 +45,12 @@ type Options struct {
 
 	Open func(ros.Config) (*ros.Node, error)
 	// Loading says how missions are read for a node.
-	Loading func(ros.Config) core.Options
+	Loading func(ros.Config) plan.Options
 	// Lint, if set, gives the warnings to log about a tree that has loaded.
-	Lint func(*core.Plan, *core.Tree, core.Options) []string
+	Lint func(*plan.Plan, *plan.Tree, plan.Options) []string
 	// Taps, if set, is called for each mission that has loaded, with the count of earlier ones.
 	// A tap that is an io.Closer is closed after that mission's last step.
-	Taps func(plan *core.Plan, node ros.Config, earlier int) ([]host.Tap, error)
+	Taps func(loaded *plan.Plan, node ros.Config, earlier int) ([]host.Tap, error)
 }
 
 // Node is the running node. Use it only on its own goroutine.
@@ -57,27 +58,28 @@ type Node struct {
 	ROS    *ros.Node
 	Log    *zap.Logger
 	Params *params.Set
-	// Host is nil while no mission is loaded.
+	// Plan and Host are nil while no mission is loaded.
+	Plan *plan.Plan
 	Host *host.Host
+	Jobs Jobs
 
 	options Options
-	loading core.Options
+	loading plan.Options
 	taps    []host.Tap
 	loads   int
 	managed *managed
 	// exiting is set once the process has begun to end.
 	exiting bool
 
-	current, next *Job
-	waiters       waiters
-	status        status
-	health        health
+	status statusTopic
+	health health
 }
 
 // Run runs the node until the context ends or, with no Role, until its mission does.
 // The error is an executive.Diagnostics if the input cannot be used.
 func Run(ctx context.Context, options Options) (err error) {
 	n := &Node{options: options}
+	n.Jobs.node, n.status.node, n.health.node = n, n, n
 	config := options.Config
 	args, argsErr := rosargs.Parse(options.ROSArgs, config.Name)
 	if err := errors.Join(argsErr, n.declare(args.Params)); err != nil {
@@ -96,10 +98,10 @@ func Run(ctx context.Context, options Options) (err error) {
 	n.warnOfUnknownParameters()
 
 	// A node that will only exit refuses a bad mission before it joins the graph.
-	var plan *core.Plan
+	var loaded *plan.Plan
 	var job *Job
 	if options.Role == nil {
-		if plan, job, err = n.loadOnce(); err != nil {
+		if loaded, job, err = n.loadOnce(); err != nil {
 			return err
 		}
 	}
@@ -114,7 +116,7 @@ func Run(ctx context.Context, options Options) (err error) {
 		err = errors.Join(err, n.ROS.Close())
 	}()
 	if !args.NoRosoutLogs {
-		n.Optional("/rosout", toRosout.Attach(n.ROS))
+		n.WarnMissing("/rosout", toRosout.Attach(n.ROS))
 	}
 	n.serve()
 	if params.Get[bool](n.Params, realtimeParameter) {
@@ -127,7 +129,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if options.Role != nil {
 		return n.runManaged(ctx)
 	}
-	return n.runOnce(ctx, plan, job)
+	return n.runOnce(ctx, loaded, job)
 }
 
 func (n *Node) openLog(args rosargs.Args) (*rosout.Core, func()) {
@@ -142,16 +144,16 @@ func (n *Node) openLog(args rosargs.Args) (*rosout.Core, func()) {
 }
 
 func (n *Node) serve() {
-	n.Optional("the parameter services", n.Params.Serve(n.ROS, n.Now))
-	n.Optional("the pause, resume and stop services", n.serveControls())
-	n.Optional("the status topic", n.advertiseStatus())
+	n.WarnMissing("the parameter services", n.Params.Serve(n.ROS, n.Now))
+	n.WarnMissing("the pause, resume and stop services", n.serveControls())
+	n.WarnMissing("the status topic", n.status.advertise())
 	var err error
-	n.health.updater, err = diagnostics.Start(n.ROS, diagnostics.Options{Collect: n.diagnose, Now: n.Now})
-	n.Optional("/diagnostics", err)
+	n.health.updater, err = diagnostics.Start(n.ROS, diagnostics.Options{Collect: n.health.diagnose, Now: n.Now})
+	n.WarnMissing("/diagnostics", err)
 }
 
-// Optional reports a part that could not be made, as when librcl lacks its type support. Missions run without it.
-func (n *Node) Optional(part string, err error) {
+// WarnMissing logs a part that could not be made, as when librcl lacks its type support. Missions run without it.
+func (n *Node) WarnMissing(part string, err error) {
 	if err != nil {
 		n.Log.Warn(fmt.Sprintf("running without %s: %v", part, err))
 	}
@@ -165,20 +167,22 @@ func (n *Node) Now() time.Time {
 	case n.Host == nil:
 		return time.Unix(0, 0)
 	}
-	return time.Unix(0, int64(n.Host.Core.Clock.ROS))
+	return time.Unix(0, int64(n.Host.View().Clock().ROS))
 }
 
 // connect gives a loaded mission its endpoints and its guardian.
-func (n *Node) connect(plan *core.Plan, extra ...host.Tap) (err error) {
+func (n *Node) connect(loaded *plan.Plan, options host.Options) (err error) {
 	if n.options.Taps != nil {
-		if n.taps, err = n.options.Taps(plan, n.ROS.Config(), n.loads); err != nil {
+		if n.taps, err = n.options.Taps(loaded, n.ROS.Config(), n.loads); err != nil {
 			return errors.Join(err, n.disconnect())
 		}
 		n.loads++
 	}
 	// The node's own tap comes last, because it may start the next tree.
-	n.taps = append(append(n.taps, extra...), &tap{n})
-	n.Host, err = host.New(n.ROS, plan, host.Options{Guardian: n.options.Guardian, UseSimTime: params.Get[bool](n.Params, useSimTime), Taps: n.taps})
+	n.taps = append(append(n.taps, options.Taps...), &tap{n})
+	options.Taps, options.Guardian, options.UseSimTime = n.taps, n.options.Guardian, params.Get[bool](n.Params, useSimTime)
+	n.Plan = loaded
+	n.Host, err = host.New(n.ROS, loaded.Setup(), options)
 	if err != nil {
 		return errors.Join(err, n.disconnect())
 	}
@@ -194,15 +198,23 @@ func (n *Node) disconnect() (err error) {
 			err = errors.Join(err, closer.Close())
 		}
 	}
-	n.Host, n.taps, n.health.seen = nil, nil, host.Stats{}
+	n.Plan, n.Host, n.taps, n.health.seen = nil, nil, nil, host.Stats{}
 	return err
+}
+
+// inBackground does work on another goroutine, so that no disk or large file holds up a cancel.
+func (n *Node) inBackground(work func() error, done func(error)) {
+	go func() {
+		err := work()
+		n.ROS.Post(func() { done(err) })
+	}()
 }
 
 // tap is how the node follows its own host.
 type tap struct{ *Node }
 
-func (t *tap) Started(c *core.Core) {
-	c.Observe(executive.Observer{Changed: func(_ executive.NodeID, from, to executive.Status) {
+func (t *tap) Started(view core.View) {
+	view.Observe(executive.Observer{Changed: func(_ executive.NodeID, from, to executive.Status) {
 		t.status.stale = t.status.stale || from == executive.Running || to == executive.Running
 	}})
 }
@@ -210,8 +222,8 @@ func (t *tap) Started(c *core.Core) {
 func (*tap) Applied(core.Clock, core.Event) {}
 
 func (t *tap) Stepped(_ core.Clock, out *core.Output) {
-	t.noteTrouble(out.Notices)
-	t.followJob(out)
-	t.releaseWaiters(false)
-	t.startNext()
+	t.health.noteTrouble(out.Notices)
+	t.Jobs.follow(out)
+	t.Jobs.releaseWaiters(false)
+	t.Jobs.startNext()
 }

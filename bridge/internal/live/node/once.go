@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -16,41 +17,42 @@ func noMission() error {
 // Mission is the path of the mission file, or empty.
 func (n *Node) Mission() string { return params.Get[string](n.Params, missionPath) }
 
-func (n *Node) loadOnce() (*core.Plan, *Job, error) {
+func (n *Node) loadOnce() (*plan.Plan, *Job, error) {
 	if n.Mission() == "" {
 		return nil, nil, noMission()
 	}
-	plan, err := core.Load(n.Mission(), n.loading)
+	loaded, err := plan.Load(n.Mission(), n.loading)
 	if err != nil {
 		return nil, nil, err
 	}
-	id := params.Get[string](n.Params, treeID)
-	tree, err := plan.Tree(id)
+	tree, err := loaded.Tree(params.Get[string](n.Params, treeID))
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := n.CheckEntries(plan, tree); err != nil {
+	if err := n.CheckEntries(loaded, tree); err != nil {
 		return nil, nil, err
 	}
-	n.Warn(plan, tree)
-	return plan, &Job{Begin: func() (string, Blackboard, error) { return id, n.Entries(plan), nil }}, nil
+	n.LogWarnings(loaded, tree)
+	// The host opens this tree's endpoints and no others, so it needs no second compile.
+	job := &Job{Compile: func(*plan.Plan) (*plan.Tree, Blackboard, error) { return tree, n.Entries(loaded), nil }}
+	return loaded.With(tree.Endpoints), job, nil
 }
 
-// Warn logs what the compiler and the rules of espalier check have to say about a tree.
-func (n *Node) Warn(plan *core.Plan, tree *core.Tree) {
+// LogWarnings logs what the compiler and the rules of espalier check have to say about a tree.
+func (n *Node) LogWarnings(loaded *plan.Plan, tree *plan.Tree) {
 	for _, warning := range tree.Warnings {
 		n.Log.Warn(warning.Error())
 	}
 	if n.options.Lint == nil {
 		return
 	}
-	for _, warning := range n.options.Lint(plan, tree, n.loading) {
+	for _, warning := range n.options.Lint(loaded, tree, n.loading) {
 		n.Log.Warn(warning)
 	}
 }
 
-func (n *Node) runOnce(ctx context.Context, plan *core.Plan, job *Job) error {
-	if err := n.connect(plan); err != nil {
+func (n *Node) runOnce(ctx context.Context, loaded *plan.Plan, job *Job) error {
+	if err := n.connect(loaded, host.Options{}); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -62,13 +64,10 @@ func (n *Node) runOnce(ctx context.Context, plan *core.Plan, job *Job) error {
 		}
 		stop()
 	}
-	n.Submit(job)
+	n.Jobs.Submit(job)
 	err := n.Host.Run(ctx)
 	n.exiting = true
-	n.StopJobs(askedToStop)
-	n.releaseWaiters(true)
-	if refused != nil {
-		err = refused // The host has only met the same trouble again.
-	}
-	return errors.Join(err, n.disconnect())
+	n.Jobs.cancelAll(askedToStop)
+	n.Jobs.releaseWaiters(true)
+	return errors.Join(refused, err, n.disconnect())
 }

@@ -33,6 +33,8 @@ actions:
     action: navigate_to_pose
     type: nav2_msgs/action/NavigateToPose
     goal: {pose: "{spot}"}
+publishers:
+  Beep: {topic: beep, type: std_msgs/msg/Bool}
 `
 
 // writeMission takes the body of the main tree, and then whole trees.

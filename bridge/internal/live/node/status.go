@@ -21,43 +21,47 @@ type Status struct {
 	Reason string
 }
 
-type status struct {
+// statusTopic publishes the Status when it changes.
+type statusTopic struct {
 	Status
+	node      *Node
 	publisher *byname.Publisher
-	// stale is set when a node has started or stopped running, and resting for statusGap after a look.
-	stale, resting bool
+	// stale is set when a node has started or stopped running, and throttled for statusGap after a refresh.
+	stale, throttled bool
 }
 
-func (n *Node) advertiseStatus() (err error) {
-	n.status.publisher, err = byname.Advertise(n.ROS, "~/status", "espalier/msg/MissionStatus", ros.LatchedQoS())
-	n.setStatus(Status{})
+func (s *statusTopic) advertise() (err error) {
+	s.publisher, err = byname.Advertise(s.node.ROS, "~/status", "espalier/msg/MissionStatus", ros.LatchedQoS())
+	s.set(Status{})
 	return err
 }
 
-func (n *Node) refreshStatus() {
-	s, c := &n.status, n.Host.Core
-	if s.Phase == c.Phase && (!s.stale || s.resting) {
+// refresh follows a step of a job whose tree is live.
+func (s *statusTopic) refresh(view core.View, job *Job) {
+	if s.Phase == view.Phase() && (!s.stale || s.throttled) {
 		return
 	}
-	s.stale, s.resting = false, true
-	n.ROS.After(statusGap, func() { s.resting = false })
-	if leaves := c.RunningLeaves(); s.Phase != c.Phase || !slices.Equal(leaves, s.Leaves) {
-		n.setStatus(Status{Tree: c.Tree.Program.Tree(), Phase: c.Phase, Leaves: leaves})
-		if n.current.Changed != nil {
-			n.current.Changed(s.Status)
+	s.stale, s.throttled = false, true
+	s.node.ROS.After(statusGap, func() { s.throttled = false })
+	if leaves := view.RunningLeaves(); s.Phase != view.Phase() || !slices.Equal(leaves, s.Leaves) {
+		s.set(Status{Tree: view.Tree().Program.Tree(), Phase: view.Phase(), Leaves: leaves})
+		if job.Changed != nil {
+			job.Changed(s.Status)
 		}
 	}
 }
 
-func (n *Node) setStatus(s Status) {
-	s.Reason = Text(s.Reason)
-	newPhase := s.Phase != n.status.Phase
-	n.status.Status = s
-	if n.status.publisher != nil {
-		n.status.publisher.Publish(byname.Fields{"stamp": n.Now(), "tree": s.Tree, "state": uint8(s.Phase), "running_leaves": s.Leaves, "reason": s.Reason})
+func (s *statusTopic) set(next Status) {
+	next.Reason = Text(next.Reason)
+	newPhase := next.Phase != s.Phase
+	s.Status = next
+	if s.publisher != nil {
+		s.publisher.Publish(byname.Fields{
+			"stamp": s.node.Now(), "tree": s.Tree, "state": uint8(s.Phase), "running_leaves": s.Leaves, "reason": s.Reason,
+		})
 	}
-	if newPhase && n.health.updater != nil {
-		n.health.updater.Publish()
+	if updater := s.node.health.updater; newPhase && updater != nil {
+		updater.Publish()
 	}
 }
 

@@ -17,41 +17,42 @@ type waiters struct {
 }
 
 // whenStopped calls done after a step at which no goal is out, or once the oldest waiter has waited host.ExitWait.
-func (n *Node) whenStopped(done func(unconfirmed error)) {
+func (j *Jobs) whenStopped(done func(unconfirmed error)) {
+	n := j.node
 	if n.Host == nil || !n.Host.Ready() {
 		done(nil)
 		return
 	}
-	if n.waiters.list == nil {
-		n.waiters.until = time.Now().Add(host.ExitWait)
-		n.waiters.timer = n.ROS.After(host.ExitWait, func() {}) // to bring on a step
+	if j.waiters.list == nil {
+		j.waiters.until = time.Now().Add(host.ExitWait)
+		j.waiters.timer = n.ROS.After(host.ExitWait, func() {}) // to bring on a step
 	}
-	n.waiters.list = append(n.waiters.list, done)
+	j.waiters.list = append(j.waiters.list, done)
 	n.ROS.Wake()
 }
 
-func (n *Node) releaseWaiters(now bool) {
-	due, h := n.waiters, n.Host
+func (j *Jobs) releaseWaiters(now bool) {
+	due, h := j.waiters, j.node.Host
 	if due.list == nil {
 		return
 	}
-	var verdict error
+	var unconfirmed error
 	switch {
-	case h.Core.Phase == core.Running:
-		verdict = errors.New("the mission was resumed before its goals had stopped")
+	case h.View().Phase() == core.Running:
+		unconfirmed = errors.New("the mission was resumed before its goals had stopped")
 	case now || h.Settled() || !time.Now().Before(due.until):
-		verdict = h.Unconfirmed()
+		unconfirmed = h.Unconfirmed()
 	default:
 		return
 	}
 	due.timer.Stop()
-	n.waiters = waiters{}
+	j.waiters = waiters{}
 	// A job's client has its result before a transition or a service reports the stop.
-	if job := n.current; job != nil && job.outcome != nil {
-		n.current, job.outcome.Unconfirmed = nil, verdict
+	if job := j.current; job != nil && job.outcome != nil {
+		j.current, job.outcome.Unconfirmed = nil, unconfirmed
 		job.end(*job.outcome)
 	}
 	for _, done := range due.list {
-		done(verdict)
+		done(unconfirmed)
 	}
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/node"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
@@ -29,10 +29,12 @@ type Rig struct {
 	*testing.T
 	Peer   *ros.Node
 	Folder string
-	// Name is the node's. Loading and Lint may be changed until Start.
+	// Name is the node's. The rest of these may be changed until Start.
 	Name    string
 	Loading mission.Options
-	Lint    func(*core.Plan, *core.Tree, core.Options) []string
+	Lint    func(*plan.Plan, *plan.Tree, plan.Options) []string
+	// Unopenable is the full name of a topic on which the node can make no publisher.
+	Unopenable string
 
 	base    transport.Config
 	open    func(ros.Config) (*ros.Node, error)
@@ -86,8 +88,8 @@ func (r *Rig) Open(name string) *ros.Node {
 func (r *Rig) Start(role node.Role, missionPath string, rosArgs ...string) {
 	options := node.Options{
 		Config: ros.Config{Config: r.base}, ROSArgs: append([]string{"--ros-args", "-r", "__ns:=/r1"}, rosArgs...),
-		Mission: missionPath, Role: role, Log: logWriter{r}, Open: r.open, Lint: r.Lint,
-		Loading: func(config ros.Config) core.Options { return core.Options{Options: r.Loading, Resolve: config.Resolve} },
+		Mission: missionPath, Role: role, Log: logWriter{r}, Open: r.openNode, Lint: r.Lint,
+		Loading: func(config ros.Config) plan.Options { return plan.Options{Options: r.Loading, Resolve: config.Resolve} },
 	}
 	options.Config.Name = r.Name
 	ctx, stop := context.WithCancel(context.Background())
@@ -104,6 +106,14 @@ func (r *Rig) Start(role node.Role, missionPath string, rosArgs ...string) {
 			r.Log(r.Logged())
 		}
 	})
+}
+
+func (r *Rig) openNode(config ros.Config) (*ros.Node, error) {
+	opened, err := r.open(config)
+	if err != nil || r.Unopenable == "" {
+		return opened, err
+	}
+	return ros.NewNode(Refuse(opened.Transport(), r.Unopenable), opened.Config())
 }
 
 // Exited tells whether the node has returned.

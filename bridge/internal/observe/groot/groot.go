@@ -11,22 +11,26 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/nodes"
 )
 
 // Models lists, by ID, a mission's bindings, the program's own nodes, and the nodes of its trees that Groot2 lacks.
-func Models(path string, options core.Options) ([]executive.Model, error) {
-	plan, err := core.LoadBindings(path, options)
+func Models(path string, options plan.Options) ([]executive.Model, error) {
+	loaded, err := plan.LoadBindings(path, options)
 	if err != nil {
 		return nil, err
 	}
-	models := ownModels(plan, options.Nodes)
+	models := ownModels(loaded, options.Nodes)
 	// A tree that is still being drawn may not load, and then adds nothing.
-	if doc, err := executive.Load(plan.Mission.Tree.Value, options.ForTrees()); err == nil {
+	if doc, err := executive.Load(loaded.Mission.Tree.Value, options.ForTrees()); err == nil {
 		builtIn := nodes.NewRegistry()
 		for _, id := range doc.Roots() {
-			tree, _ := plan.Sketch(doc, id)
+			tree, _ := loaded.Sketch(doc, id)
+			if tree == nil {
+				continue
+			}
 			for _, node := range tree.Nodes {
 				spec, known := builtIn.Lookup(node.ID)
 				if (!known || spec.Extension) && !node.StandIn && node.Kind != executive.SubTree {
@@ -35,8 +39,8 @@ func Models(path string, options core.Options) ([]executive.Model, error) {
 			}
 		}
 	}
-	for _, leaf := range plan.Mission.Leaves() {
-		if models[leaf.ID.Value], err = bindingModel(plan, leaf); err != nil {
+	for _, leaf := range loaded.Mission.Leaves() {
+		if models[leaf.ID.Value], err = bindingModel(loaded, leaf); err != nil {
 			return nil, err
 		}
 	}
@@ -44,7 +48,7 @@ func Models(path string, options core.Options) ([]executive.Model, error) {
 }
 
 // ownModels describes each node that a program has added to the built-in ones.
-func ownModels(plan *core.Plan, registry *executive.Registry) map[string]executive.Model {
+func ownModels(loaded *plan.Plan, registry *executive.Registry) map[string]executive.Model {
 	models := map[string]executive.Model{}
 	if registry == nil {
 		return models
@@ -56,7 +60,7 @@ func ownModels(plan *core.Plan, registry *executive.Registry) map[string]executi
 		}
 		spec, _ := registry.Lookup(id)
 		// A node that cannot be built alone is listed only if a tree has it.
-		if model, err := modelOf(plan, id, spec.Kind); err == nil {
+		if model, err := modelOf(loaded, id, spec.Kind); err == nil {
 			models[id] = model
 		}
 	}
@@ -64,25 +68,25 @@ func ownModels(plan *core.Plan, registry *executive.Registry) map[string]executi
 }
 
 // modelOf compiles a tree of one node, since only building it finds its ports.
-func modelOf(plan *core.Plan, id string, kind executive.NodeKind) (executive.Model, error) {
+func modelOf(loaded *plan.Plan, id string, kind executive.NodeKind) (executive.Model, error) {
 	child := ""
 	if kind == executive.Control || kind == executive.Decorator {
 		child = "<AlwaysSuccess/>"
 	}
-	doc, err := executive.Parse(plan.Mission.Path,
+	doc, err := executive.Parse(loaded.Mission.Path,
 		fmt.Sprintf(`<root BTCPP_format="4"><BehaviorTree ID="One"><%v ID="%s">%s</%[1]v></BehaviorTree></root>`, kind, id, child))
 	if err != nil {
 		return executive.Model{}, err
 	}
-	tree, problems := plan.Sketch(doc, "One")
-	if tree.Program == nil {
+	tree, problems := loaded.Sketch(doc, "One")
+	if tree == nil {
 		return executive.Model{}, problems
 	}
 	return executive.Model{ID: id, Kind: tree.Nodes[0].Kind, Ports: tree.Nodes[0].Ports}, nil
 }
 
-func bindingModel(plan *core.Plan, leaf mission.Leaf) (executive.Model, error) {
-	model, err := modelOf(plan, leaf.ID.Value, executive.Action)
+func bindingModel(loaded *plan.Plan, leaf mission.Leaf) (executive.Model, error) {
+	model, err := modelOf(loaded, leaf.ID.Value, executive.Action)
 	if err != nil {
 		return executive.Model{}, err
 	}

@@ -25,16 +25,6 @@ func (d *Divergence) Error() string {
 }
 
 func (p *player) compare(clock core.Clock, recorded, replayed *step) *Divergence {
-	for i := range recorded.effects {
-		switch e := &recorded.effects[i]; e.Kind {
-		case core.CallService:
-			e.Endpoint = p.wiring.services[e.Endpoint]
-		case core.Publish:
-			e.Endpoint = p.wiring.publishers[e.Endpoint]
-		default:
-			e.Endpoint = p.wiring.actions[e.Endpoint]
-		}
-	}
 	var describe func(own, other *step) string
 	switch {
 	case !slices.EqualFunc(recorded.effects, replayed.effects, p.sameEffect):
@@ -49,7 +39,7 @@ func (p *player) compare(clock core.Clock, recorded, replayed *step) *Divergence
 	default:
 		return nil
 	}
-	return &Divergence{clock.Steady - p.origin, p.Core.Ticks, describe(recorded, replayed), describe(replayed, recorded)}
+	return &Divergence{clock.Steady - p.origin, p.Core.Ticks(), describe(recorded, replayed), describe(replayed, recorded)}
 }
 
 func (p *player) sameEffect(a, b core.Effect) bool {
@@ -68,14 +58,11 @@ func (p *player) describeEffects(s, other *step) string {
 	}
 	parts := make([]string, len(s.effects))
 	for i, e := range s.effects {
-		switch e.Kind {
-		case core.CallService:
-			parts[i] = "calls " + p.plan.Services[e.Endpoint].Resolved
-		case core.Publish:
-			parts[i] = "publishes on " + p.plan.Publishers[e.Endpoint].Resolved
-		default:
-			verb := [...]string{"cancels", "asks for the result of", "prepares to send", "sends", "is done with"}[e.Kind]
-			parts[i] = fmt.Sprintf("%s goal %d on %s", verb, e.Goal, p.plan.Actions[e.Endpoint].Resolved)
+		kind := effectKinds[e.Kind]
+		name, _ := kind.endpoint(p.Core.Endpoints(), e.Endpoint)
+		parts[i] = kind.verb + " " + name
+		if e.Goal != 0 {
+			parts[i] = fmt.Sprintf("%s goal %d on %s", kind.verb, e.Goal, name)
 		}
 		if e.Message != nil && i < len(other.effects) && other.effects[i].Message != nil {
 			parts[i] += firstDifference("", e.Message, other.effects[i].Message)
@@ -103,7 +90,10 @@ func firstDifference(path string, m, other *msgs.Message) string {
 func (p *player) describeTick(s, other *step) string {
 	for i, node := range s.nodes {
 		if i >= len(other.nodes) || node != other.nodes[i] || s.to[i] != other.to[i] {
-			info := &p.Core.Tree.Nodes[node]
+			info := executive.NodeInfo{Name: "a node of an earlier tree"}
+			if tree := p.Core.Tree(); tree != nil && int(node) < len(tree.Nodes) {
+				info = tree.Nodes[node]
+			}
 			return fmt.Sprintf("%s at %s:%d turns %v", info.Name, info.File, info.Line, executive.Status(s.to[i]))
 		}
 	}

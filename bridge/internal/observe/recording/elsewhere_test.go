@@ -13,6 +13,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 )
 
 func TestARecordingNeedsNoPackageAndNoFolderToWriteIn(t *testing.T) {
@@ -24,18 +25,20 @@ func TestARecordingNeedsNoPackageAndNoFolderToWriteIn(t *testing.T) {
 		"share/arm/pick.xml":           {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Pick"><Grip/></BehaviorTree></root>`)},
 		"share/arm/action/Grip.action": {Data: []byte("float32 force 2.5\n---\n---\n")},
 	}))
-	t.Setenv("AMENT_PREFIX_PATH", robot)
-	plan := load(t, filepath.Join(robot, "m.yaml"))
-	recorder, err := recording.Create(folder, plan, recording.Options{Node: node(), Offline: true})
+	options := plan.Options{Resolve: node().Resolve}
+	options.AmentPrefixes = []string{robot}
+	loaded, err := plan.Load(filepath.Join(robot, "m.yaml"), options)
 	require.NoError(t, err)
-	d, live := replay.NewDriver(plan, replay.Epoch), &effects{}
+	recorder, err := recording.Create(folder, loaded, recording.Options{Node: node(), Offline: true})
+	require.NoError(t, err)
+	d, live := replay.NewDriver(loaded.Setup(), replay.Epoch), &effects{}
 	d.Taps = []replay.Tap{recorder, live}
-	require.NoError(t, d.Run(t.Context(), core.Event{Kind: core.Start}, &replay.Mocks{}, time.Minute))
+	require.NoError(t, d.Run(t.Context(), core.Start{Tree: tree(t, loaded, "")}, &replay.Mocks{}, time.Minute))
 	require.NoError(t, recorder.Close())
 
 	require.NoError(t, os.RemoveAll(robot))
 	t.Setenv("TMPDIR", robot)
 	outcome, replayed := play(t, folder, "", recording.PlayOptions{})
-	assert.Equal(t, core.Succeeded, outcome.Core.Phase)
+	assert.Equal(t, core.Succeeded, outcome.Core.Phase())
 	assert.Equal(t, live.lines, replayed.lines)
 }

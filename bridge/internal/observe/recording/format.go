@@ -4,6 +4,7 @@ package recording
 
 import (
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
@@ -12,12 +13,12 @@ import (
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// Version is the newest format of a recording.
-const Version = 1
+// Version is the newest format of a recording, which docs/formats.md describes.
+const Version = 2
 
 // The topics of a recording, beside those of the samples. Their messages count in the order written.
 const (
-	// setupTopic starts each part, and comes again when the plan has grown.
+	// setupTopic starts each part, and comes again when more endpoints have opened.
 	setupTopic = "/espalier/recording/setup"
 	// snapshotTopic follows the setup in each part, and ends each gap.
 	snapshotTopic = "/espalier/recording/snapshot"
@@ -30,19 +31,13 @@ const (
 // Messages are read by the place of their fields: a new field goes at the end, with a new Version.
 const schema = `int64 steady_ns
 int64 ros_ns
-uint8 kind
-int32 endpoint
-uint64 goal
-uint64 call
-int8 status
-int8 code
-bool flag
-int64 count
-uint8 truth
-string text
-string blackboard_json
-# With a type and no payload, the message is the one before this in the bag, on its own topic.
+string kind
+string fields_json
+RecordedMessage[] messages
+================================================================================
+MSG: espalier/RecordedMessage
 string type
+# With no payload, the message is the one before this in the bag, on its own topic.
 uint8[] payload
 ================================================================================
 MSG: espalier/RecordedStep
@@ -69,7 +64,7 @@ uint8[] payload
 
 // format turns inputs and steps into messages, and back.
 type format struct {
-	input, step, text *msgs.Type
+	input, inputV1, step, text *msgs.Type
 }
 
 func newFormat() (f format, err error) {
@@ -82,6 +77,12 @@ func newFormat() (f format, err error) {
 	}
 	if err == nil {
 		f.text, err = types.Message("std_msgs/msg/String")
+	}
+	if err == nil {
+		types, err = msgs.Builtin("").WithSchema("espalier/msg/RecordedInput", inputSchemaV1)
+	}
+	if err == nil {
+		f.inputV1, err = types.Message("espalier/msg/RecordedInput")
 	}
 	return f, err
 }
@@ -115,49 +116,50 @@ func encode(t *msgs.Type, fields map[string]any) ([]byte, error) {
 	return m.Encode(), nil
 }
 
-func (f format) encodeInput(clock core.Clock, e core.Event, withPayload bool) ([]byte, error) {
-	fields := map[string]any{
-		"steady_ns": int64(clock.Steady), "ros_ns": int64(clock.ROS), "kind": uint8(e.Kind), "endpoint": e.Endpoint,
-		"goal": uint64(e.Goal), "call": e.Call, "status": int8(e.Status), "code": int8(e.Code), "flag": e.Flag,
-		"count": e.Count, "truth": uint8(e.Truth), "text": printable(e.Text),
+// encodeInput leaves the payload out if it is on a topic of its own.
+func (f format) encodeInput(clock core.Clock, event core.Event, withPayload bool) ([]byte, error) {
+	kind, known := eventName(event)
+	if !known {
+		return nil, fmt.Errorf("a %T cannot be stored", event)
 	}
-	if e.Blackboard != nil {
-		text, err := marshal(e.Blackboard)
-		if err != nil {
-			return nil, err
+	stored, err := store(event)
+	if err != nil {
+		return nil, err
+	}
+	messages := make([]map[string]any, len(stored.Messages))
+	for i, m := range stored.Messages {
+		messages[i] = map[string]any{"type": m.Type}
+		if withPayload {
+			messages[i]["payload"] = m.Payload
 		}
-		fields["blackboard_json"] = string(text)
 	}
-	if e.Message != nil {
-		if fields["type"] = e.Message.Type().Name; withPayload {
-			fields["payload"] = e.Message.Encode()
-		}
-	}
-	return encode(f.input, fields)
+	return encode(f.input, map[string]any{
+		"steady_ns": int64(clock.Steady), "ros_ns": int64(clock.ROS),
+		"kind": kind, "fields_json": string(stored.Value), "messages": messages,
+	})
 }
 
 // decodeInput takes the payload of the message before it in the bag.
 func (f format) decodeInput(data, before []byte, types *decoder) (core.Clock, core.Event, error) {
 	m, err := f.input.Decode(data)
 	if err != nil {
-		return core.Clock{}, core.Event{}, err
+		return core.Clock{}, nil, err
 	}
-	e := core.Event{
-		Kind: core.EventKind(m.At(2).(uint64)), Endpoint: int(m.At(3).(int64)), Goal: goals.ID(m.At(4).(uint64)), Call: m.At(5).(uint64),
-		Status: goals.Status(m.At(6).(int64)), Code: goals.CancelCode(m.At(7).(int64)), Flag: m.At(8).(bool),
-		Count: int(m.At(9).(int64)), Truth: core.Truth(m.At(10).(uint64)), Text: m.At(11).(string),
+	kind, known := eventKinds[m.Text("kind")]
+	if !known {
+		return core.Clock{}, nil, fmt.Errorf("there is no kind of input %.40q", m.Text("kind"))
 	}
-	if text := m.At(12).(string); text != "" {
-		if err := unmarshal([]byte(text), &e.Blackboard, types); err != nil {
-			return core.Clock{}, e, err
+	stored := document{Value: []byte(m.Text("fields_json"))}
+	for _, message := range m.Messages("messages") {
+		payload := message.At(1).([]byte)
+		if len(payload) == 0 {
+			payload = before
 		}
+		stored.Messages = append(stored.Messages, storedMessage{message.Text("type"), payload})
 	}
-	payload := m.At(14).([]byte)
-	if len(payload) == 0 {
-		payload = before
-	}
-	e.Message, err = types.decode(m.At(13).(string), payload)
-	return clockOf(m), e, err
+	event := reflect.New(reflect.TypeOf(kind))
+	err = stored.load(event.Interface(), types)
+	return clockOf(m), event.Elem().Interface().(core.Event), err
 }
 
 func clockOf(m *msgs.Message) core.Clock {
@@ -202,14 +204,15 @@ func (f format) decodeStep(data []byte, types *decoder) (core.Clock, step, error
 	return clockOf(m), s, nil
 }
 
-// decoder decodes messages by the name of their type.
+// decoder finds what is stored by name: the types of messages, and trees.
 type decoder struct {
+	tree     func(id string) (*core.Tree, error)
 	registry *msgs.Registry
 	known    map[string]*msgs.Type
 }
 
 func newDecoder(registry *msgs.Registry) *decoder {
-	return &decoder{registry, map[string]*msgs.Type{}}
+	return &decoder{registry: registry, known: map[string]*msgs.Type{}}
 }
 
 // decode gives nil for no type.

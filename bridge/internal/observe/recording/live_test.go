@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/transports/faulty"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
@@ -58,12 +59,13 @@ func runLive(t *testing.T, seed uint64, folder string, tap host.Tap) {
 	time.AfterFunc(time.Duration(random.IntN(5000))*time.Millisecond, mishap)
 
 	_, node := join("espalier")
-	plan, err := core.Load("../../../../config/missions/door.yaml", core.Options{Resolve: node.Config().Resolve})
+	loaded, err := plan.Load("../../../../config/missions/door.yaml", plan.Options{Resolve: node.Config().Resolve})
 	require.NoError(t, err)
-	recorder, err := recording.Create(folder, plan, recording.Options{Node: node.Config()})
+	recorder, err := recording.Create(folder, loaded, recording.Options{Node: node.Config()})
 	require.NoError(t, err)
-	h, err := host.New(node, plan, host.Options{Taps: []host.Tap{recorder, tap}})
+	h, err := host.New(node, loaded.Setup(), host.Options{Taps: []host.Tap{recorder, tap}})
 	require.NoError(t, err)
+	require.NoError(t, h.Apply(core.Start{Tree: tree(t, loaded, "")}))
 	_ = h.Run(ctx) // The mission may well fail in such a world.
 	require.NoError(t, h.Close())
 	require.NoError(t, recorder.Close())

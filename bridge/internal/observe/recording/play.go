@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
+	"reflect"
+	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -19,7 +20,7 @@ type PlayOptions struct {
 	// see is then compared: the effects, and how the mission stands.
 	Changed bool
 	// Taps see the core as they would in a live run. Started comes once the first
-	// snapshot is restored, and may call Core.Observe.
+	// snapshot is restored, and may call View.Observe.
 	Taps []core.Tap
 	// Gap, if set, is called when the core has jumped over inputs that were dropped.
 	Gap func(from, to time.Duration)
@@ -31,7 +32,7 @@ type PlayOptions struct {
 // Outcome is how a Play went.
 type Outcome struct {
 	// Core is as the last step left it.
-	Core         *core.Core
+	Core         core.View
 	Steps, Ticks int
 	// Divergence is nil if every step did as recorded. Playing ends at one.
 	Divergence *Divergence
@@ -41,11 +42,12 @@ type player struct {
 	*Recording
 	PlayOptions
 	Outcome
-	plan      *core.Plan
-	types     *decoder
-	wiring    *wiring
-	changes   changes
-	heldTicks bool
+	// plan has the recorded endpoints, so that the recorded indexes keep their meaning in its trees.
+	plan    *plan.Plan
+	trees   map[string]*core.Tree
+	core    *core.Core
+	types   *decoder
+	changes changes
 	// origin is the steady time of the oldest snapshot, from which people are told times.
 	origin time.Duration
 	// sample is the payload of the last message on a topic of the mission's.
@@ -54,8 +56,9 @@ type player struct {
 
 // Play drives a new core through the recording, from its oldest snapshot, with
 // each input and each step at its recorded clock.
-func (r *Recording) Play(ctx context.Context, plan *core.Plan, options PlayOptions) (*Outcome, error) {
-	p := &player{Recording: r, PlayOptions: options, plan: plan, types: newDecoder(plan.Mission.Types)}
+func (r *Recording) Play(ctx context.Context, loaded *plan.Plan, options PlayOptions) (*Outcome, error) {
+	p := &player{Recording: r, PlayOptions: options, plan: loaded, types: newDecoder(loaded.Mission.Types)}
+	p.types.tree = p.tree
 	count := 0
 	for m, err := range r.reader.Messages(bag.Query{AsWritten: true}) {
 		if count++; err == nil && count%1024 == 0 {
@@ -71,34 +74,20 @@ func (r *Recording) Play(ctx context.Context, plan *core.Plan, options PlayOptio
 			break
 		}
 	}
-	if p.Core == nil {
+	if p.core == nil {
 		return nil, fmt.Errorf("%s: the recording has no snapshot to start from", r.path)
 	}
 	return &p.Outcome, nil
 }
 
-func (p *player) take(m bag.Message) (err error) {
-	// The core trusts its indexes, and a file can hold any.
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case runtime.Error:
-			err = fmt.Errorf("the recording does not fit its own mission, and may be damaged: %w", cause)
-		default:
-			panic(cause)
-		}
-	}()
+func (p *player) take(m bag.Message) error {
 	switch name := m.Topic.Name; {
 	case name == setupTopic:
-		s, err := p.readSetup(m.Data)
-		if err == nil {
-			p.heldTicks = s.HeldTicks
-			p.wiring, err = s.wire(p.plan)
-		}
-		return err
+		return p.adopt(m.Data)
+	case p.trees == nil:
 	case name == snapshotTopic:
 		return p.restore(m.Data)
-	case p.Core == nil || name == timelineTopic:
+	case p.core == nil || name == timelineTopic:
 	case name == inputTopic:
 		return p.apply(m.Data)
 	case name == stepTopic:
@@ -109,66 +98,107 @@ func (p *player) take(m bag.Message) (err error) {
 	return nil
 }
 
-func (p *player) restore(data []byte) error {
-	var stored storedSnapshot
-	text, err := p.readText(data)
-	if err == nil {
-		err = unmarshal(text, &stored, p.types)
-	}
-	if err != nil || p.Core != nil && !stored.AfterGap {
+// adopt gives the plan the endpoints of a setup.
+func (p *player) adopt(data []byte) error {
+	s, err := p.readSetup(data)
+	if err != nil || p.Changed && p.trees != nil {
 		return err
 	}
-	snapshot, err := stored.in(p.plan, p.types)
-	switch midRun := stored.Machine != nil; {
-	case p.Changed && midRun && (err != nil || !p.wiring.same):
-		return errors.New("the recording lacks what came before, and its snapshot does not suit the changed mission (play it as a bag)")
-	case err != nil:
+	if p.Changed {
+		// What only the changed mission needs is numbered after all that the recording will ever name.
+		s = p.setup
+	}
+	endpoints, err := s.endpoints(p.plan.Mission.Types)
+	if err != nil {
 		return err
-	case p.Core != nil:
-		before := p.Core.Clock.Steady
-		if err = p.Core.Restore(snapshot); err == nil && p.Gap != nil {
-			p.Gap(before-p.origin, p.Core.Clock.Steady-p.origin)
+	}
+	p.plan, p.trees = p.plan.With(endpoints), map[string]*core.Tree{}
+	if p.Changed {
+		// A mission need not have a main tree.
+		if main, err := p.tree(""); err == nil {
+			p.plan = p.plan.With(main.Endpoints)
 		}
-		p.changes.clear()
-		return err
-	}
-	c := core.New(p.plan, stored.State.Clock, stored.Tracker.Guarded)
-	if err := c.Restore(snapshot); err != nil {
-		return err
-	}
-	if p.Core, p.origin = c, c.Clock.Steady; p.Changed {
-		c.Grow()
-	} else {
-		c.Observe(executive.Observer{Changed: p.changes.add})
-	}
-	for _, tap := range p.Taps {
-		tap.Started(c)
-	}
-	if c.Machine != nil {
-		c.Machine.Observe(c.Observer)
 	}
 	return nil
 }
 
+// tree gives a tree whose start opens all of the plan's endpoints.
+func (p *player) tree(id string) (*core.Tree, error) {
+	if p.trees[id] == nil {
+		compiled, err := p.plan.Tree(id)
+		if err != nil {
+			return nil, err
+		}
+		tree := *compiled.Tree
+		if tree.Endpoints, err = p.plan.Join(tree.Endpoints); err != nil {
+			return nil, err
+		}
+		p.trees[id] = &tree
+	}
+	return p.trees[id], nil
+}
+
+func (p *player) restore(data []byte) error {
+	var stored storedSnapshot
+	text, err := p.readText(data)
+	if err == nil && p.setup.Version == 1 {
+		stored, err = readSnapshotV1(text, p.types)
+	} else if err == nil {
+		err = unmarshal(text, &stored, p.types)
+	}
+	if err != nil || p.core != nil && !stored.AfterGap {
+		return err
+	}
+	c := p.core
+	if c == nil {
+		setup := p.plan.Setup()
+		setup.Guarded, setup.ManualTicks = stored.Transient.Tracker.Guarded, p.setup.ManualTicks
+		c = core.New(setup, stored.Transient.Clock)
+	}
+	before := c.View().Clock().Steady
+	snapshot, err := stored.decode(p.types)
+	if err == nil {
+		err = bounds{p.plan.Endpoints, snapshot.Tree}.check("", reflect.ValueOf(stored))
+	}
+	if err == nil {
+		err = c.Restore(snapshot)
+	}
+	switch {
+	case err != nil && p.Changed:
+		return errors.New("the recording lacks what came before, and its snapshot does not suit the changed mission (play it as a bag)")
+	case err != nil:
+		return err
+	case p.core == nil:
+		p.start(c)
+	case p.Gap != nil:
+		p.Gap(before-p.origin, p.Core.Clock().Steady-p.origin)
+	}
+	p.changes.clear()
+	return nil
+}
+
+func (p *player) start(c *core.Core) {
+	p.core, p.Core, p.origin = c, c.View(), c.View().Clock().Steady
+	p.Core.Observe(executive.Observer{Changed: p.changes.add})
+	for _, tap := range p.Taps {
+		tap.Started(p.Core)
+	}
+}
+
 func (p *player) apply(data []byte) error {
-	clock, event, err := p.format.decodeInput(data, p.sample, p.types)
+	decode := p.format.decodeInput
+	if p.setup.Version == 1 {
+		decode = p.format.decodeInputV1
+	}
+	clock, event, err := decode(data, p.sample, p.types)
+	if err == nil {
+		err = bounds{p.Core.Endpoints(), p.Core.Tree()}.checkEvent(event)
+	}
 	if err != nil {
 		return err
 	}
-	endpoints := []int{event.Endpoint}
-	switch event.Kind {
-	case core.Sample, core.Publishers:
-		endpoints = p.wiring.topics[event.Endpoint]
-	case core.ActionReady, core.ActionServerChanged, core.GoalRegistered, core.GoalResponse, core.GoalFeedback, core.GoalStatus, core.GoalResult, core.CancelReply:
-		endpoints[0] = p.wiring.actions[event.Endpoint]
-	case core.ServiceReady, core.ServiceReply:
-		endpoints[0] = p.wiring.services[event.Endpoint]
-	case core.Start:
-		// As in a live run, new endpoints open before the clock moves.
-		p.Core.Grow()
-	}
-	for _, event.Endpoint = range endpoints {
-		if err := p.Core.Apply(clock, event); err != nil {
+	for _, event := range append([]core.Event{event}, p.copies(event)...) {
+		if err := p.core.Apply(clock, event); err != nil {
 			return err
 		}
 		for _, tap := range p.Taps {
@@ -178,28 +208,50 @@ func (p *player) apply(data []byte) error {
 	return nil
 }
 
+// copies repeats an event about a topic for each new way in which a changed mission reads that topic.
+func (p *player) copies(event core.Event) (copies []core.Event) {
+	topics := p.Core.Endpoints().Topics
+	for i := len(p.setup.Topics); i < len(topics); i++ {
+		first := slices.IndexFunc(p.setup.Topics, func(e endpoint) bool {
+			return e.Resolved == topics[i].Resolved && e.Type == topics[i].TypeName
+		})
+		copied := reflect.New(reflect.TypeOf(event)).Elem()
+		copied.Set(reflect.ValueOf(event))
+		for name, field := range storedFields(copied) {
+			if name == "topic" && field.Int() == int64(first) {
+				field.SetInt(int64(i))
+				copies = append(copies, copied.Interface().(core.Event))
+			}
+		}
+	}
+	return copies
+}
+
 func (p *player) step(data []byte) error {
 	clock, recorded, err := p.format.decodeStep(data, p.types)
+	if err == nil {
+		err = bounds{p.Core.Endpoints(), p.Core.Tree()}.checkStep(&recorded, p.RecordedEffects)
+	}
 	if err != nil {
 		return err
 	}
-	if p.heldTicks {
-		if p.Core.NextTick, p.Core.Budget = goals.Never, goals.Never; recorded.ticked {
-			p.Core.NextTick = clock.Steady
-		}
+	advance := p.core.Step
+	if p.setup.ManualTicks && recorded.ticked {
+		advance = p.core.Tick
 	}
-	out := p.Core.Step(clock)
+	out := advance(clock)
 	if p.RecordedEffects {
 		out = &core.Output{Effects: recorded.effects}
 	}
 	for _, tap := range p.Taps {
 		tap.Stepped(clock, out)
 	}
-	if p.Steps++; out.Ticked {
+	if out.Ticked {
 		p.Ticks++
 	}
+	p.Steps++
 	if !p.RecordedEffects {
-		p.Divergence = p.compare(clock, &recorded, &step{out.Ticked, out.Status, p.Core.Phase, out.Effects, p.changes})
+		p.Divergence = p.compare(clock, &recorded, &step{out.Ticked, out.Status, p.Core.Phase(), out.Effects, p.changes})
 	}
 	p.changes.clear()
 	return nil

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -45,10 +45,9 @@ type Options struct {
 type entry struct {
 	clock     core.Clock
 	endpoints *core.Endpoints
-	heldTicks bool
 	snapshot  *core.Snapshot
 	afterGap  bool
-	event     *core.Event
+	event     core.Event
 	step      *step
 	notices   []core.Notice
 }
@@ -58,10 +57,9 @@ type entry struct {
 type Recorder struct {
 	options   Options
 	sink      *sink
-	core      *core.Core
+	core      core.View
 	changes   changes
 	endpoints int
-	heldTicks bool
 	// inGap is set from a dropped entry until the next snapshot.
 	inGap bool
 
@@ -76,14 +74,14 @@ type Recorder struct {
 }
 
 // Create starts a recording of a plan, in a folder that is new or empty.
-func Create(folder string, plan *core.Plan, options Options) (*Recorder, error) {
+func Create(folder string, loaded *plan.Plan, options Options) (*Recorder, error) {
 	options.Limit = cmp.Or(options.Limit, DefaultLimit)
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
 	r := &Recorder{options: options, closing: make(chan struct{}), closed: make(chan error, 1)}
 	var err error
-	if r.sink, err = newSink(folder, plan, options, &r.partIsFull); err != nil {
+	if r.sink, err = newSink(folder, loaded, options, &r.partIsFull); err != nil {
 		return nil, fmt.Errorf("cannot record: %w", err)
 	}
 	if !options.Offline {
@@ -93,23 +91,25 @@ func Create(folder string, plan *core.Plan, options Options) (*Recorder, error) 
 }
 
 // Started records the state that the run starts from.
-func (r *Recorder) Started(c *core.Core) {
-	r.core = c
+func (r *Recorder) Started(c core.View) {
+	// The sink reads its setup only after the first entry.
+	r.core, r.sink.setup.ManualTicks = c, c.Setup().ManualTicks
 	c.Observe(executive.Observer{Changed: r.changes.add})
-	r.snapshot(c.Clock)
+	r.snapshot(c.Clock())
 }
 
 // Applied records an input.
 func (r *Recorder) Applied(clock core.Clock, event core.Event) {
 	if !r.inGap {
-		r.inGap = !r.add(entry{clock: clock, event: &event}, 1)
+		r.inGap = !r.add(entry{clock: clock, event: event}, 1)
 	}
 }
 
 // Stepped records a step.
 func (r *Recorder) Stepped(clock core.Clock, out *core.Output) {
 	if !r.inGap {
-		s := &step{out.Ticked, out.Status, r.core.Phase, slices.Clone(out.Effects), changes{slices.Clone(r.changes.nodes), slices.Clone(r.changes.to)}}
+		changed := changes{slices.Clone(r.changes.nodes), slices.Clone(r.changes.to)}
+		s := &step{out.Ticked, out.Status, r.core.Phase(), slices.Clone(out.Effects), changed}
 		r.inGap = !r.add(entry{clock: clock, step: s, notices: slices.Clone(out.Notices)}, 1+len(s.nodes)/changesPerWeight)
 	}
 	r.changes.clear()
@@ -130,12 +130,8 @@ func (r *Recorder) caughtUp() bool {
 
 // add reports false if it had to drop the entry.
 func (r *Recorder) add(e entry, weight int) bool {
-	// The lists only grow, so a copy of their headers stays true.
-	lists := &r.core.Plan.Endpoints
-	count := len(lists.Topics) + len(lists.Actions) + len(lists.Services) + len(lists.Publishers) + len(lists.Resources)
-	// A driver that chooses the ticks leaves the core no budget for its own.
-	if e.heldTicks = r.core.Budget == goals.Never; count != r.endpoints || e.heldTicks != r.heldTicks || e.snapshot != nil {
-		r.endpoints, r.heldTicks, e.endpoints = count, e.heldTicks, new(*lists)
+	if open := r.core.Endpoints(); open.Len() != r.endpoints || e.snapshot != nil {
+		r.endpoints, e.endpoints = open.Len(), new(open)
 	}
 	if r.options.Offline {
 		r.sink.write(&e)

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/bridge/ros"
 )
@@ -67,8 +67,13 @@ func (r *Recording) readSetup(data []byte) (*setup, error) {
 		return nil, fmt.Errorf("the recording has version %d, and this release reads up to %d (upgrade Espalier)", version, Version)
 	}
 	s := &setup{}
-	if err == nil {
+	if err == nil && head.Value.Version == 1 {
+		s, err = readSetupV1(text)
+	} else if err == nil {
 		err = unmarshal(text, s, newDecoder(nil))
+	}
+	if err == nil && s.TickPeriod <= 0 {
+		err = errors.New("it has no tick period")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the recording's setup is damaged: %w", err)
@@ -81,24 +86,24 @@ func (r *Recording) Node() ros.Config { return r.setup.node() }
 
 // Plan loads the recorded mission, or if mission is set, that file in its
 // place. Names and types are the recorded run's. options gives the nodes
-// written in Go. A plan serves for one Play.
-func (r *Recording) Plan(mission string, options core.Options) (*core.Plan, error) {
+// written in Go.
+func (r *Recording) Plan(mission string, options plan.Options) (*plan.Plan, error) {
 	options.Resolve, options.Distro, options.Definitions = r.setup.node().Resolve, r.setup.Distro, r.setup.Definitions
 	if mission != "" {
-		return core.Load(mission, options)
+		return plan.Load(mission, options)
 	}
 	options.ReadFile, options.FindPackage, options.AmentPrefixes = r.setup.readFile, r.setup.findPackage, nil
-	plan, err := core.Load(r.setup.Mission, options)
+	loaded, err := plan.Load(r.setup.Mission, options)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: the recorded mission does not load:", r.path), err) //nolint:staticcheck // The problems follow, a line each.
 	}
-	plan.Mission.TickPeriod = r.setup.TickPeriod
-	return plan, nil
+	loaded.Mission.TickPeriod = r.setup.TickPeriod
+	return loaded, nil
 }
 
 // Holds tells whether the files of a plan, as readFile gives them, are the recorded ones.
-func (r *Recording) Holds(plan *core.Plan, readFile func(string) ([]byte, error)) bool {
-	own, err := newSetup(plan, Options{ReadFile: readFile})
+func (r *Recording) Holds(loaded *plan.Plan, readFile func(string) ([]byte, error)) bool {
+	own, err := newSetup(loaded, Options{ReadFile: readFile})
 	texts := func(s *setup) (list [][]byte) {
 		for _, text := range s.Files {
 			list = append(list, text)

@@ -1,7 +1,6 @@
 package recording_test
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -17,14 +16,13 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag/bagtest"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
 )
-
-var writeSample = flag.String("write-sample", "", "record a sample of the present format in this new folder")
 
 // restless has every kind of leaf and of state, and a type of its own.
 const restless = "testdata/restless.yaml"
@@ -33,16 +31,22 @@ func node() ros.Config {
 	return ros.Config{Config: transport.Config{Name: "espalier", Namespace: "/robot"}, Remaps: []ros.Remap{{From: "go", To: "/navigate"}}}
 }
 
-func load(t testing.TB, path string) *core.Plan {
-	plan, err := core.Load(path, core.Options{Resolve: node().Resolve})
+func load(t testing.TB, path string) *plan.Plan {
+	loaded, err := plan.Load(path, plan.Options{Resolve: node().Resolve})
 	require.NoError(t, err)
-	return plan
+	return loaded
+}
+
+func tree(t testing.TB, loaded *plan.Plan, id string) *core.Tree {
+	compiled, err := loaded.Tree(id)
+	require.NoError(t, err)
+	return compiled.Tree
 }
 
 // effects is a tap that notes each effect with its time.
 type effects struct{ lines []string }
 
-func (*effects) Started(*core.Core)             {}
+func (*effects) Started(core.View)              {}
 func (*effects) Applied(core.Clock, core.Event) {}
 
 func (e *effects) Stepped(clock core.Clock, out *core.Output) {
@@ -53,15 +57,23 @@ func (e *effects) Stepped(clock core.Clock, out *core.Output) {
 
 // record runs the restless mission in a random world.
 func record(t *testing.T, folder string, length time.Duration, options recording.Options, prepare ...func(*replay.Driver)) *effects {
-	plan, seen, random := load(t, restless), &effects{}, rand.New(rand.NewPCG(1, 2))
+	return recordTicks(t, folder, length, options, false, prepare...)
+}
+
+func recordTicks(
+	t *testing.T, folder string, length time.Duration, options recording.Options, manualTicks bool, prepare ...func(*replay.Driver),
+) *effects {
+	loaded, seen, random := load(t, restless), &effects{}, rand.New(rand.NewPCG(1, 2))
 	options.Node = node()
-	recorder, err := recording.Create(folder, plan, options)
+	recorder, err := recording.Create(folder, loaded, options)
 	require.NoError(t, err)
-	d := replay.NewDriver(plan, replay.Epoch)
+	setup := loaded.Setup()
+	setup.ManualTicks = manualTicks
+	d := replay.NewDriver(setup, replay.Epoch)
 	d.Taps = []replay.Tap{recorder, seen}
 	var publish func()
 	publish = func() {
-		for i, topic := range plan.Topics[:3] {
+		for i, topic := range loaded.Topics[:3] {
 			fields := map[string]any{"open": random.IntN(8) > 0, "width": random.Float64()}
 			if topic.Resolved == "/tf" {
 				fields = map[string]any{"transforms": []map[string]any{{
@@ -70,7 +82,7 @@ func record(t *testing.T, folder string, length time.Duration, options recording
 				}}}
 			}
 			if sample, err := topic.Type.New(fields); err == nil {
-				d.Apply(core.Event{Kind: core.Sample, Endpoint: i, Message: sample})
+				d.Apply(core.Sample{Topic: i, Message: sample})
 			}
 		}
 		d.After(time.Duration(random.Int64N(int64(400*time.Millisecond))), publish)
@@ -80,10 +92,10 @@ func record(t *testing.T, folder string, length time.Duration, options recording
 		f(d)
 	}
 	mocks := &replay.Mocks{Goals: map[string][]replay.GoalMock{replay.AnyLeaf: {{AnswerAfter: 70 * time.Millisecond, EndAfter: 600 * time.Millisecond, Refusals: 1}}}}
-	start := core.Event{Kind: core.Start, Blackboard: map[string]executive.Value{"laps": executive.Int(100)}}
+	start := core.Start{Tree: tree(t, loaded, ""), Blackboard: map[string]executive.Value{"laps": executive.Int(100)}}
 	require.NoError(t, d.Run(t.Context(), start, mocks, length))
 	require.NoError(t, recorder.Close())
-	require.Equal(t, core.Running, d.Core.Phase, d.Core.Reason)
+	require.Equal(t, core.Running, d.Phase(), d.Reason())
 	return seen
 }
 
@@ -99,10 +111,10 @@ func open(t *testing.T, path string) *recording.Recording {
 
 func play(t *testing.T, path, mission string, options recording.PlayOptions) (*recording.Outcome, *effects) {
 	r, seen := open(t, path), &effects{}
-	plan, err := r.Plan(mission, core.Options{})
+	loaded, err := r.Plan(mission, plan.Options{})
 	require.NoError(t, err)
 	options.Taps, options.Changed = append(options.Taps, seen), mission != ""
-	outcome, err := r.Play(t.Context(), plan, options)
+	outcome, err := r.Play(t.Context(), loaded, options)
 	require.NoError(t, err)
 	return outcome, seen
 }
@@ -141,19 +153,19 @@ func TestAStalledDiskCostsAGapAndNoTick(t *testing.T) {
 		outcome, _ := play(t, folder, "", recording.PlayOptions{Gap: func(from, to time.Duration) { gap = [2]time.Duration{from, to} }})
 		assert.Nil(t, outcome.Divergence)
 		assert.Equal(t, [2]time.Duration{5 * time.Second, 9 * time.Second}, gap)
-		assert.Equal(t, 12*time.Second, outcome.Core.Clock.Steady)
+		assert.Equal(t, 12*time.Second, outcome.Core.Clock().Steady)
 	})
 }
 
 func TestAFailedWriteStopsOnlyTheRecording(t *testing.T) {
-	folder, plan := filepath.Join(t.TempDir(), "run"), load(t, "../../../../config/missions/door.yaml")
+	folder, loaded := filepath.Join(t.TempDir(), "run"), load(t, "../../../../config/missions/door.yaml")
 	warned := 0
-	recorder, err := recording.Create(folder, plan, recording.Options{Offline: true, Limit: 1, Warn: func(string) { warned++ }})
+	recorder, err := recording.Create(folder, loaded, recording.Options{Offline: true, Limit: 1, Warn: func(string) { warned++ }})
 	require.NoError(t, err)
 	require.NoError(t, os.RemoveAll(folder))
-	d := replay.NewDriver(plan, replay.Epoch)
+	d := replay.NewDriver(loaded.Setup(), replay.Epoch)
 	d.Taps = []replay.Tap{recorder}
-	require.NoError(t, d.Run(t.Context(), core.Event{Kind: core.Start}, &replay.Mocks{}, time.Minute))
+	require.NoError(t, d.Run(t.Context(), core.Start{Tree: tree(t, loaded, "")}, &replay.Mocks{}, time.Minute))
 	assert.ErrorContains(t, recorder.Close(), "the recording has stopped")
 	assert.Equal(t, 1, warned)
 }
@@ -179,33 +191,21 @@ func TestAChangedMissionPartsAtItsFirstOtherEffect(t *testing.T) {
 	assert.Equal(t, "sends goal 1 on /navigate with pose.pose.position.y = 4", outcome.Divergence.Replayed)
 
 	r := open(t, folder)
-	plan, err := r.Plan(changed("<Unlock/>", "<Sequence><Unlock/></Sequence>"), core.Options{})
+	loaded, err := r.Plan(changed("<Unlock/>", "<Sequence><Unlock/></Sequence>"), plan.Options{})
 	require.NoError(t, err)
-	assert.False(t, r.Holds(plan, nil))
+	assert.False(t, r.Holds(loaded, nil))
 	assert.True(t, r.Holds(load(t, restless), nil))
-	outcome, err = r.Play(t.Context(), plan, recording.PlayOptions{})
+	outcome, err = r.Play(t.Context(), loaded, recording.PlayOptions{})
 	require.NoError(t, err)
 	assert.ErrorContains(t, outcome.Divergence, "turns", "taken for the recorded tree, it differs in its statuses")
 }
 
-// busy lets a core tick only when it is told to.
-type busy struct {
-	effects
-	core *core.Core
-}
-
-func (b *busy) Stepped(core.Clock, *core.Output) {
-	b.core.NextTick, b.core.Budget = replay.Never, replay.Never
-}
-
 func TestTicksThatTheDriverChoseReplayToo(t *testing.T) {
 	folder := t.TempDir()
-	record(t, folder, 3*time.Second, recording.Options{Offline: true}, func(d *replay.Driver) {
-		held := &busy{core: d.Core}
-		d.Taps = append(d.Taps, held)
-		d.After(0, func() { held.Stepped(d.Now, nil) })
+	recordTicks(t, folder, 3*time.Second, recording.Options{Offline: true}, true, func(d *replay.Driver) {
+		d.After(1500*time.Millisecond, func() { d.Apply(core.Pause{}); d.Apply(core.Resume{}) })
 		for _, at := range []time.Duration{300 * time.Millisecond, time.Second, 2 * time.Second} {
-			d.After(at, func() { d.Core.NextTick = d.Now.Steady })
+			d.After(at, d.Tick)
 		}
 	})
 	outcome, _ := play(t, folder, "", recording.PlayOptions{})
@@ -218,15 +218,13 @@ func TestTreesThatStartLaterAndTimeThatJumpsReplayToo(t *testing.T) {
 	live := record(t, folder, 6*time.Second, recording.Options{Offline: true}, func(d *replay.Driver) {
 		d.After(time.Second, func() { d.SetROSTime(d.Now.ROS - time.Minute) })
 		d.After(2*time.Second, func() {
-			d.Apply(core.Event{Kind: core.Stop})
-			_, err := d.Core.Plan.Tree("Later")
+			d.Apply(core.Stop{})
+			later := tree(t, load(t, restless), "Later")
+			d.Apply(core.Start{Tree: later})
+			d.Apply(core.ActionReady{Action: 1, Ready: true})
+			ticket, err := later.Topics[len(later.Topics)-1].Type.New(map[string]any{"data": 7})
 			require.NoError(t, err)
-			d.Core.Grow()
-			d.Apply(core.Event{Kind: core.Start, Text: "Later"})
-			d.Apply(core.Event{Kind: core.ActionReady, Endpoint: 1, Flag: true})
-			ticket, err := d.Core.Plan.Topics[len(d.Core.Topics)-1].Type.New(map[string]any{"data": 7})
-			require.NoError(t, err)
-			d.Apply(core.Event{Kind: core.Sample, Endpoint: len(d.Core.Topics) - 1, Message: ticket})
+			d.Apply(core.Sample{Topic: len(later.Topics) - 1, Message: ticket})
 		})
 	})
 	outcome, again := play(t, folder, "", recording.PlayOptions{})
@@ -237,12 +235,9 @@ func TestTreesThatStartLaterAndTimeThatJumpsReplayToo(t *testing.T) {
 
 // The sample starts in the middle of a run. It is never made again: later releases must open it as it is.
 func TestAVersion1RecordingStillReplays(t *testing.T) {
-	if *writeSample != "" {
-		record(t, *writeSample, 12*time.Second, recording.Options{Offline: true, Limit: 80 << 10})
-	}
 	outcome, seen := play(t, "testdata/version1.mcap", "", recording.PlayOptions{})
 	assert.Nil(t, outcome.Divergence)
-	assert.Less(t, uint64(outcome.Ticks), outcome.Core.Ticks)
+	assert.Less(t, uint64(outcome.Ticks), outcome.Core.Ticks())
 	assert.NotEmpty(t, seen.lines)
 }
 
@@ -257,7 +252,7 @@ func TestRosbagsDecodesARecording(t *testing.T) {
 	assert.JSONEq(t, `{"data": "mission started: Restless"}`, string(report.Topics["/espalier/timeline"].Messages[0]))
 	doors := report.Topics["/robot/door"]
 	require.Equal(t, "test_msgs/msg/Door", doors.Type)
-	last, err := outcome.Core.Topics[0].Sample.MarshalJSON()
+	last, err := outcome.Core.Topic(0).Sample.MarshalJSON()
 	require.NoError(t, err)
 	assert.JSONEq(t, string(last), string(doors.Messages[len(doors.Messages)-1]))
 }
@@ -266,25 +261,28 @@ func TestRosbagsDecodesARecording(t *testing.T) {
 func BenchmarkTick(b *testing.B) {
 	for _, name := range []string{"plain", "recorded"} {
 		b.Run(name, func(b *testing.B) {
-			plan := load(b, "../../../../config/missions/door.yaml")
-			sample, err := plan.Topics[0].Type.New(map[string]any{"data": true})
+			loaded := load(b, "../../../../config/missions/door.yaml")
+			sample, err := loaded.Topics[0].Type.New(map[string]any{"data": true})
 			require.NoError(b, err)
-			d := replay.NewDriver(plan, replay.Epoch)
+			c := core.New(loaded.Setup(), core.Clock{})
+			var taps []core.Tap
 			if name == "recorded" {
-				recorder, err := recording.Create(b.TempDir(), plan, recording.Options{Node: node(), Warn: func(text string) { b.Error(text) }})
+				recorder, err := recording.Create(b.TempDir(), loaded, recording.Options{Node: node(), Warn: func(text string) { b.Error(text) }})
 				require.NoError(b, err)
 				defer func() { require.NoError(b, recorder.Close()) }()
-				recorder.Started(d.Core)
-				d.Taps = []replay.Tap{recorder}
+				recorder.Started(c.View())
+				taps = append(taps, recorder)
 			}
-			d.Apply(core.Event{Kind: core.Start})
+			require.NoError(b, c.Apply(core.Clock{}, core.Start{Tree: tree(b, loaded, "")}))
+			var event core.Event = core.Sample{Message: sample}
 			for ticks := 1; b.Loop(); ticks++ {
-				d.Apply(core.Event{Kind: core.Sample, Message: sample})
-				out := d.Core.Tick(d.Now)
-				for _, tap := range d.Taps {
-					tap.Stepped(d.Now, out)
+				_ = c.Apply(core.Clock{}, event) // A sample cannot fail.
+				out := c.Tick(core.Clock{})
+				for _, tap := range taps {
+					tap.Applied(core.Clock{}, event)
+					tap.Stepped(core.Clock{}, out)
 				}
-				if ticks%10_000 == 0 && d.Taps != nil {
+				if ticks%10_000 == 0 && taps != nil {
 					// No real run ticks this fast, so the writer gets time to catch up.
 					b.StopTimer()
 					time.Sleep(300 * time.Millisecond)

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
@@ -17,58 +18,78 @@ import (
 
 // setup is all that loads a recorded mission again on another machine, but for nodes written in Go.
 type setup struct {
-	Version int
+	Version int `json:"version"`
 	// Mission is its path among Files.
-	Mission string
-	Files   map[string][]byte
+	Mission string            `json:"mission"`
+	Files   map[string][]byte `json:"files"`
 	// Packages gives the folder, among Files, of each package that a tree includes from.
-	Packages    map[string]string
-	Definitions bag.Definitions
-	TickPeriod  time.Duration
-	// HeldTicks is set if the driver chose the ticks itself, as a scenario can.
-	HeldTicks bool
+	Packages    map[string]string `json:"packages"`
+	Definitions bag.Definitions   `json:"definitions"`
+	TickPeriod  time.Duration     `json:"tick_period"`
+	// ManualTicks is set if the driver chose the ticks itself, as a scenario can.
+	ManualTicks bool `json:"manual_ticks"`
 
-	Distro, Node, Namespace string
-	Remaps                  []ros.Remap
+	Distro    string  `json:"distro"`
+	Node      string  `json:"node"`
+	Namespace string  `json:"namespace"`
+	Remaps    []remap `json:"remaps"`
 
 	// Inputs, effects and snapshots index these lists.
-	Topics, Actions, Services, Publishers []endpoint
-	Resources                             []string
+	Topics     []endpoint `json:"topics"`
+	Actions    []endpoint `json:"actions"`
+	Services   []endpoint `json:"services"`
+	Publishers []endpoint `json:"publishers"`
+	Resources  []string   `json:"resources"`
+}
+
+type remap struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 type endpoint struct {
-	Name, Resolved, Type string
-	QoS                  transport.QoS
-	Feed                 core.Feed
+	Name           string        `json:"name"`
+	Resolved       string        `json:"resolved"`
+	Type           string        `json:"type"`
+	Reliable       bool          `json:"reliable"`
+	TransientLocal bool          `json:"transient_local"`
+	Depth          int           `json:"depth"`
+	Feed           core.FeedKind `json:"feed"`
+	PoseOf         string        `json:"pose_of"`
+	PoseIn         string        `json:"pose_in"`
+	IsTask         bool          `json:"is_task"`
 }
 
-func newSetup(plan *core.Plan, options Options) (*setup, error) {
+func newSetup(loaded *plan.Plan, options Options) (*setup, error) {
 	s := &setup{
-		Version: Version, Mission: plan.Mission.Path, Files: map[string][]byte{}, Definitions: bag.Definitions{}, TickPeriod: plan.Mission.TickPeriod,
-		Distro: options.Node.Distro, Node: options.Node.Name, Namespace: options.Node.Namespace, Remaps: options.Node.Remaps,
+		Version: Version, Mission: loaded.Mission.Path, TickPeriod: loaded.Mission.TickPeriod,
+		Files: map[string][]byte{}, Packages: loaded.Document.Packages(), Definitions: bag.Definitions{},
+		Distro: options.Node.Distro, Node: options.Node.Name, Namespace: options.Node.Namespace,
 	}
-	s.Packages = plan.Document.Packages()
+	for _, r := range options.Node.Remaps {
+		s.Remaps = append(s.Remaps, remap(r))
+	}
 	readFile := options.ReadFile
 	if readFile == nil {
 		readFile = os.ReadFile
 	}
-	for _, path := range append(plan.Document.Files(), s.Mission) {
+	for _, path := range append(loaded.Document.Files(), s.Mission) {
 		var err error
 		if s.Files[path], err = readFile(path); err != nil {
 			return nil, err
 		}
 	}
 	// A binding that no tree uses still needs its type to load.
-	for _, c := range plan.Mission.Conditions {
+	for _, c := range loaded.Mission.Conditions {
 		s.addMessage(c.Type)
 	}
-	for _, a := range plan.Mission.Actions {
+	for _, a := range loaded.Mission.Actions {
 		s.addAction(a.Type)
 	}
-	for _, service := range plan.Mission.Services {
+	for _, service := range loaded.Mission.Services {
 		s.addService(service.Type)
 	}
-	for _, p := range plan.Mission.Publishers {
+	for _, p := range loaded.Mission.Publishers {
 		s.addMessage(p.Type)
 	}
 	return s, nil
@@ -86,13 +107,20 @@ func (s *setup) setEndpoints(e *core.Endpoints) {
 func describe[T any](list []core.Endpoint[T], define func(*T)) (described []endpoint) {
 	for _, e := range list {
 		define(e.Type)
-		described = append(described, endpoint{e.Name, e.Resolved, e.TypeName, e.QoS, e.Feed})
+		described = append(described, endpoint{
+			e.Name, e.Resolved, e.TypeName, e.QoS.Reliable, e.QoS.TransientLocal, e.QoS.Depth,
+			e.Feed.Kind, e.Feed.Frames.Of, e.Feed.Frames.In, e.IsTask,
+		})
 	}
 	return described
 }
 
 func (s *setup) node() ros.Config {
-	return ros.Config{Config: transport.Config{Name: s.Node, Namespace: s.Namespace, Distro: s.Distro}, Remaps: s.Remaps}
+	node := ros.Config{Config: transport.Config{Name: s.Node, Namespace: s.Namespace, Distro: s.Distro}}
+	for _, r := range s.Remaps {
+		node.Remaps = append(node.Remaps, ros.Remap(r))
+	}
+	return node
 }
 
 func (s *setup) readFile(path string) ([]byte, error) {
@@ -109,61 +137,26 @@ func (s *setup) findPackage(name string) (string, error) {
 	return "", errors.New("it is not in the recording")
 }
 
-// wiring says where a recording's endpoints are in a plan, which may be of another mission.
-type wiring struct {
-	// topics gives every subscription that takes a recorded one's samples.
-	topics                        [][]int
-	actions, services, publishers []int
-	// same is set if every index stays as it is.
-	same bool
+// endpoints undoes setEndpoints.
+func (s *setup) endpoints(types *msgs.Registry) (core.Endpoints, error) {
+	var problem error
+	e := core.Endpoints{
+		Topics: typed(s.Topics, types.Message, &problem), Publishers: typed(s.Publishers, types.Message, &problem),
+		Actions: typed(s.Actions, types.Action, &problem), Services: typed(s.Services, types.Service, &problem),
+		Resources: s.Resources,
+	}
+	return e, problem
 }
 
-// wire adds to a plan the recorded endpoints that it lacks, in their order.
-func (s *setup) wire(plan *core.Plan) (*wiring, error) {
-	w, types := &wiring{same: true}, plan.Mission.Types
-	topics, err := adopt(w, &plan.Topics, s.Topics, types.Message)
-	if err == nil {
-		w.actions, err = adopt(w, &plan.Actions, s.Actions, types.Action)
-	}
-	if err == nil {
-		w.services, err = adopt(w, &plan.Services, s.Services, types.Service)
-	}
-	if err == nil {
-		w.publishers, err = adopt(w, &plan.Publishers, s.Publishers, types.Message)
-	}
-	for i, name := range s.Resources {
-		if !slices.Contains(plan.Resources, name) {
-			plan.Resources = append(plan.Resources, name)
-		}
-		w.same = w.same && slices.Index(plan.Resources, name) == i
-	}
-	for _, index := range topics {
-		w.topics = append(w.topics, []int{index})
-	}
-	for index, topic := range plan.Topics {
-		// A changed mission may read a recorded topic in a new way.
-		first := slices.IndexFunc(s.Topics, func(e endpoint) bool { return e.Resolved == topic.Resolved && e.Type == topic.TypeName })
-		if err == nil && first >= 0 && !slices.Contains(topics, index) {
-			w.topics[first] = append(w.topics[first], index)
-		}
-	}
-	return w, err
-}
-
-func adopt[T any](w *wiring, list *[]core.Endpoint[T], recorded []endpoint, find func(string) (*T, error)) (places []int, err error) {
-	for i, e := range recorded {
-		place := slices.IndexFunc(*list, func(own core.Endpoint[T]) bool {
-			return own.Resolved == e.Resolved && own.TypeName == e.Type && own.QoS == e.QoS && own.Feed == e.Feed
+func typed[T any](described []endpoint, find func(string) (*T, error), problem *error) (list []core.Endpoint[T]) {
+	for _, e := range described {
+		t, err := find(e.Type)
+		*problem = errors.Join(*problem, err)
+		list = append(list, core.Endpoint[T]{
+			Name: e.Name, Resolved: e.Resolved, TypeName: e.Type, Type: t, IsTask: e.IsTask,
+			QoS:  transport.QoS{Reliable: e.Reliable, TransientLocal: e.TransientLocal, Depth: e.Depth},
+			Feed: core.Feed{Kind: e.Feed, Frames: tf.Pair{Of: e.PoseOf, In: e.PoseIn}},
 		})
-		if place < 0 {
-			t, err := find(e.Type)
-			if err != nil {
-				return nil, err
-			}
-			place = len(*list)
-			*list = append(*list, core.Endpoint[T]{Name: e.Name, Resolved: e.Resolved, TypeName: e.Type, Type: t, QoS: e.QoS, Feed: e.Feed})
-		}
-		places, w.same = append(places, place), w.same && place == i
 	}
-	return places, nil
+	return list
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -35,12 +36,12 @@ type sink struct {
 	partIsFull *atomic.Bool
 }
 
-func newSink(folder string, plan *core.Plan, options Options, partIsFull *atomic.Bool) (s *sink, err error) {
+func newSink(folder string, loaded *plan.Plan, options Options, partIsFull *atomic.Bool) (s *sink, err error) {
 	s = &sink{options: options, topics: map[string]*bag.Topic{}, partIsFull: partIsFull}
 	if s.format, err = newFormat(); err != nil {
 		return nil, err
 	}
-	if s.setup, err = newSetup(plan, options); err != nil {
+	if s.setup, err = newSetup(loaded, options); err != nil {
 		return nil, err
 	}
 	s.writer, err = bag.Create(folder, bag.WriterOptions{
@@ -53,7 +54,8 @@ func newSink(folder string, plan *core.Plan, options Options, partIsFull *atomic
 	for _, name := range []string{setupTopic, snapshotTopic, timelineTopic} {
 		s.topics[name] = s.addTopic(bag.NewTopic(name, s.format.text))
 	}
-	s.topics[inputTopic], s.topics[stepTopic] = s.addTopic(bag.NewTopic(inputTopic, s.format.input)), s.addTopic(bag.NewTopic(stepTopic, s.format.step))
+	s.topics[inputTopic] = s.addTopic(bag.NewTopic(inputTopic, s.format.input))
+	s.topics[stepTopic] = s.addTopic(bag.NewTopic(stepTopic, s.format.step))
 	return s, nil
 }
 
@@ -96,7 +98,6 @@ func (s *sink) write(e *entry) {
 		s.check(s.writer.Split())
 	}
 	if e.endpoints != nil {
-		s.setup.HeldTicks = e.heldTicks
 		s.writeSetup(e.endpoints)
 	}
 	switch {
@@ -143,12 +144,13 @@ func (s *sink) writeSetup(endpoints *core.Endpoints) {
 	s.putText(setupTopic, text, err)
 }
 
-func (s *sink) writeInput(clock core.Clock, event *core.Event) {
-	onItsTopic := event.Kind == core.Sample && event.Message != nil && s.sampleTopics[event.Endpoint] != nil
+func (s *sink) writeInput(clock core.Clock, event core.Event) {
+	sample, _ := event.(core.Sample)
+	onItsTopic := sample.Message != nil && s.sampleTopics[sample.Topic] != nil
 	if onItsTopic {
-		s.put(s.sampleTopics[event.Endpoint], event.Message.Encode(), nil)
+		s.put(s.sampleTopics[sample.Topic], sample.Message.Encode(), nil)
 	}
-	data, err := s.format.encodeInput(clock, *event, !onItsTopic)
+	data, err := s.format.encodeInput(clock, event, !onItsTopic)
 	s.put(s.topics[inputTopic], data, err)
 }
 

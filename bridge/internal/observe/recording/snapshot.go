@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -12,31 +11,31 @@ import (
 // storedSnapshot is a core.Snapshot in a recording.
 type storedSnapshot struct {
 	// AfterGap is set if inputs were dropped since the last step in the recording.
-	AfterGap bool
+	AfterGap bool `json:"after_gap"`
 	// Machine is empty before the first Start.
-	Tree    string
-	Machine []byte
-	Tracker goals.State
-	State   core.State
+	Tree      string         `json:"tree"`
+	Machine   []byte         `json:"machine"`
+	Lasting   core.Lasting   `json:"lasting"`
+	Transient core.Transient `json:"transient"`
 }
 
 func storeSnapshot(s *core.Snapshot, afterGap bool) ([]byte, error) {
-	stored := storedSnapshot{AfterGap: afterGap, Tracker: s.Tracker, State: s.State}
+	stored := storedSnapshot{AfterGap: afterGap, Lasting: s.Lasting, Transient: s.Transient}
 	if s.Tree != nil {
 		stored.Tree, stored.Machine = s.Tree.Program.Tree(), s.Machine.Encode(messageCodec(nil))
 	}
 	return marshal(stored)
 }
 
-// in gives the snapshot for a plan that has the recorded tree.
-func (stored *storedSnapshot) in(plan *core.Plan, types *decoder) (s *core.Snapshot, err error) {
-	s = &core.Snapshot{Tracker: stored.Tracker, State: stored.State}
+func (stored *storedSnapshot) decode(types *decoder) (s *core.Snapshot, err error) {
+	s = &core.Snapshot{Lasting: stored.Lasting, Transient: stored.Transient}
 	if stored.Machine == nil {
 		return s, nil
 	}
-	if s.Tree, err = plan.Tree(stored.Tree); err == nil {
-		s.Machine, err = s.Tree.Program.DecodeSnapshot(stored.Machine, messageCodec(types))
+	if s.Tree, err = types.tree(stored.Tree); err != nil {
+		return nil, err
 	}
+	s.Machine, err = s.Tree.Program.DecodeSnapshot(stored.Machine, messageCodec(types))
 	return s, err
 }
 

@@ -5,24 +5,26 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// State is stored as JSON, by the names of its fields, so none can be forgotten
-// and their order is free. encoding/json alone would lose what makes a replay
-// exact: NaN, the kinds of a blackboard's numbers, and which messages are one
-// and the same. A field that is missing reads as zero, and one that is unknown is an error.
+// State is stored as JSON, by the json tags of its fields. One with no tag is an error, so none can
+// be forgotten. encoding/json alone would lose what makes a replay exact: NaN, the kinds of a
+// blackboard's numbers, and which messages are one and the same. A field that is missing reads
+// as zero, and one that is unknown is an error.
 
 type document struct {
-	Value    any             `json:"value"`
+	Value    json.RawMessage `json:"value"`
 	Messages []storedMessage `json:"messages,omitempty"`
 }
 
@@ -33,13 +35,13 @@ type storedMessage struct {
 
 // storedValue is an executive.Value. At most one of its fields is set.
 type storedValue struct {
-	Int     *int64
-	Uint    *uint64
-	Float   *float64
-	Text    *[]byte
-	Message *msgs.Message
-	List    *[]executive.Value
-	Record  *map[string]executive.Value
+	Int     *int64                      `json:"Int"`
+	Uint    *uint64                     `json:"Uint"`
+	Float   *float64                    `json:"Float"`
+	Text    *[]byte                     `json:"Text"`
+	Message *msgs.Message               `json:"Message"`
+	List    *[]executive.Value          `json:"List"`
+	Record  *map[string]executive.Value `json:"Record"`
 }
 
 func storeValue(v executive.Value) (s storedValue) {
@@ -100,12 +102,18 @@ type marshaler struct {
 	err     error
 }
 
-func marshal(v any) ([]byte, error) {
+func store(v any) (stored document, err error) {
 	m := marshaler{numbers: map[*msgs.Message]int{}}
-	if m.Value = m.plain(reflect.ValueOf(v)); m.err != nil {
-		return nil, m.err
+	m.Value, err = json.Marshal(m.plain(reflect.ValueOf(v)))
+	return m.document, errors.Join(m.err, err)
+}
+
+func marshal(v any) ([]byte, error) {
+	stored, err := store(v)
+	if err != nil {
+		return nil, err
 	}
-	return json.Marshal(m.document)
+	return json.Marshal(stored)
 }
 
 func (m *marshaler) plain(v reflect.Value) any {
@@ -116,6 +124,8 @@ func (m *marshaler) plain(v reflect.Value) any {
 			m.Messages = append(m.Messages, storedMessage{special.Type().Name, special.Encode()})
 		}
 		return m.numbers[special]
+	case *core.Tree:
+		return special.Program.Tree()
 	case executive.Value:
 		return m.plain(reflect.ValueOf(storeValue(special)))
 	case []byte:
@@ -150,35 +160,57 @@ func (m *marshaler) plain(v reflect.Value) any {
 
 func (m *marshaler) fields(v reflect.Value) map[string]any {
 	fields := map[string]any{}
-	for field, value := range v.Fields() {
-		if !field.IsExported() {
-			m.err = fmt.Errorf("%v.%s cannot be stored, as it is not exported", v.Type(), field.Name)
+	for name, value := range storedFields(v) {
+		if name == "" {
+			m.err = fmt.Errorf("a %v cannot be stored: a field of it has no json tag", v.Type())
 		} else if !value.IsZero() {
-			fields[field.Name] = m.plain(value)
+			fields[name] = m.plain(value)
 		}
 	}
 	return fields
 }
 
-type unmarshaler struct{ messages []*msgs.Message }
+// storedFields yields a struct's fields by their tags, with those of a struct that is embedded without one.
+func storedFields(v reflect.Value) iter.Seq2[string, reflect.Value] {
+	return func(yield func(string, reflect.Value) bool) {
+		for field, value := range v.Fields() {
+			switch name := field.Tag.Get("json"); {
+			case name == "" && field.Anonymous:
+				for name, inner := range storedFields(value) {
+					if !yield(name, inner) {
+						return
+					}
+				}
+			case name != "-" && !yield(name, value):
+				return
+			}
+		}
+	}
+}
+
+type unmarshaler struct {
+	types    *decoder
+	messages []*msgs.Message
+}
 
 func unmarshal(data []byte, into any, types *decoder) error {
-	var stored struct {
-		Value    json.RawMessage
-		Messages []storedMessage
-	}
+	var stored document
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return err
 	}
-	var u unmarshaler
-	for _, m := range stored.Messages {
+	return stored.load(into, types)
+}
+
+func (d document) load(into any, types *decoder) error {
+	u := unmarshaler{types: types}
+	for _, m := range d.Messages {
 		message, err := types.decode(m.Type, m.Payload)
 		if err != nil {
 			return err
 		}
 		u.messages = append(u.messages, message)
 	}
-	return u.fill(reflect.ValueOf(into).Elem(), stored.Value, 0)
+	return u.fill(reflect.ValueOf(into).Elem(), d.Value, 0)
 }
 
 // maxNesting keeps the repeated parsing of inner values cheap. YAML that we read nests half as deep.
@@ -196,6 +228,13 @@ func (u *unmarshaler) fill(v reflect.Value, data json.RawMessage, depth int) (er
 		}
 		*into = u.messages[number]
 		return nil
+	case **core.Tree:
+		var id string
+		if err := json.Unmarshal(data, &id); err != nil {
+			return err
+		}
+		*into, err = u.types.tree(id)
+		return err
 	case *executive.Value:
 		var stored storedValue
 		err = u.fill(reflect.ValueOf(&stored).Elem(), data, depth)
@@ -231,15 +270,26 @@ func (u *unmarshaler) fillByName(v reflect.Value, data json.RawMessage, depth in
 	if err := json.Unmarshal(data, &entries); err != nil {
 		return err
 	}
+	var fields map[string]reflect.Value
 	if v.Kind() == reflect.Map {
 		v.Set(reflect.MakeMap(v.Type()))
+	} else {
+		fields = maps.Collect(storedFields(v))
+	}
+	if _, untagged := fields[""]; untagged {
+		// Only the frozen types of version 1 have no tags.
+		for field, value := range v.Fields() {
+			fields[field.Name] = value
+		}
+		delete(fields, "")
 	}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		var part reflect.Value
+		part := fields[name]
 		if v.Kind() == reflect.Map {
 			part = reflect.New(v.Type().Elem()).Elem()
-		} else if part = v.FieldByName(name); !part.CanSet() {
-			return fmt.Errorf("%v has no field %.40q", v.Type(), name)
+		}
+		if !part.IsValid() {
+			return fmt.Errorf("there is no field %.40q", name)
 		}
 		if err := u.fill(part, entries[name], depth); err != nil {
 			return err

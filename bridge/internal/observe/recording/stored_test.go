@@ -30,12 +30,12 @@ func newFiller(t *testing.T) (*filler, *decoder) {
 
 func (f *filler) fill(v reflect.Value) {
 	f.last = f.last%100 + 1
-	require.True(f.t, v.CanSet(), "a recording cannot store an unexported %v", v.Type())
 	switch {
 	case v.Type() == reflect.TypeOf(f.message):
 		v.Set(reflect.ValueOf(f.message))
 	case v.Type() == reflect.TypeFor[map[string]executive.Value]():
 		v.Set(reflect.ValueOf(map[string]executive.Value{"key": executive.Int(3)}))
+	case v.Type() == reflect.TypeFor[*core.Tree](): // Whole runs show that a tree is found again.
 	case v.Kind() == reflect.Bool:
 		v.SetBool(true)
 	case v.Kind() == reflect.String:
@@ -50,7 +50,7 @@ func (f *filler) fill(v reflect.Value) {
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		f.fill(v.Index(0))
 	case v.Kind() == reflect.Struct:
-		for _, field := range v.Fields() {
+		for _, field := range storedFields(v) {
 			f.fill(field)
 		}
 	default:
@@ -71,31 +71,27 @@ func TestEveryFieldOfTheCoreIsStored(t *testing.T) {
 	var got storedSnapshot
 	require.NoError(t, unmarshal(text, &got, types))
 	assert.Equal(t, want, got)
-	assert.Same(t, got.State.Topics[0].Sample, got.State.Conditions[0].Stored, "a condition tells a new sample by its identity")
-
-	var fields []string
-	for field := range reflect.TypeFor[core.Core]().Fields() {
-		if field.IsExported() {
-			fields = append(fields, field.Name)
-		}
-	}
-	assert.ElementsMatch(t, []string{"Plan", "Tree", "Machine", "Tracker", "State", "Observer"}, fields, "what a Core remembers belongs in its State")
+	assert.Same(t, got.Transient.Calls.Open[0].Request, got.Transient.Calls.Open[0].Response, "a condition tells a new sample by its identity, so that is kept")
 }
 
 func TestEveryFieldOfAnEventAndAnEffectIsStored(t *testing.T) {
 	f, types := newFiller(t)
 	format, err := newFormat()
 	require.NoError(t, err)
-	clock, event := filled[core.Clock](f), filled[core.Event](f)
-	data, err := format.encodeInput(clock, event, true)
-	require.NoError(t, err)
-	gotClock, gotEvent, err := format.decodeInput(data, nil, types)
-	require.NoError(t, err)
-	assert.Equal(t, clock, gotClock)
-	assert.Equal(t, event, gotEvent)
+	clock := filled[core.Clock](f)
+	for _, kind := range eventKinds {
+		event := reflect.New(reflect.TypeOf(kind)).Elem()
+		f.fill(event)
+		data, err := format.encodeInput(clock, event.Interface().(core.Event), true)
+		require.NoError(t, err)
+		gotClock, gotEvent, err := format.decodeInput(data, nil, types)
+		require.NoError(t, err)
+		assert.Equal(t, clock, gotClock)
+		assert.Equal(t, event.Interface(), gotEvent)
+	}
 
 	want := step{true, executive.Running, core.Paused, filled[[]core.Effect](f), changes{[]int32{4}, []uint8{2}}}
-	data, err = format.encodeStep(clock, &want)
+	data, err := format.encodeStep(clock, &want)
 	require.NoError(t, err)
 	_, got, err := format.decodeStep(data, types)
 	require.NoError(t, err)
@@ -122,11 +118,16 @@ func TestValuesKeepTheirKindAndContent(t *testing.T) {
 
 func TestAFieldThatWasRenamedIsAnError(t *testing.T) {
 	var s storedSnapshot
-	assert.ErrorContains(t, unmarshal([]byte(`{"value": {"State": {"Tics": 3}}}`), &s, nil), `core.State has no field "Tics"`)
+	assert.ErrorContains(t, unmarshal([]byte(`{"value": {"lasting": {"run": {"Ticks": 3}}}}`), &s, nil), `no field "Ticks"`)
+}
+
+func TestAFieldWithNoTagIsRefused(t *testing.T) {
+	_, err := marshal(struct{ Forgotten int }{})
+	assert.ErrorContains(t, err, "has no json tag")
 }
 
 func FuzzSnapshot(f *testing.F) {
-	f.Add([]byte(`{"value": {"State": {"Topics": [{"Sample": 0}], "Frames": [{"Transform": {"X": "NaN"}}]}},
+	f.Add([]byte(`{"value": {"transient": {"calls": {"open": [{"request": 0}]}, "inputs": {"odometry": [{"x": "NaN"}]}}},
 		"messages": [{"type": "std_msgs/msg/Bool", "payload": "AAEAAAEAAAA="}]}`))
 	types := newDecoder(msgs.Builtin(""))
 	f.Fuzz(func(t *testing.T, data []byte) {

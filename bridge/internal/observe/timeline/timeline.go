@@ -3,7 +3,6 @@ package timeline
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,22 +20,22 @@ import (
 type Timeline struct {
 	Notice func(at time.Duration, notice core.Notice)
 
-	core       *core.Core
+	core       core.View
 	origin     time.Duration
 	tree       *core.Tree
 	conditions []executive.NodeID
-	// told is by place in conditions, and seen by place in the core's state.
+	// told and seen are by place in conditions.
 	told, seen []core.Truth
 }
 
 // Started begins to watch a core.
-func (t *Timeline) Started(c *core.Core) { t.core, t.origin, t.tree = c, c.Clock.Steady, nil }
+func (t *Timeline) Started(c core.View) { t.core, t.origin, t.tree = c, c.Clock().Steady, nil }
 
 // Applied notes the conditions that an event changed.
 func (t *Timeline) Applied(clock core.Clock, event core.Event) {
-	if event.Kind == core.Start {
+	if _, isStart := event.(core.Start); isStart {
 		t.tree = nil
-		t.Notice(clock.Steady-t.origin, core.Notice{Kind: core.MissionStarted, Node: executive.NoNode, Text: t.core.Tree.Program.Tree()})
+		t.Notice(clock.Steady-t.origin, core.Notice{Kind: core.MissionStarted, Node: executive.NoNode, Text: t.core.Tree().Program.Tree()})
 	}
 	t.review(clock.Steady - t.origin)
 }
@@ -53,16 +52,16 @@ func (t *Timeline) Stepped(clock core.Clock, out *core.Output) {
 
 func (t *Timeline) review(at time.Duration) {
 	c := t.core
-	if c.Tree == nil {
+	if c.Tree() == nil {
 		return
 	}
-	if t.tree != c.Tree {
-		t.tree, t.conditions = c.Tree, LeavesOf(c.Tree, core.ConditionLeaf)
-		t.told, t.seen = make([]core.Truth, len(t.conditions)), make([]core.Truth, len(c.Conditions))
+	if t.tree != c.Tree() {
+		t.tree, t.conditions = c.Tree(), c.Tree().LeavesOf(core.ConditionLeaf)
+		t.told, t.seen = make([]core.Truth, len(t.conditions)), make([]core.Truth, len(t.conditions))
 	}
 	changed := false
-	for i := range c.Conditions {
-		truth := c.Conditions[i].Latest.Truth
+	for i, reading := range c.Readings {
+		truth := reading.Truth
 		changed, t.seen[i] = changed || truth != t.seen[i], truth
 	}
 	if changed {
@@ -75,27 +74,20 @@ func (t *Timeline) tell(at time.Duration) {
 	// Leaves that share a binding and a name change together, and get one line.
 	said := map[[3]string]bool{}
 	for i, node := range t.conditions {
-		reading, _, _ := c.Condition(node)
+		reading := c.Condition(node)
 		if reading.Truth == t.told[i] {
 			continue
 		}
 		t.told[i] = reading.Truth
-		info := &c.Tree.Nodes[node]
+		info := &c.Tree().Nodes[node]
 		if key := [3]string{info.ID, info.Name, reading.Truth.String()}; !said[key] {
 			said[key] = true
 			t.Notice(at, core.Notice{
-				Kind: core.ConditionRead, Node: node, Leaf: info.Name, Endpoint: c.Plan.EndpointOf(c.Tree.Leaves[node]),
+				Kind: core.ConditionRead, Node: node, Leaf: info.Name, Endpoint: c.Tree().EndpointOf(c.Tree().Leaves[node]),
 				Truth: reading.Truth, Text: reading.Why, Message: reading.Sample, Cause: executive.NoNode,
 			})
 		}
 	}
-}
-
-// LeavesOf lists a tree's bound leaves of some kinds, in order.
-func LeavesOf(tree *core.Tree, kinds ...core.LeafKind) []executive.NodeID {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(tree.Leaves)), func(node executive.NodeID) bool {
-		return !slices.Contains(kinds, tree.Leaves[node].Kind)
-	})
 }
 
 // Line is one line of a timeline. Text from a bag cannot control the terminal through it.
@@ -107,13 +99,13 @@ func Line(at time.Duration, text string) string {
 }
 
 // Waiting says what each running leaf is waiting for.
-func Waiting(c *core.Core) string {
-	if c.Phase == core.Paused {
+func Waiting(c core.View) string {
+	if c.Phase() == core.Paused {
 		return "it is paused"
 	}
 	var parts []string
-	for _, node := range c.Tree.Nodes {
-		if len(node.Children) == 0 && c.Machine.Status(node.Node) == executive.Running {
+	for _, node := range c.Tree().Nodes {
+		if len(node.Children) == 0 && c.Machine().Status(node.Node) == executive.Running {
 			parts = append(parts, node.Name+" "+waitOf(c, node.Node))
 		}
 	}
@@ -121,38 +113,38 @@ func Waiting(c *core.Core) string {
 		return strings.Join(parts, "; ")
 	}
 	// If no leaf is running, a control or decorator returns RUNNING by itself. The deepest is the likely one.
-	for _, node := range slices.Backward(c.Tree.Nodes) {
-		if c.Machine.Status(node.Node) == executive.Running {
+	for _, node := range slices.Backward(c.Tree().Nodes) {
+		if c.Machine().Status(node.Node) == executive.Running {
 			return fmt.Sprintf("%s at %s:%d keeps running%s", node.Name, node.File, node.Line, conditionsUnder(c, node.Node))
 		}
 	}
 	return "nothing is running"
 }
 
-func conditionsUnder(c *core.Core, node executive.NodeID) (text string) {
-	if c.Tree.Leaves[node].Kind == core.ConditionLeaf {
-		reading, _, _ := c.Condition(node)
-		return fmt.Sprintf(", with %s %v", c.Tree.Nodes[node].Name, reading.Truth)
+func conditionsUnder(c core.View, node executive.NodeID) (text string) {
+	if c.Tree().Leaves[node].Kind == core.ConditionLeaf {
+		reading := c.Condition(node)
+		return fmt.Sprintf(", with %s %v", c.Tree().Nodes[node].Name, reading.Truth)
 	}
-	for _, child := range c.Tree.Nodes[node].Children {
+	for _, child := range c.Tree().Nodes[node].Children {
 		text += conditionsUnder(c, child)
 	}
 	return text
 }
 
-func waitOf(c *core.Core, node executive.NodeID) string {
-	leaf := c.Tree.Leaves[node]
-	endpoint := c.Plan.EndpointOf(leaf)
+func waitOf(c core.View, node executive.NodeID) string {
+	leaf := c.Tree().Leaves[node]
+	endpoint := c.Tree().EndpointOf(leaf)
 	switch leaf.Kind {
 	case core.ConditionLeaf:
-		if reading, _, _ := c.Condition(node); reading.Truth == core.Unknown {
+		if reading := c.Condition(node); reading.Truth == core.Unknown {
 			return fmt.Sprintf("is unknown: %s on %s", reading.Why, endpoint)
 		}
 		return "waits for a new sample on " + endpoint
 	case core.ServiceLeaf:
 		return "waits for a reply from " + endpoint
 	}
-	for _, g := range c.Tracker.Goals {
+	for g := range c.Goals {
 		switch {
 		case g.Owner != goals.Owner(node) || g.Claim != goals.Wanted:
 		case g.Phase < goals.Sent:

@@ -32,13 +32,13 @@ func (e *entries) restart(tree *core.Tree) {
 	}
 }
 
-func (e *entries) addChanges(c *core.Core, out *core.Output, f *frame) {
+func (e *entries) addChanges(c core.View, out *core.Output, f *frame) {
 	small := len(e.sent)+e.subtrees <= smallBlackboard
-	if len(out.Notices) == 0 && (!out.Ticked || !small && c.Clock.Steady < e.due) {
+	if len(out.Notices) == 0 && (!out.Ticked || !small && c.Clock().Steady < e.due) {
 		return
 	}
 	before := e.sent
-	e.sent, e.due = c.Machine.Blackboard(), c.Clock.Steady+largePeriod
+	e.sent, e.due = c.Machine().Blackboard(), c.Clock().Steady+largePeriod
 	// Both lists are in order.
 	for _, entry := range e.sent {
 		for len(before) > 0 && (before[0].SubTree < entry.SubTree || before[0].SubTree == entry.SubTree && before[0].Key < entry.Key) {

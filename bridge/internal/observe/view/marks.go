@@ -3,6 +3,7 @@ package view
 import (
 	"slices"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -48,7 +49,7 @@ func (m *marker) observer() executive.Observer {
 }
 
 // restart forgets all but what the machine holds.
-func (m *marker) restart(machine *executive.Machine) {
+func (m *marker) restart(machine core.MachineView) {
 	nodes := machine.Program().Len()
 	for node := range m.marks {
 		m.put(executive.NodeID(node), 0)
@@ -74,7 +75,7 @@ func (m *marker) put(node executive.NodeID, to mark) {
 }
 
 // settle takes in the visits since the last call.
-func (m *marker) settle(machine *executive.Machine) {
+func (m *marker) settle(machine core.MachineView) {
 	if len(m.visits) == 0 {
 		return
 	}

@@ -4,16 +4,11 @@ import (
 	"encoding/json"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/executive"
 )
 
 // outline is what never changes about a tree. It is only described when it is encoded.
-type outline struct {
-	tree      *core.Tree
-	mission   *mission.Mission
-	endpoints core.Endpoints
-}
+type outline struct{ tree *core.Tree }
 
 type outlineNode struct {
 	Parent executive.NodeID `json:"parent"`
@@ -36,10 +31,6 @@ type guard struct {
 }
 
 func (o outline) MarshalJSON() ([]byte, error) {
-	bindings := map[string]*mission.Condition{}
-	for _, c := range o.mission.Conditions {
-		bindings[c.ID.Value] = c
-	}
 	var files []string
 	fileNumbers := map[string]int{}
 	nodes := make([]outlineNode, len(o.tree.Nodes))
@@ -50,7 +41,7 @@ func (o outline) MarshalJSON() ([]byte, error) {
 		}
 		n := outlineNode{
 			Parent: info.Parent, Kind: info.Kind.String(), Type: info.ID,
-			File: fileNumbers[info.File], Line: info.Line, Endpoint: o.endpoints.EndpointOf(leaf),
+			File: fileNumbers[info.File], Line: info.Line, Endpoint: o.tree.EndpointOf(leaf),
 		}
 		if info.Name != info.ID {
 			n.Name = info.Name
@@ -60,8 +51,8 @@ func (o outline) MarshalJSON() ([]byte, error) {
 				n.Attributes = append(n.Attributes, [2]string{a.Name, a.Value})
 			}
 		}
-		if binding := bindings[info.ID]; leaf.Kind == core.ConditionLeaf && binding != nil {
-			n.Guard = &guard{Topic: leaf.Endpoint, When: binding.When.Value, MaxAge: micros(binding.MaxAge)}
+		if c := leaf.Condition; c != nil {
+			n.Guard = &guard{Topic: leaf.Endpoint, When: c.WhenText, MaxAge: micros(c.MaxAge)}
 		}
 		nodes[i] = n
 	}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -36,17 +35,17 @@ type sentTopic struct {
 	messageDue      time.Duration
 }
 
-func (r *readings) restart(c *core.Core) {
-	r.nodes, r.seen = timeline.LeavesOf(c.Tree, core.ConditionLeaf), make([]reading, len(c.Conditions))
+func (r *readings) restart(c core.View) {
+	r.nodes = c.Tree().LeavesOf(core.ConditionLeaf)
+	r.seen = make([]reading, len(r.nodes))
 	r.sent, r.stale = map[executive.NodeID]reading{}, true
 	for i := range r.topics {
 		r.topics[i] = sentTopic{receivedAt: -1}
 	}
 }
 
-func (r *readings) addChanges(c *core.Core, out *core.Output, f *frame) {
-	for i := range c.Conditions {
-		latest := &c.Conditions[i].Latest
+func (r *readings) addChanges(c core.View, out *core.Output, f *frame) {
+	for i, latest := range c.Readings {
 		if now := (reading{latest.Truth, latest.Why}); now != r.seen[i] {
 			r.seen[i], r.stale = now, true
 		}
@@ -55,18 +54,18 @@ func (r *readings) addChanges(c *core.Core, out *core.Output, f *frame) {
 	if r.stale {
 		r.stale = false
 		for _, node := range r.nodes {
-			latest, _, _ := c.Condition(node)
+			latest := c.Condition(node)
 			r.put(node, reading{latest.Truth, latest.Why}, f)
 		}
 	}
-	if urgent || out.Ticked || c.Phase != core.Running {
+	if urgent || out.Ticked || c.Phase() != core.Running {
 		r.addTopicChanges(c, urgent, f)
 	}
 	// A tick may read a value that lasted for one sample, and has already gone.
 	for i := range out.Notices {
 		if n := &out.Notices[i]; n.Kind == core.ConditionRead && r.put(n.Node, reading{n.Truth, n.Text}, f) {
 			r.stale = true
-			if topic := c.Tree.Leaves[n.Node].Endpoint; n.Message != nil && topic < len(r.topics) {
+			if topic := c.Tree().Leaves[n.Node].Endpoint; n.Message != nil && topic < len(r.topics) {
 				r.putMessage(topic, n.Message, f)
 			}
 		}
@@ -82,10 +81,11 @@ func (r *readings) put(node executive.NodeID, now reading, f *frame) (changed bo
 	return true
 }
 
-func (r *readings) addTopicChanges(c *core.Core, urgent bool, f *frame) {
-	r.topics = append(r.topics, make([]sentTopic, max(0, len(c.Topics)-len(r.topics)))...)
-	for i := range c.Topics {
-		topic, sent := &c.Topics[i], &r.topics[i]
+func (r *readings) addTopicChanges(c core.View, urgent bool, f *frame) {
+	count := len(c.Endpoints().Topics)
+	r.topics = append(r.topics, make([]sentTopic, max(0, count-len(r.topics)))...)
+	for i := range count {
+		topic, sent := c.Topic(i), &r.topics[i]
 		if topic.Sample != sent.sample || topic.ReceivedAt != sent.receivedAt {
 			sent.sample, sent.receivedAt = topic.Sample, topic.ReceivedAt
 			var at any
@@ -94,8 +94,8 @@ func (r *readings) addTopicChanges(c *core.Core, urgent bool, f *frame) {
 			}
 			f.set(receivedKey+strconv.Itoa(i), at)
 		}
-		if topic.Sample != nil && topic.Sample != sent.message && (urgent || c.World >= sent.messageDue) {
-			sent.messageDue = c.World + messagePeriod
+		if topic.Sample != nil && topic.Sample != sent.message && (urgent || c.World() >= sent.messageDue) {
+			sent.messageDue = c.World() + messagePeriod
 			r.putMessage(i, topic.Sample, f)
 		}
 	}

@@ -33,7 +33,7 @@ type link struct {
 // explainer finds out why something stopped in one step.
 type explainer struct {
 	trace
-	core    *core.Core
+	core    core.View
 	notices []core.Notice
 	stop    stop
 	// decided is the node whose result led to the halt.
@@ -41,11 +41,11 @@ type explainer struct {
 }
 
 // explain gives the most serious halt or failure of a step, or nil.
-func explain(c *core.Core, notices []core.Notice, visits []visit) *stop {
+func explain(c core.View, notices []core.Notice, visits []visit) *stop {
 	if len(notices) == 0 && !slices.ContainsFunc(visits, visit.isHalt) {
 		return nil
 	}
-	e := &explainer{trace{c.Tree.Nodes, visits}, c, notices, stop{Node: executive.NoNode, Cause: executive.NoNode, Level: core.Warning}, executive.NoNode}
+	e := &explainer{trace{c.Tree().Nodes, visits}, c, notices, stop{Node: executive.NoNode, Cause: executive.NoNode, Level: core.Warning}, executive.NoNode}
 	found := e.fromNotice(core.StopUnconfirmed, core.GoalResurfaced) || e.missionEnd() || e.fromNotice(core.InvariantBroken, core.MissionPaused) ||
 		e.halt() || e.fromNotice(core.LeafFailed, core.LongUnknown)
 	if !found {
@@ -166,7 +166,7 @@ func (e *explainer) halt() bool {
 func (e *explainer) describeCause(v visit) string {
 	e.stop.Cause = v.node
 	info := &e.nodes[v.node]
-	if e.core.Tree.Leaves[v.node].Kind == core.ConditionLeaf {
+	if e.core.Tree().Leaves[v.node].Kind == core.ConditionLeaf {
 		return e.describeCondition(v.node)
 	}
 	if n := e.find(core.LeafFailed, v.node); n != nil {
@@ -185,12 +185,12 @@ func (e *explainer) describeCause(v visit) string {
 }
 
 func (e *explainer) describeCondition(node executive.NodeID) string {
-	read, _, _ := e.core.Condition(node)
+	read := e.core.Condition(node)
 	verb := "is"
 	if n := e.find(core.ConditionRead, node); n != nil {
 		read, verb = core.Reading{Truth: n.Truth, Why: n.Text, Sample: n.Message}, "became"
 	}
-	topic := e.core.Plan.EndpointOf(e.core.Tree.Leaves[node])
+	topic := e.core.Tree().EndpointOf(e.core.Tree().Leaves[node])
 	clause := fmt.Sprintf("%s %s %v", e.nodes[node].Name, verb, read.Truth)
 	switch {
 	case read.Truth == core.Unknown:

@@ -27,7 +27,7 @@ type Tap struct {
 	// outside holds changes from other goroutines, for the next frame.
 	outside chan func(*frame)
 
-	core      *core.Core
+	core      core.View
 	began     time.Duration
 	tree      *core.Tree
 	phase     core.Phase
@@ -40,53 +40,53 @@ type Tap struct {
 }
 
 // Started begins to watch a core.
-func (t *Tap) Started(c *core.Core) {
-	t.core, t.began = c, c.Clock.Steady-time.Duration(t.next.Time)*time.Microsecond
+func (t *Tap) Started(c core.View) {
+	t.core, t.began = c, c.Clock().Steady-time.Duration(t.next.Time)*time.Microsecond
 	t.tree = nil
-	t.next.Tick += c.Ticks
+	t.next.Tick += c.Ticks()
 	c.Observe(t.marker.observer())
 	// A recording that has lost its start begins in the middle of a run.
-	if c.Tree != nil {
+	if c.Tree() != nil {
 		t.restart()
 	}
 }
 
 // Applied notes the start of a tree.
 func (t *Tap) Applied(_ core.Clock, event core.Event) {
-	if event.Kind == core.Start {
+	if _, started := event.(core.Start); started {
 		t.restart()
 	}
 }
 
 func (t *Tap) restart() {
 	c := t.core
-	if t.tree != c.Tree {
-		t.tree = c.Tree
-		t.next.set(treeKey, outline{c.Tree, c.Plan.Mission, c.Plan.Endpoints})
+	if t.tree != c.Tree() {
+		t.tree = c.Tree()
+		t.next.set(treeKey, outline{c.Tree()})
 	}
 	t.next.set(stopKey, nil)
-	t.marker.restart(c.Machine)
+	t.marker.restart(c.Machine())
 	t.readings.restart(c)
-	t.entries.restart(c.Tree)
+	t.entries.restart(c.Tree())
 }
 
 // Stepped makes a frame, if the step changed anything.
 func (t *Tap) Stepped(clock core.Clock, out *core.Output) {
 	c, f := t.core, &t.next
-	if c.Tree == nil {
+	if c.Tree() == nil {
 		return
 	}
-	if t.tree != c.Tree {
+	if t.tree != c.Tree() {
 		// The tree's start was in a gap of the recording.
 		t.restart()
 	}
-	f.Time, f.World = micros(clock.Steady-t.began), micros(c.World)
+	f.Time, f.World = micros(clock.Steady-t.began), micros(c.World())
 	if out.Ticked {
 		f.Tick++
 	}
-	if t.phase != c.Phase {
-		t.phase = c.Phase
-		f.set(phaseKey, c.Phase.String())
+	if t.phase != c.Phase() {
+		t.phase = c.Phase()
+		f.set(phaseKey, c.Phase().String())
 	}
 	if stop := explain(c, out.Notices, t.marker.visits); stop != nil {
 		stop.Time, stop.Tick = f.Time, f.Tick
@@ -95,7 +95,7 @@ func (t *Tap) Stepped(clock core.Clock, out *core.Output) {
 	for i := range out.Notices {
 		f.addEvent(eventOf(out.Notices[i]))
 	}
-	t.marker.settle(c.Machine)
+	t.marker.settle(c.Machine())
 	t.readings.addChanges(c, out, f)
 	t.entries.addChanges(c, out, f)
 	if !t.flush(out.Ticked && f.Time-t.flushedAt >= micros(heartbeat)) && out.Ticked && len(f.Quiet) < maxQuiet {

@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -40,15 +41,17 @@ func start(t testing.TB, view *View, tree string) *rig {
 		"m.yaml": {Data: []byte(bindings)},
 		"t.xml":  {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
 	}
-	plan, err := core.Load("m.yaml", core.Options{Options: mission.Options{ReadFile: func(path string) ([]byte, error) { return fs.ReadFile(files, path) }}})
+	loaded, err := plan.Load("m.yaml", plan.Options{Options: mission.Options{ReadFile: func(path string) ([]byte, error) { return fs.ReadFile(files, path) }}})
 	require.NoError(t, err)
-	r := &rig{Core: core.New(plan, core.Clock{}, false), t: t, view: view}
+	r := &rig{Core: core.New(loaded.Setup(), core.Clock{}), t: t, view: view}
 	if view != nil {
-		view.Tap().Started(r.Core)
+		view.Tap().Started(r.View())
 	}
-	r.apply(core.Event{Kind: core.Start})
-	for i := range plan.Actions {
-		r.apply(core.Event{Kind: core.ActionReady, Endpoint: i, Flag: true})
+	main, err := loaded.Tree("")
+	require.NoError(t, err)
+	r.apply(core.Start{Tree: main.Tree})
+	for i := range loaded.Actions {
+		r.apply(core.ActionReady{Action: i, Ready: true})
 	}
 	r.say(true)
 	r.tick(0)
@@ -64,10 +67,10 @@ func (r *rig) apply(e core.Event) {
 
 func (r *rig) say(values ...bool) {
 	for _, value := range values {
-		for i, topic := range r.Plan.Topics {
+		for i, topic := range r.View().Endpoints().Topics {
 			m, err := topic.Type.New(map[string]any{"data": value})
 			require.NoError(r.t, err)
-			r.apply(core.Event{Kind: core.Sample, Endpoint: i, Message: m})
+			r.apply(core.Sample{Topic: i, Message: m})
 		}
 	}
 }
@@ -83,8 +86,9 @@ func TestEachStopHasItsSentence(t *testing.T) {
 	const guarded = `<ReactiveSequence><Open/><Drive/></ReactiveSequence>`
 	wait := func(*rig) {}
 	abort := func(r *rig) {
-		r.apply(core.Event{Kind: core.GoalResponse, Goal: 1, Flag: true})
-		r.apply(core.Event{Kind: core.GoalResult, Goal: 1, Status: goals.StatusAborted, Message: r.Plan.Actions[0].Type.Result.Zero()})
+		first := core.GoalRef{Goal: 1}
+		r.apply(core.GoalResponse{GoalRef: first, Accepted: true})
+		r.apply(core.GoalResult{GoalRef: first, Status: goals.StatusAborted, Result: r.View().Endpoints().Actions[0].Type.Result.Zero()})
 	}
 	for _, c := range []struct {
 		tree  string
@@ -101,12 +105,12 @@ func TestEachStopHasItsSentence(t *testing.T) {
 		{`<Parallel success_count="1"><Drive/><Sleep name="Nap" msec="5"/><Sleep msec="9000"/></Parallel>`, wait, time.Second,
 			`Drive and 1 more were halted because Nap (msec="5") returned SUCCESS.`},
 		{`<Sequence><Script code="go := true"/><Drive _while="go"/></Sequence>`, func(r *rig) {
-			r.apply(core.Event{Kind: core.SetEntries, Blackboard: map[string]executive.Value{"go": executive.Bool(false)}})
+			r.apply(core.SetEntries{Blackboard: map[string]executive.Value{"go": executive.Bool(false)}})
 		}, 0, `Drive was halted because the precondition of Drive (_while="go") no longer holds.`},
 		{`<Sequence><Open/><Drive/></Sequence>`, abort, 0, "The mission failed because Drive failed (aborted): /drive aborted the goal; see that server's log."},
 		{`<ForceSuccess><Drive/></ForceSuccess>`, abort, 0, "Drive failed (aborted): /drive aborted the goal; see that server's log."},
-		{guarded, func(r *rig) { r.apply(core.Event{Kind: core.Stop, Text: "asked to stop"}) }, 0, "The mission was stopped: asked to stop."},
-		{guarded, func(r *rig) { r.apply(core.Event{Kind: core.Pause}) }, 0, "The mission paused."},
+		{guarded, func(r *rig) { r.apply(core.Stop{Reason: "asked to stop"}) }, 0, "The mission was stopped: asked to stop."},
+		{guarded, func(r *rig) { r.apply(core.Pause{}) }, 0, "The mission paused."},
 	} {
 		r := start(t, Recorded(""), c.tree)
 		require.Nil(t, r.view.history.state.set[stopKey], c.tree)

@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/lint"
 	"github.com/espalier-bt/espalier/executive/nodes"
@@ -35,7 +36,7 @@ type bareFile struct {
 
 func (c *checker) checkBare(doc *executive.Document) {
 	if c.bare == nil {
-		c.bare = core.Bare(c.options)
+		c.bare = plan.Bare(c.options)
 	}
 	f := &bareFile{checker: c, doc: doc, declared: map[string]bool{}, undeclared: map[string]bool{}}
 	for _, id := range c.bare.Registry().IDs() {
@@ -75,12 +76,12 @@ func (c *checker) ownNodes() *executive.Registry {
 }
 
 // compile takes a node with one of Nav2's IDs for Nav2's, unless the tree then does not load.
-func (f *bareFile) compile(id string, own *executive.Registry) *core.Tree {
+func (f *bareFile) compile(id string, own *executive.Registry) *plan.Tree {
 	var asNav2 executive.Diagnostics
 	if !f.ownNav2 {
-		var tree *core.Tree
+		var tree *plan.Tree
 		tree, asNav2 = f.bare.Sketch(f.doc, id)
-		if tree.Program != nil {
+		if tree != nil {
 			return tree
 		}
 	}
@@ -95,7 +96,7 @@ func (f *bareFile) compile(id string, own *executive.Registry) *core.Tree {
 			finding.Note = !strings.HasPrefix(d.Hint, "did you mean")
 		}
 	}
-	return &core.Tree{Program: program, Nodes: program.Nodes(), Warnings: program.Warnings()}
+	return &plan.Tree{Tree: &core.Tree{Program: program, Nodes: program.Nodes()}, Warnings: program.Warnings()}
 }
 
 func (f *bareFile) checkTree(id string, own *executive.Registry) {
@@ -117,7 +118,7 @@ func (f *bareFile) checkTree(id string, own *executive.Registry) {
 		if f.isUndeclared(node) {
 			return lint.Leaf{Effect: lint.Undeclared}
 		}
-		return describeNav2(f.bare, tree, node)
+		return describeNav2(tree, node)
 	}})...)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/lint"
 )
@@ -27,8 +28,8 @@ func bindingsOf(m *mission.Mission) map[string]*binding {
 	return bindings
 }
 
-func (b *binding) describe(plan *core.Plan, tree *core.Tree, node *executive.NodeInfo) lint.Leaf {
-	leaf := lint.Leaf{Ageless: b.ageless, Resource: resourceOf(plan, tree, node)}
+func (b *binding) describe(tree *plan.Tree, node *executive.NodeInfo) lint.Leaf {
+	leaf := lint.Leaf{Ageless: b.ageless, Resource: resourceOf(tree, node)}
 	for _, port := range node.Ports {
 		isReason := port.Name == core.ReasonKey && node.Kind == executive.Action && node.Traits.Takes != 0
 		if !isReason && !slices.Contains(b.Outputs, port.Name) {
@@ -39,8 +40,8 @@ func (b *binding) describe(plan *core.Plan, tree *core.Tree, node *executive.Nod
 }
 
 // describeNav2 describes a leaf that no binding makes: one of Nav2's, or else the user's own.
-func describeNav2(plan *core.Plan, tree *core.Tree, node *executive.NodeInfo) lint.Leaf {
-	leaf := lint.Leaf{Resource: resourceOf(plan, tree, node)}
+func describeNav2(tree *plan.Tree, node *executive.NodeInfo) lint.Leaf {
+	leaf := lint.Leaf{Resource: resourceOf(tree, node)}
 	if _, linked := tree.Leaves[node.Node]; linked {
 		leaf.Writes = []string{core.ReasonKey, "@number_recoveries"}
 	}

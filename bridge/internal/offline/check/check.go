@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/lint"
 )
@@ -51,26 +51,26 @@ func (f Finding) Severity() string {
 
 // checker gathers the findings of many files, since several missions may share a tree and its silences.
 type checker struct {
-	options  core.Options
+	options  plan.Options
 	findings []lint.Finding
 	silences map[executive.Position]*silence
 	sources  map[string][]string
 	// bare has Nav2's nodes. It is made when the first tree needs it.
-	bare *core.Plan
+	bare *plan.Plan
 }
 
-func newChecker(options core.Options) *checker {
+func newChecker(options plan.Options) *checker {
 	return &checker{options: options, silences: map[executive.Position]*silence{}, sources: map[string][]string{}}
 }
 
 // Warnings tells in one line each what the rules have against a tree that is
 // about to run. It leaves out notes, what is silenced, and the tree's own Warnings.
-func Warnings(plan *core.Plan, tree *core.Tree, options core.Options) (lines []string) {
+func Warnings(loaded *plan.Plan, tree *plan.Tree, options plan.Options) (lines []string) {
 	c := newChecker(options)
-	c.readSilences(plan.Document, false)
-	c.readMissionSilences(plan.Mission.Path, false)
+	c.readSilences(loaded.Document, false)
+	c.readMissionSilences(loaded.Mission.Path, false)
 	// Parameters and a goal's payload can bring entries too.
-	c.lintBound(plan, tree, false)
+	c.lintBound(loaded, tree, false)
 	for _, f := range c.finish() {
 		if !f.Note {
 			lines = append(lines, executive.Diagnostic{File: f.File, Line: f.Line, Message: f.Rule + ": " + f.Message, Hint: f.Fix}.Error())

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 )
 
 // Each binding is one line, so that a mission can take those that its tree uses.
@@ -42,7 +42,7 @@ func (f files) write(t *testing.T) {
 
 func (f files) check(t *testing.T) *Report {
 	f.write(t)
-	report, err := Paths([]string{"."}, core.Options{})
+	report, err := Paths([]string{"."}, plan.Options{})
 	require.NoError(t, err)
 	return report
 }
@@ -89,11 +89,11 @@ func TestFieldReport18ServiceAsGuardIsWarnedOfAtLoad(t *testing.T) {
 	report := files{"m.yaml": header + ask + walk, "t.xml": tree("<ReactiveSequence>\n<Condition ID=\"Ask\"/>\n<Walk/></ReactiveSequence>")}.check(t)
 	assert.Equal(t, "t.xml:3 restart-loop", report.summary())
 
-	plan, err := core.Load("m.yaml", core.Options{})
+	loaded, err := plan.Load("m.yaml", plan.Options{})
 	require.NoError(t, err)
-	main, err := plan.Tree("")
+	main, err := loaded.Tree("")
 	require.NoError(t, err)
-	logged := Warnings(plan, main, core.Options{})
+	logged := Warnings(loaded, main, plan.Options{})
 	require.Len(t, logged, 1)
 	assert.Regexp(t, `^t.xml:3: restart-loop: Ask is RUNNING .* Walk is halted and restarted without end`, logged[0])
 }
@@ -179,7 +179,7 @@ func TestAFolderIsSortedByKind(t *testing.T) {
 	assert.Equal(t, []int{2, 3, 1}, []int{report.Missions, report.Trees, report.Scenarios})
 
 	for _, paths := range [][]string{{"world.yaml", "params.yaml", "package.xml"}, {"m.yaml", "missing.yaml"}} {
-		_, err := Paths(paths, core.Options{})
+		_, err := Paths(paths, plan.Options{})
 		assert.Error(t, err, paths)
 	}
 }

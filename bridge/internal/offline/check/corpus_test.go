@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/groot"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/nodes"
 )
@@ -46,7 +46,7 @@ func causeIn(path string) string {
 
 func TestTreesFromRealRobotsGetNoFalseError(t *testing.T) {
 	needCorpus(t)
-	report, err := Paths([]string{corpus}, core.Options{})
+	report, err := Paths([]string{corpus}, plan.Options{})
 	require.NoError(t, err)
 	assert.Greater(t, report.Trees, 50)
 	var warned []string
@@ -63,7 +63,7 @@ func TestTreesFromRealRobotsGetNoFalseError(t *testing.T) {
 
 func TestTreesFromRealRobotsLoadOnceTheirNodesAreDeclared(t *testing.T) {
 	needCorpus(t)
-	found, err := newChecker(core.Options{}).find([]string{corpus})
+	found, err := newChecker(plan.Options{}).find([]string{corpus})
 	require.NoError(t, err)
 	require.Greater(t, len(found[treeFile]), 50)
 	for _, path := range found[treeFile] {
@@ -125,7 +125,7 @@ func declare(models []executive.Model, node executive.NodeInfo) []executive.Mode
 func BenchmarkTreesFromRealRobots(b *testing.B) {
 	needCorpus(b)
 	for b.Loop() {
-		_, err := Paths([]string{corpus}, core.Options{})
+		_, err := Paths([]string{corpus}, plan.Options{})
 		require.NoError(b, err)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -32,7 +32,7 @@ const (
 
 // Paths checks files, and the files at any depth in folders. The error is for
 // a path that cannot be read, or for paths with nothing to check.
-func Paths(paths []string, options core.Options) (*Report, error) {
+func Paths(paths []string, options plan.Options) (*Report, error) {
 	c := newChecker(options)
 	files, err := c.find(paths)
 	if err != nil {

@@ -8,13 +8,14 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/lint"
 )
 
 // checkMission checks a mission with every tree of its file, and gives the tree files that it has covered.
 func (c *checker) checkMission(path string) (covered []string) {
-	plan, err := core.Load(path, c.options)
+	loaded, err := plan.Load(path, c.options)
 	if err != nil {
 		c.addError(path, err)
 		if m, _ := mission.Read(path, c.options.Options); m != nil {
@@ -23,21 +24,21 @@ func (c *checker) checkMission(path string) (covered []string) {
 		return nil
 	}
 	// Where no tree is the main one, any may be asked for.
-	main, _ := plan.Tree("")
+	main, _ := loaded.Tree("")
 	used, complete, nodes := map[string]bool{}, true, 0
-	for _, id := range treesToCheck(plan.Document, main) {
-		if c.overBudget(plan.Document, nodes, id) {
-			return plan.Document.Files()
+	for _, id := range treesToCheck(loaded.Document, main) {
+		if c.overBudget(loaded.Document, nodes, id) {
+			return loaded.Document.Files()
 		}
-		tree, err := plan.Tree(id)
+		tree, err := loaded.Tree(id)
 		if err != nil && main == nil {
 			c.addError(path, err)
 		} else if err != nil {
 			// The file may be shared with a mission that binds more, and the main tree runs without this one.
-			tree, _ = plan.Sketch(plan.Document, id)
+			tree, _ = loaded.Sketch(loaded.Document, id)
 		}
 		complete = complete && err == nil
-		if tree == nil || tree.Program == nil {
+		if tree == nil {
 			nodes += failureCost
 			continue
 		}
@@ -48,21 +49,21 @@ func (c *checker) checkMission(path string) (covered []string) {
 		if err == nil {
 			c.addDiagnostics(tree.Warnings)
 			// Whoever asks for another tree can send it entries too.
-			c.lintBound(plan, tree, tree == main)
+			c.lintBound(loaded, tree, tree == main)
 		}
 	}
-	for _, b := range plan.Mission.Leaves() {
+	for _, b := range loaded.Mission.Leaves() {
 		if !used[b.ID.Value] {
-			c.add(unusedBinding, b.ID.At, fmt.Sprintf("no tree uses %s, so it has no effect", b.ID.Value), "use it in "+plan.Mission.Tree.Value+", or remove it")
+			c.add(unusedBinding, b.ID.At, fmt.Sprintf("no tree uses %s, so it has no effect", b.ID.Value), "use it in "+loaded.Mission.Tree.Value+", or remove it")
 		}
 	}
-	c.readSilences(plan.Document, complete)
+	c.readSilences(loaded.Document, complete)
 	c.readMissionSilences(path, complete)
-	return plan.Document.Files()
+	return loaded.Document.Files()
 }
 
 // treesToCheck lists trees that between them hold every node of a document.
-func treesToCheck(doc *executive.Document, main *core.Tree) []string {
+func treesToCheck(doc *executive.Document, main *plan.Tree) []string {
 	ids := doc.Roots()
 	id, hasMain := doc.MainTree()
 	if main != nil {
@@ -78,17 +79,17 @@ func treesToCheck(doc *executive.Document, main *core.Tree) []string {
 	return ids
 }
 
-func (c *checker) lintBound(plan *core.Plan, tree *core.Tree, closed bool) {
-	bindings := bindingsOf(plan.Mission)
+func (c *checker) lintBound(loaded *plan.Plan, tree *plan.Tree, closed bool) {
+	bindings := bindingsOf(loaded.Mission)
 	describe := func(node *executive.NodeInfo) lint.Leaf {
 		if b := bindings[node.ID]; b != nil {
-			return b.describe(plan, tree, node)
+			return b.describe(tree, node)
 		}
-		return describeNav2(plan, tree, node)
+		return describeNav2(tree, node)
 	}
 	options := lint.Options{Describe: describe, ClosedBlackboard: closed}
-	for _, key := range slices.Sorted(maps.Keys(plan.Mission.Blackboard)) {
-		if plan.Mission.Blackboard[key].IsNone() {
+	for _, key := range slices.Sorted(maps.Keys(loaded.Mission.Blackboard)) {
+		if loaded.Mission.Blackboard[key].IsNone() {
 			options.Supplied = append(options.Supplied, key)
 		}
 	}
@@ -104,9 +105,9 @@ func (c *checker) lintBound(plan *core.Plan, tree *core.Tree, closed bool) {
 	}
 }
 
-func resourceOf(plan *core.Plan, tree *core.Tree, node *executive.NodeInfo) string {
+func resourceOf(tree *plan.Tree, node *executive.NodeInfo) string {
 	if leaf := tree.Leaves[node.Node]; leaf.Kind == core.ActionLeaf && leaf.Resource != goals.NoResource {
-		return plan.Resources[leaf.Resource]
+		return tree.Resources[leaf.Resource]
 	}
 	return ""
 }

@@ -41,10 +41,13 @@ type Tap = core.Tap
 // Driver runs one core. At each instant it does all that is scheduled, in the
 // order of scheduling, and then steps the core. Steady time starts at zero.
 type Driver struct {
-	Core *core.Core
+	core.View
 	Now  core.Clock
 	Taps []Tap
 
+	core *core.Core
+	// tickAsked is set by Tick, until the next step.
+	tickAsked bool
 	// clockIsSet stops ROS time from following steady time.
 	clockIsSet bool
 	agenda     agenda
@@ -55,14 +58,18 @@ type Driver struct {
 }
 
 // NewDriver makes a driver whose ROS time starts at start.
-func NewDriver(plan *core.Plan, start time.Duration) *Driver {
+func NewDriver(setup core.Setup, start time.Duration) *Driver {
 	now := core.Clock{ROS: start}
-	return &Driver{Core: core.New(plan, now, false), Now: now}
+	c := core.New(setup, now)
+	return &Driver{View: c.View(), core: c, Now: now}
 }
+
+// Tick makes the step of this instant tick the tree, whether or not a tick is due.
+func (d *Driver) Tick() { d.tickAsked = true }
 
 // Apply gives the core an event now.
 func (d *Driver) Apply(event core.Event) {
-	if err := d.Core.Apply(d.Now, event); err != nil {
+	if err := d.core.Apply(d.Now, event); err != nil {
 		d.Fail(err)
 		return
 	}
@@ -86,13 +93,14 @@ func (d *Driver) SetROSTime(now time.Duration) { d.Now.ROS, d.clockIsSet = now, 
 // Fail makes Run return an error. The first one counts.
 func (d *Driver) Fail(err error) { d.err = cmp.Or(d.err, err) }
 
-// Run applies start, which is a core.Start event, and runs until the mission
+// Run starts a tree, and runs until the mission
 // has ended and its goals have stopped, or until steady time reaches limit.
-func (d *Driver) Run(ctx context.Context, start core.Event, world World, limit time.Duration) error {
+func (d *Driver) Run(ctx context.Context, start core.Start, world World, limit time.Duration) error {
 	for _, tap := range d.Taps {
-		tap.Started(d.Core)
+		tap.Started(d.View)
 	}
-	if d.Apply(start); d.err != nil {
+	d.Apply(start)
+	if d.err != nil {
 		return d.err
 	}
 	world.Start(d)
@@ -111,14 +119,14 @@ func (d *Driver) Run(ctx context.Context, start core.Event, world World, limit t
 			return d.err
 		}
 		d.step(world)
-		if !ended && !d.Core.Phase.Live() {
+		if !ended && !d.Phase().Live() {
 			ended, limit = true, d.Now.Steady+exitGrace
 		}
 		wait := d.wait()
 		if wait == 0 {
 			continue
 		}
-		if d.Now.Steady >= limit || ended && d.Core.Tracker.Settled() {
+		if d.Now.Steady >= limit || ended && d.Settled() {
 			return d.err
 		}
 		d.pass(min(wait, limit-d.Now.Steady))
@@ -127,8 +135,13 @@ func (d *Driver) Run(ctx context.Context, start core.Event, world World, limit t
 }
 
 func (d *Driver) step(world World) {
-	out := d.Core.Step(d.Now)
-	d.applied = false
+	var out *core.Output
+	if d.tickAsked {
+		out = d.core.Tick(d.Now)
+	} else {
+		out = d.core.Step(d.Now)
+	}
+	d.applied, d.tickAsked = false, false
 	for _, tap := range d.Taps {
 		tap.Stepped(d.Now, out)
 	}
@@ -143,7 +156,7 @@ func (d *Driver) wait() time.Duration {
 	if d.applied {
 		return 0
 	}
-	next := d.Core.Next()
+	next := d.core.Next()
 	if len(d.agenda) > 0 {
 		next.Steady = min(next.Steady, d.agenda[0].at)
 	}

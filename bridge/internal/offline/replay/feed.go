@@ -12,6 +12,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -47,7 +48,7 @@ type Feed struct {
 }
 
 // NewFeed matches a bag's topics with a plan's. file names the bag in errors.
-func NewFeed(reader *bag.Reader, file string, plan *core.Plan, selection Selection) (*Feed, error) {
+func NewFeed(reader *bag.Reader, file string, loaded *plan.Plan, selection Selection) (*Feed, error) {
 	whole := time.Duration(reader.End - reader.Start)
 	until := min(cmp.Or(selection.Until, whole), whole)
 	if selection.From < 0 || selection.From > until {
@@ -62,11 +63,11 @@ func NewFeed(reader *bag.Reader, file string, plan *core.Plan, selection Selecti
 		query: bag.Query{Topics: []string{}, From: reader.Start + int64(selection.From), Until: reader.Start + int64(until) + 1},
 	}
 	names, err := selection.names(reader)
-	for i := 0; i < len(plan.Topics) && err == nil; i++ {
-		err = f.route(plan, i, names)
+	for i := 0; i < len(loaded.Topics) && err == nil; i++ {
+		err = f.route(loaded, i, names)
 	}
 	if err == nil && selection.SimTime {
-		err = f.findClock(plan.Mission.Types, names)
+		err = f.findClock(loaded.Mission.Types, names)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
@@ -113,8 +114,8 @@ func fullType(name string) string {
 	return name
 }
 
-func (f *Feed) route(plan *core.Plan, index int, names map[*bag.Topic]string) error {
-	wanted := plan.Topics[index]
+func (f *Feed) route(loaded *plan.Plan, index int, names map[*bag.Topic]string) error {
+	wanted := loaded.Topics[index]
 	var other *bag.Topic
 	found := false
 	for _, t := range f.reader.Topics {
@@ -125,7 +126,7 @@ func (f *Feed) route(plan *core.Plan, index int, names map[*bag.Topic]string) er
 			other = t
 			continue
 		}
-		recorded, err := t.Resolve(plan.Mission.Types)
+		recorded, err := t.Resolve(loaded.Mission.Types)
 		if err != nil {
 			return err
 		}
@@ -237,13 +238,13 @@ func (f *Feed) deliver(d *Driver, m bag.Message) {
 		d.SetROSTime(now)
 	}
 	for _, index := range f.routes[m.Topic] {
-		t := d.Core.Plan.Topics[index].Type
+		t := d.Endpoints().Topics[index].Type
 		sample, err := t.Decode(m.Data)
 		if err != nil {
 			d.Fail(fmt.Errorf("%s: topic %s: the message at %v is not a %s: %w", f.file, m.Topic.Name, time.Duration(m.Time-f.reader.Start), t.Name, err))
 			return
 		}
-		d.Apply(core.Event{Kind: core.Sample, Endpoint: index, Message: sample})
+		d.Apply(core.Sample{Topic: index, Message: sample})
 	}
 }
 

@@ -79,6 +79,8 @@ type CallMock struct {
 	Die bool
 	// Response is by default what DefaultAnswer gives.
 	Response *msgs.Message
+	// Problem, if set, fails the call as a task that returns an error does.
+	Problem string
 }
 
 // DefaultAnswer is a result or response with its defaults, but for a field
@@ -116,10 +118,10 @@ func (m *Mocks) Start(d *Driver) {
 	m.driver = d
 	m.goalsSeen, m.callsSeen = map[string]int{}, map[string]int{}
 	m.actionsDown, m.servicesDown = map[int]bool{}, map[int]bool{}
-	for action := range d.Core.Plan.Actions {
+	for action := range d.Endpoints().Actions {
 		m.SetActionServer(action, true)
 	}
-	for service := range d.Core.Plan.Services {
+	for service := range d.Endpoints().Services {
 		m.SetServiceServer(service, true)
 	}
 }

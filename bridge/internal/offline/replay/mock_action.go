@@ -21,15 +21,18 @@ type goal struct {
 	dropped bool
 }
 
+func (g *goal) ref() core.GoalRef { return core.GoalRef{Action: g.Endpoint, Goal: g.Goal} }
+
 func (g *goal) open() bool   { return !g.dropped && !g.status.Final() }
 func (g *goal) active() bool { return g.open() && g.status != goals.StatusUnknown }
 
 // SetActionServer starts an action's server, or ends it with the goals that it has.
 func (m *Mocks) SetActionServer(action int, up bool) {
-	if m.actionsDown[action] = !up; !up {
+	m.actionsDown[action] = !up
+	if !up {
 		m.dropGoals(func(g *goal) bool { return g.Endpoint == action })
 	}
-	m.driver.Apply(core.Event{Kind: core.ActionReady, Endpoint: action, Flag: up})
+	m.driver.Apply(core.ActionReady{Action: action, Ready: up})
 }
 
 // Goal is a handle on one goal at its server, to move it on ahead of its mock.
@@ -50,8 +53,8 @@ func (m *Mocks) OpenGoal(leaves []executive.NodeID, number goals.ID) (Goal, bool
 
 func (m *Mocks) receive(effect core.Effect) {
 	d := m.driver
-	name := d.Core.Plan.Actions[effect.Endpoint].Resolved
-	g := Goal{m, &goal{Effect: effect, mock: pick(m.Goals, m.goalsSeen, &d.Core.Tree.Nodes[effect.Node], name, DefaultGoalMock())}}
+	name := d.Endpoints().Actions[effect.Endpoint].Resolved
+	g := Goal{m, &goal{Effect: effect, mock: pick(m.Goals, m.goalsSeen, &d.Tree().Nodes[effect.Node], name, DefaultGoalMock())}}
 	m.goals = append(m.goals, g.goal)
 	d.After(g.goal.mock.AnswerAfter, func() { g.Answer(!g.goal.mock.Reject) })
 }
@@ -62,7 +65,7 @@ func (h Goal) Answer(accept bool) {
 	if g.dropped || g.status != goals.StatusUnknown {
 		return
 	}
-	m.tell(g, core.Event{Kind: core.GoalResponse, Flag: accept})
+	m.driver.Apply(core.GoalResponse{GoalRef: g.ref(), Accepted: accept})
 	if !accept {
 		m.dropGoals(func(other *goal) bool { return other == g })
 		return
@@ -86,19 +89,20 @@ func (h Goal) Accepted() bool { return h.goal.status != goals.StatusUnknown }
 // Feed sends feedback, if the goal is active.
 func (h Goal) Feed(feedback *msgs.Message) {
 	if h.goal.active() {
-		h.mocks.tell(h.goal, core.Event{Kind: core.GoalFeedback, Message: feedback})
+		h.mocks.driver.Apply(core.GoalFeedback{GoalRef: h.goal.ref(), Feedback: feedback})
 	}
 }
 
 // Announce lists the goal as SUCCEEDED. Its result does not come until End.
 func (h Goal) Announce() {
-	h.mocks.tell(h.goal, core.Event{Kind: core.GoalStatus, Status: goals.StatusSucceeded})
+	h.mocks.driver.Apply(core.GoalStatus{GoalRef: h.goal.ref(), Status: goals.StatusSucceeded})
 }
 
 // End accepts the goal if need be, and ends it. A nil result is the mock's.
 func (h Goal) End(ending Ending, result *msgs.Message) {
 	m, g := h.mocks, h.goal
-	if h.Answer(true); !g.open() {
+	h.Answer(true)
+	if !g.open() {
 		return
 	}
 	result = cmp.Or(result, g.mock.Result)
@@ -111,7 +115,7 @@ func (h Goal) End(ending Ending, result *msgs.Message) {
 		m.finish(g, goals.StatusCanceled, result)
 	case Forget:
 		m.dropGoals(func(other *goal) bool { return other == g })
-		m.tell(g, core.Event{Kind: core.GoalResult})
+		m.driver.Apply(core.GoalResult{GoalRef: g.ref()})
 	case Die:
 		m.SetActionServer(g.Endpoint, false)
 	}
@@ -121,9 +125,9 @@ func (m *Mocks) finish(g *goal, status goals.Status, result *msgs.Message) {
 	if !g.open() {
 		return
 	}
-	resultType := m.driver.Core.Plan.Actions[g.Endpoint].Type.Result
+	resultType := m.driver.Endpoints().Actions[g.Endpoint].Type.Result
 	g.status, g.result = status, cmp.Or(result, DefaultAnswer(resultType, status == goals.StatusSucceeded))
-	m.tell(g, core.Event{Kind: core.GoalResult, Status: status, Message: g.result})
+	m.driver.Apply(core.GoalResult{GoalRef: g.ref(), Status: status, Result: g.result})
 }
 
 func (m *Mocks) cancel(effect core.Effect) {
@@ -131,7 +135,7 @@ func (m *Mocks) cancel(effect core.Effect) {
 	if m.actionsDown[effect.Endpoint] || g.mock.Cancel == IgnoreCancel {
 		return
 	}
-	reply := core.Event{Kind: core.CancelReply}
+	reply := core.CancelReply{GoalRef: g.ref()}
 	switch {
 	case g.status == goals.StatusUnknown:
 		reply.Code = goals.CancelUnknownGoal
@@ -142,15 +146,15 @@ func (m *Mocks) cancel(effect core.Effect) {
 		reply.Code = goals.CancelRejected
 	default:
 		g.cancels++
-		g.status, reply.Flag = goals.StatusCanceling, true
+		g.status, reply.Listed = goals.StatusCanceling, true
 		m.driver.After(g.mock.StopAfter, func() { m.finish(g, goals.StatusCanceled, nil) })
 	}
-	m.tell(g, reply)
+	m.driver.Apply(reply)
 }
 
 func (m *Mocks) askResult(effect core.Effect) {
 	if g := m.find(effect); !m.actionsDown[effect.Endpoint] && !g.active() {
-		m.tell(g, core.Event{Kind: core.GoalResult, Status: g.status, Message: g.result})
+		m.driver.Apply(core.GoalResult{GoalRef: g.ref(), Status: g.status, Result: g.result})
 	}
 }
 
@@ -167,9 +171,4 @@ func (m *Mocks) dropGoals(match func(*goal) bool) {
 		g.dropped = match(g)
 		return g.dropped
 	})
-}
-
-func (m *Mocks) tell(g *goal, event core.Event) {
-	event.Endpoint, event.Goal = g.Endpoint, g.Goal
-	m.driver.Apply(event)
 }

@@ -11,16 +11,17 @@ import (
 
 // SetServiceServer starts a service's server, or ends it with the calls that it has.
 func (m *Mocks) SetServiceServer(service int, up bool) {
-	if m.servicesDown[service] = !up; !up {
+	m.servicesDown[service] = !up
+	if !up {
 		m.calls = slices.DeleteFunc(m.calls, func(c *call) bool { return c.Endpoint == service })
 	}
-	m.driver.Apply(core.Event{Kind: core.ServiceReady, Endpoint: service, Flag: up})
+	m.driver.Apply(core.ServiceReady{Service: service, Ready: up})
 }
 
 func (m *Mocks) receiveCall(effect core.Effect) {
 	d := m.driver
-	name := d.Core.Plan.Services[effect.Endpoint].Resolved
-	c := &call{effect, pick(m.Calls, m.callsSeen, &d.Core.Tree.Nodes[effect.Node], name, CallMock{ReplyAfter: DefaultDelay})}
+	name := d.Endpoints().Services[effect.Endpoint].Resolved
+	c := &call{effect, pick(m.Calls, m.callsSeen, &d.Tree().Nodes[effect.Node], name, CallMock{ReplyAfter: DefaultDelay})}
 	// A leaf has one call at a time, and no reply to an earlier one can reach it.
 	m.calls = append(slices.DeleteFunc(m.calls, func(old *call) bool { return old.Node == c.Node }), c)
 	d.After(c.mock.ReplyAfter, func() {
@@ -48,6 +49,10 @@ func (m *Mocks) reply(c *call, response *msgs.Message) {
 		return
 	}
 	m.calls = slices.Delete(m.calls, i, i+1)
-	response = cmp.Or(response, c.mock.Response, DefaultAnswer(m.driver.Core.Plan.Services[c.Endpoint].Type.Response, true))
-	m.driver.Apply(core.Event{Kind: core.ServiceReply, Endpoint: c.Endpoint, Call: c.Call, Message: response})
+	if response == nil && c.mock.Problem != "" {
+		m.driver.Apply(core.ServiceReply{Service: c.Endpoint, Call: c.Call, Problem: c.mock.Problem})
+		return
+	}
+	response = cmp.Or(response, c.mock.Response, DefaultAnswer(m.driver.Endpoints().Services[c.Endpoint].Type.Response, true))
+	m.driver.Apply(core.ServiceReply{Service: c.Endpoint, Call: c.Call, Response: response})
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
+	"github.com/espalier-bt/espalier/executive"
 )
 
 // maxFeedback bounds the feedback that is kept for mocks, over all goals.
@@ -15,10 +17,10 @@ const maxFeedback = 100_000
 // Servers is how the servers of a recorded run behaved, as mocks by the name
 // of each leaf. With it, another tree meets nearly the world that was recorded.
 type Servers struct {
-	// Start is the run's first Start, or a plain one if that was dropped.
-	Start core.Event
-	Goals map[string][]GoalMock
-	Calls map[string][]CallMock
+	// Blackboard is what the run's first tree was started with, unless that was dropped.
+	Blackboard map[string]executive.Value
+	Goals      map[string][]GoalMock
+	Calls      map[string][]CallMock
 	// Changes says when each server came and went.
 	Changes []ServerChange
 }
@@ -30,32 +32,33 @@ type ServerChange struct {
 	Up   bool
 }
 
-// RecordedServers plays a recording with its own mission, and studies the goals and
+// RecordedServers plays a recording with its own mission, and learns from the goals and
 // calls from a time on. Times count from then, as bag time does.
-func RecordedServers(ctx context.Context, r *recording.Recording, options core.Options, from time.Duration) (*Servers, error) {
-	plan, err := r.Plan("", options)
+func RecordedServers(ctx context.Context, r *recording.Recording, options plan.Options, from time.Duration) (*Servers, error) {
+	loaded, err := r.Plan("", options)
 	if err != nil {
 		return nil, err
 	}
-	s := &study{
+	s := &learner{
 		Servers: Servers{Goals: map[string][]GoalMock{}, Calls: map[string][]CallMock{}},
 		opening: from, goals: map[goals.ID]*exchange{}, calls: map[uint64]*exchange{},
 	}
-	if _, err := r.Play(ctx, plan, recording.PlayOptions{Taps: []Tap{s}, RecordedEffects: true}); err != nil {
+	if _, err := r.Play(ctx, loaded, recording.PlayOptions{Taps: []Tap{s}, RecordedEffects: true}); err != nil {
 		return nil, err
 	}
-	s.Start.Kind = core.Start
 	return &s.Servers, nil
 }
 
-type study struct {
+// learner is the tap that makes Servers.
+type learner struct {
 	Servers
-	core *core.Core
+	core core.View
 	// opening is the world time from which exchanges count.
 	opening  time.Duration
 	goals    map[goals.ID]*exchange
 	calls    map[uint64]*exchange
 	feedback int
+	started  bool
 }
 
 // exchange is a goal or a call, and the place of its mock.
@@ -66,32 +69,32 @@ type exchange struct {
 	accepted, halted, ended      bool
 }
 
-func (s *study) now() time.Duration { return s.core.World - s.opening }
+func (s *learner) now() time.Duration { return s.core.World() - s.opening }
 
-func (s *study) Started(c *core.Core) {
-	s.core, s.opening = c, s.opening+c.World
-	for i, action := range c.Plan.Actions {
-		s.change(action.Resolved, i < len(c.Tracker.Servers) && c.Tracker.Servers[i].Ready)
+func (s *learner) Started(c core.View) {
+	s.core, s.opening = c, s.opening+c.World()
+	for i, action := range c.Endpoints().Actions {
+		s.change(action.Resolved, c.ActionReady(i))
 	}
-	for i, ready := range c.ServicesReady {
-		s.change(c.Plan.Services[i].Resolved, ready)
+	for i, service := range c.Endpoints().Services {
+		s.change(service.Resolved, c.ServiceReady(i))
 	}
 }
 
-func (s *study) change(name string, up bool) {
+func (s *learner) change(name string, up bool) {
 	s.Changes = append(s.Changes, ServerChange{max(0, s.now()), name, up})
 }
 
-func (s *study) Stepped(_ core.Clock, out *core.Output) {
+func (s *learner) Stepped(_ core.Clock, out *core.Output) {
 	for _, e := range out.Effects {
 		switch {
 		case s.now() < 0:
 		case e.Kind == core.SendGoal:
-			leaf := s.core.Tree.Nodes[e.Node].Name
+			leaf := s.core.Tree().Nodes[e.Node].Name
 			s.goals[e.Goal] = &exchange{leaf: leaf, index: len(s.Goals[leaf]), sentAt: s.now()}
 			s.Goals[leaf] = append(s.Goals[leaf], GoalMock{AnswerAfter: Never, EndAfter: Never, StopAfter: DefaultDelay})
 		case e.Kind == core.CallService:
-			leaf := s.core.Tree.Nodes[e.Node].Name
+			leaf := s.core.Tree().Nodes[e.Node].Name
 			s.calls[e.Call] = &exchange{leaf: leaf, index: len(s.Calls[leaf]), sentAt: s.now()}
 			s.Calls[leaf] = append(s.Calls[leaf], CallMock{ReplyAfter: Never})
 		case e.Kind == core.CancelGoal && s.goals[e.Goal] != nil && !s.goals[e.Goal].halted:
@@ -100,49 +103,74 @@ func (s *study) Stepped(_ core.Clock, out *core.Output) {
 	}
 }
 
-func (s *study) Applied(_ core.Clock, e core.Event) {
-	switch e.Kind {
+func (s *learner) Applied(_ core.Clock, event core.Event) {
+	switch e := event.(type) {
 	case core.Start:
-		if s.Start.Kind != core.Start {
-			s.Start = e
+		if !s.started {
+			s.started, s.Blackboard = true, e.Blackboard
 		}
 	case core.ActionReady:
-		s.change(s.core.Plan.Actions[e.Endpoint].Resolved, e.Flag)
+		s.change(s.core.Endpoints().Actions[e.Action].Resolved, e.Ready)
 	case core.ServiceReady:
-		s.change(s.core.Plan.Services[e.Endpoint].Resolved, e.Flag)
+		s.change(s.core.Endpoints().Services[e.Service].Resolved, e.Ready)
 	case core.ServiceReply:
 		if call := s.calls[e.Call]; call != nil {
 			delete(s.calls, e.Call)
-			s.Calls[call.leaf][call.index] = CallMock{ReplyAfter: s.now() - call.sentAt, Response: e.Message}
+			s.Calls[call.leaf][call.index] = CallMock{ReplyAfter: s.now() - call.sentAt, Response: e.Response, Problem: e.Problem}
 		}
-	case core.GoalResponse, core.GoalFeedback, core.GoalStatus, core.GoalResult, core.CancelReply:
-		if g := s.goals[e.Goal]; g != nil {
-			s.learn(g, &s.Goals[g.leaf][g.index], e)
+	case interface{ Ref() core.GoalRef }:
+		if g := s.goals[e.Ref().Goal]; g != nil {
+			g.learn(s, &s.Goals[g.leaf][g.index], event)
 		}
 	}
 }
 
-func (s *study) learn(g *exchange, mock *GoalMock, e core.Event) {
-	if !g.accepted && (e.Kind == core.GoalResponse || e.Kind == core.GoalFeedback || e.Status != goals.StatusUnknown) {
-		g.accepted, g.acceptedAt = true, s.now()
-		mock.AnswerAfter, mock.Reject = s.now()-g.sentAt, e.Kind == core.GoalResponse && !e.Flag
+func (g *exchange) learn(s *learner, mock *GoalMock, event core.Event) {
+	switch e := event.(type) {
+	case core.GoalResponse:
+		g.answered(s.now(), mock, e.Accepted)
+	case core.GoalFeedback:
+		g.answered(s.now(), mock, true)
+		if !g.ended && s.feedback < maxFeedback {
+			s.feedback++
+			mock.Feedback = append(mock.Feedback, Feedback{After: s.now() - g.acceptedAt, Message: e.Feedback})
+		}
+	case core.CancelReply:
+		if g.accepted && !g.ended && !e.Listed && e.Code <= goals.CancelRejected {
+			mock.Refusals++
+		}
+	case core.GoalStatus:
+		if e.Status != goals.StatusUnknown {
+			g.answered(s.now(), mock, true)
+		}
+		if e.Status.Final() {
+			g.end(s.now(), mock, e.Status)
+		}
+	case core.GoalResult:
+		if e.Status.Final() {
+			g.answered(s.now(), mock, true)
+			mock.Result = e.Result
+		}
+		g.end(s.now(), mock, e.Status)
 	}
-	if e.Kind == core.GoalResult && e.Status.Final() {
-		mock.Result = e.Message
+}
+
+func (g *exchange) answered(now time.Duration, mock *GoalMock, accepted bool) {
+	if !g.accepted {
+		g.accepted, g.acceptedAt = true, now
+		mock.AnswerAfter, mock.Reject = now-g.sentAt, !accepted
 	}
+}
+
+func (g *exchange) end(now time.Duration, mock *GoalMock, status goals.Status) {
 	switch {
 	case g.ended || !g.accepted:
-	case e.Kind == core.GoalFeedback && s.feedback < maxFeedback:
-		s.feedback++
-		mock.Feedback = append(mock.Feedback, Feedback{After: s.now() - g.acceptedAt, Message: e.Message})
-	case e.Kind == core.CancelReply && !e.Flag && e.Code <= goals.CancelRejected:
-		mock.Refusals++
-	case e.Status == goals.StatusCanceled && g.halted:
-		g.ended, mock.StopAfter = true, s.now()-max(g.haltedAt, g.acceptedAt)
-	case e.Status.Final() || e.Kind == core.GoalResult:
-		g.ended, mock.EndAfter = true, s.now()-g.acceptedAt
+	case status == goals.StatusCanceled && g.halted:
+		g.ended, mock.StopAfter = true, now-max(g.haltedAt, g.acceptedAt)
+	default:
+		g.ended, mock.EndAfter = true, now-g.acceptedAt
 		mock.Ending = map[goals.Status]Ending{
 			goals.StatusAborted: Abort, goals.StatusCanceled: Preempt, goals.StatusUnknown: Forget,
-		}[e.Status]
+		}[status]
 	}
 }

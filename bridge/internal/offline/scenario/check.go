@@ -111,15 +111,15 @@ func (c *check) missed() string {
 // finish judges what can only be judged at the end.
 func (c *check) finish() {
 	c.close()
-	mission := c.run.driver.Core
-	if got := mission.Phase.String(); c.result != "" && c.result != got {
-		if mission.Reason != "" {
-			got += ": " + mission.Reason
+	mission := c.run.driver.View
+	if got := mission.Phase().String(); c.result != "" && c.result != got {
+		if mission.Reason() != "" {
+			got += ": " + mission.Reason()
 		}
 		c.fail("expected the result %s, but it is %s%s", c.result, got, c.run.unfinished())
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.blackboard)) {
-		if got := mission.Machine.Get(key); got.IsNone() && !c.blackboard[key].IsNone() {
+		if got := mission.Machine().Get(key); got.IsNone() && !c.blackboard[key].IsNone() {
 			c.fail("expected {%s} to be %v, but it has no value", key, c.blackboard[key])
 		} else if !near(c.blackboard[key], got) {
 			c.fail("expected {%s} to be %v, but it is %v", key, c.blackboard[key], got)
@@ -133,7 +133,7 @@ func (c *check) fail(format string, args ...any) {
 
 // unfinished says, once a run is over with its mission going on, what that was waiting for.
 func (r *run) unfinished() string {
-	if c := r.driver.Core; r.over && (c.Phase == core.Running || c.Phase == core.Paused) {
+	if c := r.driver.View; r.over && (c.Phase() == core.Running || c.Phase() == core.Paused) {
 		return fmt.Sprintf("; when the run ended at %v, %s", r.driver.Now.Steady, timeline.Waiting(c))
 	}
 	return ""

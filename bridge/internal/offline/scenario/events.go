@@ -71,11 +71,12 @@ func (r *reader) readEvent(n yamlfile.Node, name string) *event {
 	case "blackboard":
 		r.checkEntries(value)
 		e.text = "the blackboard gets " + value.Value().String()
-		e.do = applying(core.Event{Kind: core.SetEntries, Blackboard: entries(value)})
+		e.do = applying(core.SetEntries{Blackboard: entries(value)})
 	case "do":
 		e.text = value.Choice("stop", "pause", "resume", "stop")
-		kind := map[string]core.EventKind{"pause": core.Pause, "resume": core.Resume, "stop": core.Stop}[e.text]
-		e.do = applying(core.Event{Kind: kind, Text: "asked to by the scenario"})
+		e.do = applying(map[string]core.Event{
+			"pause": core.Pause{}, "resume": core.Resume{}, "stop": core.Stop{Reason: "asked to by the scenario"},
+		}[e.text])
 	}
 	return e
 }
@@ -120,7 +121,7 @@ func (r *reader) readTopicEvent(e *event, n, value yamlfile.Node, keys yamlfile.
 			sample, err := values.Build(t, message.value, r.driver.Now.ROS)
 			r.driver.Fail(err)
 			for _, topic := range topics {
-				r.driver.Apply(core.Event{Kind: core.Sample, Endpoint: topic, Message: sample})
+				r.driver.Apply(core.Sample{Topic: topic, Message: sample})
 			}
 			r.driver.After(period, publish)
 		}
@@ -132,10 +133,10 @@ func (r *reader) readTopicEvent(e *event, n, value yamlfile.Node, keys yamlfile.
 // takeTopic ends the repeats of a topic's last event, and says whether it has a publisher.
 func (r *run) takeTopic(topics []int, gone bool) (turn int) {
 	for _, topic := range topics {
-		if state := &r.driver.Core.Topics[topic]; state.Gone != gone {
-			r.driver.Apply(core.Event{Kind: core.Publishers, Endpoint: topic, Count: 1})
+		if r.driver.Topic(topic).Gone != gone {
+			r.driver.Apply(core.Publishers{Topic: topic, Count: 1})
 			if gone {
-				r.driver.Apply(core.Event{Kind: core.Publishers, Endpoint: topic})
+				r.driver.Apply(core.Publishers{Topic: topic})
 			}
 		}
 	}
@@ -148,14 +149,17 @@ func (r *reader) readConditionEvent(e *event, value yamlfile.Node, keys yamlfile
 	state := keys.Require("is", "false").Choice("unknown", "true", "false", "unknown", "released")
 	truth := map[string]core.Truth{"true": core.True, "false": core.False}[state]
 	e.text = value.Text() + " is set to " + state
-	e.do = applying(core.Event{Kind: core.ForceCondition, Text: value.Text(), Truth: truth, Flag: state != "released"})
+	e.do = applying(core.ForceCondition{Name: value.Text(), Truth: truth})
+	if state == "released" {
+		e.do = applying(core.ReleaseCondition{Name: value.Text()})
+	}
 }
 
 func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {
 	leaves, name := r.leaves(value, core.ActionLeaf), value.Text()
 	number := goals.ID(keys.Get("number").Int(0, 1, math.MaxInt32))
-	result := readMessage(keys.Get("result"), r.typeOf(keys.Get("result"), leaves, answered))
-	feedback := readMessage(keys.Get("feedback"), r.typeOf(keys.Get("feedback"), leaves, fedBack))
+	result := readMessage(keys.Get("result"), r.typeOf(keys.Get("result"), leaves, core.ActionLeaf, answered))
+	feedback := readMessage(keys.Get("feedback"), r.typeOf(keys.Get("feedback"), leaves, core.ActionLeaf, fedBack))
 	is := keys.Get("is")
 	if !keys.Get("feedback").Present() {
 		is = keys.Require("is", "succeeded")
@@ -163,7 +167,8 @@ func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapp
 	// The first of these are in the order of replay.Ending.
 	states := []string{"succeeded", "aborted", "canceled", "forgotten", "accepted", "rejected", "ended"}
 	state := is.Choice("accepted", states...)
-	if e.text = fmt.Sprintf("the goal of %s is %s", name, state); !is.Present() {
+	e.text = fmt.Sprintf("the goal of %s is %s", name, state)
+	if !is.Present() {
 		e.text = fmt.Sprintf("the goal of %s feeds back %v", name, feedback)
 	}
 	e.do = func(r *run) error {
@@ -174,7 +179,8 @@ func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapp
 		if state == "rejected" && goal.Accepted() {
 			return fmt.Errorf("the goal of %s has been accepted already (give its mock a later accept_after, or abort it)", name)
 		}
-		if goal.Answer(state != "rejected"); feedback != nil {
+		goal.Answer(state != "rejected")
+		if feedback != nil {
 			goal.Feed(feedback)
 		}
 		if ending := replay.Ending(slices.Index(states, state)); ending <= replay.Forget {
@@ -188,7 +194,7 @@ func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapp
 
 func (r *reader) readReplyEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {
 	leaves, name := r.leaves(value, core.ServiceLeaf), value.Text()
-	response := readMessage(keys.Get("response"), r.typeOf(keys.Get("response"), leaves, answered))
+	response := readMessage(keys.Get("response"), r.typeOf(keys.Get("response"), leaves, core.ServiceLeaf, answered))
 	e.text = "the call of " + name + " is answered"
 	e.do = func(r *run) error {
 		if !r.mocks.Reply(leaves, response) {
@@ -204,9 +210,10 @@ func (r *reader) readServerEvent(e *event, value yamlfile.Node, keys yamlfile.Ma
 	e.text = fmt.Sprintf("the server of %s is %s", value.Text(), state)
 	e.do = func(r *run) error {
 		for _, node := range leaves {
-			if leaf := r.Tree.Leaves[node]; leaf.Kind == core.ActionLeaf {
+			if leaf, has := r.Tree.Leaves[node].As(core.ActionLeaf); has {
 				r.mocks.SetActionServer(leaf.Endpoint, state == "up")
-			} else {
+			}
+			if leaf, has := r.Tree.Leaves[node].As(core.ServiceLeaf); has {
 				r.mocks.SetServiceServer(leaf.Endpoint, state == "up")
 			}
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
-	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -17,7 +16,7 @@ import (
 func readMocks[M any](r *reader, n yamlfile.Node, kind core.LeafKind, read func(yamlfile.Node, []executive.NodeID) M) map[string][]M {
 	mocks := map[string][]M{}
 	for _, entry := range n.Entries() {
-		key, leaves := entry.Name, timeline.LeavesOf(r.Tree, kind)
+		key, leaves := entry.Name, r.Tree.LeavesOf(kind)
 		if key != replay.AnyLeaf {
 			leaves = r.leaves(entry.Key, kind)
 			if !slices.ContainsFunc(leaves, func(node executive.NodeID) bool { return r.Tree.IsNamed(node, key) }) {
@@ -45,12 +44,12 @@ func (r *reader) readGoalMock(n yamlfile.Node, leaves []executive.NodeID) replay
 	if ending, after := subject(n, "a mock", endings...); ending != "" {
 		mock.Ending, mock.EndAfter = replay.Ending(slices.Index(endings, ending)), readDelay(after, 0)
 	}
-	mock.Result = readMessage(keys.Get("result"), r.typeOf(keys.Get("result"), leaves, answered))
+	mock.Result = readMessage(keys.Get("result"), r.typeOf(keys.Get("result"), leaves, core.ActionLeaf, answered))
 	for _, item := range keys.Get("feedback").List() {
 		feedback := item.Mapping("after", "message")
 		message := feedback.Require("message", "{distance_remaining: 1.5}")
 		mock.Feedback = append(mock.Feedback, replay.Feedback{
-			After: feedback.Get("after").Offset(0), Message: readMessage(message, r.typeOf(message, leaves, fedBack)),
+			After: feedback.Get("after").Offset(0), Message: readMessage(message, r.typeOf(message, leaves, core.ActionLeaf, fedBack)),
 		})
 	}
 	modes := []string{"accept", "refuse", "ignore"}
@@ -61,11 +60,12 @@ func (r *reader) readGoalMock(n yamlfile.Node, leaves []executive.NodeID) replay
 }
 
 func (r *reader) readCallMock(n yamlfile.Node, leaves []executive.NodeID) replay.CallMock {
-	response := n.Mapping("reply_after", "die_after", "response").Get("response")
+	keys := n.Mapping("reply_after", "die_after", "response", "error")
+	response := keys.Get("response")
 	kind, after := subject(n, "a mock", "reply_after", "die_after")
 	return replay.CallMock{
-		ReplyAfter: readDelay(after, replay.DefaultDelay), Die: kind == "die_after",
-		Response: readMessage(response, r.typeOf(response, leaves, answered)),
+		ReplyAfter: readDelay(after, replay.DefaultDelay), Die: kind == "die_after", Problem: keys.Get("error").Text(),
+		Response: readMessage(response, r.typeOf(response, leaves, core.ServiceLeaf, answered)),
 	}
 }
 

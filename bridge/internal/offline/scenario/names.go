@@ -5,7 +5,6 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
-	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
@@ -19,17 +18,15 @@ func (r *reader) leaves(n yamlfile.Node, kinds ...core.LeafKind) []executive.Nod
 	}
 	found := slices.Concat(r.byName[name], r.byEndpoint[replay.FullName(name)])
 	slices.Sort(found)
-	found = slices.DeleteFunc(slices.Compact(found), func(node executive.NodeID) bool { return !slices.Contains(kinds, r.Tree.Leaves[node].Kind) })
+	found = slices.DeleteFunc(slices.Compact(found), func(node executive.NodeID) bool { return !r.Tree.Leaves[node].Is(kinds...) })
 	if len(found) == 0 && name != "" {
 		var names []string
-		for _, node := range timeline.LeavesOf(r.Tree, kinds...) {
+		for _, node := range r.Tree.LeavesOf(kinds...) {
 			names = append(names, r.Tree.Nodes[node].Name, r.Tree.Nodes[node].ID)
 		}
 		what := "leaf"
 		if len(kinds) == 1 {
-			what = map[core.LeafKind]string{
-				core.ConditionLeaf: "condition", core.ActionLeaf: "action", core.ServiceLeaf: "service", core.PublisherLeaf: "publisher",
-			}[kinds[0]]
+			what = kinds[0].String()
 		}
 		n.Errorf(choices(name, names), "the tree has no %s %q", what, name)
 	}
@@ -43,10 +40,18 @@ func (r *reader) indexLeaves() {
 		for _, name := range slices.Compact([]string{r.Tree.Nodes[node].ID, r.Tree.Nodes[node].Name}) {
 			r.byName[name] = append(r.byName[name], node)
 		}
-		if endpoint := r.Plan.EndpointOf(leaf); leaf.Kind != core.ConditionLeaf {
-			r.byEndpoint[endpoint] = append(r.byEndpoint[endpoint], node)
+		for handle := range leaf.Handles {
+			if endpoint := r.Tree.EndpointOf(handle); handle.Kind != core.ConditionLeaf {
+				r.byEndpoint[endpoint] = append(r.byEndpoint[endpoint], node)
+			}
 		}
 	}
+}
+
+// leafAs gives one of the handles of a node that has it.
+func (r *reader) leafAs(node executive.NodeID, kind core.LeafKind) core.Leaf {
+	leaf, _ := r.Tree.Leaves[node].As(kind)
+	return leaf
 }
 
 // nodes finds any nodes by name or ID.
@@ -54,7 +59,8 @@ func (r *reader) nodes(n yamlfile.Node) (found []executive.NodeID) {
 	name := n.Text()
 	var names []string
 	for _, node := range r.Tree.Nodes {
-		if names = append(names, node.Name); r.Tree.IsNamed(node.Node, name) {
+		names = append(names, node.Name)
+		if r.Tree.IsNamed(node.Node, name) {
 			found = append(found, node.Node)
 		}
 	}
@@ -103,10 +109,10 @@ const (
 )
 
 // typeOf gives the type of a message of some leaves, which n is to hold. It is nil after a problem.
-func (r *reader) typeOf(n yamlfile.Node, leaves []executive.NodeID, p part) (t *msgs.Type) {
+func (r *reader) typeOf(n yamlfile.Node, leaves []executive.NodeID, kind core.LeafKind, p part) (t *msgs.Type) {
 	for _, node := range leaves {
 		var types [3]*msgs.Type
-		switch leaf := r.Tree.Leaves[node]; leaf.Kind {
+		switch leaf := r.leafAs(node, kind); leaf.Kind {
 		case core.ActionLeaf:
 			action := r.Plan.Actions[leaf.Endpoint].Type
 			types = [3]*msgs.Type{action.Goal, action.Result, action.Feedback}

@@ -155,19 +155,21 @@ func (r *reader) readLeafPattern(p *pattern, value yamlfile.Node, keys yamlfile.
 			p.text += " as " + p.detail
 		}
 	case "goal", "call", "publish":
-		p.fields = readFields(keys.Get("with"), r.typeOf(keys.Get("with"), leaves, sent))
+		p.fields = readFields(keys.Get("with"), r.typeOf(keys.Get("with"), leaves, form.leaves[0], sent))
 	}
 }
 
 func failureReasons() []string {
-	return strings.Fields("rejected aborted canceled unknown server_lost no_server accept_timeout result_lost busy stop_timeout unsuccessful no_reply")
+	return strings.Fields("rejected aborted canceled unknown server_lost no_server accept_timeout result_lost busy stop_timeout " +
+		"unsuccessful no_reply task_failed")
 }
 
 func (r *reader) invariantsOf(n yamlfile.Node) (found []int64) {
 	name := n.Text()
 	var names []string
 	for i, rule := range r.Tree.Invariants {
-		if names = append(names, rule.Leaf.Value); rule.Leaf.Value == name || rule.Other.Value == name {
+		names = append(names, rule.Leaf)
+		if rule.Leaf == name || rule.Other == name {
 			found = append(found, int64(i))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
-	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -21,7 +20,7 @@ func (r *reader) followRecording(ctx context.Context, recorded *recording.Record
 	}
 	given := r.start.Blackboard
 	r.start.Blackboard = map[string]executive.Value{}
-	maps.Copy(r.start.Blackboard, servers.Start.Blackboard)
+	maps.Copy(r.start.Blackboard, servers.Blackboard)
 	maps.Copy(r.start.Blackboard, given)
 
 	mocked := slices.Concat(
@@ -34,8 +33,8 @@ func (r *reader) followRecording(ctx context.Context, recorded *recording.Record
 // inherit gives each leaf with no mock its recorded ones, and then the default. It lists the servers that have mocks.
 func inherit[M any](r *reader, mocks, recorded map[string][]M, kind core.LeafKind, fallback M) (mocked []string) {
 	written := maps.Clone(mocks)
-	for _, node := range timeline.LeavesOf(r.Tree, kind) {
-		info, server := &r.Tree.Nodes[node], r.Plan.EndpointOf(r.Tree.Leaves[node])
+	for _, node := range r.Tree.LeavesOf(kind) {
+		info, server := &r.Tree.Nodes[node], r.Tree.EndpointOf(r.leafAs(node, kind))
 		if cmp.Or(len(written[info.Name]), len(written[info.ID]), len(written[server]), len(written[replay.AnyLeaf])) > 0 {
 			mocked = append(mocked, server)
 		} else {

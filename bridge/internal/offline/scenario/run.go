@@ -75,15 +75,17 @@ func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Result, error)
 		start, limit = s.feed.Start, s.feed.Length
 		defer s.feed.Stop()
 	}
-	r.driver = replay.NewDriver(s.Plan, start)
-	r.driver.Core.Observer = r.observer()
+	setup := s.Plan.Setup()
+	setup.ManualTicks = len(s.ticks) > 0
+	r.driver = replay.NewDriver(setup, start)
+	r.driver.Observe(r.observer())
 	r.timeline.Notice = r.notice
 	r.driver.Taps = append([]replay.Tap{r}, options.Taps...)
 	if err := r.driver.Run(ctx, s.start, r, cmp.Or(s.duration, limit)); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	r.finish()
-	return &Result{Phase: r.driver.Core.Phase, Elapsed: r.driver.Now.Steady, Failures: r.failures, Warnings: r.warnings}, nil
+	return &Result{Phase: r.driver.Phase(), Elapsed: r.driver.Now.Steady, Failures: r.failures, Warnings: r.warnings}, nil
 }
 
 func (s *Scenario) patterns() (patterns []*pattern) {
@@ -111,7 +113,8 @@ func (s *Scenario) times() []time.Duration {
 func (s *Scenario) lastTime() time.Duration {
 	last := slices.Max(s.times())
 	for _, e := range s.events {
-		if last = max(last, e.delay); e.at.kind == timeKind {
+		last = max(last, e.delay)
+		if e.at.kind == timeKind {
 			last = max(last, time.Duration(e.at.subjects[0])+e.delay)
 		}
 	}
@@ -122,13 +125,16 @@ func (s *Scenario) lastTime() time.Duration {
 // comes before a repeat or a mock's answer at the same instant.
 func (r *run) Start(d *replay.Driver) {
 	r.mocks.Start(d)
-	r.scheduleTicks(d)
+	for _, at := range r.ticks {
+		d.After(at, d.Tick)
+	}
 	r.scheduleServerChanges()
 	for _, at := range r.times() {
 		d.After(at, func() { r.see(&happening{kind: timeKind, subject: int64(at)}) })
 	}
 	for i, e := range r.events {
-		if r.triggers = append(r.triggers, matcher{pattern: e.at}); e.at.kind == timeKind {
+		r.triggers = append(r.triggers, matcher{pattern: e.at})
+		if e.at.kind == timeKind {
 			d.After(time.Duration(e.at.subjects[0])+e.delay, func() { r.fire(i) })
 		} else {
 			r.waiting = append(r.waiting, i)
@@ -142,7 +148,7 @@ func (r *run) Start(d *replay.Driver) {
 // Do hands an effect to the mocks.
 func (r *run) Do(d *replay.Driver, effect core.Effect) { r.mocks.Do(d, effect) }
 
-func (r *run) Started(c *core.Core) { r.timeline.Started(c) }
+func (r *run) Started(c core.View) { r.timeline.Started(c) }
 
 func (r *run) Stepped(clock core.Clock, out *core.Output) {
 	r.timeline.Stepped(clock, out)
@@ -157,8 +163,8 @@ func (r *run) seeTurns() {
 }
 
 func (r *run) Applied(clock core.Clock, event core.Event) {
-	if event.Kind == core.Sample {
-		r.see(&happening{kind: "message", subject: int64(event.Endpoint), message: event.Message})
+	if sample, isSample := event.(core.Sample); isSample {
+		r.see(&happening{kind: "message", subject: int64(sample.Topic), message: sample.Message})
 	}
 	r.timeline.Applied(clock, event)
 }
@@ -224,11 +230,11 @@ func (r *run) expects(h *happening) bool {
 	})
 }
 
-func (r *run) observer() *executive.Observer {
-	reached := r.options.Coverage.watch(r.Tree)
+func (r *run) observer() executive.Observer {
+	reached := r.options.Coverage.watch(r.Tree.Tree)
 	running := make([]bool, len(r.Tree.Nodes))
 	wanted := slices.ContainsFunc(r.patterns(), func(p *pattern) bool { return p.kind == "node" })
-	return &executive.Observer{
+	return executive.Observer{
 		Visited: func(node executive.NodeID, result executive.Status) {
 			reached[node].add(result.String())
 			if wanted && (result != executive.Running || !running[node]) {
@@ -246,10 +252,10 @@ func (r *run) observer() *executive.Observer {
 
 // seeExit tells of the goals that a live run would name as it exits, which may be before their cancel_timeout.
 func (r *run) seeExit() {
-	if r.driver.Core.Phase.Live() {
+	if r.driver.Phase().Live() {
 		return
 	}
-	for _, g := range r.driver.Core.Tracker.Goals {
+	for g := range r.driver.Goals {
 		if g.Out() && !g.Unconfirmed {
 			r.say(fmt.Sprintf("%s: goal %d has not ended at the exit", g.Name, g.ID))
 			r.see(&happening{kind: r.noticeKind[core.StopUnconfirmed], subject: int64(g.Owner)})
@@ -263,12 +269,12 @@ func (r *run) finish() {
 	for _, c := range r.checks {
 		c.finish()
 	}
-	mission, whole := r.driver.Core, executive.Position{File: r.Path}
+	mission, whole := r.driver.View, executive.Position{File: r.Path}
 	switch {
 	case slices.ContainsFunc(r.expectations, func(e *expectation) bool { return e.result != "" }):
-	case mission.Phase == core.Faulted:
-		r.fail(whole, "the mission ended with a fault: "+mission.Reason)
-	case mission.Phase.Live() && r.duration == 0 && r.feed == nil:
+	case mission.Phase() == core.Faulted:
+		r.fail(whole, "the mission ended with a fault: "+mission.Reason())
+	case mission.Phase().Live() && r.duration == 0 && r.feed == nil:
 		r.fail(whole, "the mission is stuck"+r.unfinished()+" (if it is meant to go on, give the scenario a duration)")
 	}
 	if len(r.failures) > 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 	"github.com/espalier-bt/espalier/executive"
@@ -27,7 +28,7 @@ const Version = 1
 // Options says how scenarios are loaded.
 type Options struct {
 	// Options loads the mission. Its ReadFile also reads the scenario.
-	core.Options
+	plan.Options
 	// Mission, if set, runs in place of the mission that the scenario names.
 	Mission string
 }
@@ -35,14 +36,14 @@ type Options struct {
 // Scenario is a scenario file, checked against its mission. Close it after use.
 type Scenario struct {
 	Path, Name string
-	Plan       *core.Plan
-	Tree       *core.Tree
+	Plan       *plan.Plan
+	Tree       *plan.Tree
 	// Warnings are about the bag, and about keys that may be misspelt.
 	Warnings []string
 	// Recording is the bag, if that is a recording.
 	Recording *recording.Recording
 
-	start core.Event
+	start core.Start
 	// ticks, if there are any, are the only times at which the tree is ticked.
 	ticks []time.Duration
 	// duration is zero where the file gives none.
@@ -106,10 +107,14 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 	r.Name = cmp.Or(top.Get("name").Text(), strings.TrimSuffix(filepath.Base(r.Path), filepath.Ext(r.Path)))
 	r.duration = top.Get("duration").Duration(0)
 	r.readTicks(top.Get("ticks"))
-	r.start = core.Event{Kind: core.Start, Text: top.Get("main_tree").Text(), Blackboard: entries(top.Get("blackboard"))}
+	r.start = core.Start{Blackboard: entries(top.Get("blackboard"))}
 	bagAt, bagPath, selection := r.openBag(top.Get("bag"))
-	if problems := r.loadMission(top.Require("mission", "door.yaml"), top.Get("main_tree")); r.Tree == nil {
-		return problems
+	// A draft comes with its tree.
+	if r.Tree == nil {
+		problems := r.loadMission(top.Require("mission", "door.yaml"), top.Get("main_tree"))
+		if r.Tree == nil {
+			return problems
+		}
 	}
 	r.checkEntries(top.Get("blackboard"))
 	if r.bag != nil {
@@ -151,14 +156,17 @@ func (r *reader) loadMission(named, mainTree yamlfile.Node) executive.Diagnostic
 	case r.bag != nil:
 		r.Plan, err = replay.LoadForBag(path, r.options.Options, r.bag)
 	default:
-		r.Plan, err = core.Load(path, r.options.Options)
+		r.Plan, err = plan.Load(path, r.options.Options)
 	}
 	if err == nil {
-		if id := r.start.Text; id != "" && !slices.Contains(r.Plan.Document.Trees(), id) {
+		if id := mainTree.Text(); id != "" && !slices.Contains(r.Plan.Document.Trees(), id) {
 			mainTree.Errorf(yamlfile.Choices(id, r.Plan.Document.Trees()), "the mission has no tree %q", id)
 			return nil
 		}
-		r.Tree, err = r.Plan.Tree(r.start.Text)
+		r.Tree, err = r.Plan.Tree(mainTree.Text())
+	}
+	if err == nil {
+		r.Plan, r.start.Tree = r.Plan.With(r.Tree.Endpoints), r.Tree.Tree
 	}
 	if err != nil && !errors.As(err, &problems) {
 		return executive.Diagnostics{{File: path, Message: err.Error()}}

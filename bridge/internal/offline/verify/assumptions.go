@@ -20,7 +20,11 @@ func (w *world) assumptions() []string {
 	}
 	ids := map[modelKind][]string{}
 	for node, r := range w.models {
-		ids[r.kind] = append(ids[r.kind], w.Tree.Nodes[node].ID)
+		kind := r.kind
+		if r.followsArbitrary {
+			kind = arbitraryInput
+		}
+		ids[kind] = append(ids[kind], w.Tree.Nodes[node].ID)
 	}
 	add("What these leaves take from messages may be any value: %s.", w.messageReaders())
 	add("These entries may hold any value once they have had "+fmt.Sprint(w.limit)+" different ones: %s.", slices.Clone(w.widened))
@@ -28,26 +32,15 @@ func (w *world) assumptions() []string {
 	add("These loops may run any number of times: %s.", ids[longLoop])
 	add("These nodes read such values, so they may do whatever any value would make them do: %s.", ids[arbitraryInput])
 	add("These Nav2 nodes may do whatever any pose, path or error code would make them do: %s.", ids[navigation])
-	add("These Go nodes may do all that their traits allow. With none, they may return anything, write anything to the entries that they declare except through input ports, "+
+	add("These Go nodes may do all that their traits and handles allow. With no traits, they may return anything, write anything to the entries that they declare except through input ports, "+
 		"and tick or halt their children in any order, each at most twice in a tick: %s.", ids[goNode])
 	return list
 }
 
 func (w *world) messageReaders() (ids []string) {
-	m := w.Plan.Mission
-	for _, c := range m.Conditions {
-		if len(c.Store) > 0 {
-			ids = append(ids, c.ID.Value)
-		}
-	}
-	for _, a := range m.Actions {
-		if len(a.Feedback)+len(a.Result) > 0 || a.SuccessWhen.Value != "" {
-			ids = append(ids, a.ID.Value)
-		}
-	}
-	for _, s := range m.Services {
-		if len(s.Response) > 0 || s.SuccessWhen.Value != "" {
-			ids = append(ids, s.ID.Value)
+	for id, b := range w.bindings {
+		if len(b.outputs) > 0 || b.judges {
+			ids = append(ids, id)
 		}
 	}
 	return ids

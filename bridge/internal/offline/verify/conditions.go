@@ -6,14 +6,14 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
 // condition is a condition leaf.
 type condition struct {
-	core.ConditionLeafInfo
+	*core.Condition
+	id       string
 	question *question
 	// entries are its keys that are not literals.
 	entries []executive.Key
@@ -47,7 +47,7 @@ type answer struct {
 func (w *world) findConditions() {
 	w.conditions = map[executive.NodeID]*condition{}
 	questions, bits := map[string]*question{}, map[int]int{}
-	leaves := w.Tree.ConditionLeaves()
+	leaves := w.Tree.Conditions()
 	for _, leaf := range leaves {
 		if _, known := bits[leaf.Topic]; !known && leaf.OnUnknown.Finished() {
 			bits[leaf.Topic] = len(bits)
@@ -55,8 +55,9 @@ func (w *world) findConditions() {
 	}
 	w.heard = make(topicSet, (len(bits)+63)/64)
 	for _, leaf := range leaves {
-		c, name := &condition{ConditionLeafInfo: leaf, bit: none}, leaf.ID.Value
-		for _, key := range leaf.Keys {
+		id := w.Tree.Nodes[leaf.Node].ID
+		c, name := &condition{Condition: leaf, id: id, bit: none}, id
+		for _, key := range leaf.When.Keys() {
 			text, isLiteral := key.Literal()
 			name += fmt.Sprintf(" %t%q", isLiteral, text)
 			if key.Writable() {
@@ -71,8 +72,8 @@ func (w *world) findConditions() {
 		if bit, known := bits[leaf.Topic]; known {
 			c.bit = bit
 		}
-		if len(leaf.Store) > 0 {
-			c.sample = leaf.Type.Zero()
+		if len(w.bindings[id].outputs) > 0 {
+			c.sample = w.Tree.Topics[leaf.Topic].Type.Zero()
 		}
 		w.conditions[leaf.Node] = c
 	}
@@ -128,9 +129,9 @@ func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.S
 }
 
 func (w *world) show(c *executive.Context, leaf *condition, truth core.Truth) executive.Status {
-	w.Suppose(&leaf.ConditionLeafInfo, truth, leaf.sample)
+	w.Suppose(leaf.Condition, truth, leaf.sample)
 	if truth == core.Unknown && leaf.GiveUpAfter > 0 && w.maybe() {
-		w.SupposeLongUnknown(&leaf.ConditionLeafInfo)
+		w.SupposeLongUnknown(leaf.Condition)
 	}
 	w.fillUnwritten(c)
 	w.lastRead, w.lastReadTurn = leaf.Node, w.turn
@@ -189,13 +190,19 @@ func (w *world) settleGuards() {
 			continue
 		}
 		for _, rule := range w.limiting[executive.NodeID(g.Owner)] {
-			if rule.Kind == mission.WhileHolds {
-				for _, node := range rule.Others {
-					w.settleGuard(w.conditions[node])
-				}
+			for _, node := range guardsOf(rule) {
+				w.settleGuard(w.conditions[node])
 			}
 		}
 	}
+}
+
+// guardsOf gives the conditions that must be true while an invariant's leaf runs.
+func guardsOf(rule *core.Invariant) []executive.NodeID {
+	if slices.Equal(rule.Kind.Other, []core.LeafKind{core.ConditionLeaf}) {
+		return rule.Others
+	}
+	return nil
 }
 
 func (w *world) settleGuard(leaf *condition) {
@@ -208,5 +215,5 @@ func (w *world) settleGuard(leaf *condition) {
 			truth = twin.truth
 		}
 	}
-	w.Suppose(&leaf.ConditionLeafInfo, truth, nil)
+	w.Suppose(leaf.Condition, truth, nil)
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/verify"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 )
 
 // bindings suit most tests. A and B share a resource, C has its own, and D none.
@@ -83,8 +83,8 @@ func (f *fixture) verify(t testing.TB) *verify.Result {
 	return result
 }
 
-func (f *fixture) load(t testing.TB) *core.Plan {
-	plan, err := core.Load("m.yaml", f.options.Options)
+func (f *fixture) load(t testing.TB) *plan.Plan {
+	p, err := plan.Load("m.yaml", f.options.Options)
 	require.NoError(t, err)
-	return plan
+	return p
 }

@@ -59,7 +59,7 @@ func checkLarge(t *testing.T, shape string, nodes, guards int) (proof, refutatio
 
 	refutation = largeMission(shape, nodes, guards, guards-1).verify(t)
 	require.Equal(t, verify.Refuted, refutation.Verdict, refutation)
-	require.Equal(t, fmt.Sprint("Guard", guards-1), refutation.Counterexample.Invariant.Other.Value)
+	require.Equal(t, fmt.Sprint("Guard", guards-1), refutation.Counterexample.Invariant.Other)
 	return proof, refutation
 }
 

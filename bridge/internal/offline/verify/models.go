@@ -5,9 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/core/values"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -34,13 +31,18 @@ type model struct {
 	// reason is the entry where a leaf says why it failed, and turn the last tick in which it had news.
 	reason executive.Key
 	turn   int
-	// visits counts a publisher's ticks within that one.
+	// visits counts a publisher's messages within that one.
 	visits int
-	// feedback is set for an action that copies some, and replaces if it can replace its goal.
+	// feedback is set for an action that copies some.
 	feedback *msgs.Message
-	replaces bool
+	// inputs are the entries of a bound leaf's message.
+	inputs []executive.Key
 	// unwritten are the outputs that an empty message does not fill, such as an item of a list.
 	unwritten []executive.Key
+	// followsArbitrary is set once a leaf that replaces its goal has made one of an arbitrary value.
+	followsArbitrary bool
+	// hasOwnTick is set for a leaf that may do anything with its handles.
+	hasOwnTick bool
 }
 
 // tickFunc is a node's tick.
@@ -48,68 +50,40 @@ type tickFunc = func(*executive.Context) executive.Status
 
 // chooseModels gives each node its model.
 func (w *world) chooseModels() {
-	bindings := map[string]model{}
-	m, unwritten := w.Plan.Mission, map[string][]string{}
-	check := func(binding mission.Binding, outputs []mission.Output, t *msgs.Type) {
-		for _, output := range outputs {
-			if _, found := values.At(t.Zero(), output.Path); !found {
-				unwritten[binding.ID.Value] = append(unwritten[binding.ID.Value], output.Key.Value)
-			}
-		}
-	}
-	for _, condition := range m.Conditions {
-		check(condition.Binding, condition.Store, condition.Type)
-	}
-	for _, action := range m.Actions {
-		r := model{kind: bound, replaces: action.Replace}
-		if len(action.Feedback) > 0 {
-			r.feedback = action.Type.Feedback.Zero()
-		}
-		bindings[action.ID.Value] = r
-		check(action.Binding, action.Feedback, action.Type.Feedback)
-		check(action.Binding, action.Result, action.Type.Result)
-	}
-	for _, service := range m.Services {
-		bindings[service.ID.Value] = model{kind: bound}
-		check(service.Binding, service.Response, service.Type.Response)
-	}
-	for _, publisher := range m.Publishers {
-		bindings[publisher.ID.Value] = model{kind: bound}
-	}
 	w.models = make([]model, len(w.Tree.Nodes))
 	w.replace(0, w.probe.TickOwn, nil)
 	for i := range w.Tree.Nodes {
-		node, r := &w.Tree.Nodes[i], &w.models[i]
-		binding, isBound := bindings[node.ID]
-		switch leaf := w.conditions[node.Node]; {
-		case leaf != nil:
-			r.kind = bound
-			w.replace(node.Node, func(c *executive.Context) executive.Status { return w.tickCondition(c, leaf) }, nil)
+		node := &w.Tree.Nodes[i]
+		binding, isBound := w.bindings[node.ID]
+		leaf, hasHandles := w.Tree.Leaves[node.Node]
+		switch {
 		case node.Kind == executive.SubTree:
-			r.kind = ownCode
 		case isBound:
-			*r = binding
-			w.replace(node.Node, w.tickBound, nil)
+			w.modelBound(node, binding)
+		case hasHandles:
+			w.modelLeaf(node, leaf)
+		case w.Tree.Cancellers[node.Node]:
+			w.replace(node.Node, w.tickCanceller, nil)
 		case node.Traits.Effect == executive.Pure:
 			w.probe.Keep(node.Node)
 			if w.isLongLoop(node) {
 				w.standIn(node.Node, longLoop, w.standInFor(node))
 			}
-		case w.Plan.IsRegistered(node.ID):
-			w.standIn(node.Node, goNode, w.standInFor(node))
-		case node.Traits.Effect == executive.Acts:
-			w.modelNavigation(node)
 		default:
-			w.standIn(node.Node, navigation, w.standInFor(node))
-		}
-		if kind := w.Tree.Leaves[node.Node].Kind; (kind == core.ActionLeaf || kind == core.ServiceLeaf) && node.Kind == executive.Action {
-			r.reason = w.key(node, core.ReasonKey)
-		}
-		for _, name := range unwritten[node.ID] {
-			r.unwritten = append(r.unwritten, w.key(node, name))
+			w.standIn(node.Node, w.authorOf(node), w.standInFor(node))
 		}
 		w.timersOrdered = w.timersOrdered || attribute(node, "_onHalted") != ""
 	}
+}
+
+// authorOf tells a user's node from one of Nav2's, for the words of the assumptions.
+func (w *world) authorOf(node *executive.NodeInfo) modelKind {
+	if w.goNodes != nil {
+		if _, found := w.goNodes.Lookup(node.ID); found {
+			return goNode
+		}
+	}
+	return navigation
 }
 
 // key finds the entry that a bound leaf writes under a name.
@@ -139,11 +113,7 @@ func (w *world) replace(node executive.NodeID, tick tickFunc, halt func(*executi
 // standIn puts a tick in place of a node's own code, which then never runs.
 func (w *world) standIn(node executive.NodeID, kind modelKind, tick tickFunc) {
 	w.models[node].kind = kind
-	w.replace(node, tick, func(c *executive.Context) {
-		w.writeArbitrary(c)
-		w.HaltGoals(node)
-		w.HaltCall(node)
-	})
+	w.replace(node, tick, w.writeArbitrary)
 }
 
 func attribute(node *executive.NodeInfo, name string) string {

@@ -7,7 +7,6 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
-	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 )
 
 // replayer plays counterexamples as `espalier test` would: with a running
@@ -39,22 +38,11 @@ var errHeld = errors.New("the invariant held")
 
 // play runs a counterexample's scenario. With its ticks fixed, each must also send what the search saw.
 func (r *replayer) play(found *Counterexample) error {
-	const path = "\x00counterexample"
-	text, options := found.Scenario(r.Plan.Mission.Path), r.budget.Options.Options
-	options.ReadFile = func(name string) ([]byte, error) {
-		switch {
-		case name == path:
-			return text, nil
-		case r.budget.ReadFile != nil:
-			return r.budget.ReadFile(name)
-		}
-		return yamltext.ReadLimited(name)
-	}
-	s, err := scenario.Load(path, scenario.Options{Options: options, Mission: r.Plan.Mission.Path})
+	s, err := found.draft().Bind(r.Plan, r.Tree)
 	if err != nil {
 		return err
 	}
-	monitor := &replayMonitor{found: found}
+	monitor := &replayMonitor{found: found, models: r.models}
 	if _, err = s.Run(r.budget.ctx, scenario.RunOptions{Taps: []replay.Tap{monitor}}); err != nil {
 		return err
 	}
@@ -67,11 +55,12 @@ func (r *replayer) play(found *Counterexample) error {
 // replayMonitor compares a scenario's run with the counterexample.
 type replayMonitor struct {
 	found            *Counterexample
+	models           []model
 	ticks            int
 	broken, diverged bool
 }
 
-func (m *replayMonitor) Started(*core.Core)             {}
+func (m *replayMonitor) Started(core.View)              {}
 func (m *replayMonitor) Applied(core.Clock, core.Event) {}
 
 func (m *replayMonitor) Stepped(_ core.Clock, out *core.Output) {
@@ -82,13 +71,16 @@ func (m *replayMonitor) Stepped(_ core.Clock, out *core.Output) {
 	m.ticks++
 	if m.ticks <= len(m.found.Run) {
 		same := func(x, y core.Effect) bool { return x.Kind == y.Kind && x.Node == y.Node }
-		m.diverged = m.diverged || !slices.EqualFunc(starts(out.Effects), starts(m.found.Run[m.ticks-1].Effects), same)
+		m.diverged = m.diverged || !slices.EqualFunc(m.starts(out.Effects), m.starts(m.found.Run[m.ticks-1].Effects), same)
 	}
 }
 
-// starts leaves out cancels, which a goal that has just ended does not get.
-func starts(effects []core.Effect) []core.Effect {
-	return slices.DeleteFunc(visible(effects), func(e core.Effect) bool { return e.Kind == core.CancelGoal })
+// starts leaves out cancels, which a goal that has just ended does not get, and
+// the calls and messages of a leaf that the search lets send any that no invariant names.
+func (m *replayMonitor) starts(effects []core.Effect) []core.Effect {
+	return slices.DeleteFunc(visible(effects), func(e core.Effect) bool {
+		return e.Kind == core.CancelGoal || e.Kind != core.SendGoal && m.models[e.Node].hasOwnTick
+	})
 }
 
 // obstacle names the likeliest reason why a run does not replay.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -99,24 +98,21 @@ func (r *report) refutation() {
 		r.line("This counterexample has %s. A shorter one was found, but did not replay.\n", count(len(found.Run), "tick"))
 	}
 	r.table(found.Run, true)
-	last, leaf, other := &found.Run[len(found.Run)-1], rule.Leaf.Value, rule.Other.Value
-	read := last.has(func(h Happening) bool { return r.Tree.IsNamed(h.Node, other) })
-	switch end := fmt.Sprintf("\nIn tick %d,", len(found.Run)); {
-	case rule.Kind == mission.WhileHolds && !read:
-		r.line("%s %s is false, but the tree does not read it, and the goal of %s goes on.", end, other, leaf)
-		r.line("To check it on every tick, put it first in a ReactiveSequence above %s.", leaf)
-	case rule.Kind == mission.WhileHolds:
-		r.line("%s %s is not true, and %s has a goal that is not cancelled.", end, other, leaf)
-	case rule.Kind == mission.NeverTogether:
-		r.line("%s both %s and %s have a goal that is not cancelled.", end, leaf, other)
-	case rule.Kind == mission.OnlyAfter:
-		r.line("%s %s acts, and %s has not succeeded yet.", end, leaf, other)
-	default:
-		r.line("%s %s acts for the second time.", end, leaf)
+	if end := fmt.Sprintf("\nIn tick %d,", len(found.Run)); r.guardUnread() {
+		r.line("%s %s is false, but the tree does not read it, and the goal of %s goes on.", end, rule.Other, rule.Leaf)
+		r.line("To check it on every tick, put it first in a ReactiveSequence above %s.", rule.Leaf)
+	} else {
+		r.line("%s %s.", end, rule.Breach())
 	}
 	if found.Late {
 		r.line("It replays with ticks at just these times, as on a busy machine.")
 	}
+}
+
+// guardUnread tells whether the counterexample's last tick does not read the condition that must hold.
+func (r *report) guardUnread() bool {
+	rule, run := r.Counterexample.Invariant, r.Counterexample.Run
+	return guardsOf(rule) != nil && !run[len(run)-1].has(func(h Happening) bool { return r.Tree.IsNamed(h.Node, rule.Other) })
 }
 
 func (r *report) table(run []Step, timed bool) {
@@ -137,10 +133,8 @@ func (r *report) table(run []Step, timed bool) {
 				world, last[h.Node] = append(world, text), text
 			}
 		}
-		if timed && i == len(run)-1 && r.Counterexample.Invariant.Kind == mission.WhileHolds {
-			if name := r.Counterexample.Invariant.Other.Value; !step.has(func(h Happening) bool { return r.Tree.IsNamed(h.Node, name) }) {
-				world = append(world, name+" is false (not read)")
-			}
+		if timed && i == len(run)-1 && r.guardUnread() {
+			world = append(world, r.Counterexample.Invariant.Other+" is false (not read)")
 		}
 		for _, e := range step.Effects {
 			verb := map[core.EffectKind]string{core.SendGoal: "goal", core.CancelGoal: "cancel", core.CallService: "call", core.Publish: "publish"}

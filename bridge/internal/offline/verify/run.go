@@ -86,17 +86,19 @@ func (w *world) record(paths [][]uint16) []Step {
 	w.restore(w.start)
 	run := make([]Step, len(paths))
 	for i, path := range paths {
-		w.step, w.TreeTime = &run[i], time.Duration(i)
+		w.step = &run[i]
+		w.SetTreeTime(time.Duration(i))
 		w.follow(path)
 		w.tick()
 	}
-	w.step, w.TreeTime, w.Tracker.Last = nil, 0, max(lastGoal, w.Tracker.Last)
+	w.SetTreeTime(0)
+	w.step, w.Tracker.Last = nil, max(lastGoal, w.Tracker.Last)
 	return run
 }
 
-func (s *Step) note(c *core.Core, out *core.Output) {
+func (s *Step) note(c *core.Explorer, out *core.Output) {
 	s.Effects, s.Running, s.timers = visible(out.Effects), c.RunningLeaves(), c.Machine.PendingTimers()
-	s.goals, s.calls = slices.Clone(c.Tracker.Goals), slices.Clone(c.Calls)
+	s.goals, s.calls = slices.Clone(c.Tracker.Goals), slices.Clone(c.Calls.Open)
 }
 
 // visible keeps the effects that act on the robot.

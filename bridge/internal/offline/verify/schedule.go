@@ -116,22 +116,11 @@ func (t *timetable) followRequests(run []Step) {
 
 // timeouts gives a leaf's own. A service's Accept is its reply_timeout.
 func (w *world) timeouts(node executive.NodeID) goals.Timeouts {
-	m, id := w.Plan.Mission, w.Tree.Nodes[node].ID
-	for _, action := range m.Actions {
-		if action.ID.Value == id {
-			return action.Timeouts
-		}
+	leaf := w.Tree.Leaves[node]
+	if leaf.Action != nil {
+		return leaf.Action.Timeouts()
 	}
-	for _, service := range m.Services {
-		if service.ID.Value == id {
-			return goals.Timeouts{Server: service.ServerTimeout, Accept: service.ReplyTimeout}
-		}
-	}
-	timeouts := m.Nav2.Timeouts
-	if w.Tree.Leaves[node].Kind == core.ServiceLeaf {
-		timeouts.Accept = m.Nav2.ReplyTimeout
-	}
-	return timeouts
+	return goals.Timeouts{Server: leaf.Service.ServerTimeout, Accept: leaf.Service.ReplyTimeout}
 }
 
 // followHolds leaves time for hold_for before a condition is read as true.
@@ -143,11 +132,11 @@ func (t *timetable) followHolds(run []Step) {
 			switch {
 			case leaf == nil || leaf.HoldFor == 0 || h.Kind == ConditionFlickers:
 			case h.Truth != core.True:
-				lastUntrue[leaf.ID.Value] = i + 1
-			case lastUntrue[leaf.ID.Value] == 0:
+				lastUntrue[leaf.id] = i + 1
+			case lastUntrue[leaf.id] == 0:
 				t.at(i, wait{-1, leaf.HoldFor}, true)
 			default:
-				t.at(i, wait{lastUntrue[leaf.ID.Value] - 1, leaf.HoldFor + instant}, true)
+				t.at(i, wait{lastUntrue[leaf.id] - 1, leaf.HoldFor + instant}, true)
 			}
 		}
 	}

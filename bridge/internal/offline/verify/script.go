@@ -8,7 +8,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -29,6 +29,39 @@ type scenarioEvent struct {
 	messageKey string
 	message    *msgs.Type
 	fields     map[string]any
+}
+
+// draft gives a counterexample that has a script as a scenario.
+func (c *Counterexample) draft() *scenario.Draft {
+	// A little more time lets the executive's own ticks get as far.
+	d := &scenario.Draft{Duration: c.Run[len(c.Run)-1].At + 100*time.Millisecond, Unanswered: c.script.manual}
+	for i := 0; c.Late && i < len(c.Run); i++ {
+		d.Ticks = append(d.Ticks, c.Run[i].At)
+	}
+	for _, e := range c.script.events {
+		keys := map[string]any{}
+		switch e.is {
+		case "":
+		case "true", "false":
+			keys["is"] = e.is == "true"
+		default:
+			keys["is"] = e.is
+		}
+		if e.number != 0 {
+			keys["number"] = int(e.number)
+		}
+		if len(e.fields) > 0 || e.messageKey == "message" || e.messageKey == "feedback" {
+			keys[e.messageKey] = e.fields
+		}
+		d.Events = append(d.Events, scenario.DraftEvent{At: e.at, Kind: e.kind, Subject: e.subject, Keys: keys})
+	}
+	return d
+}
+
+// Scenario gives a counterexample that has been replayed as a scenario file, which names its mission by this path.
+func (c *Counterexample) Scenario(missionPath string) []byte {
+	const head = "# Written by espalier verify. It fails for as long as this run breaks the invariant:\n# "
+	return []byte(head + strings.Join(strings.Fields(c.Invariant.String()), " ") + ".\n" + c.draft().Text(missionPath))
 }
 
 // writer makes a script.
@@ -62,8 +95,8 @@ func (w *world) write(found *Counterexample) *script {
 	for i := range found.Run {
 		step := &found.Run[i]
 		var broken []executive.NodeID
-		if i == len(found.Run)-1 && found.Invariant.Kind == mission.WhileHolds {
-			broken = found.Invariant.Others
+		if i == len(found.Run)-1 {
+			broken = guardsOf(found.Invariant)
 		}
 		s.setConditions(step, broken)
 		s.publish(step)
@@ -149,7 +182,7 @@ func (s *writer) publish(step *Step) {
 		if h.Kind != ConditionIs || leaf.sample == nil {
 			continue
 		}
-		topic := s.Plan.Topics[leaf.Topic]
+		topic := s.Tree.Topics[leaf.Topic]
 		sample := scenarioEvent{at: step.At, kind: "topic", subject: topic.Name, messageKey: "message", message: topic.Type, fields: map[string]any{}}
 		if pair := topic.Feed.Frames; topic.Feed.Kind == core.PoseFeed {
 			sample.fields["transforms"] = []any{map[string]any{"header": map[string]any{"frame_id": pair.In}, "child_frame_id": pair.Of}}
@@ -195,19 +228,23 @@ func (s *writer) goalEvent(at time.Duration, node executive.NodeID, goal goals.I
 
 // answer writes what a server says. Deadlines need no event, and nothing can script a stand-in.
 func (s *writer) answer(step *Step, h Happening, unanswered bool) {
-	endpoint := s.Tree.Leaves[h.Node].Endpoint
+	leaf := s.Tree.Leaves[h.Node]
+	if h.Kind == CallEnds {
+		leaf, _ = leaf.As(core.ServiceLeaf)
+	}
+	endpoint := leaf.Endpoint
 	event := s.goalEvent(step.At, h.Node, h.goal, "")
 	event.fields = map[string]any{}
 	switch {
 	case h.Kind == GoalReports && !unanswered:
-		event.messageKey, event.message = "feedback", s.Plan.Actions[endpoint].Type.Feedback
+		event.messageKey, event.message = "feedback", s.Tree.Actions[endpoint].Type.Feedback
 	case h.Kind == GoalStops:
 		event.is = "ended"
 	case h.Kind == GoalEnds && h.Reason == goals.ResultLost:
 		event.is, event.at = "ended", step.At-s.timeouts(h.Node).Accept
 	case h.Kind == GoalEnds && (h.Reason == "" || h.Reason == goals.Aborted || h.Reason == goals.Canceled):
 		event.is = strings.ToLower(finalStatus(h.Reason).String())
-		event.messageKey, event.message = "result", s.Plan.Actions[endpoint].Type.Result
+		event.messageKey, event.message = "result", s.Tree.Actions[endpoint].Type.Result
 	case h.Kind == GoalEnds && h.Reason == goals.Rejected:
 		event.is = "rejected"
 	case h.Kind == GoalEnds && h.Reason == goals.ServerLost:
@@ -219,7 +256,7 @@ func (s *writer) answer(step *Step, h Happening, unanswered bool) {
 		event.is = "forgotten"
 	case h.Kind == CallEnds && h.Reason == "":
 		event.kind, event.number = "reply", 0
-		event.messageKey, event.message = "response", s.Plan.Services[endpoint].Type.Response
+		event.messageKey, event.message = "response", s.Tree.Services[endpoint].Type.Response
 	default:
 		return
 	}

@@ -90,7 +90,7 @@ func (s *search) expand(id int32) bool {
 			if !s.refute(id, broken) {
 				return false
 			}
-		case !s.Phase.Live():
+		case !s.Phase().Live():
 			s.states[id].canEnd = true
 		default:
 			if to := s.intern(id); len(next) == 0 || next[len(next)-1] != to {

@@ -32,8 +32,8 @@ func (w *world) deliverAnswers(c *executive.Context) {
 		}
 		w.endGoal(g, w.readsReason(c.Node()))
 	}
-	if i := slices.IndexFunc(w.Calls, func(call core.Call) bool { return call.Node == c.Node() }); i >= 0 {
-		w.endCall(&w.Calls[i])
+	if i := slices.IndexFunc(w.Calls.Open, func(call core.Call) bool { return call.Node == c.Node() && !call.Done }); i >= 0 {
+		w.endCall(&w.Calls.Open[i])
 	}
 }
 
@@ -77,14 +77,14 @@ func (w *world) endGoal(g *goals.Goal, byReason bool) {
 
 // conclude gives the tracker the answers, or the silence, that end a goal for a reason.
 func (w *world) conclude(g *goals.Goal, reason goals.Reason) {
-	t, action, id := &w.Tracker, g.Action, g.ID
+	t, action, id := w.Tracker, g.Action, g.ID
 	expire := func() {
 		g.Since -= g.Timeouts.Server + g.Timeouts.Accept + g.Timeouts.Cancel
 		t.Expire()
 	}
 	switch reason {
 	case "", goals.Aborted, goals.Canceled:
-		t.Result(action, id, finalStatus(reason), w.Plan.Actions[action].Type.Result.Zero())
+		t.Result(action, id, finalStatus(reason), w.Tree.Actions[action].Type.Result.Zero())
 	case goals.Rejected:
 		t.Response(action, id, false)
 	case goals.ServerLost, goals.Unknown:
@@ -114,20 +114,27 @@ func finalStatus(reason goals.Reason) goals.Status {
 }
 
 func (w *world) endCall(call *core.Call) {
-	node := call.Node
-	switch choice := w.choose(2 + int(min(call.ID, 1))); {
-	case choice == 0:
-	case choice == 1 && call.ID != 0:
-		w.happen(Happening{Kind: CallEnds, Node: node})
-		// Only Start and SetEntries can fail.
-		_ = w.Apply(w.Clock, core.Event{Kind: core.ServiceReply, Endpoint: call.Service, Call: call.ID, Message: w.Plan.Services[call.Service].Type.Response.Zero()})
-	default:
-		reason := core.NoReply
-		if call.ID == 0 {
-			reason = goals.NoServer
+	service := &w.Tree.Services[call.Service]
+	endings := []goals.Reason{goals.NoServer}
+	if call.ID != 0 {
+		endings = []goals.Reason{"", core.NoReply}
+		if service.IsTask && w.readsReason(call.Node) {
+			endings = append(endings, core.TaskFailed)
 		}
-		w.happen(Happening{Kind: CallEnds, Node: node, Reason: reason})
-		w.SupposeCallTimeout(node)
+	}
+	choice := w.choose(len(endings) + 1)
+	if choice == 0 {
+		return
+	}
+	reason := endings[choice-1]
+	w.happen(Happening{Kind: CallEnds, Node: call.Node, Reason: reason})
+	switch reason {
+	case "":
+		w.Reply(call, service.Type.Response.Zero())
+	case core.TaskFailed:
+		w.Reply(call, nil)
+	default:
+		w.ExpireCall(call)
 	}
 }
 
@@ -183,9 +190,9 @@ func (w *world) delayRequests() {
 			w.happen(Happening{Kind: ServerAbsent, Node: executive.NodeID(g.Owner)})
 		}
 	}
-	for _, call := range w.Calls {
-		if call.ID == 0 && w.ServicesReady[call.Service] && w.readsReason(call.Node) && w.maybe() {
-			w.ServicesReady[call.Service] = false
+	for _, call := range w.Calls.Open {
+		if call.ID == 0 && w.Calls.Ready[call.Service] && w.readsReason(call.Node) && w.maybe() {
+			w.Calls.Ready[call.Service] = false
 			w.happen(Happening{Kind: ServerAbsent, Node: call.Node})
 		}
 	}
@@ -193,7 +200,7 @@ func (w *world) delayRequests() {
 
 // settleGoals forgets the goals that can only make a later one wait.
 func (w *world) settleGoals() {
-	t := &w.Tracker
+	t := w.Tracker
 	for i := range t.Goals {
 		g := &t.Goals[i]
 		if g.Phase == goals.Registering {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -73,21 +71,8 @@ func (w *world) anyGate(c *executive.Context) executive.Status {
 	return w.answer(c, members(traits.After(c.TickChild(0)))...)
 }
 
-// writeArbitrary writes anything to a node's outputs. A Nav2 leaf's reason is known, and fail writes it.
-func (w *world) writeArbitrary(c *executive.Context) {
-	var spared executive.Key
-	if r := &w.models[c.Node()]; r.kind == navigation {
-		spared = r.reason
-	}
-	w.probe.Scramble(c, spared)
-}
-
-func (w *world) fail(c *executive.Context, reason goals.Reason) executive.Status {
-	if r := &w.models[c.Node()]; r.kind == navigation {
-		r.reason.Set(c, executive.String(string(reason)))
-	}
-	return executive.Failure
-}
+// writeArbitrary writes anything to a node's outputs. A leaf that runs steps writes its reason itself.
+func (w *world) writeArbitrary(c *executive.Context) { w.probe.Scramble(c, w.models[c.Node()].reason) }
 
 // answer chooses what a stand-in returns.
 func (w *world) answer(c *executive.Context, results ...executive.Status) executive.Status {
@@ -197,13 +182,7 @@ func (w *world) anyList(c *executive.Context) executive.Status {
 
 // roundKey tells states apart within one tick, where what the invariants have seen only grows.
 func (w *world) roundKey() string {
-	seen := w.published
-	for i := range w.Watches {
-		if w.Watches[i].Happened {
-			seen++
-		}
-	}
-	return string(binary.AppendUvarint(w.probe.AppendKey(nil), uint64(seen)))
+	return string(w.appendMemories(binary.AppendUvarint(w.probe.AppendKey(nil), uint64(w.published))))
 }
 
 // anyCase is a Switch on any value.
@@ -217,42 +196,4 @@ func (w *world) anyCase(c *executive.Context) executive.Status {
 		}
 	}
 	return c.TickChild(chosen)
-}
-
-// anyAction is an action leaf that reads nothing and writes anything. Its goal is real.
-func (w *world) anyAction(c *executive.Context) executive.Status {
-	w.deliverAnswers(c)
-	r := &w.models[c.Node()]
-	progress := w.Tracker.Poll(goals.Owner(c.Node()))
-	w.writeArbitrary(c)
-	switch {
-	case progress.Done && progress.Reason != "":
-		return w.fail(c, progress.Reason)
-	case progress.Done && r.kind == arbitraryInput && !w.Truth(c):
-		// A bound leaf may have a success_when.
-		return w.fail(c, core.Unsuccessful)
-	case progress.Done:
-		w.LeafSucceeded(c.Node())
-		return executive.Success
-	case !progress.Running || r.replaces && w.maybe():
-		return w.send(c)
-	}
-	return executive.Running
-}
-
-// anyCall is the same for a service.
-func (w *world) anyCall(c *executive.Context) executive.Status {
-	w.deliverAnswers(c)
-	call, started := w.PollCall(c.Node())
-	w.writeArbitrary(c)
-	switch {
-	case !started:
-		return w.send(c)
-	case !call.Done:
-		return executive.Running
-	case call.Reason != "":
-		return w.fail(c, call.Reason)
-	}
-	w.LeafSucceeded(c.Node())
-	return executive.Success
 }

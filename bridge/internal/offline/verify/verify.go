@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -22,7 +22,7 @@ const (
 // Options says how a mission is loaded, and bounds the search.
 type Options struct {
 	// Options loads the mission.
-	core.Options
+	plan.Options
 	MaxStates int
 	Timeout   time.Duration
 	// Progress, if set, is called about once a second.
@@ -63,8 +63,8 @@ type Result struct {
 	// Endless, if set, leads to the nearest state from which the mission can never end.
 	Endless *Endless
 
-	Plan *core.Plan
-	Tree *core.Tree
+	Plan *plan.Plan
+	Tree *plan.Tree
 }
 
 // Endless tells of the states from which the mission can never end.
@@ -83,17 +83,17 @@ const (
 
 // Run verifies a mission's main tree. The error is for one that does not load, or gives nothing to prove.
 func Run(ctx context.Context, path string, options Options) (*Result, error) {
-	plan, err := core.Load(path, options.Options)
+	p, err := plan.Load(path, options.Options)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := plan.Tree("")
+	tree, err := p.Tree("")
 	if err != nil {
 		return nil, err
 	}
 	if len(tree.Invariants) == 0 {
 		return nil, executive.Diagnostics{{
-			File: plan.Mission.Path, Message: "the mission has no invariants, so there is nothing to prove",
+			File: p.Mission.Path, Message: "the mission has no invariants, so there is nothing to prove",
 			Hint: "add some, as in: invariants: [{while: WalkThrough, holds: IsDoorOpen}]",
 		}}
 	}
@@ -101,15 +101,15 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 	budget := newBudget(ctx, options)
 	var result *Result
 	for _, limit := range []int{coarseLimit, fineLimit} {
-		w, err := newWorld(plan, limit)
+		w, err := newWorld(p, tree, options.Nodes, limit)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", plan.Mission.Path, err)
+			return nil, fmt.Errorf("%s: %w", p.Mission.Path, err)
 		}
 		result = explore(w, budget)
 		if result.Why != notReplayed || !w.coarsened() {
 			break
 		}
 	}
-	result.Effort, result.Plan, result.Tree = budget.effort(), plan, tree
+	result.Effort, result.Plan, result.Tree = budget.effort(), p, tree
 	return result, nil
 }

@@ -4,22 +4,27 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
-	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 )
 
 // world is a core with all that surrounds it, as a series of choices.
 type world struct {
-	*core.Core
+	*core.Explorer
+	Plan *plan.Plan
+	Tree *plan.Tree
+	// goNodes holds the nodes that the user wrote, or is nil.
+	goNodes *executive.Registry
 	choices
 	probe *executive.Probe
 	start *saved
 	// limit is coarseLimit or fineLimit.
-	limit  int
-	models []model
+	limit    int
+	models   []model
+	bindings map[string]binding
 	// limiting lists, for each leaf, the invariants that say when it may act.
 	limiting map[executive.NodeID][]*core.Invariant
 	// timersOrdered is set if the order of two deadlines before one tick can show.
@@ -34,6 +39,8 @@ type world struct {
 	lastReadTurn int
 	// published counts this tick's messages that an invariant limits, up to maxRounds for each leaf.
 	published int
+	// metArbitrary is set when a bound leaf reads an arbitrary value.
+	metArbitrary bool
 	// step, if set, takes notes of the tick.
 	step *Step
 
@@ -50,16 +57,17 @@ type saved struct {
 	goals    []goals.Goal
 	outcomes []goals.Outcome
 	calls    []core.Call
-	happened []int32
+	memories []core.Memory
 	heard    topicSet
 }
 
-func newWorld(plan *core.Plan, limit int) (*world, error) {
-	w := &world{Core: core.New(plan, core.Clock{Steady: time.Hour, ROS: time.Hour}, false), limit: limit}
-	if err := w.Apply(w.Clock, core.Event{Kind: core.Start}); err != nil {
+func newWorld(p *plan.Plan, tree *plan.Tree, goNodes *executive.Registry, limit int) (*world, error) {
+	explorer, err := core.NewExplorer(p.Setup(), tree.Tree)
+	if err != nil {
 		return nil, err
 	}
-	for action := range plan.Actions {
+	w := &world{Explorer: explorer, Plan: p, Tree: tree, goNodes: goNodes, limit: limit}
+	for action := range tree.Actions {
 		w.Tracker.ServerReady(action, true)
 	}
 	w.limiting = map[executive.NodeID][]*core.Invariant{}
@@ -69,10 +77,11 @@ func newWorld(plan *core.Plan, limit int) (*world, error) {
 			w.limiting[leaf] = append(w.limiting[leaf], rule)
 		}
 	}
-	for i := range w.ServicesReady {
-		w.ServicesReady[i] = true
+	for i := range w.Calls.Ready {
+		w.Calls.Ready[i] = true
 	}
 	w.probe = w.Machine.Probe(w)
+	w.bindings = bindingsOf(p.Mission)
 	w.findConditions()
 	w.chooseModels()
 	w.start = w.save()
@@ -83,9 +92,9 @@ func newWorld(plan *core.Plan, limit int) (*world, error) {
 func (w *world) tick() int {
 	w.turn, w.published = w.turn+1, 0
 	w.expireTimers()
-	out := w.Tick(w.Clock)
-	for i := range w.ServicesReady {
-		w.ServicesReady[i] = true
+	out := w.Tick()
+	for i := range w.Calls.Ready {
+		w.Calls.Ready[i] = true
 	}
 	broken := none
 	for i := range out.Notices {
@@ -94,9 +103,9 @@ func (w *world) tick() int {
 		}
 	}
 	if w.step != nil {
-		w.step.note(w.Core, out)
+		w.step.note(w.Explorer, out)
 	}
-	if w.Phase.Live() {
+	if w.Phase().Live() {
 		w.settleGoals()
 		w.probe.Widen(w.limit, w.noteWidened)
 	}
@@ -107,7 +116,7 @@ func (w *world) tick() int {
 func (w *world) beforeEffects() {
 	w.contestResources()
 	if w.fallsBehind() {
-		w.SupposeBehind()
+		w.SupposeOutdated()
 	} else {
 		w.delayRequests()
 	}
@@ -160,30 +169,20 @@ func (w *world) happen(h Happening) {
 }
 
 func (w *world) save() *saved {
-	s := &saved{
+	return &saved{
 		machine: w.probe.Mark(), goals: slices.Clone(w.Tracker.Goals), outcomes: slices.Clone(w.Tracker.Outcomes),
-		calls: slices.Clone(w.Calls), heard: slices.Clone(w.heard),
+		calls: slices.Clone(w.Calls.Open), heard: slices.Clone(w.heard), memories: slices.Collect(w.Memories),
 	}
-	for i := range w.Watches {
-		if w.Watches[i].Happened {
-			s.happened = append(s.happened, int32(i))
-		}
-	}
-	return s
 }
 
 func (w *world) restore(s *saved) {
 	w.probe.Restore(s.machine)
-	w.Phase = core.Running
+	w.Rewind(s.memories)
 	// Goal and call numbers only ever grow, which keeps them in order in every state.
 	w.Tracker.Goals = append(w.Tracker.Goals[:0], s.goals...)
 	w.Tracker.Outcomes = append(w.Tracker.Outcomes[:0], s.outcomes...)
-	w.Calls = append(w.Calls[:0], s.calls...)
+	w.Calls.Open = append(w.Calls.Open[:0], s.calls...)
 	copy(w.heard, s.heard)
-	clear(w.Watches)
-	for _, i := range s.happened {
-		w.Watches[i].Happened = true
-	}
 }
 
 // appendKey leaves out messages, goal numbers and times. Of two goals on one resource, it keeps which came first.
@@ -208,16 +207,18 @@ func (w *world) appendKey(key []byte) []byte {
 		number(int(outcome.Owner))
 		key = append(append(key, outcome.Reason...), 0)
 	}
-	slices.SortFunc(w.Calls, func(a, b core.Call) int { return cmp.Compare(a.Node, b.Node) })
-	number(len(w.Calls))
-	for _, call := range w.Calls {
+	slices.SortFunc(w.Calls.Open, func(a, b core.Call) int { return cmp.Compare(a.Node, b.Node) })
+	number(len(w.Calls.Open))
+	for _, call := range w.Calls.Open {
 		number(int(call.Node))
 		number(int(min(call.ID, 1)))
 	}
-	for i := range w.Watches {
-		if w.Watches[i].Happened {
-			number(i)
-		}
+	return w.appendMemories(key)
+}
+
+func (w *world) appendMemories(key []byte) []byte {
+	for memory := range w.Memories {
+		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(memory.Invariant)), memory.Value)
 	}
 	return key
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/live/node"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/executive"
@@ -20,13 +21,11 @@ import (
 
 const (
 	recoveriesKey = "number_recoveries"
-	// goalTreeID is one name for all trees that goals bring, so that only the last is kept.
-	goalTreeID = "the tree of a goal"
-	mostPoses  = 10_000
+	mostPoses     = 10_000
 )
 
-// trip is one run of a tree. A pre-empting goal takes it over.
-type trip struct {
+// navigation is one run of a tree. A pre-empting goal takes it over.
+type navigation struct {
 	*Navigator
 	server *server
 	// file is the tree's.
@@ -40,15 +39,15 @@ type trip struct {
 }
 
 func (v *Navigator) onGoal(s *server, goal *ros.ServerGoal) {
-	n, t, objection := v.node, v.trip, ""
-	busy := t != nil && n.Wanted(t.job)
-	if busy && t.server != s {
-		objection = t.server.name + " is running (cancel its goal first)"
+	n, nav, refusal := v.node, v.latest, ""
+	busy := nav != nil && n.Jobs.Wanted(nav.job)
+	if busy && nav.server != s {
+		refusal = nav.server.name + " is running (cancel its goal first)"
 	}
-	if !n.Admit(goal, objection) {
+	if !n.Admit(goal, refusal) {
 		return
 	}
-	file := cmp.Or(goal.Goal.Text("behavior_tree"), s.standard.path)
+	file := cmp.Or(goal.Goal.Text("behavior_tree"), s.defaultTree.path)
 	// A goal that cannot be used leaves the running one alone.
 	entries, err := v.entriesFor(s, goal.Goal)
 	switch {
@@ -57,10 +56,10 @@ func (v *Navigator) onGoal(s *server, goal *ros.ServerGoal) {
 		err = s.noTree()
 	case !busy:
 		v.start(s, goal, file, entries)
-	case filepath.Clean(file) != filepath.Clean(t.file):
-		err = fmt.Errorf("it cannot pre-empt a goal with another tree, %s (cancel that goal first)", t.file)
+	case filepath.Clean(file) != filepath.Clean(nav.file):
+		err = fmt.Errorf("it cannot pre-empt a goal with another tree, %s (cancel that goal first)", nav.file)
 	default:
-		err = t.takeOver(goal, entries)
+		err = nav.takeOver(goal, entries)
 	}
 	if err != nil {
 		n.Log.Error("aborted a goal: " + err.Error())
@@ -70,66 +69,64 @@ func (v *Navigator) onGoal(s *server, goal *ros.ServerGoal) {
 
 func (v *Navigator) start(s *server, goal *ros.ServerGoal, file string, entries node.Blackboard) {
 	n := v.node
-	t := &trip{Navigator: v, server: s, file: file, goal: goal, entries: entries, job: &node.Job{}}
-	var document *executive.Document
-	if file != s.standard.path {
+	nav := &navigation{Navigator: v, server: s, file: file, goal: goal, entries: entries, job: &node.Job{}}
+	document, isOwn := s.defaultTree.document, file != s.defaultTree.path
+	if isOwn {
 		options := executive.LoadOptions{FindPackage: v.findPackage}
-		t.job.Prepare = func() (err error) {
+		nav.job.Prepare = func() (err error) {
 			document, err = executive.Load(file, options)
 			return err
 		}
 	}
-	t.job.Begin = func() (string, node.Blackboard, error) {
-		plan, id := n.Host.Core.Plan, s.standard.id
-		if document != nil {
-			// No goal of ours is out by now, so compiling holds up no cancel.
-			tree, err := plan.AddTree(goalTreeID, document)
-			if err != nil {
-				return "", nil, err
-			}
+	nav.job.Compile = func(open *plan.Plan) (*plan.Tree, node.Blackboard, error) {
+		tree, err := compile(open, document)
+		if err != nil {
+			return nil, nil, err
+		}
+		// A default tree's warnings were logged when it loaded.
+		if isOwn {
 			for _, warning := range tree.Warnings {
 				n.Log.Warn(warning.Error())
 			}
-			id = goalTreeID
 		}
-		all := n.Entries(plan)
-		maps.Copy(all, t.entries)
-		t.began = n.Now()
-		return id, all, nil
+		all := n.Entries(open)
+		maps.Copy(all, nav.entries)
+		nav.began = n.Now()
+		return tree, all, nil
 	}
-	feedback := n.ROS.Every(feedbackPeriod, t.feedback)
-	t.job.Ended = func(outcome node.Outcome) {
+	feedback := n.ROS.Every(feedbackPeriod, nav.feedback)
+	nav.job.Ended = func(outcome node.Outcome) {
 		feedback.Stop()
-		status, code, reason := outcome.GoalStatus(t.goal), uint16(0), ""
+		status, code, reason := outcome.GoalStatus(nav.goal), uint16(0), ""
 		if status == ros.GoalAborted {
 			reason = outcome.Message()
 			if outcome.Phase == core.Failed {
-				code = t.errorCode()
+				code = nav.errorCode()
 			}
 		}
-		v.finish(s, t.goal, status, code, reason)
+		v.finish(s, nav.goal, status, code, reason)
 	}
-	v.trip = t
-	n.Submit(t.job)
+	v.latest = nav
+	n.Jobs.Submit(nav.job)
 }
 
 // takeOver gives the running tree a new goal, and halts nothing.
-func (t *trip) takeOver(goal *ros.ServerGoal, entries node.Blackboard) error {
-	if t.node.Live(t.job) {
-		if err := t.node.Host.Apply(core.Event{Kind: core.SetEntries, Blackboard: entries}); err != nil {
+func (nav *navigation) takeOver(goal *ros.ServerGoal, entries node.Blackboard) error {
+	if nav.node.Jobs.Live(nav.job) {
+		if err := nav.node.Host.Apply(core.SetEntries{Blackboard: entries}); err != nil {
 			return err
 		}
 	}
-	t.node.Log.Info("a new goal pre-empts the running one")
-	t.finish(t.server, t.goal, ros.GoalAborted, 0, node.Preempted)
-	t.goal, t.entries, t.began = goal, entries, t.node.Now()
+	nav.node.Log.Info("a new goal pre-empts the running one")
+	nav.finish(nav.server, nav.goal, ros.GoalAborted, 0, node.Preempted)
+	nav.goal, nav.entries, nav.began = goal, entries, nav.node.Now()
 	return nil
 }
 
 // errorCode is the lowest that is not 0.
-func (t *trip) errorCode() (lowest uint16) {
-	for _, key := range params.Get[[]string](t.node.Params, errorKeys) {
-		code, _ := t.node.Host.Core.Machine.Get(key).Int()
+func (nav *navigation) errorCode() (lowest uint16) {
+	for _, key := range params.Get[[]string](nav.node.Params, errorKeys) {
+		code, _ := nav.node.Host.View().Machine().Get(key).Int()
 		if code > 0 && code <= math.MaxUint16 && (lowest == 0 || uint16(code) < lowest) {
 			lowest = uint16(code)
 		}
@@ -169,8 +166,7 @@ func (v *Navigator) allInGlobalFrame(goal *msgs.Message) (executive.Value, error
 
 // inGlobalFrame takes a pose with no frame to be in the global one.
 func (v *Navigator) inGlobalFrame(stamped *msgs.Message) (executive.Value, error) {
-	c := v.node.Host.Core
-	global := c.Plan.Mission.Nav2.Robot.In
+	global := v.node.Plan.Mission.Nav2.Robot.In
 	for _, field := range []string{"position.x", "position.y", "position.z", "orientation.x", "orientation.y", "orientation.z", "orientation.w"} {
 		if x := stamped.Float("pose." + field); math.IsNaN(x) || math.IsInf(x, 0) {
 			return executive.Value{}, fmt.Errorf("the pose's %s is %v", field, x)
@@ -178,7 +174,7 @@ func (v *Navigator) inGlobalFrame(stamped *msgs.Message) (executive.Value, error
 	}
 	placed, err := stamped.With("header.frame_id", global)
 	if frame := stamped.Text("header.frame_id"); err == nil && frame != "" && frame != global {
-		origin, lookUpErr := c.Pose(tf.Pair{Of: frame, In: global})
+		origin, lookUpErr := v.node.Host.View().Pose(tf.Pair{Of: frame, In: global})
 		if lookUpErr != nil {
 			return executive.Value{}, fmt.Errorf("the pose cannot be transformed from %q into %q: %w", frame, global, lookUpErr)
 		}

@@ -96,13 +96,15 @@ func FuzzMission(f *testing.F) {
 	f.Add(guard + drives + "invariants: [{while: Drive, holds: Guard}]")
 	f.Add(guardWith("qos: {depth: 3}, store: \"{all}\"") + "publishers: {Drive: {topic: a, type: nav_msgs/msg/Path, message: {poses: [{x: 1}, '1;2']}}}")
 	f.Fuzz(func(t *testing.T, bindings string) {
-		plan, err := load(bindings, guardedDrive)
+		loaded, err := load(bindings, guardedDrive)
 		if err != nil {
 			require.ErrorAs(t, err, &executive.Diagnostics{})
 			return
 		}
-		c := core.New(plan, core.Clock{}, false)
-		require.NoError(t, c.Apply(core.Clock{}, core.Event{Kind: core.Start}))
+		tree, err := loaded.Tree("")
+		require.NoError(t, err)
+		c := core.New(loaded.Setup(), core.Clock{})
+		require.NoError(t, c.Apply(core.Clock{}, core.Start{Tree: tree.Tree}))
 		require.True(t, c.Step(core.Clock{}).Ticked)
 	})
 }

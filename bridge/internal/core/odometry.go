@@ -1,4 +1,4 @@
-package nav2
+package core
 
 import (
 	"math"
@@ -16,8 +16,9 @@ const (
 
 // Velocity is one sample of odometry, with the time that it was received.
 type Velocity struct {
-	At   time.Duration
-	X, Y float64
+	At time.Duration `json:"at"`
+	X  float64       `json:"x"`
+	Y  float64       `json:"y"`
 }
 
 // Odometry holds the last 0.3 s of velocities, oldest first.

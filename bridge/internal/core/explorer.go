@@ -1,0 +1,89 @@
+package core
+
+import (
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// Explorer is the verifier's door into a core. The verifier keeps the clock still,
+// and decides what the world does only when a tick is about to look, so it sets state
+// that a driver can only cause. An Explorer makes its own core, and cannot be had for another.
+type Explorer struct {
+	View
+	Tracker *goals.Tracker
+	Calls   *Calls
+	Machine *executive.Machine
+}
+
+// NewExplorer starts a tree in a new core.
+func NewExplorer(setup Setup, tree *Tree) (*Explorer, error) {
+	// An hour in, so that a wait can be made to have begun long ago.
+	c := New(setup, Clock{Steady: time.Hour, ROS: time.Hour})
+	if err := c.Apply(c.clock, Start{Tree: tree}); err != nil {
+		return nil, err
+	}
+	return &Explorer{c.View(), &c.tracker, &c.calls, c.machine}, nil
+}
+
+// Tick ticks the tree.
+func (e *Explorer) Tick() *Output { return e.core.Tick(e.core.clock) }
+
+// Reply answers a call.
+func (e *Explorer) Reply(call *Call, response *msgs.Message) {
+	_ = ServiceReply{Service: call.Service, Call: call.ID, Response: response}.apply(e.core) // A reply cannot fail.
+}
+
+// ExpireCall lets the deadline of a call pass.
+func (e *Explorer) ExpireCall(call *Call) {
+	call.Deadline = e.core.clock.Steady
+	e.Calls.expire(e.core)
+}
+
+// SetTreeTime moves the tree's time, and no other.
+func (e *Explorer) SetTreeTime(now time.Duration) { e.core.run.TreeTime = now }
+
+// Memory is what one invariant remembers.
+type Memory struct {
+	Invariant int
+	Value     uint64
+}
+
+// Memories yields those that are not zero.
+func (e *Explorer) Memories(yield func(Memory) bool) {
+	for i := range e.core.run.Invariants {
+		if value := e.core.run.Invariants[i].Memory; value != 0 && !yield(Memory{i, value}) {
+			return
+		}
+	}
+}
+
+// Rewind makes the mission a running one, whose invariants remember just this.
+func (e *Explorer) Rewind(memories []Memory) {
+	run := &e.core.run
+	run.Phase = Running
+	clear(run.Invariants)
+	for _, memory := range memories {
+		run.Invariants[memory.Invariant].Memory = memory.Value
+	}
+}
+
+// Suppose gives a condition a value at once, as if it had held for long enough
+// and had just come in this sample, which may be nil.
+func (e *Explorer) Suppose(leaf *Condition, truth Truth, sample *msgs.Message) {
+	e.core.inputs.Topics[leaf.Topic].Sample = sample
+	state := &e.core.inputs.Conditions[leaf.index]
+	state.Forced, state.ForcedTruth, state.Latest = true, truth, Reading{Truth: truth, Sample: sample}
+	state.Shown, state.WasShown, state.Stored, state.Waiting = truth, true, nil, false
+}
+
+// SupposeLongUnknown follows Suppose, and has the leaf wait until its give_up_after.
+func (e *Explorer) SupposeLongUnknown(leaf *Condition) {
+	state := &e.core.inputs.Conditions[leaf.index]
+	state.Waiting, state.WaitingSince = true, e.core.run.TreeTime-leaf.GiveUpAfter
+}
+
+// SupposeOutdated says that a condition showed this tick a value that had already changed again.
+func (e *Explorer) SupposeOutdated() { e.core.outdated = true }

@@ -1,0 +1,120 @@
+package core
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// Tree is a compiled tree with all that it needs from the graph. It never changes.
+type Tree struct {
+	Program *executive.Program
+	Nodes   []executive.NodeInfo
+	Endpoints
+	// Leaves describes the nodes that are bound to the ROS graph.
+	Leaves     map[executive.NodeID]Leaf
+	Invariants []Invariant
+	// Cancellers holds the nodes that cancel the goals of other leaves.
+	Cancellers map[executive.NodeID]bool
+
+	conditions []*Condition
+	waits      []wait
+	// byTopic lists the conditions of each topic.
+	byTopic map[int][]*Condition
+	// awaited lists the invariants that wait for each leaf to succeed.
+	awaited map[executive.NodeID][]int
+}
+
+// LeafKind says what a leaf is bound to.
+type LeafKind uint8
+
+// The kinds of leaf.
+const (
+	ConditionLeaf LeafKind = iota + 1
+	ActionLeaf
+	ServiceLeaf
+	PublisherLeaf
+)
+
+var kindNames = [...]string{"leaf", "condition", "action", "service", "publisher"}
+
+func (k LeafKind) String() string { return kindNames[k] }
+
+// Leaf is a node that is bound to the ROS graph, by at most one handle of each kind.
+type Leaf struct {
+	// Kind is the first that it has a handle of, and Endpoint indexes the list in Endpoints for that kind.
+	Kind     LeafKind
+	Endpoint int
+	// Resource is an action's, or goals.NoResource.
+	Resource int
+
+	Condition *Condition
+	Action    *Action
+	Service   *Service
+	Publisher *Publisher
+}
+
+// As gives the leaf with one of its kinds as Kind, if it has a handle of that kind.
+func (l Leaf) As(kind LeafKind) (Leaf, bool) {
+	l.Kind, l.Resource = kind, goals.NoResource
+	switch {
+	case kind == ConditionLeaf && l.Condition != nil:
+		l.Endpoint = l.Condition.Topic
+	case kind == ActionLeaf && l.Action != nil:
+		l.Endpoint, l.Resource = l.Action.request.Action, l.Action.request.Resource
+	case kind == ServiceLeaf && l.Service != nil:
+		l.Endpoint = l.Service.endpoint
+	case kind == PublisherLeaf && l.Publisher != nil:
+		l.Endpoint = l.Publisher.endpoint
+	default:
+		return Leaf{}, false
+	}
+	return l, true
+}
+
+// Handles yields the leaf as each of its kinds.
+func (l Leaf) Handles(yield func(Leaf) bool) {
+	for kind := range LeafKind(len(kindNames)) {
+		if handle, has := l.As(kind); has && !yield(handle) {
+			return
+		}
+	}
+}
+
+// Is tells whether the leaf has a handle of one of these kinds.
+func (l Leaf) Is(kinds ...LeafKind) bool {
+	return slices.ContainsFunc(kinds, func(kind LeafKind) bool {
+		_, has := l.As(kind)
+		return has
+	})
+}
+
+// End follows each run of a leaf, with its result or Idle for a halt. No goal outlives it.
+func (l Leaf) End(c *executive.Context, result executive.Status) {
+	if l.Action != nil {
+		l.Action.Cancel(c)
+	}
+	if l.Service != nil && !result.Finished() {
+		l.Service.Forget(c)
+	}
+	if result == executive.Success {
+		noteSuccess(coreOf(c), c.Node())
+	}
+}
+
+// LeavesOf lists the leaves of some kinds, in order.
+func (t *Tree) LeavesOf(kinds ...LeafKind) []executive.NodeID {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.Leaves)), func(node executive.NodeID) bool {
+		return !t.Leaves[node].Is(kinds...)
+	})
+}
+
+// Conditions lists the condition leaves, in order.
+func (t *Tree) Conditions() []*Condition { return slices.Clone(t.conditions) }
+
+// IsNamed tells whether a node has this ID or this name attribute.
+func (t *Tree) IsNamed(node executive.NodeID, name string) bool {
+	return t.Nodes[node].ID == name || t.Nodes[node].Name == name
+}

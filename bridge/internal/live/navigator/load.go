@@ -1,0 +1,137 @@
+package navigator
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// defaultTree is what an action runs for a goal that names no tree. Its tree is nil if there is none.
+type defaultTree struct {
+	path string
+	tree *plan.Tree
+	// document is nil for the mission's own tree.
+	document *executive.Document
+}
+
+func (s *server) noTree() error {
+	return fmt.Errorf("%s has no default tree: set the parameter %s, or name a file in each goal's behavior_tree", s.name, s.treeParameter)
+}
+
+// Loader implements node.Role.
+func (v *Navigator) Loader(options plan.Options) func() (*plan.Plan, error) {
+	path := v.node.Mission()
+	period := time.Duration(params.Get[int64](v.node.Params, loopDuration)) * time.Millisecond
+	v.findPackage = options.ForTrees().FindPackage
+	section := sectionDefaults()
+	for name := range section {
+		section[name] = v.text(name)
+	}
+	for _, s := range []*server{v.toPose, v.through} {
+		s.defaultTree = &defaultTree{path: v.text(s.treeParameter)}
+	}
+	toPose, through := v.toPose.defaultTree, v.through.defaultTree
+	return func() (loaded *plan.Plan, err error) {
+		if path == "" {
+			// Beside a mission, a stock tree that nobody asked for would be a way round its guards.
+			toPose.path = cmp.Or(toPose.path, installedTree(options.AmentPrefixes, v.toPose.stockTree))
+			through.path = cmp.Or(through.path, installedTree(options.AmentPrefixes, v.through.stockTree))
+			loaded, err = plan.Of(missionOf(section, period, options.Options), options)
+		} else {
+			loaded, err = loadMission(path, section, toPose, options)
+		}
+		if err != nil {
+			return nil, err
+		}
+		loaded, toPoseErr := toPose.load(loaded, options)
+		loaded, throughErr := through.load(loaded, options)
+		loaded, robotErr := loaded.WithRobot()
+		return loaded, errors.Join(toPoseErr, throughErr, robotErr)
+	}
+}
+
+// loadMission makes the mission's main tree the default of navigate_to_pose, unless a parameter names another.
+func loadMission(path string, section map[string]string, toPose *defaultTree, options plan.Options) (*plan.Plan, error) {
+	loaded, err := plan.Load(path, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkAgreement(section, loaded.Mission); err != nil {
+		return nil, err
+	}
+	if toPose.path == "" {
+		toPose.path = loaded.Mission.Tree.Value
+		toPose.tree, err = loaded.Tree("")
+	}
+	return loaded, err
+}
+
+// load reads and compiles the tree, and gives the plan with the tree's endpoints. After an error the plan is as it was.
+func (d *defaultTree) load(loaded *plan.Plan, options plan.Options) (_ *plan.Plan, err error) {
+	if d.path == "" || d.tree != nil {
+		return loaded, nil
+	}
+	if d.document, err = executive.Load(d.path, options.ForTrees()); err != nil {
+		return loaded, err
+	}
+	if d.tree, err = loaded.TreeOf(d.document); err != nil {
+		return loaded, err
+	}
+	return loaded.With(d.tree.Endpoints), nil
+}
+
+// compile gives the main tree of a document, or the mission's own for nil.
+func compile(open *plan.Plan, document *executive.Document) (*plan.Tree, error) {
+	if document == nil {
+		return open.Tree("")
+	}
+	return open.TreeOf(document)
+}
+
+// installedTree finds a stock tree of nav2_bt_navigator, or gives "".
+func installedTree(prefixes []string, name string) string {
+	for _, prefix := range prefixes {
+		path := filepath.Join(prefix, "share", "nav2_bt_navigator", "behavior_trees", name)
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// missionOf is the mission that the parameters stand for. It has no bindings, which Nav2's nodes do not need.
+func missionOf(section map[string]string, period time.Duration, options mission.Options) *mission.Mission {
+	m := mission.Blank(options)
+	settings := &m.Nav2
+	m.TickPeriod = period
+	settings.Robot = tf.Pair{
+		Of: cmp.Or(section[baseFrame], settings.Robot.Of), In: cmp.Or(section[globalFrame], settings.Robot.In),
+	}
+	settings.OdomTopic = cmp.Or(section[odomTopic], settings.OdomTopic)
+	return m
+}
+
+// checkAgreement refuses a parameter that the mission's nav2 section would silently overrule.
+func checkAgreement(section map[string]string, m *mission.Mission) error {
+	own := m.Nav2
+	var problems executive.Diagnostics
+	for _, setting := range [][2]string{{globalFrame, own.Robot.In}, {baseFrame, own.Robot.Of}, {odomTopic, own.OdomTopic}} {
+		name, inMission := setting[0], setting[1]
+		if given := section[name]; given != sectionDefaults()[name] && given != inMission {
+			problems = append(problems, executive.Diagnostic{
+				File: m.Path, Message: fmt.Sprintf("the parameter %s is %q, but the mission's is %q", name, given, inMission),
+				Hint: fmt.Sprintf("write nav2: {%s: %s} in the mission", name, given),
+			})
+		}
+	}
+	return problems.Err()
+}

@@ -1,0 +1,158 @@
+package verify
+
+import (
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// binding is the data that a leaf of the mission file moves between messages and entries.
+type binding struct {
+	// inputs and outputs are names of keys, and unwritten the outputs that an empty message does not fill.
+	inputs, outputs, unwritten []string
+	// feedback is set for an action that copies some.
+	feedback *msgs.Message
+	// judges is set if it has a success_when.
+	judges bool
+}
+
+func (b *binding) reads(template *mission.Template) {
+	template.Fill(func(part *mission.Template) executive.Value {
+		b.inputs = append(b.inputs, part.Key.Value)
+		return executive.Value{}
+	})
+}
+
+func (b *binding) writes(outputs []mission.Output, from *msgs.Type) {
+	for _, output := range outputs {
+		b.outputs = append(b.outputs, output.Key.Value)
+		if _, found := values.At(from.Zero(), output.Path); !found {
+			b.unwritten = append(b.unwritten, output.Key.Value)
+		}
+	}
+}
+
+func bindingsOf(m *mission.Mission) map[string]binding {
+	all := map[string]binding{}
+	for _, condition := range m.Conditions {
+		var b binding
+		b.writes(condition.Store, condition.Type)
+		all[condition.ID.Value] = b
+	}
+	for _, action := range m.Actions {
+		b := binding{judges: action.SuccessWhen.Value != ""}
+		b.reads(&action.Goal)
+		b.writes(action.Feedback, action.Type.Feedback)
+		b.writes(action.Result, action.Type.Result)
+		if len(action.Feedback) > 0 {
+			b.feedback = action.Type.Feedback.Zero()
+		}
+		all[action.ID.Value] = b
+	}
+	for _, service := range m.Services {
+		b := binding{judges: service.SuccessWhen.Value != ""}
+		b.reads(&service.Request)
+		b.writes(service.Response, service.Type.Response)
+		all[service.ID.Value] = b
+	}
+	for _, publisher := range m.Publishers {
+		var b binding
+		b.reads(&publisher.Message)
+		all[publisher.ID.Value] = b
+	}
+	return all
+}
+
+// modelBound lets a leaf of the mission file run its own code, with the world's choices made just before.
+// Only a message that would be made of an arbitrary value is left empty: no invariant looks inside one.
+func (w *world) modelBound(node *executive.NodeInfo, b binding) {
+	r := &w.models[node.Node]
+	r.kind, r.feedback = bound, b.feedback
+	for _, name := range b.inputs {
+		if text := attribute(node, name); text == "" || text[0] == '{' && text[len(text)-1] == '}' {
+			r.inputs = append(r.inputs, w.key(node, name))
+		}
+	}
+	for _, name := range b.unwritten {
+		r.unwritten = append(r.unwritten, w.key(node, name))
+	}
+	switch leaf := w.Tree.Leaves[node.Node]; leaf.Kind {
+	case core.ConditionLeaf:
+		condition := w.conditions[node.Node]
+		w.replace(node.Node, func(c *executive.Context) executive.Status { return w.tickCondition(c, condition) }, nil)
+	case core.PublisherLeaf:
+		w.replace(node.Node, w.tickPublisher, nil)
+	default:
+		own, run := stepsOf(leaf)
+		r.reason = own.Reason
+		steps := w.overArbitraryInputs(own)
+		w.replace(node.Node, func(c *executive.Context) executive.Status {
+			w.deliverAnswers(c)
+			if c.Status() == executive.Running {
+				w.fillUnwritten(c)
+			}
+			return ended(c, leaf, run(c, steps))
+		}, nil)
+	}
+}
+
+// overArbitraryInputs gives a bound leaf's own steps, but for those that cannot take an arbitrary value.
+func (w *world) overArbitraryInputs(own *core.Steps) *core.Steps {
+	steps := *own
+	steps.Message = func(c *executive.Context) *msgs.Message {
+		if w.hasArbitraryInput(c) {
+			return nil
+		}
+		return own.Message(c)
+	}
+	if own.Changed != nil {
+		steps.Changed = func(c *executive.Context) bool {
+			if w.hasArbitraryInput(c) {
+				return w.maybe()
+			}
+			return own.Changed(c)
+		}
+	}
+	return &steps
+}
+
+func (w *world) hasArbitraryInput(c *executive.Context) bool {
+	r := &w.models[c.Node()]
+	w.metArbitrary = false
+	for _, key := range r.inputs {
+		key.Get(c)
+	}
+	action := w.Tree.Leaves[c.Node()].Action
+	if w.metArbitrary && action != nil && action.Steps.Changed != nil && !r.followsArbitrary {
+		// It cannot remember such a goal to compare it with the next, so from the start it may replace any.
+		r.followsArbitrary, w.modelChanged = true, true
+	}
+	return w.metArbitrary || r.followsArbitrary
+}
+
+func (w *world) tickPublisher(c *executive.Context) executive.Status {
+	w.countMessage(c)
+	if !w.hasArbitraryInput(c) {
+		return w.probe.TickOwn(c)
+	}
+	leaf := w.Tree.Leaves[c.Node()]
+	leaf.Publisher.Publish(c, nil)
+	return ended(c, leaf, executive.Success)
+}
+
+// countMessage notes a message that an invariant may count.
+func (w *world) countMessage(c *executive.Context) {
+	w.deliverAnswers(c)
+	if r := &w.models[c.Node()]; r.visits < maxRounds && len(w.limiting[c.Node()]) > 0 {
+		r.visits++
+		w.published++
+	}
+}
+
+func (w *world) fillUnwritten(c *executive.Context) {
+	for _, key := range w.models[c.Node()].unwritten {
+		key.Set(c, executive.Value{})
+	}
+}

@@ -1,0 +1,127 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// A leaf that is written in Go is never run, since it looks inside messages. Its handles are the real ones.
+
+// runFunc is a handle's Run.
+type runFunc = func(*executive.Context, *core.Steps) executive.Status
+
+// stepsOf gives a leaf's steps, if running them on its one handle is all that it does.
+func stepsOf(leaf core.Leaf) (*core.Steps, runFunc) {
+	switch {
+	case len(slices.Collect(leaf.Handles)) > 1:
+	case leaf.Action != nil:
+		return leaf.Action.Steps, leaf.Action.Run
+	case leaf.Service != nil:
+		return leaf.Service.Steps, leaf.Service.Run
+	}
+	return nil, nil
+}
+
+// ended does what follows a leaf's own tick.
+func ended(c *executive.Context, leaf core.Leaf, result executive.Status) executive.Status {
+	if result != executive.Running {
+		leaf.End(c, result)
+	}
+	return result
+}
+
+func (w *world) modelLeaf(node *executive.NodeInfo, leaf core.Leaf) {
+	r := &w.models[node.Node]
+	r.kind = w.authorOf(node)
+	own, run := stepsOf(leaf)
+	if own == nil {
+		r.hasOwnTick = true
+		w.modelOwnTick(node, leaf)
+		return
+	}
+	r.reason = own.Reason
+	steps := &core.Steps{Message: func(*executive.Context) *msgs.Message { return nil }, Reason: own.Reason}
+	if own.Changed != nil {
+		steps.Changed = func(*executive.Context) bool { return w.maybe() }
+	}
+	if own.SuccessWhen != nil {
+		steps.SuccessWhen = func(c *executive.Context, _ *msgs.Message) bool { return w.Truth(c) }
+	}
+	w.replace(node.Node, func(c *executive.Context) executive.Status {
+		w.deliverAnswers(c)
+		w.writeArbitrary(c)
+		return ended(c, leaf, run(c, steps))
+	}, func(c *executive.Context) {
+		w.writeArbitrary(c)
+		leaf.End(c, executive.Idle)
+	})
+}
+
+// modelOwnTick lets a leaf do anything with its handles, and return whatever its traits allow.
+func (w *world) modelOwnTick(node *executive.NodeInfo, leaf core.Leaf) {
+	results := members(node.Traits.Returns)
+	if len(results) == 0 {
+		results = members(^executive.StatusSet(0))
+	}
+	w.replace(node.Node, func(c *executive.Context) executive.Status {
+		w.writeArbitrary(c)
+		result := w.answer(c, results...)
+		// A goal does not outlast a result, so what the leaf does with it then makes no difference.
+		if leaf.Action != nil && result == executive.Running {
+			w.useAction(c, leaf.Action)
+		}
+		w.useService(c, leaf.Service)
+		w.usePublisher(c, leaf.Publisher)
+		return ended(c, leaf, result)
+	}, func(c *executive.Context) {
+		w.writeArbitrary(c)
+		w.usePublisher(c, leaf.Publisher)
+		leaf.End(c, executive.Idle)
+	})
+}
+
+func (w *world) useAction(c *executive.Context, action *core.Action) {
+	if g := w.wanted(c.Node()); g != nil {
+		w.endGoal(g, false)
+	}
+	hasGoal := action.Poll(c).Running
+	if hasGoal && w.maybe() {
+		action.Cancel(c)
+		hasGoal = false
+	}
+	// The ordinary thing is to send a goal only when there is none.
+	if hasGoal == w.maybe() {
+		action.Send(c, nil, 0)
+	}
+}
+
+// useService may call. That matters only to an invariant that names the leaf, and an open call breaks the most.
+func (w *world) useService(c *executive.Context, service *core.Service) {
+	if service != nil && len(w.limiting[c.Node()]) > 0 && w.maybe() {
+		service.Send(c, nil, 0)
+	}
+}
+
+func (w *world) usePublisher(c *executive.Context, publisher *core.Publisher) {
+	if publisher == nil || len(w.limiting[c.Node()]) == 0 {
+		return
+	}
+	for range w.choose(maxRounds + 1) {
+		w.countMessage(c)
+		publisher.Publish(c, nil)
+	}
+}
+
+// tickCanceller runs a node that cancels other leaves' goals, once those have had their chance to end first.
+func (w *world) tickCanceller(c *executive.Context) executive.Status {
+	for i := range w.Tracker.Goals {
+		if g := &w.Tracker.Goals[i]; g.Claim == goals.Wanted {
+			w.deliverAnswersTo(executive.NodeID(g.Owner))
+		}
+	}
+	return w.probe.TickOwn(c)
+}

@@ -1,0 +1,146 @@
+package plan
+
+import (
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/leaf"
+	"github.com/espalier-bt/espalier/bridge/transport"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+// behavior is that of a bound leaf, whose state lives in the core.
+type behavior = executive.Behavior[executive.NoState]
+
+// registerBindings makes a type of node of each binding.
+func (p *Plan) registerBindings() (problems executive.Diagnostics) {
+	register := func(b mission.Binding, kind executive.NodeKind, typed bool, add func(*executive.Registry, executive.Spec) error) {
+		_, err := p.graph.Resolve(b.Name.Value)
+		if err != nil && b.Name.Value != "" {
+			problems = append(problems, yamlfile.Problem(b.Name.At, "use letters, digits, _ and /", "%v", err))
+		}
+		if err != nil || b.Name.Value == "" || !typed {
+			p.untyped, add = true, registerFaulty
+		}
+		if err := add(p.registry, executive.Spec{ID: b.ID.Value, Kind: kind}); err != nil {
+			problems = append(problems, yamlfile.Problem(b.ID.At, "", "%v", err))
+		}
+	}
+	for _, c := range p.Mission.Conditions {
+		register(c.Binding, executive.Condition, c.Type != nil && c.When.Value != "", condition{c}.register)
+	}
+	for _, a := range p.Mission.Actions {
+		register(a.Binding, executive.Action, a.Type != nil, action{a}.register)
+	}
+	for _, s := range p.Mission.Services {
+		register(s.Binding, executive.Action, s.Type != nil, service{s}.register)
+	}
+	for _, pub := range p.Mission.Publishers {
+		register(pub.Binding, executive.Action, pub.Type != nil, publisher{pub}.register)
+	}
+	return problems
+}
+
+// registerFaulty is for a binding whose problem has been reported. Its leaves must not also count as unbound.
+func registerFaulty(r *executive.Registry, spec executive.Spec) error {
+	return executive.Register(r, spec, func(b *executive.Builder) behavior {
+		b.Attributes()
+		return behavior{Tick: func(*executive.Context, *executive.NoState) executive.Status { return executive.Failure }}
+	})
+}
+
+type condition struct{ *mission.Condition }
+
+func (binding condition) register(r *executive.Registry, spec executive.Spec) error {
+	spec.Traits.Effect = executive.Senses
+	return executive.Register(r, spec, func(b *executive.Builder) behavior {
+		c := compilationOf(b)
+		c.bindings[b.Node()] = binding.ID.At
+		return c.Condition(b, core.ConditionSpec{
+			Topic: binding.topic(c), When: bindExpression(b, binding.When, binding.Type), WhenText: binding.When.Value,
+			MaxAge: binding.MaxAge, GiveUpAfter: binding.GiveUpAfter, HoldFor: binding.HoldFor,
+			OnUnknown: binding.OnUnknown, Fresh: binding.Fresh, Store: bindOutputs(b, binding.Store).write,
+		})
+	})
+}
+
+func (binding condition) topic(c *compilation) int {
+	if binding.Pose.Of != "" {
+		topic, _ := c.Transforms(binding.Pose) // The mission has looked the type up already.
+		return topic
+	}
+	var qos transport.QoS
+	if binding.QoS != nil {
+		qos = *binding.QoS
+	}
+	return c.Topic(binding.Name.Value, binding.Type, qos, core.Feed{})
+}
+
+type action struct{ *mission.Action }
+
+func (binding action) register(r *executive.Registry, spec executive.Spec) error {
+	return leaf.RegisterAction(r, spec, func(b *executive.Builder) (leaf.ActionOptions, leaf.Steps) {
+		goal, feedback := bindTemplate(b, &binding.Goal), bindOutputs(b, binding.Feedback)
+		steps := bindEnding(b, binding.Result, binding.SuccessWhen, binding.Type.Result)
+		steps.Message, steps.Feedback = goal.fill, feedback.write
+		sent := b.Slot()
+		if binding.Replace {
+			steps.Changed = func(c *executive.Context) bool { return !values.Same(goal.inputs(c), sent.Get(c)) }
+			steps.Message = func(c *executive.Context) *msgs.Message {
+				sent.Set(c, goal.inputs(c))
+				return goal.fill(c)
+			}
+		}
+		timeouts := binding.Timeouts
+		return leaf.ActionOptions{
+			Name: binding.Name.Value, Type: binding.Type, Resource: binding.Resource,
+			ServerTimeout: timeouts.Server, AcceptTimeout: timeouts.Accept, CancelTimeout: timeouts.Cancel,
+		}, steps
+	})
+}
+
+type service struct{ *mission.Service }
+
+func (binding service) register(r *executive.Registry, spec executive.Spec) error {
+	return leaf.RegisterService(r, spec, func(b *executive.Builder) (leaf.ServiceOptions, leaf.Steps) {
+		request := bindTemplate(b, &binding.Request)
+		steps := bindEnding(b, binding.Response, binding.SuccessWhen, binding.Type.Response)
+		steps.Message = request.fill
+		return leaf.ServiceOptions{
+			Name: binding.Name.Value, Type: binding.Type, ServerTimeout: binding.ServerTimeout, ReplyTimeout: binding.ReplyTimeout,
+		}, steps
+	})
+}
+
+// bindEnding gives the steps that turn a result or a response into a leaf's outputs and status.
+func bindEnding(b *executive.Builder, copies []mission.Output, successWhen mission.Text, of *msgs.Type) leaf.Steps {
+	outputs, accept := bindOutputs(b, copies), bindExpression(b, successWhen, of)
+	outputKey(b, core.ReasonKey)
+	steps := leaf.Steps{Done: func(c *executive.Context, end leaf.Progress) { outputs.write(c, end.Answer) }}
+	if accept != nil {
+		steps.SuccessWhen = func(c *executive.Context, answer *msgs.Message) bool {
+			accepted, err := accept.Truth(c, values.Record{Message: answer})
+			if err != nil {
+				c.Fault(err)
+			}
+			return accepted
+		}
+	}
+	return steps
+}
+
+type publisher struct{ *mission.Publisher }
+
+func (binding publisher) register(r *executive.Registry, spec executive.Spec) error {
+	spec.Traits = executive.Traits{Effect: executive.Acts, Returns: executive.OneOf(executive.Success)}
+	return executive.Register(r, spec, func(b *executive.Builder) behavior {
+		handle := leaf.NewPublisher(b, leaf.PublisherOptions{Name: binding.Name.Value, Type: binding.Type, QoS: binding.QoS})
+		message := bindTemplate(b, &binding.Message)
+		return behavior{Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
+			handle.Publish(c, message.fill(c))
+			return executive.Success
+		}}
+	})
+}

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// Tree is a compiled tree, with what was found on the way.
+type Tree struct {
+	*core.Tree
+	Warnings executive.Diagnostics
+	keys     map[string]bool
+}
+
+// Mentions tells whether the mission or the tree names a key anywhere.
+func (t *Tree) Mentions(key string) bool { return t.keys[strings.TrimPrefix(key, "@")] }
+
+// compilation collects what the leaves of one tree tell while they are built.
+type compilation struct {
+	*core.Linker
+	keysRead []keyUse
+	keysSet  []string
+	// bindings holds the place of each condition leaf's binding.
+	bindings           map[executive.NodeID]executive.Position
+	problems, warnings executive.Diagnostics
+}
+
+func compilationOf(b *executive.Builder) *compilation { return b.Host().(*compilation) }
+
+func (c *compilation) problem(at executive.Position, hint, format string, args ...any) {
+	c.problems = append(c.problems, yamlfile.Problem(at, hint, format, args...))
+}
+
+// compile gives no tree if the program does not compile. Otherwise the tree may still have problems.
+func (p *Plan) compile(document *executive.Document, id string, isMain bool, standIns executive.StandIns) (*Tree, executive.Diagnostics) {
+	c := &compilation{Linker: core.NewLinker(p.graph, p.Endpoints), bindings: map[executive.NodeID]executive.Position{}}
+	program, err := executive.Compile(document, p.registry, executive.CompileOptions{
+		Tree: id, Blackboard: p.Mission.Blackboard, StandIns: standIns, StrictNumbers: !p.bare, Host: c,
+		UnknownHint: "bind it under conditions, actions, services or publishers in " + cmp.Or(p.Mission.Path, "a mission file"),
+	})
+	if err != nil {
+		return nil, append(c.problems, diagnostics(err)...)
+	}
+	c.warnings = append(c.warnings, program.Warnings()...)
+	tree := c.Finish(program)
+	keys := c.checkKeys(tree, p.Mission)
+	c.checkUnknowns(tree)
+	if standIns == executive.NoStandIns && !p.untyped {
+		tree = tree.WithInvariants(c.bindInvariants(tree, p.Mission.Invariants, isMain))
+	}
+	return &Tree{tree, distinct(c.warnings), keys}, c.problems
+}
+
+func diagnostics(err error) executive.Diagnostics {
+	var list executive.Diagnostics
+	if err != nil && !errors.As(err, &list) {
+		list = executive.Diagnostics{{Message: err.Error()}}
+	}
+	return list
+}
+
+// distinct drops repeats, as when many leaves share one faulty binding.
+func distinct(list executive.Diagnostics) executive.Diagnostics {
+	seen := map[executive.Diagnostic]bool{}
+	return slices.DeleteFunc(list, func(d executive.Diagnostic) bool {
+		repeated := seen[d]
+		seen[d] = true
+		return repeated
+	})
+}

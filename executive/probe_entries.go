@@ -94,12 +94,17 @@ func (p *Probe) read(c *Context, index int32) Value {
 	return p.oracle.Read(c)
 }
 
-// written gives what is stored when a node writes v.
+// written gives what is stored when a node writes v. What stands for a write of any value
+// of v's kind also stands for there being no write. An empty v is of any kind.
 func (p *Probe) written(c *Context, k Key, v Value) Value {
-	if p.oracle.Arbitrary(c, k, v) {
+	if !p.oracle.Arbitrary(c, k, v) {
+		return v
+	}
+	if v.IsNone() {
 		return value.Arbitrary()
 	}
-	return v
+	entry := &p.m.env.Entries[k.entry]
+	return value.ArbitraryOf(value.KindsOf(entry.Value) | entry.KindsAfterStore(value.KindsOf(v)))
 }
 
 func (p *Probe) run(c *Context, code *script.Script, bindings []script.Binding) (Value, error) {
@@ -108,7 +113,7 @@ func (p *Probe) run(c *Context, code *script.Script, bindings []script.Binding) 
 			p.use(c, binding.Entry)
 		}
 	}
-	return code.RunOverArbitrary(&p.m.env, bindings)
+	return code.RunOverArbitrary(&p.m.env, bindings, func() bool { return p.oracle.Truth(c) })
 }
 
 // Scramble makes arbitrary each entry that a node may write: all that its build
@@ -157,7 +162,7 @@ func (p *Probe) Widen(limit int, widened func(key string)) {
 		switch {
 		case entry.values[string(p.text)]:
 		case len(entry.values) >= limit:
-			now.Value = value.Arbitrary()
+			now.Value = value.ArbitraryOf(value.KindsOf(now.Value))
 			if !entry.widened {
 				entry.widened = true
 				widened(p.nameOf(index))
@@ -179,7 +184,7 @@ func (p *Probe) WidenSince(mark *Mark, widened func(key string)) {
 			before = mark.entries[at].item
 		}
 		if !now.Value.IsNone() && !now.Value.Equal(before.Value) {
-			now.Value = value.Arbitrary()
+			now.Value = value.ArbitraryOf(value.KindsOf(now.Value))
 			widened(p.nameOf(index))
 		}
 	}

@@ -170,7 +170,7 @@ func (p *Probe) AppendKey(key []byte) []byte {
 	for _, i := range p.kept {
 		if entry := m.env.Entries[i]; p.changed(i) {
 			at(int(i))
-			key = append(appendEntry(key, entry, nil), byteOf(value.IsArbitrary(entry.Value)))
+			key = append(appendEntry(key, entry, nil), byte(value.KindsOf(entry.Value)))
 		}
 	}
 	key = append(key, 0)

@@ -150,6 +150,9 @@ func (env *Env) assign(e *expr) value.Value {
 	if env.err != nil || v.IsNone() {
 		return env.fail("the right of %s has no value", e.text)
 	}
+	if value.IsArbitrary(entry.Value) {
+		return env.assignOverArbitrary(e, entry, v)
+	}
 	if err := entry.Assign(v, env.Reading); err != nil {
 		return env.fail("cannot write %q: %w", e.left.text, err)
 	}

@@ -64,6 +64,8 @@ type Env struct {
 	used      int
 	// built counts the bytes of the strings built since the entries were last added up.
 	built int
+	// decide is that of RunOverArbitrary.
+	decide func() bool
 }
 
 // Parse reads a script. Blank source gives one with no statements.

@@ -1,0 +1,19 @@
+package verify_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/bridge/internal/offline/verify"
+)
+
+func TestAStoredValueKeepsItsKind(t *testing.T) {
+	tree := `<Sequence><Level/><Script code="level = 2; level += 0.5"/><P/><A/></Sequence>`
+	require.Equal(t, verify.Refuted, withInvariants(tree, "while: A, holds: P").verify(t).Verdict)
+}
+
+func TestEachTestOfAFlagAgrees(t *testing.T) {
+	tree := `<Sequence><Coded/><Script code="done := code >= 3"/><S _skipIf="done"/><N _skipIf="done"/></Sequence>`
+	require.Equal(t, verify.Proved, withInvariants(tree, "leaf: N, only_after: S").verify(t).Verdict)
+}

@@ -154,14 +154,12 @@ func (t *Tracker) cancelDriven(out *Output) {
 
 // followDriven halts the goals that were sent on from a halted goal, and releases it once all have ended.
 func (t *Tracker) followDriven(g *Goal) {
-	// The servers of a goal that was taken over may not have been discovered yet.
-	present, running := g.Owner == noOwner, false
+	running := false
 	for server := range t.DrivenServers {
 		d := &t.DrivenServers[server]
 		if !g.AlsoCancel.Has(server) {
 			continue
 		}
-		present = present || d.Ready
 		for i := range d.Goals {
 			f := &d.Goals[i]
 			if f.SeenAt < g.Driven.Since {
@@ -178,8 +176,8 @@ func (t *Tracker) followDriven(g *Goal) {
 	if g.underWay() {
 		return
 	}
-	if g.Driven.Until == 0 && present {
-		g.Driven.Until = t.Now + min(collectTime, g.Timeouts.Cancel/2)
+	if g.Driven.Until == 0 {
+		g.Driven.Until = t.Now + t.collectingTime(g)
 	}
 	switch {
 	case t.Now < g.Driven.Until:
@@ -189,4 +187,21 @@ func (t *Tracker) followDriven(g *Goal) {
 		g.Driven.Stage = Stopped
 		t.release(g)
 	}
+}
+
+// collectingTime is how long after its own end a goal waits for those that it sent on to show up.
+func (s *State) collectingTime(g *Goal) (wait time.Duration) {
+	for server := range MaxDriven {
+		if !g.AlsoCancel.Has(server) {
+			continue
+		}
+		switch d := entry(&s.DrivenServers, server); {
+		case d.Ready:
+			wait = min(collectTime, g.Timeouts.Cancel/2)
+		case g.Owner == noOwner && !d.Gone:
+			// A process that has just started may not have discovered the server yet.
+			return g.Timeouts.Server
+		}
+	}
+	return wait
 }

@@ -175,6 +175,7 @@ func (p *process) obey(order state.Message) {
 	case order.Action != "":
 		p.stopper.match(order.Action)
 	}
+	p.stopper.obey(order)
 	p.state.Obey(order)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
 	"github.com/espalier-bt/espalier/bridge/internal/live/journal"
 	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
 const (
@@ -35,6 +36,10 @@ type stopper struct {
 	ids     map[goals.ID]uuid.UUID
 	// denied holds the goals whose last cancel was answered with "unknown goal".
 	denied map[goals.ID]bool
+	// driven lists the actions that an also_cancel names, as the tracker numbers them.
+	driven []*action
+	// runBegan holds the executive's goals, each with the time at which its leaf sent the first of its run.
+	runBegan map[uuid.UUID]time.Duration
 }
 
 // stopperEvents receives what a stopper learns.
@@ -48,12 +53,15 @@ type action struct {
 	// client is nil if it could not be made.
 	client *ros.CancelClient
 	status []ros.GoalState
+	// hearsFeedback is set once its feedback is subscribed to.
+	hearsFeedback bool
 }
 
 func newStopper(node *ros.Node, log *zap.Logger, events stopperEvents) *stopper {
 	return &stopper{
 		node: node, log: log, events: events, began: time.Now(),
 		numbers: map[uuid.UUID]goals.ID{}, ids: map[goals.ID]uuid.UUID{}, denied: map[goals.ID]bool{},
+		runBegan: map[uuid.UUID]time.Duration{},
 	}
 }
 
@@ -75,6 +83,9 @@ func (s *stopper) match(name string) int {
 		Ready: func(ready bool) {
 			s.at().ServerReady(index, ready)
 			s.events.serverReady(name, ready)
+			if server := slices.Index(s.driven, a); server >= 0 {
+				s.at().DrivenReady(server, ready)
+			}
 		},
 		Servers: func([][16]byte) {
 			// A restarted server publishes no list until its first goal, and the dead one's proves only ends.
@@ -85,11 +96,14 @@ func (s *stopper) match(name string) int {
 			if number, ours := s.numbers[id]; ours {
 				s.denied[number] = code == ros.CancelUnknownGoal
 				s.at().CancelReply(index, number, goals.CancelCode(code), listed)
+			} else if server := slices.Index(s.driven, a); server >= 0 && code == ros.CancelUnknownGoal {
+				s.at().DrivenUnknown(server, id.String())
 			}
 		},
 		Status: func(list []ros.GoalState) {
 			a.status = slices.Clone(list)
 			s.readStatus(index)
+			s.readDriven(a)
 		},
 	})
 	if err != nil {
@@ -106,16 +120,57 @@ func (s *stopper) readStatus(index int) {
 	}
 }
 
+// obey takes what an order says about goals that may have to be stopped later.
+func (s *stopper) obey(order state.Message) {
+	s.drivenSet(order.AlsoCancel)
+	switch order.Verb {
+	case state.Watch:
+		s.runBegan[order.ID] = max(0, s.at().Now-order.Age)
+	case state.Forget:
+		delete(s.runBegan, order.ID)
+		s.at().WriteOff(s.numbers[order.ID])
+	}
+}
+
 func (s *stopper) stop(goal journal.Entry, why string) {
 	id, name := goal.ID, goal.Action
 	if _, stopping := s.numbers[id]; stopping {
 		return
 	}
 	index := s.match(name)
-	number := s.at().TakeOver(goals.Orphan{Action: index, Timeouts: goals.Timeouts{Server: absentServerTime, Cancel: denialTime}})
+	orphan := goals.Orphan{
+		Action: index, Timeouts: goals.Timeouts{Server: absentServerTime, Cancel: denialTime},
+		AlsoCancel: s.drivenSet(goal.AlsoCancel), Since: s.runBegan[id],
+	}
+	if goal.Silence != nil && s.hearFeedback(index, goal.Silence) {
+		orphan.ParkedAfter = goal.Silence.CancelTimeout
+	}
+	number := s.at().TakeOver(orphan)
 	s.numbers[id], s.ids[number] = number, id
 	s.readStatus(index)
 	s.log.Warn(fmt.Sprintf("cancelling goal %s on %s: %s", id, name, why))
+}
+
+// hearFeedback listens for the one sign that tells a goal which is slow to stop from a parked one.
+func (s *stopper) hearFeedback(index int, silence *journal.Silence) bool {
+	a := s.actions[index]
+	if a.hearsFeedback {
+		return true
+	}
+	// A feedback message starts with its goal's ID, after the four bytes of CDR's header.
+	const idStart, idEnd = 4, 4 + len(uuid.UUID{})
+	_, err := s.node.Transport().Subscription(a.name+"/_action/feedback",
+		transport.MessageType{Name: silence.Type, Hash: silence.Hash}, ros.DefaultQoS(),
+		transport.SubscriptionHandler{Sample: func(payload []byte, _ transport.Origin) {
+			if len(payload) >= idEnd {
+				s.at().Feedback(index, s.numbers[uuid.UUID(payload[idStart:idEnd])], nil)
+			}
+		}})
+	if err != nil {
+		s.log.Error(fmt.Sprintf("cannot hear the feedback of %s: %v", a.name, err))
+	}
+	a.hearsFeedback = err == nil
+	return a.hearsFeedback
 }
 
 func (s *stopper) untilDue() time.Duration { return s.tracker.Deadline() - time.Since(s.began) }
@@ -126,7 +181,7 @@ func (s *stopper) step() {
 	s.tracker.Flush(false, &s.out)
 	// The notices need the IDs that a Forget drops, and should not hold up a cancel.
 	cancels := 0
-	for ; cancels < len(s.out.Effects) && s.out.Effects[cancels].Kind == goals.Cancel; cancels++ {
+	for ; cancels < len(s.out.Effects) && s.out.Effects[cancels].Kind.Urgent(); cancels++ {
 		s.perform(s.out.Effects[cancels])
 	}
 	for _, n := range s.out.Notices {
@@ -140,6 +195,8 @@ func (s *stopper) step() {
 			s.events.goalIs(id, state.ProbablyEnded)
 		case goals.NoticeResurfaced:
 			s.events.goalIs(id, state.Running)
+		case goals.NoticeDriven:
+			s.log.Warn(fmt.Sprintf("cancelling goal %s on %s, which goal %s drove", n.Foreign, s.driven[n.Server].name, id))
 		case goals.NoticeUnconfirmed:
 			if s.tracker.Servers[n.Action].Ready {
 				s.log.Error(fmt.Sprintf("goal %s on %s has not stopped, and the robot may still be moving",
@@ -153,6 +210,10 @@ func (s *stopper) step() {
 }
 
 func (s *stopper) perform(effect goals.Effect) {
+	if effect.Kind == goals.CancelDriven {
+		s.cancelDriven(effect)
+		return
+	}
 	a, id := s.actions[effect.Action], s.ids[effect.Goal]
 	switch {
 	case effect.Kind == goals.Forget:

@@ -14,6 +14,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
 	"github.com/espalier-bt/espalier/bridge/internal/live/journal"
 	"github.com/espalier-bt/espalier/bridge/transport"
+	"github.com/espalier-bt/espalier/msgs"
 )
 
 const (
@@ -119,6 +120,11 @@ func (s *Supervisor) Match(action string) {
 	s.setUp(state.Message{Verb: state.Prepare, Entry: journal.Entry{Action: action}})
 }
 
+// MatchDriven has the guardian follow the goals of an action that an also_cancel names.
+func (s *Supervisor) MatchDriven(action string) {
+	s.setUp(state.Message{Verb: state.Prepare, Entry: journal.Entry{AlsoCancel: []string{action}}})
+}
+
 // MatchStream has the guardian make its publisher for a stream, so that discovery is over before it is needed.
 func (s *Supervisor) MatchStream(topic Topic) {
 	s.setUp(state.Message{Verb: state.Prepare, Entry: journal.Entry{Stream: &journal.Stream{Topic: topic}}})
@@ -129,15 +135,44 @@ func (s *Supervisor) AddLock(topic Topic, period time.Duration) {
 	s.setUp(state.Message{Verb: state.AddLock, Lock: state.Lock{Topic: topic, Period: period}})
 }
 
-// Register hands over a goal that is about to be sent. It is exclusive if it claims a resource.
-func (s *Supervisor) Register(id uuid.UUID, action string, exclusive bool) {
-	s.register(journal.Entry{ID: id, Action: action}, exclusive)
+// Goal is a goal that is about to be sent. Its names are full ones, after remapping.
+type Goal struct {
+	ID         uuid.UUID
+	Action     string
+	AlsoCancel []string
+	// Exclusive is set if it claims a resource.
+	Exclusive bool
+	// Age is how long ago its leaf sent the first of the goals that it replaces.
+	Age time.Duration
+	// Feedback is the type of the action's feedback topic if the goal may be parked, and otherwise nil.
+	Feedback      *msgs.Type
+	CancelTimeout time.Duration
+}
+
+// Register hands over a goal.
+func (s *Supervisor) Register(goal Goal) {
+	entry := journal.Entry{ID: goal.ID, Action: goal.Action, AlsoCancel: goal.AlsoCancel}
+	if t := goal.Feedback; t != nil {
+		entry.Silence = &journal.Silence{Type: t.Name, Hash: t.Hash(), CancelTimeout: goal.CancelTimeout}
+	}
+	s.register(entry, goal.Exclusive, goal.Age)
+}
+
+// Started says that a goal which might have been parked has given feedback.
+func (s *Supervisor) Started(id uuid.UUID) {
+	s.change(func() { s.state.Started(id) })
+}
+
+// WriteOff gives up on the goals of earlier runs that have not stopped, and gives them.
+func (s *Supervisor) WriteOff() (written []journal.Entry) {
+	s.change(func() { written = s.state.WriteOff() })
+	return written
 }
 
 // RegisterStream hands over one run of a stream, before its first message. The stop is CDR of at most
 // MaxStopSize bytes. It is sent as it is, so a stamp in it should be zero, which drivers read as now.
 func (s *Supervisor) RegisterStream(id uuid.UUID, topic Topic, stop []byte, exclusive bool) {
-	s.register(journal.Entry{ID: id, Stream: &journal.Stream{Topic: topic, Stop: stop}}, exclusive)
+	s.register(journal.Entry{ID: id, Stream: &journal.Stream{Topic: topic, Stop: stop}}, exclusive, 0)
 }
 
 // Forget takes back a goal that has ended, or a stream whose stop has been sent for the last time.
@@ -163,9 +198,9 @@ func (s *Supervisor) setUp(order state.Message) {
 	s.change(func() { s.state.SetUp(order) })
 }
 
-func (s *Supervisor) register(entry journal.Entry, exclusive bool) {
+func (s *Supervisor) register(entry journal.Entry, exclusive bool, age time.Duration) {
 	s.heartbeat.Unmute()
-	s.change(func() { s.state.Register(entry, exclusive) })
+	s.change(func() { s.state.Register(entry, exclusive, age) })
 }
 
 func (s *Supervisor) change(edit func()) {

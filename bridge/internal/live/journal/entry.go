@@ -1,11 +1,13 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -18,6 +20,8 @@ const MaxStopSize = 4096
 const (
 	// partWord stands where a goal's line has its ID, so a release that knows only goals reads a part as blank.
 	partWord = "part"
+	// silentWord starts the line of a goal's Silence, which such a release reads as blank too.
+	silentWord = "silent"
 	// partLength is what a line has left beside its checksum, word, ID and numbers.
 	partLength = 260
 	maxParts   = 32
@@ -28,8 +32,21 @@ type Entry struct {
 	ID uuid.UUID `json:"id,omitzero"`
 	// Action is the full name of the action that a goal was sent to.
 	Action string `json:"action,omitempty"`
+	// AlsoCancel has the full names of the actions to which a goal's server passes it on.
+	AlsoCancel []string `json:"also_cancel,omitempty"`
+	// Silence is nil unless a goal may be parked.
+	Silence *Silence `json:"silence,omitempty"`
 	// Stream is nil for a goal.
 	Stream *Stream `json:"stream,omitempty"`
+}
+
+// Silence says that a goal has given no feedback, though it would if it ran.
+type Silence struct {
+	// Type and Hash are those of the action's feedback topic.
+	Type string `json:"type"`
+	Hash string `json:"hash,omitempty"`
+	// CancelTimeout is how long the goal may take to stop.
+	CancelTimeout time.Duration `json:"cancel_timeout"`
 }
 
 // Stream is all that another process needs to stop a stream.
@@ -55,28 +72,46 @@ func (t Topic) QoS() transport.QoS {
 	return transport.QoS{Reliable: t.Reliable, TransientLocal: t.TransientLocal, Depth: t.Depth}
 }
 
-// lines gives one line for a goal. A stream is JSON, in as many numbered parts as it needs.
-func (e Entry) lines() ([][]byte, error) {
-	if e.Stream == nil {
-		line := checkedLine(e.ID.String() + " " + e.Action)
-		if len(line) != lineLength {
-			return nil, fmt.Errorf("the name %s is too long for the journal", e.Action)
+// lines gives the entry but for its Silence. A goal's own line is last, so that a goal on the disk is whole.
+func (e Entry) lines() (lines [][]byte, err error) {
+	if e.Stream != nil || len(e.AlsoCancel) > 0 {
+		if lines, err = e.parts(); err != nil || e.Stream != nil {
+			return lines, err
 		}
-		return [][]byte{line}, nil
 	}
-	text, err := json.Marshal(Entry{Stream: e.Stream})
+	line := checkedLine(e.ID.String() + " " + e.Action)
+	if len(line) != lineLength {
+		return nil, fmt.Errorf("the name %s is too long for the journal", e.Action)
+	}
+	return append(lines, line), nil
+}
+
+// parts gives a stream, or a goal's AlsoCancel, as JSON in as many numbered lines as it needs.
+func (e Entry) parts() ([][]byte, error) {
+	text, err := json.Marshal(Entry{AlsoCancel: e.AlsoCancel, Stream: e.Stream})
 	if err != nil {
 		return nil, err
 	}
 	parts := slices.Collect(slices.Chunk(text, partLength))
-	if len(parts) > maxParts {
+	switch {
+	case len(parts) <= maxParts:
+	case e.Stream != nil:
 		return nil, fmt.Errorf("the stream on %s is too large for the journal", e.Stream.Name)
+	default:
+		return nil, fmt.Errorf("the also_cancel of %s is too large for the journal", e.Action)
 	}
 	lines := make([][]byte, len(parts))
 	for i, part := range parts {
 		lines[i] = checkedLine(fmt.Sprintf("%s %s %d/%d %s", partWord, e.ID, i+1, len(parts), part))
 	}
 	return lines, nil
+}
+
+// silentLine is apart from the rest, to be erased at the first feedback. Without it a goal counts as running.
+func (e Entry) silentLine() (line []byte, fits bool) {
+	text, err := json.Marshal(e.Silence)
+	line = checkedLine(fmt.Sprintf("%s %s %s", silentWord, e.ID, text))
+	return line, e.Silence != nil && err == nil && len(line) == lineLength
 }
 
 func checksum(body string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(body))) }
@@ -87,10 +122,11 @@ func pad(text string) []byte {
 	return []byte(text + strings.Repeat(" ", max(0, lineLength-1-len(text))) + "\n")
 }
 
-// slot is what one line holds: a goal's action, or a part of an entry. It is zero for a blank or torn line.
+// slot is what one line holds: a goal's action or silence, or a part of an entry. It is zero if blank or torn.
 type slot struct {
 	id          uuid.UUID
 	action      string
+	silence     *Silence
 	part, parts int
 	text        string
 }
@@ -101,10 +137,17 @@ func parseSlot(line []byte) (s slot) {
 		return slot{}
 	}
 	body, isPart := strings.CutPrefix(body, partWord+" ")
+	body, isSilence := strings.CutPrefix(body, silentWord+" ")
 	id, rest, _ := strings.Cut(body, " ")
 	var err error
 	if s.id, err = uuid.Parse(id); err != nil || s.id == uuid.Nil || rest == "" {
 		return slot{}
+	}
+	if isSilence {
+		if json.Unmarshal([]byte(rest), &s.silence) != nil {
+			return slot{}
+		}
+		return s
 	}
 	if !isPart {
 		s.action = rest
@@ -125,18 +168,17 @@ func parseSlot(line []byte) (s slot) {
 // part is ignored: it had not started yet, or had already stopped.
 func assemble(slots []slot) (entry Entry, whole bool) {
 	var parts [maxParts]string
-	action := ""
+	var goal slot
 	for _, s := range slots {
 		if s.part > 0 {
 			parts[s.part-1] = s.text
-		} else {
-			action = s.action
 		}
+		goal.action, goal.silence = cmp.Or(s.action, goal.action), cmp.Or(s.silence, goal.silence)
 	}
 	count := slices.MaxFunc(slots, func(a, b slot) int { return a.parts - b.parts }).parts
 	if slices.Contains(parts[:count], "") || json.Unmarshal([]byte(strings.Join(parts[:], "")), &entry) != nil {
 		entry = Entry{}
 	}
-	entry.ID, entry.Action = slots[0].id, action
-	return entry, action != "" || entry.Stream != nil
+	entry.ID, entry.Action, entry.Silence = slots[0].id, goal.action, goal.silence
+	return entry, entry.Action != "" || entry.Stream != nil
 }

@@ -2,7 +2,7 @@
 // the next start can stop them if the executive and its guardian both die.
 //
 // A journal is text in lines of one fixed length: a header, and then slots. A
-// slot is blank, or holds a checksum and a goal, or a part of a stream. Slots are
+// slot is blank, or holds a checksum and a goal, or a part of an entry. Slots are
 // allocated ahead and overwritten in place, so a full disk does not stop a
 // write, and a torn write spoils one entry only. That loses nothing: it had
 // either not started yet, or had already ended.
@@ -39,6 +39,8 @@ type Journal struct {
 	entries []Entry
 	// slots holds the ID of the entry in each line, and zero where the line is free.
 	slots []uuid.UUID
+	// silent holds the slot of each entry's Silence.
+	silent map[uuid.UUID]int
 }
 
 // Open locks the journal of a node. Journals that other live executives of that
@@ -75,6 +77,7 @@ var errNotOurs = errors.New("the journal is held by another executive, or writte
 
 func open(path string) (*Journal, error) {
 	j := &Journal{lock: flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o644))}
+	j.silent = map[uuid.UUID]int{}
 	if locked, err := j.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -125,6 +128,9 @@ func (j *Journal) readSlots(text []byte) {
 	byID := map[uuid.UUID][]slot{}
 	for at := lineLength; at+lineLength <= len(text); at += lineLength {
 		s := parseSlot(text[at : at+lineLength])
+		if s.silence != nil {
+			j.silent[s.id] = len(j.slots)
+		}
 		j.slots, byID[s.id] = append(j.slots, s.id), append(byID[s.id], s)
 	}
 	whole := map[uuid.UUID]bool{}
@@ -138,6 +144,7 @@ func (j *Journal) readSlots(text []byte) {
 		}
 		if !whole[id] {
 			j.slots[i] = uuid.Nil
+			delete(j.silent, id)
 		}
 	}
 }
@@ -158,20 +165,28 @@ func (j *Journal) Path() string { return j.file.Name() }
 // Entries lists the goals and streams.
 func (j *Journal) Entries() []Entry { return slices.Clone(j.entries) }
 
-// Add writes an entry, unless its ID is there. After it returns, the death of the process cannot lose it.
+// Add writes an entry. After it returns, the death of the process cannot lose it.
+// If its ID is there, the only change that it can make is to erase its Silence.
 func (j *Journal) Add(entry Entry) error {
-	if slices.Contains(j.slots, entry.ID) {
-		return nil
+	if i := slices.IndexFunc(j.entries, func(e Entry) bool { return e.ID == entry.ID }); i >= 0 {
+		at, silent := j.silent[entry.ID]
+		if !silent || entry.Silence != nil {
+			return nil
+		}
+		delete(j.silent, entry.ID)
+		j.entries[i].Silence = nil
+		return j.erase(at)
 	}
 	lines, err := entry.lines()
 	if err != nil {
 		return err
 	}
+	if line, fits := entry.silentLine(); fits {
+		lines = slices.Insert(lines, 0, line)
+		j.silent[entry.ID] = j.freeSlot()
+	}
 	for _, line := range lines {
-		free := slices.Index(j.slots, uuid.Nil)
-		if free < 0 {
-			free, j.slots = len(j.slots), append(j.slots, uuid.Nil)
-		}
+		free := j.freeSlot()
 		if _, err := j.file.WriteAt(line, offset(free)); err != nil {
 			// An incomplete entry is ignored when read, so a failure to erase it does no harm.
 			_ = j.Remove(entry.ID)
@@ -183,16 +198,28 @@ func (j *Journal) Add(entry Entry) error {
 	return nil
 }
 
+func (j *Journal) freeSlot() int {
+	if !slices.Contains(j.slots, uuid.Nil) {
+		j.slots = append(j.slots, uuid.Nil)
+	}
+	return slices.Index(j.slots, uuid.Nil)
+}
+
 // Remove erases an entry, if it is there.
 func (j *Journal) Remove(id uuid.UUID) (err error) {
 	j.entries = slices.DeleteFunc(j.entries, func(e Entry) bool { return e.ID == id })
+	delete(j.silent, id)
 	for i := range j.slots {
 		if j.slots[i] == id {
-			j.slots[i] = uuid.Nil
-			_, writeErr := j.file.WriteAt(pad(""), offset(i))
-			err = errors.Join(err, writeErr)
+			err = errors.Join(err, j.erase(i))
 		}
 	}
+	return err
+}
+
+func (j *Journal) erase(slot int) error {
+	j.slots[slot] = uuid.Nil
+	_, err := j.file.WriteAt(pad(""), offset(slot))
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
@@ -21,6 +22,13 @@ const lineLength = 320
 func stream(n byte, size int) journal.Entry {
 	topic := journal.Topic{Name: "/cmd_vel", Type: "geometry_msgs/msg/Twist", Hash: "RIHS01_9c", Reliable: true, Depth: 10}
 	return journal.Entry{ID: uuid.UUID{2, n}, Stream: &journal.Stream{Topic: topic, Stop: bytes.Repeat([]byte{n}, size)}}
+}
+
+func silentRelay(n byte) journal.Entry {
+	e := entry(n)
+	e.AlsoCancel = slices.Repeat([]string{"/a/follow_path"}, 1+int(n)%64)
+	e.Silence = &journal.Silence{Type: "nav2_msgs/action/Wait_FeedbackMessage", CancelTimeout: 5 * time.Second}
+	return e
 }
 
 func written(t *testing.T, entries ...journal.Entry) []byte {
@@ -40,7 +48,12 @@ func TestAnyHistoryOfGoalsAndStreamsReadsBack(t *testing.T) {
 	for n := range byte(100) {
 		j := open(t, folder, 1, "/a/b")
 		require.ElementsMatch(t, want, j.Entries())
-		next := []journal.Entry{entry(n), stream(n, 4+random.IntN(journal.MaxStopSize-3))}[random.IntN(2)]
+		if i := random.IntN(8); i < len(want) {
+			want[i].Silence = nil
+			require.NoError(t, j.Add(want[i]))
+		}
+		choices := []journal.Entry{entry(n), silentRelay(n), stream(n, 4+random.IntN(journal.MaxStopSize-3))}
+		next := choices[random.IntN(len(choices))]
 		require.NoError(t, j.Add(next))
 		want = append(want, next)
 		if i := random.IntN(8); i < len(want) {
@@ -80,11 +93,29 @@ func TestAStreamOfVersionOneOpens(t *testing.T) {
 	assert.Equal(t, []journal.Entry{stream(7, 4)}, reopen(t, place(t, text)))
 }
 
+func TestAGoalWithATornDetailIsStillCancelled(t *testing.T) {
+	whole := silentRelay(0)
+	running, alone := whole, whole
+	running.Silence, alone.AlsoCancel = nil, nil
+	for line, want := range []journal.Entry{running, alone} {
+		torn := written(t, whole)
+		torn[(1+line)*lineLength+60]++
+		assert.Equal(t, []journal.Entry{want}, reopen(t, place(t, torn)))
+	}
+}
+
+func TestFeedbackErasesTheSilenceOfAGoalJustWritten(t *testing.T) {
+	running := silentRelay(1)
+	running.Silence = nil
+	assert.Equal(t, []journal.Entry{entry(2), running}, reopen(t, place(t, written(t, entry(2), silentRelay(1), running))))
+}
+
 // FuzzLines gives each line a right checksum, so that the fuzzer reaches the parser.
 func FuzzLines(f *testing.F) {
 	const id = "02070000-0000-0000-0000-000000000000"
 	f.Add(id+" /drive", "part "+id+` 1/1 {"stream":{"topic":"/a"}}`)
 	f.Add("part "+id+` 2/2 {}}`, "part "+id+` 1/2 {"stream":`)
+	f.Add("silent "+id+` {"cancel_timeout":1}`, id+" /drive")
 	f.Fuzz(func(t *testing.T, first, second string) {
 		text := fmt.Appendf(nil, "%-319s\n", "espalier goal journal, version 1")
 		for _, body := range []string{first, second} {

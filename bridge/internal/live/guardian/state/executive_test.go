@@ -56,7 +56,7 @@ func (w *world) advance(i int) bool {
 			w.leaves[j].takenOver = false
 		}
 		w.heartbeat.Unmute()
-		e.supervisor.Register(w.entry(i), !w.plans[i].shared)
+		e.supervisor.Register(w.entry(i), !w.plans[i].shared, Never)
 	case released:
 		if !w.plans[i].stream {
 			l.motion = onItsWay

@@ -116,6 +116,10 @@ func (g *Guardian) Obey(order Message) {
 		g.entries = append(g.entries, guarded{Message: order, phase: waiting})
 	case Stop:
 		g.entries = append(g.entries, guarded{Message: order, phase: inherited})
+	case Started:
+		if i := slices.IndexFunc(g.entries, func(e guarded) bool { return e.ID == order.ID }); i >= 0 {
+			g.entries[i].Silence = nil
+		}
 	case Forget:
 		g.entries = slices.DeleteFunc(g.entries, func(e guarded) bool { return e.ID == order.ID })
 	case Leave:

@@ -25,6 +25,8 @@ const (
 	Watch Verb = "watch"
 	// Stop gives an entry of an earlier run, to be stopped now.
 	Stop Verb = "stop"
+	// Started says that a goal has given feedback, and so is not parked.
+	Started Verb = "started"
 	// Forget takes an entry back.
 	Forget Verb = "forget"
 	// Leave comes before a clean exit, which leaves nothing to take over.
@@ -45,7 +47,9 @@ type Message struct {
 	journal.Entry
 	// Exclusive is set for an entry that claims a resource.
 	Exclusive bool `json:",omitempty"`
-	Lock      Lock `json:",omitzero"`
+	// Age is how long ago the first goal of the entry's run was sent, or Never if that is not known.
+	Age  time.Duration `json:",omitempty"`
+	Lock Lock          `json:",omitzero"`
 }
 
 // Lock is a std_msgs/msg/Bool on which true keeps the base still.

@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -18,6 +19,8 @@ type Supervisor struct {
 	entries []supervised
 	// forgotten are the entries that the guardian holds and should not.
 	forgotten []uuid.UUID
+	// started are the goals that the guardian takes for silent, and should not.
+	started []uuid.UUID
 }
 
 type supervised struct {
@@ -49,8 +52,32 @@ func (s *Supervisor) Inherit(entries []journal.Entry) {
 func (s *Supervisor) SetUp(order Message) { s.setup = append(s.setup, order) }
 
 // Register takes an entry that the executive wants to start.
-func (s *Supervisor) Register(entry journal.Entry, exclusive bool) {
-	s.entries = append(s.entries, supervised{order: Message{Verb: Watch, Entry: entry, Exclusive: exclusive}})
+func (s *Supervisor) Register(entry journal.Entry, exclusive bool, age time.Duration) {
+	order := Message{Verb: Watch, Entry: entry, Exclusive: exclusive, Age: age}
+	s.entries = append(s.entries, supervised{order: order})
+}
+
+// Started takes back a goal's Silence.
+func (s *Supervisor) Started(id uuid.UUID) {
+	e := s.find(id)
+	if e == nil {
+		return
+	}
+	e.order.Silence = nil
+	if e.told {
+		s.started = append(s.started, id)
+	}
+}
+
+// WriteOff forgets the goals of earlier runs that have not stopped, and gives them.
+func (s *Supervisor) WriteOff() (written []journal.Entry) {
+	for _, e := range slices.Clone(s.entries) {
+		if e.order.Verb == Stop && e.order.Stream == nil {
+			written = append(written, e.order.Entry)
+			s.Forget(e.order.ID)
+		}
+	}
+	return written
 }
 
 // Forget drops an entry that has ended, or that the operator has written off.
@@ -72,7 +99,10 @@ func (s *Supervisor) Orders() []Message {
 	for _, id := range s.forgotten {
 		orders = append(orders, Message{Verb: Forget, Entry: journal.Entry{ID: id}})
 	}
-	s.forgotten = nil
+	for _, id := range s.started {
+		orders = append(orders, Message{Verb: Started, Entry: journal.Entry{ID: id}})
+	}
+	s.forgotten, s.started = nil, nil
 	for i := range s.entries {
 		if e := &s.entries[i]; !e.told {
 			e.told = true
@@ -93,10 +123,11 @@ func (s *Supervisor) LastOrders() (orders []Message, stays bool) {
 // GuardianLost says that the guardian has gone, and that all its reports have been taken.
 // The next one is told everything, and an entry that has not started waits for its word.
 func (s *Supervisor) GuardianLost() {
-	s.setupTold, s.forgotten = 0, nil
+	s.setupTold, s.forgotten, s.started = 0, nil, nil
 	for i := range s.entries {
 		s.entries[i].told = false
 		s.entries[i].watched = false
+		s.entries[i].order.Age = Never
 	}
 }
 

@@ -17,6 +17,8 @@ type ActionOptions struct {
 	// Resource is what only one goal may use at a time. The default is the action, and "none" never waits.
 	Resource                                    string
 	ServerTimeout, AcceptTimeout, CancelTimeout time.Duration
+	// AlsoCancel names the actions to which the server passes a goal on. A halt cancels those goals too.
+	AlsoCancel []string
 }
 
 // RegisterAction adds a leaf that sends a goal, and is RUNNING until that ends. A halt cancels the goal.
@@ -51,7 +53,7 @@ func NewAction(b *executive.Builder, options ActionOptions) *Action {
 		return &Action{}
 	}
 	return &Action{goal: options.Type.Goal, handle: linker(b).Action(b, core.ActionSpec{
-		Name: options.Name, Type: options.Type, Resource: options.Resource,
+		Name: options.Name, Type: options.Type, Resource: options.Resource, AlsoCancel: options.AlsoCancel,
 		Timeouts: goals.Timeouts{
 			Server: cmp.Or(options.ServerTimeout, core.DefaultServerTimeout),
 			Accept: cmp.Or(options.AcceptTimeout, core.DefaultAcceptTimeout),

@@ -32,6 +32,7 @@ actions:
     action: navigate_to_pose
     type: nav2_msgs/action/NavigateToPose
     resource: base                   # as for Nav2's BackUp node, which needs no binding
+    also_cancel: [follow_path, spin, backup] # Nav2 can lose a cancel on its way to these
     goal: {pose: "{pose}"}
 
 services:

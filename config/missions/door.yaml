@@ -16,11 +16,13 @@ actions:
     action: navigate_to_pose
     type: nav2_msgs/action/NavigateToPose
     resource: base
+    also_cancel: [follow_path, spin, backup] # Nav2 can lose a cancel on its way to these
     goal: {pose: {header: {frame_id: map}, pose: {position: {x: "{approach_x}"}}}}
   WalkThrough:
     action: navigate_to_pose
     type: nav2_msgs/action/NavigateToPose
     resource: base
+    also_cancel: [follow_path, spin, backup]
     goal: {pose: {header: {frame_id: map}, pose: {position: {x: "{exit_x}"}}}}
     feedback: {distance_remaining: "{remaining}"}
 

@@ -38,6 +38,7 @@ actions:
     action: navigate_to_pose
     type: nav2_msgs/action/NavigateToPose
     resource: base
+    also_cancel: [follow_path, spin, backup] # Nav2 can lose a cancel on its way to these
     goal: {pose: "{pose}"}
   Dock:
     action: dock_robot

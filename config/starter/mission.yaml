@@ -14,6 +14,7 @@ actions:
     action: navigate_to_pose
     type: nav2_msgs/action/NavigateToPose
     resource: base
+    also_cancel: [follow_path, spin, backup] # Nav2 can lose a cancel on its way to these
     goal: {pose: {x: "{x}", y: "{y}", yaw: 0}} # from the leaf's attributes
 
 invariants:

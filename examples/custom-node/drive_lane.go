@@ -13,7 +13,9 @@ func buildDriveLane(b *executive.Builder) (leaf.ActionOptions, leaf.Steps) {
 	y := executive.Required[float64](b, "y", "the middle of the lane, in metres")
 	length := executive.In(b, "length", 3.0, "the length of the aisle, in metres")
 	left := executive.Out[float64](b, "left", "the distance that is left, in metres")
-	return leaf.ActionOptions{Name: "navigate_to_pose", Type: navigate}, leaf.Steps{
+	// Nav2 passes the goal on to these, and can lose a cancel on the way.
+	driven := []string{"follow_path", "spin", "backup"}
+	return leaf.ActionOptions{Name: "navigate_to_pose", Type: navigate, AlsoCancel: driven}, leaf.Steps{
 		Message: func(c *executive.Context) *msgs.Message {
 			return leaf.New(c, navigate.Goal, map[string]any{"pose": map[string]any{
 				"header": map[string]any{"frame_id": "map"},

@@ -17,12 +17,6 @@ import (
 	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
-const (
-	guardBinding = "conditions:\n  Guard: {topic: guard, type: std_msgs/msg/Bool, when: data}\n"
-	// guardedDrive drives whenever the guard is true.
-	guardedDrive = "<KeepRunningUntilFailure><ForceSuccess><ReactiveSequence><Guard/><Drive/></ReactiveSequence></ForceSuccess></KeepRunningUntilFailure>"
-)
-
 func TestSoakGuardianCancelsInTime(t *testing.T) {
 	for signal, bound := range map[syscall.Signal]time.Duration{syscall.SIGKILL: 100 * time.Millisecond, sigstop: time.Second} {
 		var took []time.Duration

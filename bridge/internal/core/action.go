@@ -24,6 +24,8 @@ type ActionSpec struct {
 	// Resource is empty for the default, which is the action's name.
 	Resource string
 	Timeouts goals.Timeouts
+	// AlsoCancel names the actions to which the server passes a goal on.
+	AlsoCancel []string
 }
 
 // Action is a leaf's handle on an action. The leaf has at most one wanted goal.
@@ -39,6 +41,7 @@ func (l *Linker) Action(b *executive.Builder, spec ActionSpec) *Action {
 	a := &Action{request: goals.Request{
 		Owner: goals.Owner(b.Node()), Name: b.Name(), Action: index,
 		Resource: l.resource(spec.Resource, l.tree.Actions[index].Resolved), Timeouts: spec.Timeouts,
+		AlsoCancel: l.driven(b, spec.AlsoCancel),
 	}}
 	b.Traits().Takes = cmp.Or(b.Traits().Takes, executive.Long)
 	l.attach(b, ActionLeaf, func(leaf *Leaf) { leaf.Action = a })

@@ -188,6 +188,7 @@ func (c *Core) tick() {
 // goalEffects gives the core's kind for each of the tracker's.
 var goalEffects = [...]EffectKind{
 	goals.Cancel: CancelGoal, goals.AskResult: AskResult, goals.Register: RegisterGoal, goals.Send: SendGoal, goals.Forget: ForgetGoal,
+	goals.CancelDriven: CancelDriven,
 }
 
 func (c *Core) flushGoals(admit bool) {
@@ -196,7 +197,7 @@ func (c *Core) flushGoals(admit bool) {
 	for _, e := range c.goalsOut.Effects {
 		effect := Effect{
 			Kind: goalEffects[e.Kind], Endpoint: e.Action, Node: executive.NodeID(e.Owner),
-			Goal: e.Goal, Exclusive: e.Resource != goals.NoResource,
+			Goal: e.Goal, Exclusive: e.Resource != goals.NoResource, Foreign: e.Foreign,
 		}
 		if effect.Kind == SendGoal {
 			effect.Message = e.Message

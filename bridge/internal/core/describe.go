@@ -24,7 +24,7 @@ func (n Notice) Severity() Severity {
 	switch n.Kind {
 	case GoalAccepted, GoalReplaced, CallAnswered, CallHalted:
 		return Detail
-	case LeafFailed, CancelRefused, GoalWatched, LongUnknown, TimeJumpedBack:
+	case LeafFailed, CancelRefused, GoalWatched, GoalWrittenOff, LongUnknown, TimeJumpedBack:
 		return Warning
 	case StopUnconfirmed, GoalResurfaced, InvariantBroken:
 		return Error
@@ -64,7 +64,16 @@ func (n Notice) String() string {
 		}
 		return fmt.Sprintf("%s stopped (%s), %v after its cancel", goal, status, rounded(n.Took))
 	case StopUnconfirmed:
-		return fmt.Sprintf("%s is unconfirmed: %s has not stopped it after %v, and the robot may still be moving; the cancel is being repeated", goal, n.Endpoint, rounded(n.Took))
+		what := "it"
+		if n.Text != "" {
+			what = "the goal that it drove"
+		}
+		return fmt.Sprintf("%s is unconfirmed: %s has not stopped %s after %v, and the robot may still be moving; "+
+			"the cancel is being repeated", goal, n.Endpoint, what, rounded(n.Took))
+	case GoalWrittenOff:
+		return goal + " is written off, and holds its resource no longer"
+	case DrivenHalted:
+		return fmt.Sprintf("%s: also cancelling %s on %s", goal, n.Text, n.Endpoint)
 	case GoalWatched:
 		return fmt.Sprintf("%s counts as ended, since %s; it is cancelled if it shows up", goal, n.explanation())
 	case GoalResurfaced:
@@ -103,6 +112,8 @@ func (n Notice) String() string {
 	return fmt.Sprintf("mission ended: %v: %s", n.Phase, n.Text)
 }
 
+const writeOffAdvice = "if that goal moves nothing, call the service ~/write_off"
+
 // explanation gives a reason's cause, and what to do about it.
 func (n Notice) explanation() string {
 	server := n.Endpoint
@@ -126,9 +137,12 @@ func (n Notice) explanation() string {
 	case goals.Busy:
 		return "another running leaf holds its resource; give the two different resources, or do not run them together"
 	case goals.StopTimeout:
-		return "a halted goal on its resource has not ended within cancel_timeout"
+		return "a halted goal on its resource has not ended within cancel_timeout; " + writeOffAdvice
+	case goals.Parked:
+		return server + " has parked it: it took the cancel, but never gave feedback"
 	case goals.Unguarded:
-		return "the guardian could not take charge of the goal, or an earlier run's goal is still active; see the log above"
+		return "the guardian could not take charge of the goal, or an earlier run's goal is still active; " +
+			"see the log above, and " + writeOffAdvice
 	case NoReply:
 		return server + " did not answer within reply_timeout"
 	case TaskFailed:

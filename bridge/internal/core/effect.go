@@ -18,6 +18,8 @@ const (
 	ForgetGoal
 	CallService
 	Publish
+	// CancelDriven cancels the goal Foreign at a driven action.
+	CancelDriven
 )
 
 // Effect is one thing to do.
@@ -32,6 +34,8 @@ type Effect struct {
 	Call      uint64
 	// Message is the goal, the request or the message to publish.
 	Message *msgs.Message
+	// Foreign is the ID of another client's goal, as DrivenGoals gave it.
+	Foreign string
 }
 
 // Output is what a Step gives. It is valid until the core is next used.

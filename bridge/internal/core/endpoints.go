@@ -16,7 +16,17 @@ type Endpoints struct {
 	Services   []Endpoint[msgs.Service]
 	Publishers []Endpoint[msgs.Type]
 	Resources  []string
+	// Driven are the actions that an also_cancel names.
+	Driven []Driven
 }
+
+// Driven is an action whose goals are followed and cancelled, which takes no type.
+type Driven struct {
+	Name     string `json:"name"`
+	Resolved string `json:"resolved"`
+}
+
+func (d Driven) same(other Driven) bool { return d.Resolved == other.Resolved }
 
 // Endpoint is a name on the ROS graph with its type.
 type Endpoint[T any] struct {
@@ -43,6 +53,7 @@ func (e Endpoints) Join(other Endpoints) (Endpoints, error) {
 		join(&e.Actions, other.Actions, Endpoint[msgs.Action].same) &&
 		join(&e.Services, other.Services, Endpoint[msgs.Service].same) &&
 		join(&e.Publishers, other.Publishers, Endpoint[msgs.Type].same) &&
+		join(&e.Driven, other.Driven, Driven.same) &&
 		join(&e.Resources, other.Resources, func(a, b string) bool { return a == b })
 	if !agree {
 		return Endpoints{}, errors.New("the tree was compiled for other endpoints than those that are open")
@@ -65,6 +76,7 @@ func (e Endpoints) Union(other Endpoints) Endpoints {
 	union(&e.Actions, other.Actions, Endpoint[msgs.Action].same)
 	union(&e.Services, other.Services, Endpoint[msgs.Service].same)
 	union(&e.Publishers, other.Publishers, Endpoint[msgs.Type].same)
+	union(&e.Driven, other.Driven, Driven.same)
 	union(&e.Resources, other.Resources, func(a, b string) bool { return a == b })
 	return e
 }
@@ -80,7 +92,7 @@ func union[T any](list *[]T, other []T, same func(T, T) bool) {
 
 // Len counts the items of all the lists.
 func (e Endpoints) Len() int {
-	return len(e.Topics) + len(e.Actions) + len(e.Services) + len(e.Publishers) + len(e.Resources)
+	return len(e.Topics) + len(e.Actions) + len(e.Services) + len(e.Publishers) + len(e.Resources) + len(e.Driven)
 }
 
 // EndpointOf gives the full name that a leaf is bound to.

@@ -33,7 +33,7 @@ func NewLinker(graph Graph, base Endpoints) *Linker {
 	// With no room to spare, an append copies the list.
 	own := Endpoints{
 		slices.Clip(base.Topics), slices.Clip(base.Actions), slices.Clip(base.Services),
-		slices.Clip(base.Publishers), slices.Clip(base.Resources),
+		slices.Clip(base.Publishers), slices.Clip(base.Resources), slices.Clip(base.Driven),
 	}
 	return &Linker{Graph: graph, tree: &Tree{
 		Endpoints: own, Leaves: map[executive.NodeID]Leaf{}, Cancellers: map[executive.NodeID]bool{},

@@ -24,6 +24,8 @@ const (
 	StopUnconfirmed
 	GoalWatched
 	GoalResurfaced
+	GoalWrittenOff
+	DrivenHalted
 
 	ConditionRead
 	LongUnknown
@@ -45,7 +47,7 @@ func (k NoticeKind) stage() int {
 	switch k {
 	case MissionStarted, MissionPaused, MissionResumed, TimeJumpedBack:
 		return 0
-	case GoalAccepted, GoalSucceeded, GoalStopped, GoalReplaced, CallAnswered:
+	case GoalAccepted, GoalSucceeded, GoalStopped, GoalWrittenOff, GoalReplaced, CallAnswered:
 		return 1
 	case ConditionRead:
 		return 2
@@ -102,12 +104,16 @@ var goalNotices = [...]NoticeKind{
 	goals.NoticeFailed: LeafFailed, goals.NoticeReplaced: GoalReplaced, goals.NoticeHalted: GoalHalted,
 	goals.NoticeRefused: CancelRefused, goals.NoticeStopped: GoalStopped, goals.NoticeUnconfirmed: StopUnconfirmed,
 	goals.NoticeWatched: GoalWatched, goals.NoticeResurfaced: GoalResurfaced,
+	goals.NoticeWrittenOff: GoalWrittenOff, goals.NoticeDriven: DrivenHalted,
 }
 
 func goalNotice(c *Core, g goals.Notice) Notice {
 	n := Notice{
 		Kind: goalNotices[g.Kind], Node: executive.NodeID(g.Owner), Leaf: g.Name, Endpoint: c.endpoints.Actions[g.Action].Resolved,
 		Goal: g.Goal, Status: g.Status, Reason: g.Reason, Took: g.Took, Message: g.Message, Cause: executive.NoNode,
+	}
+	if g.Foreign != "" {
+		n.Endpoint, n.Text = c.endpoints.Driven[g.Server].Resolved, g.Foreign
 	}
 	for _, h := range c.halts {
 		if n.Kind == GoalHalted && h.leaf == n.Node && h.cause != executive.NoNode {

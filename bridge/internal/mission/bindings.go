@@ -41,7 +41,7 @@ func (m *Mission) readCondition(entry yamlfile.Entry) *Condition {
 
 func (m *Mission) readAction(entry yamlfile.Entry) *Action {
 	keys := entry.Value.Mapping("action", "type", "resource", "goal", "feedback", "result", "success_when", "replace",
-		"server_timeout", "accept_timeout", "cancel_timeout")
+		"also_cancel", "server_timeout", "accept_timeout", "cancel_timeout")
 	a := &Action{
 		Binding:     Binding{text(entry.Key), text(keys.Require("action", "navigate_to_pose"))},
 		Type:        lookUp(keys.Require("type", "nav2_msgs/action/NavigateToPose"), m.Types.Action),
@@ -49,6 +49,9 @@ func (m *Mission) readAction(entry yamlfile.Entry) *Action {
 		SuccessWhen: text(keys.Get("success_when")),
 		Replace:     keys.Get("replace").Bool(false),
 		Timeouts:    readTimeouts(keys),
+	}
+	for _, name := range keys.Get("also_cancel").List() {
+		a.AlsoCancel = append(a.AlsoCancel, text(name))
 	}
 	if a.Type != nil {
 		a.Goal = ReadTemplate(keys.Get("goal"), a.Type.Goal)

@@ -76,6 +76,8 @@ type Action struct {
 	SuccessWhen      Text
 	// Replace sends a new goal, with no cancel, when the goal's keys change.
 	Replace bool
+	// AlsoCancel names the actions to which the server passes a goal on.
+	AlsoCancel []Text
 }
 
 // Service binds a leaf to a service client.

@@ -1,6 +1,8 @@
 package nav2
 
 import (
+	"slices"
+
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/leaf"
@@ -156,10 +158,12 @@ func (n *actionLeaf) done(c *bt.Context, end leaf.Progress) {
 	}
 }
 
-// errorCode makes every failure one that a recovery may help, except a cancel: somebody wanted the robot to stop.
+// pastRecovery are the failures that no recovery helps: somebody wanted the robot to stop, or a server does not answer.
+var pastRecovery = []goals.Reason{goals.Canceled, goals.AcceptTimeout, goals.NoServer, goals.StopTimeout, goals.Unguarded}
+
 func (n *actionLeaf) errorCode(end leaf.Progress) int {
 	switch {
-	case end.Reason == string(goals.Canceled):
+	case slices.Contains(pastRecovery, goals.Reason(end.Reason)):
 		return 0
 	case end.Answer != nil && end.Answer.Int("error_code") != 0:
 		return int(end.Answer.Int("error_code"))

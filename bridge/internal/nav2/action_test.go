@@ -60,7 +60,7 @@ func TestEndingsAndErrorCodes(t *testing.T) {
 		"aborted without a code": {func(r *rig) { r.finish(goals.StatusAborted, nil) }, "A FAILURE", 200, 0},
 		"cancelled by another":   {func(r *rig) { r.finish(goals.StatusCanceled, nil) }, "A FAILURE", 0, 0},
 		"rejected":               {func(r *rig) { r.respond(false) }, "A FAILURE", 200, 0},
-		"unanswered":             {func(r *rig) { r.wait(2 * time.Second) }, "A cancel ComputePathToPose FAILURE", 200, 0},
+		"unanswered":             {func(r *rig) { r.wait(2 * time.Second) }, "A cancel ComputePathToPose FAILURE", 0, 0},
 		"halted before accepted": {func(r *rig) { r.scripts["A"] = "F" }, "A cancel ComputePathToPose FAILURE", 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -32,7 +32,9 @@ func (p *Plan) registerBindings() (problems executive.Diagnostics) {
 		register(c.Binding, executive.Condition, c.Type != nil && c.When.Value != "", condition{c}.register)
 	}
 	for _, a := range p.Mission.Actions {
-		register(a.Binding, executive.Action, a.Type != nil, action{a}.register)
+		faults := p.checkAlsoCancel(a)
+		problems = append(problems, faults...)
+		register(a.Binding, executive.Action, a.Type != nil && faults == nil, action{a}.register)
 	}
 	for _, s := range p.Mission.Services {
 		register(s.Binding, executive.Action, s.Type != nil, service{s}.register)
@@ -78,6 +80,21 @@ func (binding condition) topic(c *compilation) int {
 	return c.Topic(binding.Name.Value, binding.Type, qos, core.Feed{})
 }
 
+func (p *Plan) checkAlsoCancel(a *mission.Action) (problems executive.Diagnostics) {
+	own, _ := p.graph.Resolve(a.Name.Value)
+	for _, name := range a.AlsoCancel {
+		switch resolved, err := p.graph.Resolve(name.Value); {
+		case name.Value == "":
+		case err != nil:
+			problems = append(problems, yamlfile.Problem(name.At, "use letters, digits, _ and /", "%v", err))
+		case resolved == own:
+			problems = append(problems, yamlfile.Problem(name.At, "name the actions that its server sends goals to",
+				"also_cancel names %s itself, whose goal a halt cancels anyway", name.Value))
+		}
+	}
+	return problems
+}
+
 type action struct{ *mission.Action }
 
 func (binding action) register(r *executive.Registry, spec executive.Spec) error {
@@ -93,9 +110,13 @@ func (binding action) register(r *executive.Registry, spec executive.Spec) error
 				return goal.fill(c)
 			}
 		}
+		var alsoCancel []string
+		for _, name := range binding.AlsoCancel {
+			alsoCancel = append(alsoCancel, name.Value)
+		}
 		timeouts := binding.Timeouts
 		return leaf.ActionOptions{
-			Name: binding.Name.Value, Type: binding.Type, Resource: binding.Resource,
+			Name: binding.Name.Value, Type: binding.Type, Resource: binding.Resource, AlsoCancel: alsoCancel,
 			ServerTimeout: timeouts.Server, AcceptTimeout: timeouts.Accept, CancelTimeout: timeouts.Cancel,
 		}, steps
 	})

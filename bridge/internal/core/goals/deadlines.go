@@ -28,7 +28,9 @@ func (t *Tracker) Expire() {
 		}
 		if t.Now >= g.unconfirmedAt() {
 			g.Unconfirmed = true
-			t.notice(NoticeUnconfirmed, g, "")
+			if notice := t.notice(NoticeUnconfirmed, g, ""); !g.underWay() {
+				notice.Server, notice.Foreign = t.stillDriving(g)
+			}
 		}
 	}
 	for i := range t.Goals {

@@ -63,6 +63,8 @@ type DrivenWait struct {
 	Since time.Duration `json:"since"`
 	// Until ends Collecting. It is set once the goal itself has ended.
 	Until time.Duration `json:"until"`
+	// QuietSince is when the last of them all ended, or zero while one runs.
+	QuietSince time.Duration `json:"quiet_since"`
 }
 
 func (w DrivenWait) holds() bool { return w.Stage == Collecting || w.Stage == Stopping }
@@ -146,32 +148,47 @@ func (t *Tracker) cancelDriven(out *Output) {
 		for i := 0; i < len(d.Goals) && !d.Gone; i++ {
 			if f := &d.Goals[i]; t.Now >= f.Cancel.due() {
 				f.Cancel.postpone(t.Now, longestCancelGap)
-				out.Effects = append(out.Effects, Effect{Kind: CancelDriven, Request: Request{Action: server}, Foreign: f.ID})
+				request := Request{Owner: noOwner, Action: server, Resource: NoResource}
+				out.Effects = append(out.Effects, Effect{Kind: CancelDriven, Request: request, Foreign: f.ID})
 			}
 		}
 	}
 }
 
-// followDriven halts the goals that were sent on from a halted goal, and releases it once all have ended.
-func (t *Tracker) followDriven(g *Goal) {
-	running := false
-	for server := range t.DrivenServers {
-		d := &t.DrivenServers[server]
-		if !g.AlsoCancel.Has(server) {
-			continue
-		}
-		for i := range d.Goals {
-			f := &d.Goals[i]
-			if f.SeenAt < g.Driven.Since {
-				continue
-			}
-			if g.Driven.Stage == Collecting && !f.halted() {
+func (t *Tracker) haltDriven(g *Goal) {
+	for server, d := range t.DrivenServers {
+		for i := 0; i < len(d.Goals) && g.AlsoCancel.Has(server); i++ {
+			if f := &d.Goals[i]; f.SeenAt >= g.Driven.Since && !f.halted() {
 				f.Cancel = retryFrom(t.Now, firstCancelGap)
 				notice := t.notice(NoticeDriven, g, "")
 				notice.Server, notice.Foreign = server, f.ID
 			}
-			running = running || f.halted() && !d.Gone
 		}
+	}
+}
+
+// stillDriving gives a server that has yet to end a goal which was sent on from this one.
+func (s *State) stillDriving(g *Goal) (server int, foreign string) {
+	for server, d := range s.DrivenServers {
+		i := slices.IndexFunc(d.Goals, func(f ForeignGoal) bool { return f.halted() && f.SeenAt >= g.Driven.Since })
+		if i >= 0 && g.AlsoCancel.Has(server) && !d.Gone {
+			return server, d.Goals[i].ID
+		}
+	}
+	return 0, ""
+}
+
+// followDriven halts the goals that were sent on from a halted goal, and releases it once all have ended.
+func (t *Tracker) followDriven(g *Goal) {
+	if g.Driven.Stage == Collecting {
+		t.haltDriven(g)
+	}
+	_, foreign := t.stillDriving(g)
+	running := foreign != ""
+	if running || g.underWay() {
+		g.Driven.QuietSince = 0
+	} else if g.Driven.QuietSince == 0 {
+		g.Driven.QuietSince = t.Now
 	}
 	if g.underWay() {
 		return
@@ -191,6 +208,10 @@ func (t *Tracker) followDriven(g *Goal) {
 
 // collectingTime is how long after its own end a goal waits for those that it sent on to show up.
 func (s *State) collectingTime(g *Goal) (wait time.Duration) {
+	if g.parked() {
+		// It never ran, and has been halted for longer than this.
+		return 0
+	}
 	for server := range MaxDriven {
 		if !g.AlsoCancel.Has(server) {
 			continue

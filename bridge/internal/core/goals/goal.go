@@ -81,6 +81,8 @@ const (
 	Superseded Reason = "superseded"
 	// Parked is a goal that its server accepted, and by all signs never started.
 	Parked Reason = "parked"
+	// WrittenOff is a halted goal that has ended by the operator's word.
+	WrittenOff Reason = "written_off"
 )
 
 // Timeouts bound the waits of one goal, on the steady clock.
@@ -189,6 +191,9 @@ type Goal struct {
 
 // Out tells whether the goal may be moving the robot, and so holds its resource.
 func (g *Goal) Out() bool { return g.underWay() || g.Driven.holds() }
+
+// Overdue tells whether a halted goal has outlasted its cancel_timeout, and still holds its resource.
+func (g *Goal) Overdue() bool { return g.Unconfirmed && g.Out() }
 
 // underWay is Out for the goal itself, leaving aside the goals that its server may have sent on.
 func (g *Goal) underWay() bool { return g.Phase == Sent || g.Phase == Active }

@@ -169,7 +169,7 @@ func runMixedSchedules(t *testing.T, count uint64) {
 	}
 	t.Logf("%d schedules: %v", count, seen)
 	for _, reached := range []goals.Reason{
-		"stream stopped", "driven", "written off", "resurfaced", goals.Parked, goals.Superseded,
+		"stream stopped", "driven", "resurfaced", goals.WrittenOff, goals.Parked, goals.Superseded,
 		goals.AcceptTimeout, goals.Busy, goals.StopTimeout, goals.Unguarded, goals.ServerLost,
 	} {
 		require.Positive(t, seen[string(reached)], "no schedule reached %s", reached)

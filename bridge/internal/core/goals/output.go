@@ -62,7 +62,7 @@ const (
 	NoticeResurfaced
 	// NoticeWrittenOff is a halted goal that the operator has declared ended.
 	NoticeWrittenOff
-	// NoticeDriven is the first cancel of the goal Foreign at the driven server Server, for this halted goal.
+	// NoticeDriven is the first cancel of a goal that was sent on from this halted one.
 	NoticeDriven
 )
 
@@ -74,7 +74,8 @@ type Notice struct {
 	Reason Reason
 	Status Status
 	// Took is the time since the halt.
-	Took    time.Duration
+	Took time.Duration
+	// Foreign is set if the notice is about that goal at the driven server Server.
 	Server  int
 	Foreign string
 }
@@ -105,6 +106,10 @@ func (t *Tracker) notice(kind NoticeKind, g *Goal, reason Reason) *Notice {
 	n := Notice{Kind: kind, Goal: g.ID, Request: g.Request, Reason: reason, Status: g.Status}
 	if g.Claim == Halted {
 		n.Took = t.Now - g.HaltedAt
+	}
+	if kind == NoticeStopped && g.Driven.Stage == Stopped {
+		// The wait for latecomers is no time that the robot took to stop.
+		n.Took = g.Driven.QuietSince - g.HaltedAt
 	}
 	t.notices = append(t.notices, n)
 	return &t.notices[len(t.notices)-1]

@@ -114,6 +114,6 @@ func (t *Tracker) WriteOff(id ID) {
 		return
 	}
 	g.Phase, g.Cancel, g.Ask, g.Driven = Ended, Retry{}, Retry{}, DrivenWait{}
-	t.notice(NoticeWrittenOff, g, "")
+	t.notice(NoticeWrittenOff, g, WrittenOff)
 	t.wakeQueued()
 }

@@ -153,8 +153,6 @@ func noticeName(n *goals.Notice) string {
 		return "stream stopped"
 	case n.Kind == goals.NoticeDriven:
 		return "driven"
-	case n.Kind == goals.NoticeWrittenOff:
-		return "written off"
 	case n.Kind == goals.NoticeResurfaced:
 		return "resurfaced"
 	}

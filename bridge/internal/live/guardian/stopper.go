@@ -198,15 +198,22 @@ func (s *stopper) step() {
 		case goals.NoticeDriven:
 			s.log.Warn(fmt.Sprintf("cancelling goal %s on %s, which goal %s drove", n.Foreign, s.driven[n.Server].name, id))
 		case goals.NoticeUnconfirmed:
-			if s.tracker.Servers[n.Action].Ready {
-				s.log.Error(fmt.Sprintf("goal %s on %s has not stopped, and the robot may still be moving",
-					id, s.actions[n.Action].name))
-			}
+			s.reportUnconfirmed(n)
 		}
 	}
 	for _, effect := range s.out.Effects[cancels:] {
 		s.perform(effect)
 	}
+}
+
+func (s *stopper) reportUnconfirmed(n goals.Notice) {
+	goal, a := s.ids[n.Goal].String(), s.actions[n.Action]
+	if n.Foreign != "" {
+		goal, a = n.Foreign, s.driven[n.Server]
+	} else if !s.tracker.Servers[n.Action].Ready || n.Status.Final() {
+		return
+	}
+	s.log.Error(fmt.Sprintf("goal %s on %s has not stopped, and the robot may still be moving", goal, a.name))
 }
 
 func (s *stopper) perform(effect goals.Effect) {

@@ -34,9 +34,13 @@ func (a actionEvents) servers(ids [][16]byte) {
 }
 
 func (a actionEvents) unreachable(unreachable bool) {
+	a.host.reportUnreachable(a.action.Resolved, unreachable)
+}
+
+func (h *Host) reportUnreachable(action string, unreachable bool) {
 	if unreachable {
-		a.host.log.Error(fmt.Sprintf("the server of %s is on another DDS vendor, and actions do not cross vendors: "+
-			"run it with RMW_IMPLEMENTATION=rmw_cyclonedds_cpp, or build Espalier with colcon", a.action.Resolved))
+		h.log.Error(fmt.Sprintf("the server of %s is on another DDS vendor, and actions do not cross vendors: "+
+			"run it with RMW_IMPLEMENTATION=rmw_cyclonedds_cpp, or build Espalier with colcon", action))
 	}
 }
 
@@ -73,6 +77,7 @@ func (a actionEvents) result(id ros.GoalID, status ros.GoalStatus, result *msgs.
 
 func (a actionEvents) feedback(id ros.GoalID, feedback *msgs.Message) {
 	if ref, ours := a.ref(id); ours {
+		a.host.noteFeedback(ref.Goal)
 		a.host.receive(core.GoalFeedback{GoalRef: ref, Feedback: feedback})
 	}
 }

@@ -19,6 +19,7 @@ type connections struct {
 	actions    []*ros.ActionClient
 	services   []service
 	publishers []*publisher
+	driven     []*ros.CancelClient
 }
 
 // open opens the endpoints that the host lacks: all of them, or none.
@@ -36,6 +37,9 @@ func (h *Host) open(all core.Endpoints) error {
 	}
 	if err == nil {
 		err = openRest(&open.publishers, all.Publishers, h.openPublisher)
+	}
+	if err == nil {
+		err = openRest(&open.driven, all.Driven, h.openDriven)
 	}
 	if err != nil {
 		h.early = h.early[:early]
@@ -58,7 +62,8 @@ func openRest[C, E any](list *[]C, endpoints []E, open func(int, E) (C, error)) 
 // closeSince closes what was opened after a copy was taken.
 func (c *connections) closeSince(before connections) error {
 	return errors.Join(closeRest(&c.topics, len(before.topics)), closeRest(&c.actions, len(before.actions)),
-		closeRest(&c.services, len(before.services)), closeRest(&c.publishers, len(before.publishers)))
+		closeRest(&c.services, len(before.services)), closeRest(&c.publishers, len(before.publishers)),
+		closeRest(&c.driven, len(before.driven)))
 }
 
 func closeRest[C io.Closer](list *[]C, kept int) (err error) {
@@ -81,6 +86,12 @@ func (h *Host) announce(before connections) {
 			h.guardian.Match(open.actions[i].CancelName())
 		}
 		h.expect("action", view.Endpoints().Actions[i].Resolved, open.actions[i].Ready)
+	}
+	for i := len(before.driven); i < len(open.driven); i++ {
+		if h.guardian != nil {
+			h.guardian.MatchDriven(open.driven[i].CancelName())
+		}
+		h.expectDriven(view.Endpoints().Driven[i].Resolved, open.driven[i])
 	}
 	for i := len(before.services); i < len(open.services); i++ {
 		h.expect("service", view.Endpoints().Services[i].Resolved, func() bool { return view.ServiceReady(i) })

@@ -207,10 +207,12 @@ func (h *Host) perform(effect core.Effect) {
 	switch effect.Kind {
 	case core.CancelGoal:
 		err = open.actions[effect.Endpoint].Cancel(id)
+	case core.CancelDriven:
+		err = h.cancelDriven(effect)
 	case core.AskResult:
 		err = open.actions[effect.Endpoint].AskResult(id)
 	case core.RegisterGoal:
-		h.guardian.Register(id, open.actions[effect.Endpoint].CancelName(), effect.Exclusive)
+		h.register(effect)
 	case core.SendGoal:
 		err = open.actions[effect.Endpoint].SendGoal(id, effect.Message)
 	case core.ForgetGoal:

@@ -2,6 +2,7 @@ package node
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/byname"
@@ -24,7 +25,24 @@ func (n *Node) serveControls() error {
 	return errors.Join(
 		serve("~/pause", "paused, and every goal has ended", jobs.pause),
 		serve("~/resume", "running", func(reply func(error)) { reply(jobs.control(core.Resume{})) }),
-		serve("~/stop", "stopped, and every goal has ended", jobs.stop))
+		serve("~/stop", "stopped, and every goal has ended", jobs.stop),
+		byname.ServeLater(n.ROS, "~/write_off", "std_srvs/srv/Trigger", n.writeOff))
+}
+
+func (n *Node) writeOff(_ *msgs.Message, reply func(byname.Fields)) {
+	var names []string
+	var err error
+	if n.Host != nil {
+		names, err = n.Host.WriteOff()
+	}
+	switch {
+	case err != nil:
+		reply(byname.Fields{"message": err.Error()})
+	case len(names) == 0:
+		reply(byname.Fields{"message": "no goal has outlasted its cancel_timeout"})
+	default:
+		reply(byname.Fields{"success": true, "message": "written off: " + strings.Join(names, ", ")})
+	}
 }
 
 func (j *Jobs) control(event core.Event) error {

@@ -34,6 +34,7 @@ func (b bounds) allows(name string, v reflect.Value) bool {
 	case int:
 		limit, isIndex := map[string]int{
 			"topic": len(b.Topics), "action": len(b.Actions), "service": len(b.Services), "resource": len(b.Resources),
+			"driven": len(b.Driven),
 		}[name]
 		return !isIndex || below(limit) || name == "resource" && value == goals.NoResource
 	}

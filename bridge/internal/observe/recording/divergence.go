@@ -43,6 +43,8 @@ func (p *player) compare(clock core.Clock, recorded, replayed *step) *Divergence
 }
 
 func (p *player) sameEffect(a, b core.Effect) bool {
+	// A foreign goal's ID is recorded only in the input that lists it.
+	a.Foreign = b.Foreign
 	if p.Changed {
 		a.Node, a.Exclusive = b.Node, b.Exclusive
 	}

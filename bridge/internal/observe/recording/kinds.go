@@ -20,6 +20,10 @@ var eventKinds = map[string]core.Event{
 	"goal_status":           core.GoalStatus{},
 	"goal_result":           core.GoalResult{},
 	"cancel_reply":          core.CancelReply{},
+	"driven_ready":          core.DrivenReady{},
+	"driven_goals":          core.DrivenGoals{},
+	"driven_unknown":        core.DrivenUnknown{},
+	"write_off":             core.WriteOff{},
 	"service_ready":         core.ServiceReady{},
 	"service_reply":         core.ServiceReply{},
 	"start":                 core.Start{},
@@ -50,11 +54,19 @@ var effectKinds = map[core.EffectKind]struct {
 	core.ForgetGoal:   {"is done with", actionAt},
 	core.CallService:  {"calls", serviceAt},
 	core.Publish:      {"publishes on", publisherAt},
+	core.CancelDriven: {"cancels another client's goal on", drivenAt},
 }
 
 func actionAt(e core.Endpoints, i int) (string, bool)    { return nameAt(e.Actions, i) }
 func serviceAt(e core.Endpoints, i int) (string, bool)   { return nameAt(e.Services, i) }
 func publisherAt(e core.Endpoints, i int) (string, bool) { return nameAt(e.Publishers, i) }
+
+func drivenAt(e core.Endpoints, i int) (string, bool) {
+	if i < 0 || i >= len(e.Driven) {
+		return "", false
+	}
+	return e.Driven[i].Resolved, true
+}
 
 func nameAt[T any](list []core.Endpoint[T], i int) (string, bool) {
 	if i < 0 || i >= len(list) {

@@ -160,6 +160,9 @@ func (p *player) restore(data []byte) error {
 	if err == nil {
 		err = bounds{p.plan.Endpoints, snapshot.Tree}.check("", reflect.ValueOf(stored))
 	}
+	if err == nil && len(stored.Transient.Tracker.DrivenServers) > len(p.plan.Driven) {
+		err = damaged("a snapshot has more driven actions than its setup")
+	}
 	if err == nil {
 		err = c.Restore(snapshot)
 	}

@@ -35,11 +35,12 @@ type setup struct {
 	Remaps    []remap `json:"remaps"`
 
 	// Inputs, effects and snapshots index these lists.
-	Topics     []endpoint `json:"topics"`
-	Actions    []endpoint `json:"actions"`
-	Services   []endpoint `json:"services"`
-	Publishers []endpoint `json:"publishers"`
-	Resources  []string   `json:"resources"`
+	Topics     []endpoint    `json:"topics"`
+	Actions    []endpoint    `json:"actions"`
+	Services   []endpoint    `json:"services"`
+	Publishers []endpoint    `json:"publishers"`
+	Resources  []string      `json:"resources"`
+	Driven     []core.Driven `json:"driven"`
 }
 
 type remap struct {
@@ -102,6 +103,7 @@ func (s *setup) addService(t *msgs.Service) { s.Definitions.Add(t.Name, t.Reques
 func (s *setup) setEndpoints(e *core.Endpoints) {
 	s.Topics, s.Publishers = describe(e.Topics, s.addMessage), describe(e.Publishers, s.addMessage)
 	s.Actions, s.Services, s.Resources = describe(e.Actions, s.addAction), describe(e.Services, s.addService), e.Resources
+	s.Driven = e.Driven
 }
 
 func describe[T any](list []core.Endpoint[T], define func(*T)) (described []endpoint) {
@@ -143,7 +145,7 @@ func (s *setup) endpoints(types *msgs.Registry) (core.Endpoints, error) {
 	e := core.Endpoints{
 		Topics: typed(s.Topics, types.Message, &problem), Publishers: typed(s.Publishers, types.Message, &problem),
 		Actions: typed(s.Actions, types.Action, &problem), Services: typed(s.Services, types.Service, &problem),
-		Resources: s.Resources,
+		Resources: s.Resources, Driven: s.Driven,
 	}
 	return e, problem
 }

@@ -91,6 +91,8 @@ func TestEveryFieldOfAnEventAndAnEffectIsStored(t *testing.T) {
 	}
 
 	want := step{true, executive.Running, core.Paused, filled[[]core.Effect](f), changes{[]int32{4}, []uint8{2}}}
+	// A foreign goal's ID is stored in the input that lists it.
+	want.effects[0].Foreign = ""
 	data, err := format.encodeStep(clock, &want)
 	require.NoError(t, err)
 	_, got, err := format.decodeStep(data, types)

@@ -95,6 +95,7 @@ func eventOf(n core.Notice) event {
 		core.GoalSent: "sent", core.GoalAccepted: "accepted", core.GoalSucceeded: "succeeded", core.LeafFailed: "failed",
 		core.GoalReplaced: "replaced", core.GoalHalted: "halted", core.CancelRefused: "refused", core.GoalStopped: "stopped",
 		core.StopUnconfirmed: "unconfirmed", core.GoalWatched: "watched", core.GoalResurfaced: "resurfaced",
+		core.GoalWrittenOff: "watched",
 	}
 	if int(n.Kind) >= len(steps) || n.Goal == 0 {
 		return e

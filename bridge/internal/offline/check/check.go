@@ -20,6 +20,7 @@ const (
 	undeclaredNode = "undeclared-node"
 	nearMiss       = "near-miss"
 	unusedBinding  = "unused-binding"
+	lostCancel     = "lost-cancel"
 	badSilence     = "bad-silence"
 )
 
@@ -27,7 +28,8 @@ const (
 func Rules() []string {
 	return []string{
 		"stale-guard", "missed-recovery", "repeated-side-effect", "restart-loop", "sequence-with-memory", "shared-resource",
-		"no-age-limit", "unreachable", "unwritten-key", unusedBinding, nearMiss, undeclaredNode, badSilence, loadWarning, loadError,
+		"no-age-limit", lostCancel, "unreachable", "unwritten-key", unusedBinding, nearMiss, undeclaredNode,
+		badSilence, loadWarning, loadError,
 	}
 }
 

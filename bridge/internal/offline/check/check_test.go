@@ -214,3 +214,16 @@ func TestAFileWithTooMuchWorkIsRefused(t *testing.T) {
 	report := files{"t.xml": `<root BTCPP_format="4">` + trees.String() + "</root>"}.check(t)
 	assert.Contains(t, report.Findings[0].Message, `from "T101" on are not checked`)
 }
+
+func TestAlsoCancelIsAdvisedAndChecked(t *testing.T) {
+	for keys, want := range map[string]string{
+		"":                                  "m.yaml:3 lost-cancel?",
+		", also_cancel: []":                 "m.yaml:3 lost-cancel?",
+		", also_cancel: [follow_path]":      "",
+		", also_cancel: follow_path":        "m.yaml:3 load-error!",
+		", also_cancel: [follow_path, /go]": "m.yaml:3 load-error!",
+	} {
+		goTo := "actions: {Go: {action: go, type: nav2_msgs/action/NavigateToPose" + keys + "}}\n"
+		require.Equal(t, want, files{"m.yaml": header + goTo, "t.xml": tree("<Go/>")}.check(t).summary(), keys)
+	}
+}

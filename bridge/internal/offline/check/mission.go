@@ -57,6 +57,7 @@ func (c *checker) checkMission(path string) (covered []string) {
 			c.add(unusedBinding, b.ID.At, fmt.Sprintf("no tree uses %s, so it has no effect", b.ID.Value), "use it in "+loaded.Mission.Tree.Value+", or remove it")
 		}
 	}
+	c.adviseOnLostCancels(loaded.Mission)
 	c.readSilences(loaded.Document, complete)
 	c.readMissionSilences(path, complete)
 	return loaded.Document.Files()

@@ -156,7 +156,7 @@ func TestNothingIsReleasedWhileItsServerIsLost(t *testing.T) {
 
 func TestAnEarlierRunsEntriesAreToldFirst(t *testing.T) {
 	var s Supervisor
-	s.Register(goalEntry, true)
+	s.Register(goalEntry, true, 0)
 	s.Inherit([]journal.Entry{otherGoal})
 	assert.Equal(t, Message{Verb: Stop, Entry: otherGoal}, s.Orders()[0])
 }

@@ -140,7 +140,8 @@ func TestReplayTakesAWindowARemapAndLatchedMessages(t *testing.T) {
 	door(time.Second, open)
 	door(5200*time.Millisecond, closed)
 	door(9*time.Second, open)
-	mission, folder := writeDoorGuardedMission(t), b.done()
+	folder := b.done()
+	mission := writeReplayMission(t, "  IsOpen: {topic: door/open, type: std_msgs/msg/Bool, when: data}", "<IsOpen/>")
 
 	options := bridge.ReplayOptions{From: 5 * time.Second, Until: 5500 * time.Millisecond, Remap: map[string]string{"door7": "door/open"}}
 	assert.Equal(t, `    0.000  mission started: Main
@@ -151,6 +152,8 @@ func TestReplayTakesAWindowARemapAndLatchedMessages(t *testing.T) {
     0.200  Drive halted, as IsOpen is false: cancelling goal 1
     0.210  Drive: goal 1 stopped (CANCELED), 10ms after its cancel
 `, strings.Split(replayed(t, mission, folder, options), "Replayed 0.500 s of 0.500 s")[0])
+	assert.NotContains(t, replayed(t, writeDoorGuardedMission(t), folder, options), "goal 1",
+		"the latched sample is 4 s old, and this guard has a max_age")
 
 	var warning string
 	summary := replayed(t, mission, folder, bridge.ReplayOptions{Warn: func(message string) { warning = message }})

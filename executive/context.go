@@ -31,6 +31,9 @@ func (c *Context) Now() time.Duration { return c.machine.now }
 // carries on, and anything else if it starts.
 func (c *Context) Status() Status { return c.status.shown() }
 
+// Ticking is true within the node's own Tick, and false within its Halt.
+func (c *Context) Ticking() bool { return c.ticking }
+
 // Host gives the value that was passed to NewMachine.
 func (c *Context) Host() any { return c.machine.host }
 

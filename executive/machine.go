@@ -13,6 +13,7 @@ type Machine struct {
 	steps int
 	now   time.Duration
 	woken bool
+	halts uint64
 	// top is the root's parent, which is no node.
 	top      Context
 	contexts []Context
@@ -134,6 +135,9 @@ func (m *Machine) Status(node NodeID) Status { return m.context(node).Status() }
 
 // Woken reports whether a node has asked for another tick since the last one began.
 func (m *Machine) Woken() bool { return m.woken }
+
+// Halts counts the halts of running nodes. It is no part of a snapshot, so only compare it within one tick.
+func (m *Machine) Halts() uint64 { return m.halts }
 
 // With calls use with a node's Context between ticks, to evaluate its
 // expressions or to read and write its keys and slots. It allocates nothing. A

@@ -115,6 +115,7 @@ func (c *Context) halt() {
 		c.store(Idle)
 		return
 	}
+	c.machine.halts++
 	c.stop()
 	if halted := c.machine.observer.Halted; halted != nil {
 		halted(c.id)

@@ -32,9 +32,10 @@ func NewPublisher(b *executive.Builder, options PublisherOptions) *Publisher {
 	return &Publisher{linker(b).Publisher(b, options.Name, options.Type, cmp.Or(options.QoS, core.DefaultQoS)), options.Type}
 }
 
-// Publish queues a message.
-func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) {
-	p.handle.Publish(c, checked(c, message, p.message))
+// Publish queues a message. It refuses in a tick that rests on a guard's outdated value, unless the message
+// belongs to a halt. The leaf must then return RUNNING, and try again on its next tick, which follows at once.
+func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) (queued bool) {
+	return p.handle.Publish(c, checked(c, message, p.message))
 }
 
 // SubscriptionOptions say what a node listens to.

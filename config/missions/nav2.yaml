@@ -11,6 +11,7 @@ conditions:
     type: std_msgs/msg/Bool
     qos: latched                     # for a stop that repeats its state, use max_age in place of this
     when: "!data"
+    sources: all                     # no publisher can release another's stop
     hold_for: 300ms
 
 invariants:

@@ -1,20 +1,39 @@
 package core
 
-import "github.com/espalier-bt/espalier/executive"
+import (
+	"slices"
 
-// A guard is often a Sequence or a Fallback of conditions. While a later one is
-// unknown, that node resumes at it, and the earlier ones go unread for as long.
-// So the tick in which the wait ends sends nothing, and the next reads them all.
+	"github.com/espalier-bt/espalier/executive"
+)
 
-// lookAgain holds back this tick's goals and calls, and asks for another tick at once.
-func (c *Core) lookAgain() { c.outdated, c.schedule.GuardChanged = true, true }
+// A guard is often a Sequence or a Fallback of conditions. While a later one waits,
+// that node resumes at it, and the earlier ones go unread for as long. So the tick
+// in which the wait ends is out of date, and the next reads them all.
+
+// compound is a guard that only asks, and has several parts.
+type compound struct {
+	// Its nodes are those from first to last, and its parts are the conditions among them, of any kind.
+	first, last executive.NodeID
+	parts       []executive.NodeID
+	// slow is set if it takes more than one tick, however the world is.
+	slow bool
+}
+
+// resumedGuard is a compound guard that goes on in this tick without reading some of its parts.
+type resumedGuard struct {
+	*compound
+	// changed is set if one of those is not as it was read.
+	changed bool
+	// ticked tells its end from a halt.
+	ticked bool
+}
 
 // guardsLaterChildren tells the nodes that may tick their earlier children again while a later one runs.
 func guardsLaterChildren(node *executive.NodeInfo) bool {
 	return node.Traits.Reactive || node.Traits == executive.Traits{}
 }
 
-// findLaterParts marks the conditions that follow another one in the same guard.
+// findLaterParts marks the conditions that follow another one in the same guard, even in one that also acts.
 func (t *Tree) findLaterParts() {
 	// guard is each node's outermost ancestor, or itself, that guards a later sibling.
 	guard := make([]executive.NodeID, len(t.Nodes))
@@ -31,6 +50,100 @@ func (t *Tree) findLaterParts() {
 		}
 		if leaf := t.Leaves[node.Node].Condition; leaf != nil && guard[i] != executive.NoNode {
 			leaf.laterPart, hasCondition[guard[i]] = hasCondition[guard[i]], true
+		}
+	}
+}
+
+// findCompounds lists the guards that only ask, and have several parts.
+func (t *Tree) findCompounds() {
+	for i := range t.Nodes {
+		parent := &t.Nodes[i]
+		if len(parent.Children) < 2 || !guardsLaterChildren(parent) {
+			continue
+		}
+		for k, child := range parent.Children[:len(parent.Children)-1] {
+			if guard, found := t.compound(child, parent.Children[k+1]-1); found {
+				t.compounds = append(t.compounds, guard)
+			}
+		}
+	}
+}
+
+func (t *Tree) compound(first, last executive.NodeID) (guard compound, found bool) {
+	guard = compound{first: first, last: last}
+	for id := first; id <= last; id++ {
+		node := &t.Nodes[id]
+		if node.Traits.Effect == executive.Acts {
+			return compound{}, false
+		}
+		if node.Kind == executive.Condition {
+			guard.parts = append(guard.parts, id)
+		}
+		guard.slow = guard.slow || node.Traits.Takes != 0
+		found = found || t.Leaves[id].Condition != nil
+	}
+	return guard, found && len(guard.parts) > 1
+}
+
+// findResumedGuards comes before a tick.
+func (c *Core) findResumedGuards() {
+	c.resumed = c.resumed[:0]
+	for i := range c.tree.compounds {
+		guard := &c.tree.compounds[i]
+		if !c.View().isRunning(guard.first) {
+			continue
+		}
+		// With no condition on a topic left to read, nothing will show that the guard was ticked.
+		resumed, skips := resumedGuard{compound: guard, ticked: true}, false
+		for _, part := range guard.parts {
+			if c.isSkipped(part, guard.first) {
+				skips, resumed.changed = true, resumed.changed || c.hasChanged(part, guard)
+			} else if c.tree.Leaves[part].Condition != nil {
+				resumed.ticked = false
+			}
+		}
+		if skips {
+			c.resumed = append(c.resumed, resumed)
+		}
+	}
+}
+
+// isSkipped tells whether a running node of a guard has done with the branch that holds a part.
+func (c *Core) isSkipped(part, guard executive.NodeID) bool {
+	v := c.View()
+	for node := part; node != guard && !v.isRunning(node); node = c.tree.Nodes[node].Parent {
+		parent := &c.tree.Nodes[c.tree.Nodes[node].Parent]
+		later, _ := slices.BinarySearch(parent.Children, node+1)
+		if v.isRunning(parent.Node) && !parent.Traits.Reactive {
+			return parent.Traits.Concurrent || slices.ContainsFunc(parent.Children[later:], v.isRunning)
+		}
+	}
+	return false
+}
+
+// hasChanged tells whether a part may differ from what it was when it was last read.
+func (c *Core) hasChanged(part executive.NodeID, guard *compound) bool {
+	leaf := c.tree.Leaves[part].Condition
+	if leaf == nil {
+		// Only a tick can tell. A slow guard would be held up anew by each one.
+		return !guard.slow
+	}
+	state := &c.inputs.Conditions[leaf.index]
+	return state.WasShown && state.Latest.Truth != state.Shown || leaf.rules.ReadsBlackboard && !guard.slow
+}
+
+// followResumedGuards notes the guards that have ended so far in this tick, and that of a condition being read.
+func (c *Core) followResumedGuards(read executive.NodeID) {
+	for i := range c.resumed {
+		switch guard := &c.resumed[i]; {
+		case guard.first <= read && read <= guard.last:
+			guard.ticked = true
+		case guard.ticked && !c.View().isRunning(guard.first):
+			guard.ticked = false
+			c.lookAgain()
+			if guard.changed {
+				c.stale.holdsMessages, c.stale.guarding = true, false
+			}
 		}
 	}
 }

@@ -5,26 +5,27 @@ import (
 	"slices"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
+	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-const (
-	// discoveryTime is how long on_unknown waits for a first sample.
-	discoveryTime = 2 * time.Second
-	// A leaf that stays unknown is reported after firstComplaint, and then every laterComplaints.
-	firstComplaint  = 2 * time.Second
-	laterComplaints = 30 * time.Second
-)
+// Test judges a sample. An error makes the condition unknown, and says why.
+type Test func(*executive.Context, *msgs.Message) (bool, error)
 
 // ConditionSpec says what a condition reads, and how.
 type ConditionSpec struct {
 	Topic int
-	When  *executive.Expression
-	// WhenText is the expression as it is written.
+	// When is what must hold. Select, if set, tells the samples that count.
+	When, Select Test
+	// WhenText is the expression as it is written, and is empty for a function in Go.
 	WhenText string
-	// MaxAge, GiveUpAfter and HoldFor are zero where they are not set.
-	MaxAge, GiveUpAfter, HoldFor time.Duration
+	// Keys are all that When and Select read beside the sample.
+	Keys       []executive.Key
+	AllSources bool
+	// These are zero where they are not set.
+	MaxAge, MaxStampAge, GiveUpAfter, HoldFor time.Duration
 	// OnUnknown is Idle where it is not set.
 	OnUnknown executive.Status
 	Fresh     bool
@@ -35,23 +36,30 @@ type ConditionSpec struct {
 // Condition is one condition leaf.
 type Condition struct {
 	ConditionSpec
-	Node executive.NodeID
+	Node  executive.NodeID
+	rules conditions.Rules
 	// index is its place in Inputs.Conditions.
 	index int
-	// readsKeys is set if its value can change with the blackboard.
-	readsKeys bool
+	// stampField is the path of the time that MaxStampAge limits.
+	stampField string
 	// laterPart is set if it shares a guard with an earlier condition.
 	laterPart bool
 }
+
+// statuses gives what a leaf returns for each truth.
+var statuses = [...]executive.Status{Unknown: executive.Running, False: executive.Failure, True: executive.Success}
 
 // Condition makes a leaf that is SUCCESS when true, FAILURE when false,
 // and RUNNING when unknown, so that no Inverter turns silence into permission.
 func (l *Linker) Condition(b *executive.Builder, spec ConditionSpec) executive.Behavior[executive.NoState] {
 	tree := l.tree
-	leaf := &Condition{ConditionSpec: spec, Node: b.Node(), index: len(tree.conditions)}
-	if leaf.When != nil {
-		leaf.readsKeys = slices.ContainsFunc(leaf.When.Keys(), executive.Key.Writable)
-	}
+	leaf := &Condition{ConditionSpec: spec, Node: b.Node(), index: len(tree.conditions), rules: conditions.Rules{
+		All: spec.AllSources, MaxAge: spec.MaxAge, MaxStampAge: spec.MaxStampAge, HoldFor: spec.HoldFor,
+		GiveUpAfter: spec.GiveUpAfter, Fresh: spec.Fresh,
+		OnUnknown:       Truth(max(0, slices.Index(statuses[:], spec.OnUnknown))),
+		ReadsBlackboard: slices.ContainsFunc(spec.Keys, executive.Key.Writable),
+	}}
+	leaf.stampField, _ = StampField(tree.Topics[spec.Topic].Type)
 	if spec.Fresh {
 		b.Traits().Takes = executive.Brief
 	}
@@ -59,84 +67,93 @@ func (l *Linker) Condition(b *executive.Builder, spec ConditionSpec) executive.B
 	tree.byTopic[leaf.Topic] = append(tree.byTopic[leaf.Topic], leaf)
 	l.attach(b, ConditionLeaf, func(handles *Leaf) { handles.Condition = leaf })
 	return executive.Behavior[executive.NoState]{
-		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
-			waited := c.Status() == executive.Running
-			status := leaf.tick(c)
-			if waited && leaf.laterPart && status != executive.Running {
-				coreOf(c).lookAgain()
-			}
-			return status
-		},
-		Halt: func(c *executive.Context, _ *executive.NoState) {
-			coreOf(c).inputs.Conditions[leaf.index].Waiting = false
-		},
+		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status { return leaf.tick(c) },
+		Halt: func(c *executive.Context, _ *executive.NoState) { coreOf(c).inputs.Conditions[leaf.index].Halt() },
 	}
+}
+
+// ConditionTopic numbers the subscription of a condition that names its own topic.
+func (l *Linker) ConditionTopic(b *executive.Builder, name string, t *msgs.Type, qos transport.QoS) int {
+	l.checkName(b, name)
+	return l.Topic(name, t, qos, Feed{})
+}
+
+// StampField finds the time that max_stamp_age reads.
+func StampField(t *msgs.Type) (path string, found bool) {
+	for _, path := range []string{"header.stamp", "stamp"} {
+		if _, err := t.Field(path + ".nanosec"); err == nil {
+			return path, true
+		}
+	}
+	return "", false
 }
 
 func (leaf *Condition) tick(c *executive.Context) executive.Status {
 	core := coreOf(c)
-	state, topic := &core.inputs.Conditions[leaf.index], &core.inputs.Topics[leaf.Topic]
-	starting := c.Status() != executive.Running
-	if starting {
-		state.StartedAt, state.SamplesAtStart = core.world, topic.Samples
+	state := &core.inputs.Conditions[leaf.index]
+	if leaf.rules.ReadsBlackboard && !state.Forced {
+		// The tree may have changed the blackboard since the sample came.
+		next := state.Reevaluate(&leaf.rules, core.world, func(m *msgs.Message) Reading { return leaf.evaluate(c, m) })
+		core.inputs.ReviewAt, core.reread[leaf] = min(core.inputs.ReviewAt, next), true
 	}
-	reading := core.read(c, leaf)
-	awaitingFresh := leaf.Fresh && !state.Forced && topic.Samples == state.SamplesAtStart
-	if awaitingFresh {
-		reading = Reading{Why: "waiting for a new sample"}
+	waited := c.Status() == executive.Running
+	out := state.Tick(&leaf.rules, conditions.Times{World: core.world, Tree: c.Now()}, !waited)
+	core.noteRead(leaf, out.OutOfDate)
+	leaf.show(c, state, out.Reading)
+	if out.Reading.Truth == True {
+		noteSuccess(core, leaf.Node)
 	}
+	if out.GiveUp {
+		topic := core.endpoints.Topics[leaf.Topic].Resolved
+		c.Fault(fmt.Errorf("gave up after %v of unknown on %s: %s", leaf.GiveUpAfter, topic, out.Reading.Why))
+	}
+	if out.Report {
+		why := out.Reading.Why
+		if silent := state.Topic.Unheard(); silent != nil {
+			why += fmt.Sprintf(" (%v has latched nothing)", silent)
+		}
+		core.notify(Notice{Kind: LongUnknown, Node: leaf.Node, Text: why, Took: out.Waited})
+	}
+	if waited && leaf.laterPart && out.Result != Unknown {
+		core.lookAgain()
+	}
+	return statuses[out.Result]
+}
+
+// show stores a new sample, and reports a value that differs from the leaf's last.
+func (leaf *Condition) show(c *executive.Context, state *ConditionState, reading Reading) {
 	if reading.Sample != nil && reading.Sample != state.Stored {
 		state.Stored = reading.Sample
 		if leaf.Store != nil {
 			leaf.Store(c, reading.Sample)
 		}
 	}
-	if !state.WasShown || reading.Truth != state.Shown {
-		if state.WasShown {
-			core.lastChanged = leaf.Node
-		}
-		state.WasShown, state.Shown = true, reading.Truth
-		core.notify(Notice{Kind: ConditionRead, Node: leaf.Node, Truth: reading.Truth, Text: reading.Why, Message: reading.Sample})
+	if state.WasShown && reading.Truth == state.Shown {
+		return
 	}
-	switch reading.Truth {
-	case True:
-		state.Waiting = false
-		noteSuccess(core, leaf.Node)
-		return executive.Success
-	case False:
-		state.Waiting = false
-		return executive.Failure
-	}
-	leaf.endure(c, reading.Why)
-	switch {
-	case !leaf.OnUnknown.Finished():
-	case awaitingFresh && core.world-state.StartedAt < max(leaf.MaxAge, discoveryTime):
-	case state.Holding && !state.Forced && c.Now()-(core.world-state.TrueSince) < discoveryTime:
-		// Its first samples are true, and have had no time to hold.
-	case topic.Samples > 0 || state.Forced || core.world-topic.OpenedAt >= discoveryTime:
-		return leaf.OnUnknown
-	}
-	return executive.Running
-}
-
-// status is what the leaf returns for a truth, once discovery is over.
-func (leaf *Condition) status(truth Truth) executive.Status {
-	return [...]executive.Status{Unknown: leaf.OnUnknown, False: executive.Failure, True: executive.Success}[truth]
-}
-
-// endure reports a long unknown, and ends the mission after give_up_after.
-func (leaf *Condition) endure(c *executive.Context, why string) {
 	core := coreOf(c)
-	state := &core.inputs.Conditions[leaf.index]
-	if !state.Waiting {
-		state.Waiting, state.WaitingSince, state.ComplainAt = true, c.Now(), c.Now()+firstComplaint
+	if state.WasShown {
+		core.lastChanged = leaf.Node
 	}
-	waited := c.Now() - state.WaitingSince
-	if leaf.GiveUpAfter > 0 && waited >= leaf.GiveUpAfter && (!state.Holding || state.Forced) {
-		c.Fault(fmt.Errorf("gave up after %v of unknown on %s: %s", leaf.GiveUpAfter, core.endpoints.Topics[leaf.Topic].Resolved, why))
+	state.WasShown, state.Shown = true, reading.Truth
+	core.notify(Notice{
+		Kind: ConditionRead, Node: leaf.Node, Truth: reading.Truth, Text: reading.Why, Message: reading.Sample,
+	})
+}
+
+func (leaf *Condition) evaluate(c *executive.Context, sample *msgs.Message) Reading {
+	if leaf.Select != nil && leaf.rules.ReadsBlackboard {
+		// It was selected by what the blackboard held when it came.
+		if wanted, _ := leaf.Select(c, sample); !wanted {
+			return Reading{Why: "select no longer wants the last sample", Sample: sample}
+		}
 	}
-	if c.Now() >= state.ComplainAt {
-		state.ComplainAt = c.Now() + laterComplaints
-		core.notify(Notice{Kind: LongUnknown, Node: leaf.Node, Text: why, Took: waited})
+	holds, err := leaf.When(c, sample)
+	switch {
+	case err != nil:
+		return Reading{Why: err.Error(), Sample: sample}
+	case holds:
+		return Reading{Truth: True, Sample: sample}
 	}
+	return Reading{Truth: False, Sample: sample}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -70,9 +71,9 @@ type Core struct {
 	// lastChanged is the last condition in this tick to read differently than before.
 	lastChanged executive.NodeID
 	// reread marks the conditions that this tick has evaluated against the blackboard.
-	reread map[*Condition]bool
-	// outdated is set if a condition showed a value in this tick that is no longer its latest.
-	outdated bool
+	reread  map[*Condition]bool
+	stale   staleness
+	resumed []resumedGuard
 }
 
 // halt is a leaf that was halted, with the condition that had just changed.
@@ -97,7 +98,7 @@ type host struct{ core *Core }
 func (c *Core) open(endpoints Endpoints) {
 	c.endpoints = endpoints
 	for len(c.inputs.Topics) < len(endpoints.Topics) {
-		c.inputs.Topics = append(c.inputs.Topics, TopicState{OpenedAt: c.world})
+		c.inputs.Topics = append(c.inputs.Topics, TopicState{Topic: conditions.Topic{OpenedAt: c.world}})
 	}
 	for len(c.calls.Ready) < len(endpoints.Services) {
 		c.calls.Ready = append(c.calls.Ready, false)
@@ -122,7 +123,10 @@ func (c *Core) advance(clock Clock) {
 	if elapsed < -jumpTolerance {
 		// A restarted simulation is another world. Timers keep the time that they have left.
 		for i := range c.inputs.Topics {
-			c.inputs.Topics[i].Sample = nil
+			c.inputs.Topics[i].Expire()
+		}
+		for i := range c.inputs.Conditions {
+			c.inputs.Conditions[i].Topic.Expire()
 		}
 		c.inputs.Frames.KeepStatic()
 		c.inputs.ReviewAt, c.inputs.Odometry = c.world, nil
@@ -145,7 +149,7 @@ func (c *Core) Step(clock Clock) *Output {
 		c.tick()
 	}
 	// Nothing starts on the strength of a value that is already out of date.
-	admit := tick && c.run.Phase == Running && !c.outdated
+	admit := tick && c.run.Phase == Running && !c.stale.holdsRequests
 	c.flushGoals(admit)
 	if admit {
 		c.calls.send(c)
@@ -169,10 +173,12 @@ func (c *Core) Tick(clock Clock) *Output {
 func (c *Core) tick() {
 	c.run.Ticks++
 	clear(c.reread)
-	c.schedule.Woken, c.schedule.GuardChanged, c.tracker.WantsTick, c.outdated = false, false, false, false
+	c.schedule.Woken, c.schedule.GuardChanged, c.tracker.WantsTick, c.stale = false, false, false, staleness{}
+	c.findResumedGuards()
 	status, err := c.machine.Tick(c.run.TreeTime)
 	c.out.Status, c.schedule.Woken = status, c.machine.Woken()
-	c.releaseFirsts()
+	c.followResumedGuards(executive.NoNode)
+	c.offerNextChanges()
 	c.reportWaits()
 	switch {
 	case err != nil:

@@ -24,7 +24,7 @@ func (n Notice) Severity() Severity {
 	switch n.Kind {
 	case GoalAccepted, GoalReplaced, CallAnswered, CallHalted:
 		return Detail
-	case LeafFailed, CancelRefused, GoalWatched, GoalWrittenOff, LongUnknown, TimeJumpedBack:
+	case LeafFailed, CancelRefused, GoalWatched, GoalWrittenOff, LongUnknown, TimeJumpedBack, PublishersDisagree:
 		return Warning
 	case StopUnconfirmed, GoalResurfaced, InvariantBroken:
 		return Error
@@ -85,6 +85,8 @@ func (n Notice) String() string {
 		return fmt.Sprintf("%s is %v", n.Leaf, n.Truth)
 	case LongUnknown:
 		return fmt.Sprintf("%s has been unknown for %v: %s; check the topic %s", n.Leaf, n.Took.Round(time.Second), n.Text, n.Endpoint)
+	case PublishersDisagree:
+		return fmt.Sprintf("the publishers of %s disagree: %s is %s", n.Endpoint, n.Leaf, n.Text)
 	case Waiting:
 		return n.describeWait()
 	case CallSent:

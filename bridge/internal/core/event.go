@@ -141,7 +141,7 @@ type SetEntries struct {
 }
 
 func (e Sample) apply(c *Core) error {
-	c.receive(e.Topic, e.Message, e.Problem)
+	c.receive(e)
 	return nil
 }
 

@@ -16,6 +16,9 @@ type Explorer struct {
 	Tracker *goals.Tracker
 	Calls   *Calls
 	Machine *executive.Machine
+	// doubted is the condition of this tick that would hold back the most if it were out of date, by doubt.
+	doubted executive.NodeID
+	doubt   staleness
 }
 
 // NewExplorer starts a tree in a new core.
@@ -25,11 +28,14 @@ func NewExplorer(setup Setup, tree *Tree) (*Explorer, error) {
 	if err := c.Apply(c.clock, Start{Tree: tree}); err != nil {
 		return nil, err
 	}
-	return &Explorer{c.View(), &c.tracker, &c.calls, c.machine}, nil
+	return &Explorer{View: c.View(), Tracker: &c.tracker, Calls: &c.calls, Machine: c.machine}, nil
 }
 
 // Tick ticks the tree.
-func (e *Explorer) Tick() *Output { return e.core.Tick(e.core.clock) }
+func (e *Explorer) Tick() *Output {
+	e.doubted, e.doubt = executive.NoNode, staleness{}
+	return e.core.Tick(e.core.clock)
+}
 
 // Reply answers a call.
 func (e *Explorer) Reply(call *Call, response *msgs.Message) {
@@ -73,17 +79,32 @@ func (e *Explorer) Rewind(memories []Memory) {
 // Suppose gives a condition a value at once, as if it had held for long enough
 // and had just come in this sample, which may be nil.
 func (e *Explorer) Suppose(leaf *Condition, truth Truth, sample *msgs.Message) {
-	e.core.inputs.Topics[leaf.Topic].Sample = sample
+	if !e.doubt.holdsMessages || e.doubt.guarding {
+		e.doubted, e.doubt = leaf.Node, e.core.staleBy(leaf.Node)
+	}
 	state := &e.core.inputs.Conditions[leaf.index]
 	state.Forced, state.ForcedTruth, state.Latest = true, truth, Reading{Truth: truth, Sample: sample}
-	state.Shown, state.WasShown, state.Stored, state.Waiting = truth, true, nil, false
+	state.Shown, state.WasShown, state.Stored, state.Wait.Waiting = truth, true, nil, false
 }
 
 // SupposeLongUnknown follows Suppose, and has the leaf wait until its give_up_after.
 func (e *Explorer) SupposeLongUnknown(leaf *Condition) {
 	state := &e.core.inputs.Conditions[leaf.index]
-	state.Waiting, state.WaitingSince = true, e.core.run.TreeTime-leaf.GiveUpAfter
+	state.Wait.Waiting, state.Wait.Since = true, e.core.run.TreeTime-leaf.GiveUpAfter
 }
 
 // SupposeOutdated says that a condition showed this tick a value that had already changed again.
-func (e *Explorer) SupposeOutdated() { e.core.outdated = true }
+func (e *Explorer) SupposeOutdated() { e.core.stale.holdsRequests = true }
+
+// MayPublish tells whether a leaf's message would leave now. If so, inDoubt tells whether a condition
+// could hold it back by having changed since it was read. That is NoNode for an unread part of a guard.
+func (e *Explorer) MayPublish(leaf *executive.Context) (may, inDoubt bool, condition executive.NodeID) {
+	if !e.core.mayPublish(leaf) {
+		return false, false, executive.NoNode
+	}
+	if e.doubt.holds(e.core, leaf) {
+		return true, true, e.doubted
+	}
+	unread := staleness{holdsMessages: e.core.stale.holdsRequests && len(e.core.resumed) > 0}
+	return true, unread.holds(e.core, leaf), executive.NoNode
+}

@@ -3,6 +3,7 @@ package core
 import (
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
@@ -49,7 +50,7 @@ func (l *Linker) Subscription(b *executive.Builder, name string, t *msgs.Type, q
 // Latest gives the last sample, or nil.
 func (s *Subscription) Latest(c *executive.Context) *msgs.Message {
 	core := coreOf(c)
-	topic := &core.inputs.Topics[s.topic]
+	topic := core.View().Topic(s.topic)
 	if s.maxAge > 0 && core.world-topic.ReceivedAt > s.maxAge {
 		return nil
 	}
@@ -65,23 +66,31 @@ func (l *Linker) Odometry(b *executive.Builder, name string, t *msgs.Type) {
 // Speed is the robot's, from the topic that an OdometryFeed reads.
 func (v View) Speed() float64 { return v.core.inputs.Odometry.Speed() }
 
-func (c *Core) receive(index int, sample *msgs.Message, problem string) {
-	switch kind := c.endpoints.Topics[index].Feed.Kind; kind {
+func (c *Core) feed(topic int) FeedKind { return c.endpoints.Topics[topic].Feed.Kind }
+
+func (c *Core) receive(e Sample) {
+	sample := c.dated(e)
+	switch kind := c.feed(e.Topic); kind {
+	case ConditionFeed:
+		c.deliver(e.Topic, e.Publisher, sample)
+	case CommandFeed:
+		// What several publishers have latched comes in any order.
+		topic := &c.inputs.Topics[e.Topic]
+		if last := topic.Last(); last == nil || !topic.Discovering || sample.Sent >= last.Sent {
+			c.deliver(e.Topic, 0, sample)
+		}
 	case PoseFeed, StaticFeed:
 		c.addTransforms(sample, kind == StaticFeed)
 	case OdometryFeed:
-		if sample != nil {
-			c.inputs.Odometry.Add(sample, c.world)
+		if sample.Message != nil {
+			c.inputs.Odometry.Add(sample.Message, sample.ReceivedAt)
 		}
-	default:
-		c.sample(index, sample, problem)
 	}
 }
 
 func (c *Core) countPublishers(index, count int, problem string) {
-	if c.endpoints.Topics[index].Feed.Kind == CommandFeed {
-		c.inputs.Topics[index].Publishers = count
-		return
+	last := c.inputs.Topics[index].Last()
+	if c.feed(index) != CommandFeed && (last == nil || !last.Timeless) {
+		c.changeTopic(index, func(t *conditions.Topic) { t.Match(count, problem, c.world) })
 	}
-	c.publishers(index, count, problem)
 }

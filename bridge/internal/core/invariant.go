@@ -144,9 +144,9 @@ func (c *Core) holds(node executive.NodeID) bool {
 	leaf := c.tree.Leaves[node].Condition
 	state := &c.inputs.Conditions[leaf.index]
 	reading := state.Latest
-	if reading.Truth == True && leaf.readsKeys && !state.Forced && !c.reread[leaf] {
+	if reading.Truth == True && leaf.rules.ReadsBlackboard && !state.Forced && !c.reread[leaf] {
 		// The blackboard may have changed since its last sample.
-		_ = c.machine.With(node, func(ctx *executive.Context) { reading = leaf.evaluate(ctx, reading.Sample) })
+		reading = c.evaluate(leaf, reading.Sample)
 	}
 	return reading.Truth == True
 }

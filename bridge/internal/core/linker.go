@@ -59,6 +59,7 @@ func (l *Linker) Endpoints() Endpoints { return l.tree.Endpoints }
 func (l *Linker) Finish(program *executive.Program) *Tree {
 	l.tree.Program, l.tree.Nodes = program, program.Nodes()
 	l.tree.findLaterParts()
+	l.tree.findCompounds()
 	l.tree.waits = findWaits(l.tree.Nodes)
 	return l.tree
 }

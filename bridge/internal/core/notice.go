@@ -40,6 +40,7 @@ const (
 	MissionResumed
 	MissionEnded
 	Waiting
+	PublishersDisagree
 )
 
 // stage orders the notices of one step, so that causes come before their effects.
@@ -49,7 +50,7 @@ func (k NoticeKind) stage() int {
 		return 0
 	case GoalAccepted, GoalSucceeded, GoalStopped, GoalWrittenOff, GoalReplaced, CallAnswered:
 		return 1
-	case ConditionRead:
+	case ConditionRead, PublishersDisagree:
 		return 2
 	case LeafFailed:
 		return 3

@@ -58,10 +58,8 @@ func (e Start) apply(c *Core) error {
 	c.tree, c.machine = e.Tree, machine
 	c.run = Run{Phase: Running, Invariants: make([]InvariantState, len(e.Tree.Invariants))}
 	c.schedule.restart(c)
-	c.inputs.Conditions = make([]ConditionState, len(e.Tree.conditions))
 	c.waitNotices = nil
-	c.reviewAll()
-	c.releaseFirsts()
+	c.beginConditions()
 	c.notify(Notice{Kind: MissionStarted, Node: executive.NoNode, Text: e.Tree.Program.Tree()})
 	return nil
 }
@@ -96,7 +94,7 @@ func (Pause) apply(c *Core) error {
 func (Resume) apply(c *Core) error {
 	if c.run.Phase == Paused {
 		// What guards did during the pause stopped nothing, so only their present counts.
-		c.releaseFirsts()
+		c.dropChanges()
 		c.run.Phase = Running
 		c.schedule.restart(c)
 		c.notify(Notice{Kind: MissionResumed, Node: executive.NoNode})

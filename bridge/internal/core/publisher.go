@@ -20,9 +20,15 @@ func (l *Linker) Publisher(b *executive.Builder, name string, t *msgs.Type, qos 
 	return p
 }
 
-// Publish queues a message, which leaves after the tick.
-func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) {
+// Publish queues a message, which leaves after the tick. In a tick that is out of date
+// it may refuse: the leaf is then RUNNING, and tries again if the next tick comes to it.
+func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) (queued bool) {
 	core := coreOf(c)
+	if !core.mayPublish(c) {
+		return false
+	}
 	core.publishes = append(core.publishes, Effect{Kind: Publish, Endpoint: p.endpoint, Node: c.Node(), Message: message})
-	core.notify(Notice{Kind: Published, Node: c.Node(), Endpoint: core.endpoints.Publishers[p.endpoint].Resolved, Message: message})
+	topic := core.endpoints.Publishers[p.endpoint].Resolved
+	core.notify(Notice{Kind: Published, Node: c.Node(), Endpoint: topic, Message: message})
+	return true
 }

@@ -66,6 +66,9 @@ func (v View) Snapshot() *Snapshot {
 
 // Restore returns the core to a snapshot. It halts nothing, and has no effects.
 func (c *Core) Restore(s *Snapshot) error {
+	if slices.ContainsFunc(s.Inputs.Conditions, func(state ConditionState) bool { return !state.Changes.Valid() }) {
+		return errors.New("the snapshot has a condition whose changes are damaged")
+	}
 	endpoints := c.endpoints
 	var machine *executive.Machine
 	if s.Tree != nil {

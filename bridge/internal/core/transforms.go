@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
@@ -51,11 +52,11 @@ func Locate(c *executive.Context, topic int, pair tf.Pair) (tf.Transform, execut
 	return pose, executive.Failure
 }
 
-func (c *Core) addTransforms(message *msgs.Message, static bool) {
-	if message == nil {
+func (c *Core) addTransforms(sample conditions.Sample, static bool) {
+	if sample.Message == nil {
 		return
 	}
-	c.inputs.Frames.Add(message, c.world, static)
+	c.inputs.Frames.Add(sample.Message, sample.ReceivedAt, static)
 	for i := range c.inputs.Topics {
 		if endpoint := &c.endpoints.Topics[i]; endpoint.Feed.Kind == PoseFeed {
 			c.samplePose(i, endpoint)
@@ -66,18 +67,24 @@ func (c *Core) addTransforms(message *msgs.Message, static bool) {
 // samplePose dates a pose by its stalest link, so that news of other frames does not keep it fresh.
 func (c *Core) samplePose(index int, endpoint *Endpoint[msgs.Type]) {
 	pair, topic := endpoint.Feed.Frames, &c.inputs.Topics[index]
-	pose, receivedAt, err := c.inputs.Frames.Lookup(pair, c.world)
-	var sample *msgs.Message
+	pose, receivedAt, err := c.inputs.Frames.Lookup(pair, Never)
+	sample := conditions.Sample{ReceivedAt: min(receivedAt, c.world), Timeless: receivedAt == Never}
 	if err == nil {
-		sample, err = endpoint.Type.New(map[string]any{"transforms": []map[string]any{{
+		sample.Message, err = endpoint.Type.New(map[string]any{"transforms": []map[string]any{{
 			"header": map[string]any{"frame_id": pair.In}, "child_frame_id": pair.Of, "transform": pose.TransformFields(),
 		}}})
 	}
 	if err != nil {
-		c.sample(index, nil, err.Error())
-	} else if receivedAt != topic.ReceivedAt || !sample.Equal(topic.Sample) {
-		topic.Sample, topic.ReceivedAt, topic.Problem = sample, receivedAt, ""
-		topic.Samples++
-		c.reviewTopic(index)
+		c.deliver(index, 0, conditions.Sample{Problem: err.Error(), ReceivedAt: c.world})
+		return
+	}
+	if sample.Timeless && topic.Gone {
+		// A chain of static links needs no publisher on /tf.
+		c.countPublishers(index, 1, "")
+	}
+	last := topic.Last()
+	if last == nil || last.ReceivedAt != sample.ReceivedAt || last.Timeless != sample.Timeless ||
+		!sample.Message.Equal(last.Message) {
+		c.deliver(index, 0, sample)
 	}
 }

@@ -20,6 +20,7 @@ type Tree struct {
 	Cancellers map[executive.NodeID]bool
 
 	conditions []*Condition
+	compounds  []compound
 	waits      []wait
 	// byTopic lists the conditions of each topic.
 	byTopic map[int][]*Condition

@@ -79,8 +79,11 @@ func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
 			other = max(other, leaf.node)
 		} else if reading := c.View().Condition(leaf.node); reading.Truth != leaf.wanted {
 			notice = Notice{Kind: Waiting, Node: leaf.node, Truth: leaf.wanted, Message: reading.Sample}
-			if c.inputs.Conditions[c.tree.Leaves[leaf.node].Condition.index].Holding {
+			state := &c.inputs.Conditions[c.tree.Leaves[leaf.node].Condition.index]
+			if state.Holding {
 				notice.Text = ", which has yet to last for hold_for"
+			} else if sender := state.Topic.Departed(reading.Sample); sender != nil {
+				notice.Text = fmt.Sprintf(", from %v, which has left; only a publisher that joins now can lift that", sender)
 			}
 			return notice, reading.Truth != Unknown
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/transport"
@@ -17,13 +18,17 @@ const (
 )
 
 func (m *Mission) readCondition(entry yamlfile.Entry) *Condition {
-	keys := entry.Value.Mapping("topic", "type", "when", "max_age", "give_up_after", "hold_for", "on_unknown", "qos", "store", "fresh", "pose")
+	keys := entry.Value.Mapping("topic", "type", "when", "max_age", "give_up_after", "hold_for", "on_unknown", "qos", "store", "fresh", "pose",
+		"sources", "select", "max_stamp_age")
 	c := &Condition{
 		Binding:     Binding{ID: text(entry.Key)},
 		When:        text(keys.Require("when", "data")),
 		MaxAge:      keys.Get("max_age").Duration(0),
 		GiveUpAfter: keys.Get("give_up_after").Duration(0),
 		HoldFor:     keys.Get("hold_for").Duration(0),
+		Select:      text(keys.Get("select")),
+		Sources:     Sources(keys.Get("sources").Choice("", string(NewestSource), string(AllSources))),
+		MaxStampAge: keys.Get("max_stamp_age").Duration(0),
 		Fresh:       keys.Get("fresh").Bool(false),
 	}
 	if keys.Get("pose").Present() {
@@ -35,8 +40,17 @@ func (m *Mission) readCondition(entry yamlfile.Entry) *Condition {
 	c.OnUnknown, _ = executive.ParseStatus(strings.ToUpper(keys.Get("on_unknown").Choice("idle", "running", "failure", "success")))
 	if c.Type != nil {
 		c.Store = readOutputs(keys.Get("store"), c.Type, "")
+		c.checkStamp(keys.Get("max_stamp_age"))
 	}
 	return c
+}
+
+// checkStamp looks for the field that max_stamp_age reads.
+func (c *Condition) checkStamp(key yamlfile.Node) {
+	if _, found := core.StampField(c.Type); !found && c.MaxStampAge > 0 && c.Pose == (tf.Pair{}) {
+		key.Errorf("use max_age, which counts from a sample's arrival",
+			"%s has no header.stamp for max_stamp_age to read", c.Type)
+	}
 }
 
 func (m *Mission) readAction(entry yamlfile.Entry) *Action {

@@ -56,13 +56,25 @@ type Condition struct {
 	// QoS is nil where the subscription adapts to its publishers.
 	QoS  *transport.QoS
 	When Text
-	// MaxAge, GiveUpAfter and HoldFor are zero where they are not set.
-	MaxAge, GiveUpAfter, HoldFor time.Duration
+	// Select and Sources are empty where they are not set.
+	Select  Text
+	Sources Sources
+	// These are zero where they are not set.
+	MaxAge, MaxStampAge, GiveUpAfter, HoldFor time.Duration
 	// OnUnknown is Idle where it is not set.
 	OnUnknown executive.Status
 	Fresh     bool
 	Store     []Output
 }
+
+// Sources says which of a topic's publishers a condition follows.
+type Sources string
+
+// The values of sources.
+const (
+	NewestSource Sources = "newest"
+	AllSources   Sources = "all"
+)
 
 // Action binds a leaf to an action client.
 type Action struct {

@@ -42,7 +42,7 @@ func readNav2(n yamlfile.Node) Nav2 {
 
 // readPoseSource makes c a condition over x, y, z and yaw of one frame in another.
 func (m *Mission) readPoseSource(c *Condition, keys yamlfile.Mapping) {
-	for _, key := range []string{"topic", "type", "qos"} {
+	for _, key := range []string{"topic", "type", "qos", "sources", "select", "max_stamp_age"} {
 		if keys.Get(key).Present() {
 			keys.Get(key).Errorf("remove it", "a condition on a pose reads TF, and takes no %s", key)
 		}

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
@@ -60,12 +62,37 @@ func (binding condition) register(r *executive.Registry, spec executive.Spec) er
 	return executive.Register(r, spec, func(b *executive.Builder) behavior {
 		c := compilationOf(b)
 		c.bindings[b.Node()] = binding.ID.At
-		return c.Condition(b, core.ConditionSpec{
-			Topic: binding.topic(c), When: bindExpression(b, binding.When, binding.Type), WhenText: binding.When.Value,
-			MaxAge: binding.MaxAge, GiveUpAfter: binding.GiveUpAfter, HoldFor: binding.HoldFor,
-			OnUnknown: binding.OnUnknown, Fresh: binding.Fresh, Store: bindOutputs(b, binding.Store).write,
-		})
+		spec := core.ConditionSpec{
+			Topic: binding.topic(c), WhenText: binding.When.Value, AllSources: binding.Sources == mission.AllSources,
+			MaxAge: binding.MaxAge, MaxStampAge: binding.MaxStampAge, GiveUpAfter: binding.GiveUpAfter,
+			HoldFor: binding.HoldFor, OnUnknown: binding.OnUnknown, Fresh: binding.Fresh,
+		}
+		if when := bindExpression(b, binding.When, binding.Type); when != nil {
+			spec.When, spec.Keys = testOf(when, "when"), when.Keys()
+		}
+		if selects := bindExpression(b, binding.Select, binding.Type); selects != nil {
+			spec.Select, spec.Keys = testOf(selects, "select"), append(spec.Keys, selects.Keys()...)
+		}
+		spec.Store = bindOutputs(b, binding.Store).write
+		return c.Condition(b, spec)
 	})
+}
+
+// testOf makes a test of the expression under a key. NaN is how ROS says "not measured": every
+// comparison with it would be false, and an Inverter would make that permission, so it is an error.
+func testOf(expression *executive.Expression, key string) core.Test {
+	return func(c *executive.Context, sample *msgs.Message) (bool, error) {
+		holds, err := expression.Guard(c, values.Record{Message: sample})
+		if err == nil {
+			return holds, nil
+		}
+		for _, path := range expression.Fields() {
+			if value, _ := values.At(sample, path); values.IsNaN(value) {
+				return false, fmt.Errorf("%s is NaN", path)
+			}
+		}
+		return false, fmt.Errorf("cannot evaluate %s: %w", key, err)
+	}
 }
 
 func (binding condition) topic(c *compilation) int {
@@ -155,12 +182,15 @@ func bindEnding(b *executive.Builder, copies []mission.Output, successWhen missi
 type publisher struct{ *mission.Publisher }
 
 func (binding publisher) register(r *executive.Registry, spec executive.Spec) error {
+	// The tick for which its message may be held back takes no time, so the checks count it as instant.
 	spec.Traits = executive.Traits{Effect: executive.Acts, Returns: executive.OneOf(executive.Success)}
 	return executive.Register(r, spec, func(b *executive.Builder) behavior {
 		handle := leaf.NewPublisher(b, leaf.PublisherOptions{Name: binding.Name.Value, Type: binding.Type, QoS: binding.QoS})
 		message := bindTemplate(b, &binding.Message)
 		return behavior{Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
-			handle.Publish(c, message.fill(c))
+			if !handle.Publish(c, message.fill(c)) {
+				return executive.Running
+			}
 			return executive.Success
 		}}
 	})

@@ -77,3 +77,15 @@ func (c *Condition) EndTick() {
 
 // DropChanges leaves only the latest value, for a tree that starts or resumes: nothing ran on the others.
 func (c *Condition) DropChanges() { c.Changes = Changes{Offered: c.Latest.Truth} }
+
+// Valid tells whether a queue that was read from a file is one that could have come about.
+func (q *Changes) Valid() bool {
+	var seen [3]bool
+	for _, waiting := range q.Queue[:min(max(q.Count, 0), len(q.Queue))] {
+		if waiting.Truth > True || seen[waiting.Truth] {
+			return false
+		}
+		seen[waiting.Truth] = true
+	}
+	return q.Count >= 0 && q.Count <= len(q.Queue)
+}

@@ -27,20 +27,26 @@ type Condition struct {
 
 // Begin makes the state of a leaf whose tree starts after its topic was opened.
 // If selects is not nil, it tells the samples that count. Review must follow.
-func Begin(topic *Topic, selects func(*msgs.Message) bool) Condition {
+func Begin(topic *Topic, selects func(*msgs.Message) (bool, error)) Condition {
 	c := Condition{Topic: topic.Clone()}
 	if selects == nil {
 		return c
 	}
 	c.Topic.Samples = 0
+	droppedNewest := false
 	for i := range c.Topic.Publishers {
 		p := &c.Topic.Publishers[i]
-		// The sample that superseded it may be one that does not count.
-		p.Superseded = false
-		if p.Last.Message != nil && !selects(p.Last.Message) {
+		if p.Last.Message != nil && !p.Last.Select(selects(p.Last.Message)) {
 			p.Last, p.Spoke = Sample{}, 0
+			droppedNewest = droppedNewest || !p.Superseded
 		} else if p.Last.Message != nil {
 			c.Topic.Samples++
+		}
+	}
+	if droppedNewest {
+		// Nothing says which of the rest was sent last.
+		for i := range c.Topic.Publishers {
+			c.Topic.Publishers[i].Superseded = false
 		}
 	}
 	c.Topic.Publishers = slices.DeleteFunc(c.Topic.Publishers, func(p Publisher) bool { return !p.live() && p.Spoke == 0 })

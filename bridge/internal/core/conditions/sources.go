@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/espalier-bt/espalier/msgs"
 )
 
 // order places p's new sample among those of the other publishers.
@@ -206,6 +208,16 @@ func (t *Topic) Disagreement() (saysTrue, saysFalse *Publisher) {
 func (t *Topic) Unheard() *Publisher {
 	for i := range t.Publishers {
 		if p := &t.Publishers[i]; p.awaited() {
+			return p
+		}
+	}
+	return nil
+}
+
+// Departed gives the publisher whose last sample this is, if that has left.
+func (t *Topic) Departed(sample *msgs.Message) *Publisher {
+	for i := range t.Publishers {
+		if p := &t.Publishers[i]; !p.live() && sample != nil && p.Last.Message == sample {
 			return p
 		}
 	}

@@ -1,6 +1,7 @@
 package conditions
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -73,6 +74,25 @@ type Sample struct {
 	// Sent is by its publisher's clock, or zero. Ahead is set if that clock is ahead of this machine's.
 	Sent  time.Duration `json:"sent"`
 	Ahead bool          `json:"ahead"`
+}
+
+// Select takes what select gives for the sample, and tells whether it counts. In doubt it does, as unknown.
+func (s *Sample) Select(wanted bool, err error) bool {
+	if err != nil {
+		s.Message, s.Problem = nil, err.Error()
+	}
+	return wanted || err != nil
+}
+
+// String names the publisher for a log.
+func (p *Publisher) String() string {
+	switch {
+	case p.Name != "":
+		return p.Name
+	case p.ID == 0:
+		return "an unnamed publisher"
+	}
+	return fmt.Sprint("publisher ", p.ID)
 }
 
 func (p *Publisher) live() bool { return p.Left == 0 }

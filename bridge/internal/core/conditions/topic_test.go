@@ -150,12 +150,30 @@ func TestAfterAJumpInTimeOnePublisherDoesNotSpeakForAll(t *testing.T) {
 }
 
 func TestATreeThatStartsLaterSeesOnlySelectedSamples(t *testing.T) {
-	var topic Topic
-	topic.Receive(1, Sample{Message: messages[False]}, 0)
-	topic.Receive(2, Sample{Message: messages[True]}, 0)
-	r := &rig{Condition: Begin(&topic, func(m *msgs.Message) bool { return m == messages[False] })}
-	r.review()
-	assert.Equal(t, False, r.Latest.Truth)
+	// Here select passes over the samples that stand for Unknown.
+	for said, want := range map[[3]Truth]Truth{
+		{False, False, Unknown}: False,
+		{Unknown, False, True}:  True,
+		{False, True, Unknown}:  Unknown,
+	} {
+		var topic Topic
+		for i, truth := range said {
+			topic.Receive(uint64(i+1), Sample{Message: messages[truth]}, 0)
+		}
+		r := &rig{Condition: Begin(&topic, func(m *msgs.Message) (bool, error) { return m != messages[Unknown], nil })}
+		r.review()
+		assert.Equal(t, want, r.Latest.Truth, said)
+	}
+}
+
+func TestAnOlderLatchedSampleIsNotFresh(t *testing.T) {
+	r := newRig(Rules{Fresh: true})
+	r.discover(false)
+	r.sayWithClock(1, True, -time.Second, 0)
+	r.Tick(&r.rules, Times{}, true)
+	r.sayWithClock(2, True, -time.Minute, 0)
+	r.discover(true)
+	assert.Equal(t, Unknown, r.Tick(&r.rules, Times{}, false).Result)
 }
 
 func TestNoChangeOfTheBlackboardLiftsTheFalseOfAPublisherThatLeft(t *testing.T) {

@@ -8,23 +8,6 @@ import (
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// Measured is a Record for a guard. A field that is NaN, which is how ROS says
-// "not measured", cannot be read: every comparison with it would be false, and
-// an Inverter would make that permission.
-type Measured Record
-
-// Field gives one field, unless it is NaN.
-func (m Measured) Field(name string) (executive.Value, bool) {
-	v, ok := Record(m).Field(name)
-	if inner, isMessage := Message(v); isMessage {
-		return executive.RecordValue(Measured{inner}), ok
-	}
-	return v, ok && !IsNaN(v)
-}
-
-// Names lists the fields in their order.
-func (m Measured) Names() []string { return Record(m).Names() }
-
 // IsNaN tells whether a value is the real that is not a number.
 func IsNaN(v executive.Value) bool {
 	if v.Kind() != executive.KindFloat {

@@ -50,7 +50,7 @@ func (b bounds) check(name string, v reflect.Value) (err error) {
 				return err
 			}
 		}
-	case v.Kind() == reflect.Slice && v.Type() != reflect.TypeFor[[]byte]():
+	case v.Kind() == reflect.Array, v.Kind() == reflect.Slice && v.Type() != reflect.TypeFor[[]byte]():
 		for i := 0; i < v.Len() && err == nil; i++ {
 			err = b.check(name, v.Index(i))
 		}

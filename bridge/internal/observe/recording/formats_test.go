@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite the lists of names in docs/form
 
 // outline lists the stored names below a path, with a line for each object.
 func outline(path string, t reflect.Type) string {
-	if t.Kind() == reflect.Slice {
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Array {
 		return outline(path+"[]", t.Elem())
 	}
 	if t.Kind() != reflect.Struct {

@@ -10,6 +10,10 @@ import (
 var eventKinds = map[string]core.Event{
 	"sample":                core.Sample{},
 	"publishers":            core.Publishers{},
+	"publisher_joined":      core.PublisherJoined{},
+	"publisher_left":        core.PublisherLeft{},
+	"samples_lost":          core.SamplesLost{},
+	"discovery":             core.Discovery{},
 	"force_condition":       core.ForceCondition{},
 	"release_condition":     core.ReleaseCondition{},
 	"action_ready":          core.ActionReady{},

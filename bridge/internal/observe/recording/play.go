@@ -140,9 +140,10 @@ func (p *player) tree(id string) (*core.Tree, error) {
 
 func (p *player) restore(data []byte) error {
 	var stored storedSnapshot
+	var complete func(*core.Snapshot)
 	text, err := p.readText(data)
 	if err == nil && p.setup.Version == 1 {
-		stored, err = readSnapshotV1(text, p.types)
+		stored, complete, err = readSnapshotV1(text, p.types)
 	} else if err == nil {
 		err = unmarshal(text, &stored, p.types)
 	}
@@ -162,6 +163,9 @@ func (p *player) restore(data []byte) error {
 	}
 	if err == nil && len(stored.Transient.Tracker.DrivenServers) > len(p.plan.Driven) {
 		err = damaged("a snapshot has more driven actions than its setup")
+	}
+	if err == nil && complete != nil && snapshot.Tree != nil {
+		complete(snapshot)
 	}
 	if err == nil {
 		err = c.Restore(snapshot)

@@ -27,6 +27,7 @@ type sink struct {
 	topics map[string]*bag.Topic
 	// sampleTopics is by subscription. Of several to one topic, only the first has the bag's.
 	sampleTopics []*bag.Topic
+	publishers   publisherNames
 	// time follows the forward steps of ROS time, so that the bag's never goes back.
 	time, lastROS time.Duration
 
@@ -37,7 +38,7 @@ type sink struct {
 }
 
 func newSink(folder string, loaded *plan.Plan, options Options, partIsFull *atomic.Bool) (s *sink, err error) {
-	s = &sink{options: options, topics: map[string]*bag.Topic{}, partIsFull: partIsFull}
+	s = &sink{options: options, topics: map[string]*bag.Topic{}, publishers: publisherNames{}, partIsFull: partIsFull}
 	if s.format, err = newFormat(); err != nil {
 		return nil, err
 	}
@@ -147,8 +148,10 @@ func (s *sink) writeSetup(endpoints *core.Endpoints) {
 func (s *sink) writeInput(clock core.Clock, event core.Event) {
 	sample, _ := event.(core.Sample)
 	onItsTopic := sample.Message != nil && s.sampleTopics[sample.Topic] != nil
-	if onItsTopic {
-		s.put(s.sampleTopics[sample.Topic], sample.Message.Encode(), nil)
+	s.publishers.follow(event)
+	if onItsTopic && s.err == nil {
+		origin := bag.Origin{Publisher: s.publishers.of(sample), Sent: int64(sample.Sent)}
+		s.check(s.writer.WriteFrom(origin, s.sampleTopics[sample.Topic], int64(s.time), sample.Message.Encode()))
 	}
 	data, err := s.format.encodeInput(clock, event, !onItsTopic)
 	s.put(s.topics[inputTopic], data, err)

@@ -138,7 +138,7 @@ func (m *marshaler) plain(v reflect.Value) any {
 		return strconv.FormatFloat(v.Float(), 'g', -1, 64)
 	case v.Kind() == reflect.Pointer:
 		return m.plain(v.Elem())
-	case v.Kind() == reflect.Slice:
+	case v.Kind() == reflect.Slice, v.Kind() == reflect.Array:
 		items := make([]any, v.Len())
 		for i := range items {
 			items[i] = m.plain(v.Index(i))
@@ -251,10 +251,14 @@ func (u *unmarshaler) fill(v reflect.Value, data json.RawMessage, depth int) (er
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		return u.fill(v.Elem(), data, depth)
-	case reflect.Slice:
+	case reflect.Slice, reflect.Array:
 		var items []json.RawMessage
 		err = json.Unmarshal(data, &items)
-		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+		if v.Kind() == reflect.Slice {
+			v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+		} else if len(items) != v.Len() {
+			return fmt.Errorf("a list has %d items, and must have %d", len(items), v.Len())
+		}
 		for i := 0; i < len(items) && err == nil; i++ {
 			err = u.fill(v.Index(i), items[i], depth)
 		}

@@ -49,6 +49,8 @@ func (f *filler) fill(v reflect.Value) {
 	case v.Kind() == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		f.fill(v.Index(0))
+	case v.Kind() == reflect.Array:
+		f.fill(v.Index(0))
 	case v.Kind() == reflect.Struct:
 		for _, field := range storedFields(v) {
 			f.fill(field)

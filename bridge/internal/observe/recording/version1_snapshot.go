@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/executive"
@@ -44,7 +45,8 @@ type snapshotV1 struct {
 	}
 }
 
-func readSnapshotV1(text []byte, types *decoder) (storedSnapshot, error) {
+// readSnapshotV1 also gives what completes the snapshot once its tree is known.
+func readSnapshotV1(text []byte, types *decoder) (storedSnapshot, func(*core.Snapshot), error) {
 	var old snapshotV1
 	err := unmarshal(text, &old, types)
 	s, t := old.State, old.Tracker
@@ -66,7 +68,7 @@ func readSnapshotV1(text []byte, types *decoder) (storedSnapshot, error) {
 			},
 			Calls: core.Calls{Ready: s.ServicesReady, Open: migrated(s.Calls, callV1.migrate), Last: s.LastCall},
 		},
-	}, err
+	}, old.completeConditions, err
 }
 
 type goalV1 struct {
@@ -128,7 +130,15 @@ type topicV1 struct {
 	Problem    string
 }
 
-func (t topicV1) migrate() core.TopicState { return core.TopicState(t) }
+// migrate gives the last sample to one publisher that stands for all, as the samples of version 1 do.
+func (t topicV1) migrate() core.TopicState {
+	topic := conditions.Topic{OpenedAt: t.OpenedAt}
+	if t.Sample != nil {
+		topic.Receive(0, conditions.Sample{Message: t.Sample, ReceivedAt: t.ReceivedAt}, t.ReceivedAt)
+	}
+	topic.Samples, topic.Matched, topic.Gone, topic.Problem = t.Samples, t.Publishers, t.Gone, t.Problem
+	return core.TopicState{Topic: topic}
+}
 
 type readingV1 struct {
 	Truth  core.Truth
@@ -146,11 +156,26 @@ type conditionV1 struct {
 }
 
 func (c conditionV1) migrate() core.ConditionState {
-	return core.ConditionState{
-		Latest: core.Reading(c.Latest), First: core.Reading(c.First), Changed: c.Changed, Before: c.Before, Lagged: c.Lagged,
-		Holding: c.Holding, TrueSince: c.TrueSince, Forced: c.Forced, ForcedTruth: c.ForcedTruth,
-		Shown: c.Shown, WasShown: c.WasShown, Stored: c.Stored, StartedAt: c.StartedAt, SamplesAtStart: c.SamplesAtStart,
-		Waiting: c.Waiting, WaitingSince: c.WaitingSince, ComplainAt: c.ComplainAt,
+	state := core.ConditionState{Shown: c.Shown, WasShown: c.WasShown, Stored: c.Stored, Condition: conditions.Condition{
+		Settled: true, Forced: c.Forced, ForcedTruth: c.ForcedTruth,
+		Latest: core.Reading(c.Latest), Holding: c.Holding, TrueSince: c.TrueSince,
+		Changes: conditions.Changes{Offered: c.Before, Lagging: c.Lagged},
+		Wait:    conditions.Wait{StartedAt: c.StartedAt, Waiting: c.Waiting, Since: c.WaitingSince, ReportAt: c.ComplainAt},
+	}}
+	if c.Changed {
+		state.Changes.Queue[0], state.Changes.Count = core.Reading(c.First), 1
+	}
+	return state
+}
+
+// completeConditions gives each condition its copy of its topic, which only the tree can name.
+func (old *snapshotV1) completeConditions(s *core.Snapshot) {
+	for i, leaf := range s.Tree.Conditions() {
+		if i < len(s.Inputs.Conditions) && leaf.Topic < len(s.Inputs.Topics) {
+			state := &s.Inputs.Conditions[i]
+			state.Topic = s.Inputs.Topics[leaf.Topic].Clone()
+			state.Wait.GotFresh = state.Topic.Samples != old.State.Conditions[i].SamplesAtStart
+		}
 	}
 }
 

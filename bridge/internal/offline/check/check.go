@@ -21,6 +21,7 @@ const (
 	nearMiss       = "near-miss"
 	unusedBinding  = "unused-binding"
 	lostCancel     = "lost-cancel"
+	stopSources    = "stop-sources"
 	badSilence     = "bad-silence"
 )
 
@@ -28,7 +29,7 @@ const (
 func Rules() []string {
 	return []string{
 		"stale-guard", "missed-recovery", "repeated-side-effect", "restart-loop", "sequence-with-memory", "shared-resource",
-		"no-age-limit", lostCancel, "unreachable", "unwritten-key", unusedBinding, nearMiss, undeclaredNode,
+		"no-age-limit", lostCancel, stopSources, "unreachable", "unwritten-key", unusedBinding, nearMiss, undeclaredNode,
 		badSilence, loadWarning, loadError,
 	}
 }

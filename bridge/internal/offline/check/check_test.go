@@ -227,3 +227,16 @@ func TestAlsoCancelIsAdvisedAndChecked(t *testing.T) {
 		require.Equal(t, want, files{"m.yaml": header + goTo, "t.xml": tree("<Go/>")}.check(t).summary(), keys)
 	}
 }
+
+func TestAStopIsAdvisedToFollowAllPublishers(t *testing.T) {
+	for binding, advised := range map[string]bool{
+		"topic: emergency_stop": true, "topic: base/e_stop": true, "topic: /estop": true, "topic: stop": true,
+		"topic: bus_stop": false, "topic: route_stops": false, "topic: stopped": false,
+		"topic: e_stop, sources: all": false, "topic: e_stop, sources: newest": false,
+	} {
+		conditions := "conditions:\n  Go: {type: std_msgs/msg/Bool, when: data, qos: latched, " + binding + "}\n"
+		report := files{"m.yaml": header + conditions, "t.xml": tree("<Go/>")}.check(t)
+		assert.Equal(t, advised, strings.Contains(report.summary(), "stop-sources"), binding)
+		assert.NotContains(t, report.summary(), "load-error")
+	}
+}

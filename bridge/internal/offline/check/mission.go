@@ -58,6 +58,7 @@ func (c *checker) checkMission(path string) (covered []string) {
 		}
 	}
 	c.adviseOnLostCancels(loaded.Mission)
+	c.checkStops(loaded.Mission)
 	c.readSilences(loaded.Document, complete)
 	c.readMissionSilences(path, complete)
 	return loaded.Document.Files()

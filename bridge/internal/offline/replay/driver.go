@@ -55,13 +55,15 @@ type Driver struct {
 	// applied is set if the core has had an event since its last step.
 	applied bool
 	err     error
+	// publishers is by topic.
+	publishers map[int]*publishers
 }
 
 // NewDriver makes a driver whose ROS time starts at start.
 func NewDriver(setup core.Setup, start time.Duration) *Driver {
 	now := core.Clock{ROS: start}
 	c := core.New(setup, now)
-	return &Driver{View: c.View(), core: c, Now: now}
+	return &Driver{View: c.View(), core: c, Now: now, publishers: map[int]*publishers{}}
 }
 
 // Tick makes the step of this instant tick the tree, whether or not a tick is due.

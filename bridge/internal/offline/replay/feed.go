@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
@@ -178,7 +179,7 @@ func (f *Feed) readClock(m bag.Message) (time.Duration, error) {
 }
 
 // Play schedules the window's messages, with its opening at the present time.
-// A latched message from before the window comes first. Call Stop after the run.
+// Each publisher's latched message from before the window comes first, as old as it is. Call Stop after the run.
 func (f *Feed) Play(d *Driver) {
 	if f.clock != nil {
 		d.SetROSTime(f.Start)
@@ -210,20 +211,24 @@ func (f *Feed) playLatched(d *Driver) {
 	if len(f.latched) == 0 || f.query.From == f.reader.Start {
 		return
 	}
-	// Several publishers may each have latched one, as on /tf_static, so a few are kept.
-	const kept = 64
+	// Publishers that the bag cannot tell apart may each have latched one on /tf_static, so a few are kept there.
+	const keptTransforms = 64
 	earlier := map[*bag.Topic][]bag.Message{}
 	for m, err := range f.reader.Messages(bag.Query{Topics: f.latched, Until: f.query.From}) {
-		d.Fail(err)
-		list := append(earlier[m.Topic], m)
-		earlier[m.Topic] = list[max(0, len(list)-kept):]
+		if err != nil {
+			d.Fail(err)
+			return
+		}
+		list, kept := earlier[m.Topic], keptTransforms
+		if m.Topic.Type != "tf2_msgs/msg/TFMessage" {
+			list = slices.DeleteFunc(list, func(old bag.Message) bool { return old.Publisher == m.Publisher })
+			kept = conditions.MaxPublishers
+		}
+		// Dropping one beyond the limit could hide a stop, so one too many stay, and the condition is unknown.
+		earlier[m.Topic] = append(list[max(0, len(list)-kept):], m)
 	}
 	for _, t := range f.reader.Topics {
-		list := earlier[t]
-		if t.Type != "tf2_msgs/msg/TFMessage" {
-			list = list[max(0, len(list)-1):]
-		}
-		for _, m := range list {
+		for _, m := range earlier[t] {
 			f.deliver(d, m)
 		}
 	}
@@ -244,7 +249,8 @@ func (f *Feed) deliver(d *Driver, m bag.Message) {
 			d.Fail(fmt.Errorf("%s: topic %s: the message at %v is not a %s: %w", f.file, m.Topic.Name, time.Duration(m.Time-f.reader.Start), t.Name, err))
 			return
 		}
-		d.Apply(core.Sample{Topic: index, Message: sample})
+		age := time.Duration(max(0, f.query.From-m.Time))
+		d.Publish(m.Publisher, core.Sample{Topic: index, Message: sample, Sent: time.Duration(m.Sent), Age: age})
 	}
 }
 

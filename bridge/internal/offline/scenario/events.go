@@ -8,14 +8,10 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
-	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/executive"
 )
-
-// shortestPeriod keeps a repeated message from taking all the time there is.
-const shortestPeriod = 100 * time.Microsecond
 
 // event is something that the world does, once.
 type event struct {
@@ -50,7 +46,8 @@ func (r *reader) readEvent(n yamlfile.Node, name string) *event {
 		return e
 	}
 	own := map[string][]string{
-		"topic": {"message", "every", "is"}, "condition": {"is"}, "goal": {"is", "number", "result", "feedback"}, "reply": {"response"}, "server": {"is"},
+		"topic": {"message", "every", "is", "publisher", "age"}, "condition": {"is"},
+		"goal": {"is", "number", "result", "feedback"}, "reply": {"response"}, "server": {"is"},
 	}
 	keys := n.Mapping(append([]string{kind, "name", "at", "delay"}, own[kind]...)...)
 	if at := r.readMoment(keys.Get("at")); at != nil {
@@ -86,62 +83,6 @@ func applying(event core.Event) func(*run) error {
 		r.driver.Apply(event)
 		return nil
 	}
-}
-
-func (r *reader) readTopicEvent(e *event, n, value yamlfile.Node, keys yamlfile.Mapping) {
-	topics, t := r.topics(value)
-	kind, content := requireSubject(n, "an event on a topic", "message", "is")
-	if kind == "" || t == nil {
-		return
-	}
-	if kind == "is" {
-		subject(n, "an event on a topic", "is", "every")
-		state := content.Choice("silent", "silent", "gone")
-		e.text = value.Text() + " is " + state
-		e.do = func(r *run) error {
-			r.takeTopic(topics, state == "gone")
-			return nil
-		}
-		return
-	}
-	message, period := readFields(content, t), keys.Get("every").Duration(replay.Never)
-	if period < shortestPeriod {
-		keys.Get("every").Errorf("repeat it less often", "every must be at least %v", shortestPeriod)
-	}
-	if e.text = fmt.Sprintf("%s says %v", value.Text(), message); period != replay.Never {
-		e.text += fmt.Sprintf(" every %v", period)
-	}
-	e.do = func(r *run) error {
-		turn := r.takeTopic(topics, false)
-		var publish func()
-		publish = func() {
-			if r.topicTurns[topics[0]] != turn {
-				return
-			}
-			sample, err := values.Build(t, message.value, r.driver.Now.ROS)
-			r.driver.Fail(err)
-			for _, topic := range topics {
-				r.driver.Apply(core.Sample{Topic: topic, Message: sample})
-			}
-			r.driver.After(period, publish)
-		}
-		publish()
-		return nil
-	}
-}
-
-// takeTopic ends the repeats of a topic's last event, and says whether it has a publisher.
-func (r *run) takeTopic(topics []int, gone bool) (turn int) {
-	for _, topic := range topics {
-		if r.driver.Topic(topic).Gone != gone {
-			r.driver.Apply(core.Publishers{Topic: topic, Count: 1})
-			if gone {
-				r.driver.Apply(core.Publishers{Topic: topic})
-			}
-		}
-	}
-	r.topicTurns[topics[0]]++
-	return r.topicTurns[topics[0]]
 }
 
 func (r *reader) readConditionEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {

@@ -50,8 +50,8 @@ type run struct {
 	waiting  []int
 	fired    []bool
 	warnings []string
-	// topicTurns counts the events of each topic, so that a repeat knows when to stop.
-	topicTurns map[int]int
+	// speaking has each publisher's last message, so that a repeat knows when to stop.
+	speaking   map[speaker]*event
 	noticeKind map[core.NoticeKind]string
 	broken     map[int]bool
 	over       bool
@@ -62,7 +62,8 @@ type run struct {
 func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Result, error) {
 	r := &run{
 		Scenario: s, options: options, mocks: replay.Mocks{Goals: s.goalMocks, Calls: s.callMocks},
-		topicTurns: map[int]int{}, noticeKind: map[core.NoticeKind]string{}, broken: map[int]bool{}, fired: make([]bool, len(s.events)),
+		speaking: map[speaker]*event{}, noticeKind: map[core.NoticeKind]string{}, broken: map[int]bool{},
+		fired: make([]bool, len(s.events)),
 	}
 	for _, form := range leafPatterns() {
 		r.noticeKind[form.notice] = form.kind

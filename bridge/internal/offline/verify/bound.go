@@ -133,6 +133,9 @@ func (w *world) hasArbitraryInput(c *executive.Context) bool {
 }
 
 func (w *world) tickPublisher(c *executive.Context) executive.Status {
+	if w.holdsMessage(c) {
+		return executive.Running
+	}
 	w.countMessage(c)
 	if !w.hasArbitraryInput(c) {
 		return w.probe.TickOwn(c)

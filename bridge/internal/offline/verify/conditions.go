@@ -57,12 +57,16 @@ func (w *world) findConditions() {
 	for _, leaf := range leaves {
 		id := w.Tree.Nodes[leaf.Node].ID
 		c, name := &condition{Condition: leaf, id: id, bit: none}, id
-		for _, key := range leaf.When.Keys() {
+		for _, key := range leaf.Keys {
 			text, isLiteral := key.Literal()
 			name += fmt.Sprintf(" %t%q", isLiteral, text)
 			if key.Writable() {
 				c.entries = append(c.entries, key)
 			}
+		}
+		if _, isBound := w.bindings[id]; !isBound {
+			// Each leaf that is written in Go may have been built with another function.
+			name = fmt.Sprint(leaf.Node)
 		}
 		if questions[name] == nil {
 			questions[name] = &question{}
@@ -86,7 +90,7 @@ func (w *world) findConditions() {
 func (w *world) markRedundantGuards() {
 	plain := func(node executive.NodeID) bool {
 		c, info := w.conditions[node], &w.Tree.Nodes[node]
-		return c != nil && c.question.leaves == 1 && c.sample == nil && !c.Fresh && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
+		return c != nil && c.question.leaves == 1 && c.sample == nil && c.WhenText != "" && !c.Fresh && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
 			!info.HasPreconditions && !info.HasPostconditions && len(c.entries) == 0
 	}
 	reactiveSequence := executive.Traits{Effect: executive.Pure, Order: executive.UntilFailure, Reactive: true}
@@ -128,6 +132,38 @@ func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.S
 	return w.show(c, leaf, found.truth)
 }
 
+// modelGoCondition lets a condition that is written in Go have any value, and store anything.
+func (w *world) modelGoCondition(leaf *condition) {
+	w.models[leaf.Node].kind = bound
+	w.replace(leaf.Node, func(c *executive.Context) executive.Status {
+		if leaf.Store != nil {
+			w.writeArbitrary(c)
+		}
+		return w.tickCondition(c, leaf)
+	}, nil)
+}
+
+// holdsMessage lets a condition that this tick has read be out of date, so that a publisher has to wait.
+func (w *world) holdsMessage(c *executive.Context) bool {
+	may, inDoubt, condition := w.MayPublish(c)
+	if !may || !inDoubt || !w.maybe() {
+		return !may
+	}
+	if condition != executive.NoNode {
+		w.happen(Happening{Kind: ConditionFlickers, Node: condition})
+	}
+	w.SupposeOutdated()
+	return true
+}
+
+// hasRead is 1 once this tick has read a condition.
+func (w *world) hasRead() uint64 {
+	if w.lastReadTurn == w.turn {
+		return 1
+	}
+	return 0
+}
+
 func (w *world) show(c *executive.Context, leaf *condition, truth core.Truth) executive.Status {
 	w.Suppose(leaf.Condition, truth, leaf.sample)
 	if truth == core.Unknown && leaf.GiveUpAfter > 0 && w.maybe() {
@@ -139,12 +175,13 @@ func (w *world) show(c *executive.Context, leaf *condition, truth core.Truth) ex
 }
 
 // inputs reads a leaf's entries. An arbitrary one equals no other.
-// Nor does any under hold_for, where what it was before counts too.
+// Nor does any under hold_for, select or sources: all, where what it was before counts too.
 func (w *world) inputs(c *executive.Context, leaf *condition) (inputs []executive.Value, known bool) {
 	known = true
+	remembers := leaf.HoldFor > 0 || leaf.Select != nil || leaf.AllSources
 	for _, key := range leaf.entries {
 		input := key.Get(c)
-		inputs, known = append(inputs, input), known && !input.IsNone() && leaf.HoldFor == 0
+		inputs, known = append(inputs, input), known && !input.IsNone() && !remembers
 	}
 	return inputs, known
 }
@@ -167,8 +204,8 @@ func (w *world) ask(leaf *condition, inputs []executive.Value) *answer {
 	switch {
 	case leaf.redundant:
 		options = options[:1]
-	case !leaf.OnUnknown.Finished() || w.heard.has(leaf.bit) && leaf.HoldFor == 0:
-		// A hold puts off on_unknown even on a topic that has been heard from.
+	case !leaf.OnUnknown.Finished() || w.heard.has(leaf.bit) && leaf.HoldFor == 0 && leaf.Select == nil:
+		// A hold or a select puts off on_unknown even on a topic that has been heard from.
 		options = options[:3]
 	}
 	chosen := pick(&w.choices, options...)

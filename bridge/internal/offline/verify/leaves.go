@@ -37,6 +37,10 @@ func ended(c *executive.Context, leaf core.Leaf, result executive.Status) execut
 func (w *world) modelLeaf(node *executive.NodeInfo, leaf core.Leaf) {
 	r := &w.models[node.Node]
 	r.kind = w.authorOf(node)
+	if condition := w.conditions[node.Node]; condition != nil {
+		w.modelGoCondition(condition)
+		return
+	}
 	own, run := stepsOf(leaf)
 	if own == nil {
 		r.hasOwnTick = true

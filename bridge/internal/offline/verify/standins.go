@@ -182,7 +182,7 @@ func (w *world) anyList(c *executive.Context) executive.Status {
 
 // roundKey tells states apart within one tick, where what the invariants have seen only grows.
 func (w *world) roundKey() string {
-	return string(w.appendMemories(binary.AppendUvarint(w.probe.AppendKey(nil), uint64(w.published))))
+	return string(w.appendMemories(binary.AppendUvarint(w.probe.AppendKey(nil), uint64(w.published)<<1|w.hasRead())))
 }
 
 // anyCase is a Switch on any value.

@@ -16,11 +16,16 @@ const (
 	hashKey     = "topic_type_hash"
 )
 
+// publisherKey names a channel's publisher, as in bags converted from ROS 1.
+const publisherKey = "callerid"
+
 type mcapPart struct {
 	*mcap.Reader
-	name    string
-	topics  []*Topic // by channel ID
-	decoder *mcap.Decoder
+	name   string
+	topics []*Topic // by channel ID
+	// publishers names the channels that have one.
+	publishers map[uint16]string
+	decoder    *mcap.Decoder
 }
 
 func (r *Reader) addMCAP(p part) error {
@@ -36,9 +41,12 @@ func (r *Reader) addMCAP(p part) error {
 	} else if file.Library == library && !file.Indexed {
 		r.warn(p.name, "it was not closed: the recorder is still running, or was killed after its last flush")
 	}
-	m := mcapPart{Reader: file, name: p.name, decoder: &r.decoder}
+	m := mcapPart{Reader: file, name: p.name, publishers: map[uint16]string{}, decoder: &r.decoder}
 	for _, id := range slices.Sorted(maps.Keys(file.Channels)) {
 		c := file.Channels[id]
+		if name := c.Metadata[publisherKey]; name != "" {
+			m.publishers[id] = name
+		}
 		m.topics = append(m.topics, make([]*Topic, int(id)-len(m.topics))...)
 		m.topics = append(m.topics, r.addTopic(Topic{
 			Name: c.Topic, Type: c.Schema.Name, Format: c.Encoding,
@@ -77,7 +85,7 @@ func (m *mcapPart) topic(channel uint16) *Topic {
 
 // load copies the wanted messages out of a chunk.
 func (m *mcapPart) load(chunk mcap.Chunk, p *pass) (stream, error) {
-	const messageOverhead = 128 // a Message, in a list that grows by copying
+	const messageOverhead = 192 // a Message, in a list that grows by copying
 	s := cmp.Or(p.spare, &chunkStream{pass: p})
 	p.spare = nil
 	if !chunk.MayHold(func(channel uint16) bool { t := m.topic(channel); return t == nil || p.wanted[t] }) {
@@ -92,6 +100,11 @@ func (m *mcapPart) load(chunk mcap.Chunk, p *pass) (stream, error) {
 			return nil
 		}
 		message, err := p.message(t, stored.LogTime, stored.Data)
+		message.Publisher = m.publishers[stored.Channel]
+		// A recorder that does not know the time of sending repeats that of receipt.
+		if stored.PublishTime != stored.LogTime {
+			message.Sent = stored.PublishTime
+		}
 		s.messages = append(s.messages, message)
 		s.size += len(message.Data) + messageOverhead
 		if p.held+s.size > maxHeld {

@@ -39,6 +39,15 @@ type Message struct {
 	Topic *Topic
 	Time  int64
 	Data  []byte // decompressed, and the caller's to keep
+	Origin
+}
+
+// Origin is what a bag knows of a message's sending. Only MCAP files know any of it.
+type Origin struct {
+	// Publisher is the sender's name, or empty. rosbag2 does not record it.
+	Publisher string
+	// Sent is by the sender's clock, or zero.
+	Sent int64
 }
 
 // Open opens a bag's folder, its metadata.yaml, or one storage file alone. It

@@ -1,6 +1,7 @@
 package bag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -30,15 +31,29 @@ type WriterOptions struct {
 type Writer struct {
 	folder  string
 	options WriterOptions
-	topics  []*Topic // a topic's channel ID is its index plus one, in every part
-	ids     map[*Topic]uint16
-	parts   []*writtenPart
-	started int // parts so far, with those dropped
-	stale   bool
+	topics  []*Topic
+	// A channel's ID is its index plus one, in every part.
+	channels []channel
+	ids      map[channel]uint16
+	// publishers counts each topic's.
+	publishers map[*Topic]int
+	parts      []*writtenPart
+	started    int // parts so far, with those dropped
+	stale      bool
 
 	file *os.File
 	mcap *mcap.Writer
 }
+
+// channel holds the messages of a topic's publisher. The first to write takes the one with no name,
+// so that a topic with one publisher looks as rosbag2 would have recorded it.
+type channel struct {
+	topic     *Topic
+	publisher string
+}
+
+// maxPublishers limits a topic's channels. Any further publishers share the first.
+const maxPublishers = 64
 
 type writtenPart struct {
 	name   string
@@ -60,7 +75,7 @@ func Create(folder string, options WriterOptions) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{folder: folder, options: options, ids: map[*Topic]uint16{}}
+	w := &Writer{folder: folder, options: options, ids: map[channel]uint16{}, publishers: map[*Topic]int{}}
 	if err := w.startPart(); err != nil {
 		return nil, errors.Join(err, w.file.Close())
 	}
@@ -78,9 +93,9 @@ func (w *Writer) startPart() error {
 	w.mcap, err = mcap.NewWriter(file, mcap.WriterOptions{
 		Profile: "ros2", Library: library, ChunkSize: w.options.ChunkSize, Compress: w.options.Compress,
 	})
-	for _, t := range w.topics {
+	for _, c := range w.channels {
 		if err == nil {
-			_, err = w.addChannel(t)
+			_, err = w.defineChannel(c)
 		}
 	}
 	switch keep := w.options.KeepParts; {
@@ -92,29 +107,67 @@ func (w *Writer) startPart() error {
 	return w.writeMetadata()
 }
 
-func (w *Writer) addChannel(t *Topic) (uint16, error) {
+func (w *Writer) defineChannel(c channel) (uint16, error) {
+	t := c.topic
+	metadata := map[string]string{profilesKey: t.offeredProfiles(), hashKey: t.Hash}
+	if c.publisher != "" {
+		metadata[publisherKey] = c.publisher
+	}
 	return w.mcap.AddChannel(mcap.Channel{
 		Topic: t.Name, Encoding: t.Format,
 		Schema:   mcap.Schema{Name: t.Type, Encoding: t.DefinitionEncoding, Data: t.Definition},
-		Metadata: map[string]string{profilesKey: t.offeredProfiles(), hashKey: t.Hash},
+		Metadata: metadata,
 	})
+}
+
+func (w *Writer) addChannel(c channel) (uint16, error) {
+	id, err := w.defineChannel(c)
+	if err == nil {
+		w.channels, w.ids[c] = append(w.channels, c), id
+	}
+	return id, err
+}
+
+func (w *Writer) channelOf(t *Topic, publisher string) (uint16, error) {
+	c, first := channel{t, publisher}, w.ids[channel{topic: t}]
+	if id, known := w.ids[c]; known {
+		return id, nil
+	}
+	switch w.publishers[t] {
+	case 0:
+		w.publishers[t], w.ids[c] = 1, first
+		return first, nil
+	case maxPublishers:
+		return first, nil
+	}
+	w.publishers[t]++
+	return w.addChannel(c)
 }
 
 // AddTopic declares a topic, such as [NewTopic] makes, in this part and all
 // later ones. It returns what Write takes.
 func (w *Writer) AddTopic(t Topic) (*Topic, error) {
-	id, err := w.addChannel(&t)
-	if err != nil {
+	if _, err := w.addChannel(channel{topic: &t}); err != nil {
 		return nil, err
 	}
-	w.topics, w.ids[&t], w.stale = append(w.topics, &t), id, true
+	w.topics, w.stale = append(w.topics, &t), true
 	return &t, nil
 }
 
 // Write copies a message of a topic that AddTopic returned.
 func (w *Writer) Write(t *Topic, time int64, data []byte) error {
+	return w.WriteFrom(Origin{}, t, time, data)
+}
+
+// WriteFrom is Write for a message whose sender is known.
+func (w *Writer) WriteFrom(origin Origin, t *Topic, time int64, data []byte) error {
 	current := w.parts[len(w.parts)-1]
-	err := w.mcap.Write(mcap.Message{Channel: w.ids[t], Sequence: uint32(current.all.Count), LogTime: time, PublishTime: time, Data: data})
+	id, err := w.channelOf(t, origin.Publisher)
+	if err == nil {
+		err = w.mcap.Write(mcap.Message{
+			Channel: id, Sequence: uint32(current.all.Count), LogTime: time, PublishTime: cmp.Or(max(0, origin.Sent), time), Data: data,
+		})
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", w.file.Name(), err)
 	}

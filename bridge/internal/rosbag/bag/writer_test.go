@@ -186,3 +186,26 @@ func TestRosbagsDecodesWhatWeWrite(t *testing.T) {
 		}
 	}
 }
+
+func TestPublishersAreToldApartInEveryPart(t *testing.T) {
+	w, folder := create(t, bag.WriterOptions{})
+	topic, data := bagtest.AddTopic(t, w, "/stop", "std_msgs/Bool", nil)
+	for part := range int64(2) {
+		require.NoError(t, w.WriteFrom(bag.Origin{Publisher: "/base"}, topic, 100*part+10, data))
+		require.NoError(t, w.WriteFrom(bag.Origin{Publisher: "/remote", Sent: 5}, topic, 100*part+20, data))
+		require.NoError(t, w.Split())
+	}
+	require.NoError(t, w.Close())
+
+	r, err := bag.Open(folder)
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, r.Close()) }()
+	var origins []bag.Origin
+	for m, err := range r.Messages(bag.Query{}) {
+		require.NoError(t, err)
+		origins = append(origins, m.Origin)
+	}
+	remote := bag.Origin{Publisher: "/remote", Sent: 5}
+	assert.Equal(t, []bag.Origin{{}, remote, {}, remote}, origins)
+	assert.Len(t, r.Topics, 1)
+}

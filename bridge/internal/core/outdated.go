@@ -1,0 +1,51 @@
+package core
+
+import "github.com/espalier-bt/espalier/executive"
+
+// A tick is out of date once it has acted on a value that has changed since: a brief change that is
+// getting its tick, or the early part of a guard that has waited. Such a tick may halt things, but it
+// starts nothing, and another follows at once.
+
+// staleness says how far the present tick is out of date.
+type staleness struct {
+	// holdsRequests keeps goals and calls back. They lose nothing by a tick, so a doubt is enough.
+	holdsRequests bool
+	// holdsMessages keeps messages back, unless they belong to a halt.
+	holdsMessages bool
+	// guarding is set if the last such value guarded a running branch, and halts is the machine's count at that time.
+	guarding bool
+	halts    uint64
+}
+
+// lookAgain holds back this tick's goals and calls, and asks for another tick at once.
+func (c *Core) lookAgain() { c.stale.holdsRequests, c.schedule.GuardChanged = true, true }
+
+// noteRead follows each read of a condition.
+func (c *Core) noteRead(leaf *Condition, outOfDate bool) {
+	if len(c.resumed) > 0 {
+		c.followResumedGuards(leaf.Node)
+	}
+	if outOfDate {
+		c.stale = c.staleBy(leaf.Node)
+	}
+}
+
+// staleBy is what a tick comes to if the value that a condition shows now has changed since.
+func (c *Core) staleBy(condition executive.NodeID) staleness {
+	return staleness{
+		holdsRequests: true, holdsMessages: true, guarding: c.View().Guarding(condition), halts: c.machine.Halts(),
+	}
+}
+
+// mayPublish tells whether a leaf's message may leave in this tick.
+func (c *Core) mayPublish(leaf *executive.Context) bool {
+	c.followResumedGuards(executive.NoNode)
+	return !c.stale.holds(c, leaf)
+}
+
+// holds spares the messages of a halt, since the next tick would not send them: those from a leaf's own Halt,
+// from the branch that follows once a guard has halted what it guards, and from one that is about to halt another.
+func (s staleness) holds(c *Core, leaf *executive.Context) bool {
+	followsHalt := s.guarding && c.machine.Halts() > s.halts
+	return s.holdsMessages && leaf.Ticking() && !followsHalt && !c.View().Guarding(leaf.Node())
+}

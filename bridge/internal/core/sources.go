@@ -1,0 +1,147 @@
+package core
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
+)
+
+const (
+	// clockTolerance is how far ahead of this machine's a publisher's clock may be, and still count as right.
+	clockTolerance = 100 * time.Millisecond
+	// disagreementGap is the least time between two reports that a topic's publishers disagree.
+	disagreementGap = 5 * time.Second
+)
+
+// PublisherJoined comes before a publisher's first sample, and again if more is learnt of it.
+type PublisherJoined struct {
+	Topic     int    `json:"topic"`
+	Publisher uint64 `json:"publisher"`
+	// Node is its name, or empty.
+	Node string `json:"node"`
+	// Latched is set if a sample from before now is to be expected.
+	Latched bool `json:"latched"`
+}
+
+// PublisherLeft comes after a publisher's last sample.
+type PublisherLeft struct {
+	Topic     int    `json:"topic"`
+	Publisher uint64 `json:"publisher"`
+}
+
+// SamplesLost says that samples reached this machine, and will not reach the core.
+type SamplesLost struct {
+	Topic int `json:"topic"`
+}
+
+// Discovery begins or ends the search for the publishers that were there before us, and for what they latched.
+type Discovery struct {
+	Topic int  `json:"topic"`
+	Over  bool `json:"over"`
+}
+
+func (e PublisherJoined) apply(c *Core) error {
+	if c.feed(e.Topic) == ConditionFeed {
+		c.changeTopic(e.Topic, func(t *conditions.Topic) { t.Join(e.Publisher, e.Node, e.Latched, c.world) })
+	}
+	return nil
+}
+
+func (e PublisherLeft) apply(c *Core) error {
+	if c.feed(e.Topic) == ConditionFeed {
+		c.changeTopic(e.Topic, func(t *conditions.Topic) { t.Leave(e.Publisher) })
+	}
+	return nil
+}
+
+func (e SamplesLost) apply(c *Core) error {
+	for _, leaf := range c.readers(e.Topic) {
+		c.inputs.Conditions[leaf.index].Lose(&leaf.rules)
+		c.review(leaf)
+	}
+	return nil
+}
+
+func (e Discovery) apply(c *Core) error {
+	if c.feed(e.Topic) == PoseFeed {
+		return nil
+	}
+	c.inputs.Topics[e.Topic].Discover(e.Over)
+	for _, leaf := range c.readers(e.Topic) {
+		state := &c.inputs.Conditions[leaf.index]
+		state.Topic.Discover(e.Over)
+		// A tree may start before the driver has said that discovery is under way.
+		state.Settled = state.Settled && (e.Over || c.run.Ticks > 0)
+		c.review(leaf)
+	}
+	return nil
+}
+
+// readers lists the conditions on a topic.
+func (c *Core) readers(topic int) []*Condition {
+	if c.tree == nil {
+		return nil
+	}
+	return c.tree.byTopic[topic]
+}
+
+// changeTopic makes one change to a topic, and to each condition's copy of it.
+func (c *Core) changeTopic(index int, change func(*conditions.Topic)) {
+	change(&c.inputs.Topics[index].Topic)
+	for _, leaf := range c.readers(index) {
+		change(&c.inputs.Conditions[leaf.index].Topic)
+		c.review(leaf)
+	}
+}
+
+// dated gives a sample its times.
+func (c *Core) dated(e Sample) conditions.Sample {
+	return conditions.Sample{
+		Message: e.Message, Problem: e.Problem, ReceivedAt: c.world - max(e.Age, 0), Sent: e.Sent,
+		// After a stall, Arrived is only the earliest possible time.
+		Ahead: e.Arrived != 0 && e.Sent > e.Arrived+max(e.Age, 0)+clockTolerance,
+	}
+}
+
+// deliver gives a sample to a topic and to its conditions.
+func (c *Core) deliver(index int, publisher uint64, sample conditions.Sample) {
+	c.inputs.Topics[index].Receive(publisher, sample, c.world)
+	for _, leaf := range c.readers(index) {
+		state, own, wanted := &c.inputs.Conditions[leaf.index], sample, true
+		if leaf.Select != nil && own.Message != nil {
+			wanted = own.Select(c.selects(leaf, own.Message))
+		}
+		if wanted {
+			leaf.readStamp(c, &own)
+			state.Receive(&leaf.rules, publisher, own, c.world)
+		} else {
+			state.Topic.PassOver(publisher, c.world)
+		}
+		c.review(leaf)
+	}
+}
+
+// readStamp gives a sample its stamp as a world time, if the leaf limits that.
+func (leaf *Condition) readStamp(c *Core, sample *conditions.Sample) {
+	if leaf.MaxStampAge == 0 || sample.Message == nil {
+		return
+	}
+	stamp := sample.Message.Message(leaf.stampField)
+	at := time.Duration(stamp.Int("sec"))*time.Second + time.Duration(stamp.Int("nanosec"))
+	sample.StampedAt = c.world - (c.clock.ROS - at)
+}
+
+// reportDisagreement names two live publishers that have begun to disagree.
+func (c *Core) reportDisagreement(leaf *Condition, state *ConditionState) {
+	saysTrue, saysFalse := state.Topic.Disagreement()
+	topic := &c.inputs.Topics[leaf.Topic]
+	switch {
+	case saysTrue == nil:
+		state.Disagreeing = false
+	case !state.Disagreeing && c.world >= topic.QuietUntil && c.run.Phase.Live():
+		state.Disagreeing, topic.QuietUntil = true, c.world+disagreementGap
+		text := fmt.Sprintf("true by %v, and false by %v", saysTrue, saysFalse)
+		c.notify(Notice{Kind: PublishersDisagree, Node: leaf.Node, Text: text})
+	}
+}

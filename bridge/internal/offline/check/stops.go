@@ -1,0 +1,24 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+)
+
+// stopName matches the IDs and topics that people give to a stop, but not a bus_stop or IsStopped.
+var stopName = regexp.MustCompile(`(?i)emergency|(^|[^a-z]|^is)e_?stop|(safety|protective|soft|hard)_?stop|` +
+	`stop_?(button|released|pressed)|kill_?switch|(^|/)stop$`)
+
+// checkStops advises sources: all for a stop whose binding has not chosen.
+func (c *checker) checkStops(m *mission.Mission) {
+	for _, condition := range m.Conditions {
+		if condition.Sources != "" || !stopName.MatchString(condition.ID.Value) && !stopName.MatchString(condition.Name.Value) {
+			continue
+		}
+		message := fmt.Sprintf("%s looks like a stop, and any publisher of %s can release another's", condition.ID.Value, condition.Name.Value)
+		fix := "add 'sources: all', with a 'when' that is true while the robot may move; or 'sources: newest' if that is meant"
+		c.add(stopSources, condition.ID.At, message, fix).Note = true
+	}
+}

@@ -79,6 +79,8 @@ func places() map[string]map[string][]string {
 			"pose":        {"conditions: {C: {pose: {%s}}}"},
 			"qosPolicies": {"conditions: {C: {qos: {%s}}}"},
 			"action":      {"actions: {A: {%s}}"},
+			"stream":      {"streams: {S: {%s}}"},
+			"lock":        {"locks: {base: {%s}}"},
 			"service":     {"services: {S: {%s}}"},
 			"publisher":   {"publishers: {P: {%s}}"},
 			"invariant":   {"invariants: [{%s}]"},

@@ -9,7 +9,7 @@
 //
 // Nothing here waits or does I/O. A goal, a call or a message leaves after the
 // tick, and no goal outlives the run of the leaf that sent it. A leaf may have
-// one action, one service and one publisher, and any node may subscribe.
+// one action or stream, one service and one publisher, and any node may subscribe.
 package leaf
 
 import (

@@ -93,7 +93,7 @@ func (l *Linker) Canceller(b *executive.Builder, name string, t *msgs.Action) fu
 		core := coreOf(c)
 		var owners []goals.Owner
 		for i := range core.tracker.Goals {
-			if g := &core.tracker.Goals[i]; g.Action == action && g.Claim == goals.Wanted {
+			if g := &core.tracker.Goals[i]; !g.IsStream() && g.Action == action && g.Claim == goals.Wanted {
 				owners = append(owners, g.Owner)
 			}
 		}

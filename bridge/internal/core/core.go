@@ -59,6 +59,8 @@ type Core struct {
 	inputs   Inputs
 	tracker  goals.Tracker
 	calls    Calls
+	// locks is numbered as the tracker's are.
+	locks []lockPublisher
 	// waitNotices holds, for each wait, the tree time of its notice: 0 while it does not run, and Never once given.
 	waitNotices []time.Duration
 
@@ -103,6 +105,7 @@ func (c *Core) open(endpoints Endpoints) {
 	for len(c.calls.Ready) < len(endpoints.Services) {
 		c.calls.Ready = append(c.calls.Ready, false)
 	}
+	c.openLocks()
 }
 
 // Apply takes one event. Only Start and SetEntries can fail, and a Start that fails changes nothing.
@@ -151,7 +154,7 @@ func (c *Core) Step(clock Clock) *Output {
 	// Nothing starts on the strength of a value that is already out of date.
 	admit := tick && c.run.Phase == Running && !c.stale.holdsRequests
 	c.flushGoals(admit)
-	if admit {
+	if admit && c.run.Phase == Running {
 		c.calls.send(c)
 	}
 	c.out.Effects = append(c.out.Effects, c.publishes...)
@@ -200,13 +203,23 @@ var goalEffects = [...]EffectKind{
 func (c *Core) flushGoals(admit bool) {
 	c.goalsOut.Effects, c.goalsOut.Notices = c.goalsOut.Effects[:0], c.goalsOut.Notices[:0]
 	c.tracker.Flush(admit, &c.goalsOut)
-	for _, e := range c.goalsOut.Effects {
+	for i := range c.goalsOut.Effects {
+		e := &c.goalsOut.Effects[i]
 		effect := Effect{
-			Kind: goalEffects[e.Kind], Endpoint: e.Action, Node: executive.NodeID(e.Owner),
+			Endpoint: e.Action, Node: executive.NodeID(e.Owner),
 			Goal: e.Goal, Exclusive: e.Resource != goals.NoResource, Foreign: e.Foreign,
 		}
-		if effect.Kind == SendGoal {
-			effect.Message = e.Message
+		switch {
+		case e.Kind == goals.PublishLock:
+			effect = c.lockEffect(e)
+		case e.IsStream():
+			if !c.streamEffect(e, &effect, admit) {
+				continue
+			}
+		case e.Kind == goals.Send:
+			effect.Kind, effect.Message = SendGoal, e.Message
+		default:
+			effect.Kind = goalEffects[e.Kind]
 		}
 		c.out.Effects = append(c.out.Effects, effect)
 	}

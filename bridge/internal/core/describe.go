@@ -21,6 +21,9 @@ const (
 
 // Severity says how much an operator should care.
 func (n Notice) Severity() Severity {
+	if n.OfStream && n.Kind == GoalStopped {
+		return Detail
+	}
 	switch n.Kind {
 	case GoalAccepted, GoalReplaced, CallAnswered, CallHalted:
 		return Detail
@@ -38,6 +41,9 @@ func (n Notice) Severity() Severity {
 
 // String tells the notice in one line.
 func (n Notice) String() string {
+	if text, differs := n.describeStream(); differs {
+		return text
+	}
 	goal := fmt.Sprintf("%s: goal %d", n.Leaf, n.Goal)
 	switch n.Kind {
 	case GoalSent:

@@ -20,7 +20,20 @@ const (
 	Publish
 	// CancelDriven cancels the goal Foreign at a driven action.
 	CancelDriven
+	// A stream is registered with its stop. StartStream is its first message, and PublishStream each later one.
+	RegisterStream
+	StartStream
+	PublishStream
+	StopStream
+	ForgetStream
+	OpenLock
+	ShutLock
 )
+
+// Acts tells the effects that begin something in the world.
+func (k EffectKind) Acts() bool {
+	return k == SendGoal || k == StartStream || k == CallService || k == Publish
+}
 
 // Effect is one thing to do.
 type Effect struct {
@@ -29,7 +42,7 @@ type Effect struct {
 	// Node is the leaf that it is for. After a new Start, that may be a leaf of an earlier tree.
 	Node executive.NodeID
 	Goal goals.ID
-	// Exclusive is set for a goal that claims a resource.
+	// Exclusive is set for a goal or stream that claims a resource.
 	Exclusive bool
 	Call      uint64
 	// Message is the goal, the request or the message to publish.
@@ -40,7 +53,7 @@ type Effect struct {
 
 // Output is what a Step gives. It is valid until the core is next used.
 type Output struct {
-	// Effects are to be done in order. Cancels come first.
+	// Effects are to be done in order. Cancels and stops come first.
 	Effects []Effect
 	Notices []Notice
 	// Ticked says that the tree was ticked, with the root's Status.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -40,11 +41,14 @@ type Endpoint[T any] struct {
 	Feed Feed
 	// IsTask marks a service that is not on the graph: see Service.Task.
 	IsTask bool
+	// IsStream and Lock mark the publishers that the guardian must have too.
+	IsStream bool
+	Lock     Lock
 }
 
 func (e Endpoint[T]) same(other Endpoint[T]) bool {
 	return e.Resolved == other.Resolved && e.TypeName == other.TypeName && e.QoS == other.QoS &&
-		e.Feed == other.Feed && e.IsTask == other.IsTask
+		e.Feed == other.Feed && e.IsTask == other.IsTask && e.IsStream == other.IsStream && e.Lock == other.Lock
 }
 
 // Join gives the longer of each list. It fails unless the other is the start of it, so that no index changes its meaning.
@@ -95,6 +99,14 @@ func (e Endpoints) Len() int {
 	return len(e.Topics) + len(e.Actions) + len(e.Services) + len(e.Publishers) + len(e.Resources) + len(e.Driven)
 }
 
+// DestinationOf gives the full name of a goal's action, or of a stream's topic.
+func (e Endpoints) DestinationOf(request goals.Request) string {
+	if request.IsStream() {
+		return e.Publishers[request.Action].Resolved
+	}
+	return e.Actions[request.Action].Resolved
+}
+
 // EndpointOf gives the full name that a leaf is bound to.
 func (e *Endpoints) EndpointOf(leaf Leaf) string {
 	switch leaf.Kind {
@@ -104,7 +116,7 @@ func (e *Endpoints) EndpointOf(leaf Leaf) string {
 		return e.Actions[leaf.Endpoint].Resolved
 	case ServiceLeaf:
 		return e.Services[leaf.Endpoint].Resolved
-	case PublisherLeaf:
+	case PublisherLeaf, StreamLeaf:
 		return e.Publishers[leaf.Endpoint].Resolved
 	}
 	return ""

@@ -28,6 +28,8 @@ func NewExplorer(setup Setup, tree *Tree) (*Explorer, error) {
 	if err := c.Apply(c.clock, Start{Tree: tree}); err != nil {
 		return nil, err
 	}
+	// A lock follows from the goals, and changes nothing that the tree or an invariant sees.
+	c.tracker.Locks = nil
 	return &Explorer{View: c.View(), Tracker: &c.tracker, Calls: &c.calls, Machine: c.machine}, nil
 }
 

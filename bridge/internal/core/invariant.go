@@ -21,8 +21,8 @@ type InvariantKind struct {
 }
 
 var (
-	movingLeaves = []LeafKind{ActionLeaf}
-	actingLeaves = []LeafKind{ActionLeaf, ServiceLeaf, PublisherLeaf}
+	movingLeaves = []LeafKind{ActionLeaf, StreamLeaf}
+	actingLeaves = []LeafKind{ActionLeaf, StreamLeaf, ServiceLeaf, PublisherLeaf}
 )
 
 // WhileHolds says that the leaf has an uncancelled goal only if the other, a condition, is true.
@@ -151,11 +151,11 @@ func (c *Core) holds(node executive.NodeID) bool {
 	return reading.Truth == True
 }
 
-// acts counts the goals, calls and messages that the leaves send.
+// acts counts the goals, streams, calls and messages that the leaves send.
 func acts(effects []Effect, leaves []executive.NodeID) (count int) {
 	for i := range effects {
 		effect := &effects[i]
-		if (effect.Kind == SendGoal || effect.Kind == CallService || effect.Kind == Publish) && among(leaves, effect.Node) {
+		if effect.Kind.Acts() && among(leaves, effect.Node) {
 			count++
 		}
 	}

@@ -15,7 +15,7 @@ type Graph struct {
 	Types *msgs.Registry
 	// Resolve checks a topic, service or action name and gives it in full.
 	Resolve func(name string) (string, error)
-	// BoundActions holds the full names of the mission's actions. Each also names that action's default resource.
+	// BoundActions holds the full names of the mission's actions and streams. Each also names their default resource.
 	BoundActions map[string]bool
 }
 
@@ -118,6 +118,8 @@ func (l *Linker) attach(b *executive.Builder, kind LeafKind, set func(*Leaf)) {
 		b.Errorf("move it to a leaf of its own", "%s has children, and only a leaf can have a handle of the kind %v", b.ID(), kind)
 	case leaf.Is(kind):
 		b.Errorf("make it two leaves", "%s has two handles of the kind %v, and a leaf may have one", b.ID(), kind)
+	case leaf.Moves() && slices.Contains(movingLeaves, kind):
+		b.Errorf("make it two leaves", "%s has an action and a stream, and a leaf may have one or the other", b.ID())
 	case hasOthers && (kind == ConditionLeaf || leaf.Kind == ConditionLeaf):
 		b.Errorf("make it two leaves", "%s is a condition, and so cannot send goals, calls or messages", b.ID())
 	}

@@ -73,12 +73,14 @@ type Notice struct {
 	Leaf     string
 	Endpoint string
 
-	Goal   goals.ID
-	Status goals.Status
-	Reason goals.Reason
-	Took   time.Duration
-	Truth  Truth
-	Text   string
+	// OfStream is set if Goal numbers a stream.
+	OfStream bool
+	Goal     goals.ID
+	Status   goals.Status
+	Reason   goals.Reason
+	Took     time.Duration
+	Truth    Truth
+	Text     string
 	// Message is the goal, request, response or sample.
 	Message *msgs.Message
 	// Cause is the condition whose change halted a goal, or NoNode. Text and Truth are then its name and value.
@@ -110,8 +112,9 @@ var goalNotices = [...]NoticeKind{
 
 func goalNotice(c *Core, g goals.Notice) Notice {
 	n := Notice{
-		Kind: goalNotices[g.Kind], Node: executive.NodeID(g.Owner), Leaf: g.Name, Endpoint: c.endpoints.Actions[g.Action].Resolved,
+		Kind: goalNotices[g.Kind], Node: executive.NodeID(g.Owner), Leaf: g.Name, Endpoint: c.endpoints.DestinationOf(g.Request),
 		Goal: g.Goal, Status: g.Status, Reason: g.Reason, Took: g.Took, Message: g.Message, Cause: executive.NoNode,
+		OfStream: g.IsStream(),
 	}
 	if g.Foreign != "" {
 		n.Endpoint, n.Text = c.endpoints.Driven[g.Server].Resolved, g.Foreign

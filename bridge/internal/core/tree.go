@@ -35,11 +35,12 @@ type LeafKind uint8
 const (
 	ConditionLeaf LeafKind = iota + 1
 	ActionLeaf
+	StreamLeaf
 	ServiceLeaf
 	PublisherLeaf
 )
 
-var kindNames = [...]string{"leaf", "condition", "action", "service", "publisher"}
+var kindNames = [...]string{"leaf", "condition", "action", "stream", "service", "publisher"}
 
 func (k LeafKind) String() string { return kindNames[k] }
 
@@ -48,11 +49,12 @@ type Leaf struct {
 	// Kind is the first that it has a handle of, and Endpoint indexes the list in Endpoints for that kind.
 	Kind     LeafKind
 	Endpoint int
-	// Resource is an action's, or goals.NoResource.
+	// Resource is an action's or a stream's, or goals.NoResource.
 	Resource int
 
 	Condition *Condition
 	Action    *Action
+	Stream    *Stream
 	Service   *Service
 	Publisher *Publisher
 }
@@ -65,6 +67,8 @@ func (l Leaf) As(kind LeafKind) (Leaf, bool) {
 		l.Endpoint = l.Condition.Topic
 	case kind == ActionLeaf && l.Action != nil:
 		l.Endpoint, l.Resource = l.Action.request.Action, l.Action.request.Resource
+	case kind == StreamLeaf && l.Stream != nil:
+		l.Endpoint, l.Resource = l.Stream.request.Action, l.Stream.request.Resource
 	case kind == ServiceLeaf && l.Service != nil:
 		l.Endpoint = l.Service.endpoint
 	case kind == PublisherLeaf && l.Publisher != nil:
@@ -92,10 +96,16 @@ func (l Leaf) Is(kinds ...LeafKind) bool {
 	})
 }
 
-// End follows each run of a leaf, with its result or Idle for a halt. No goal outlives it.
+// Moves tells whether the leaf has something that goes on until it is stopped: a goal or a stream.
+func (l Leaf) Moves() bool { return l.Is(movingLeaves...) }
+
+// End follows each run of a leaf, with its result or Idle for a halt. No goal or stream outlives it.
 func (l Leaf) End(c *executive.Context, result executive.Status) {
 	if l.Action != nil {
 		l.Action.Cancel(c)
+	}
+	if l.Stream != nil {
+		l.Stream.Cancel(c)
 	}
 	if l.Service != nil && !result.Finished() {
 		l.Service.Forget(c)

@@ -9,7 +9,7 @@ type Leaf struct {
 	Outputs []string
 }
 
-// Leaves lists the conditions, actions, services and publishers, in that order.
+// Leaves lists the conditions, actions, streams, services and publishers, in that order.
 func (m *Mission) Leaves() (leaves []Leaf) {
 	add := func(b Binding, outputs ...[]Output) {
 		leaf := Leaf{Binding: b}
@@ -23,6 +23,9 @@ func (m *Mission) Leaves() (leaves []Leaf) {
 	}
 	for _, a := range m.Actions {
 		add(a.Binding, a.Feedback, a.Result)
+	}
+	for _, s := range m.Streams {
+		add(s.Binding)
 	}
 	for _, s := range m.Services {
 		add(s.Binding, s.Response)

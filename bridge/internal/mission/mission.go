@@ -28,8 +28,10 @@ type Mission struct {
 
 	Conditions []*Condition
 	Actions    []*Action
+	Streams    []*Stream
 	Services   []*Service
 	Publishers []*Publisher
+	Locks      []Lock
 	Invariants []Invariant
 }
 

@@ -55,7 +55,7 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 		return nil, executive.Diagnostics{{File: path, Message: "this is a scenario, not a mission", Hint: "give the file that it names under 'mission:', or run it with espalier test"}}
 	}
 	top := file.Root.Mapping("version", "tree", "main_tree", "tick_rate", "blackboard", "interfaces",
-		"conditions", "actions", "services", "publishers", "invariants", "nav2")
+		"conditions", "actions", "streams", "services", "publishers", "locks", "invariants", "nav2")
 	top.Version(Version)
 	m := &Mission{
 		Path:       path,
@@ -77,6 +77,12 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	}
 	for _, entry := range top.Get("actions").Entries() {
 		m.Actions = append(m.Actions, m.readAction(entry))
+	}
+	for _, entry := range top.Get("streams").Entries() {
+		m.Streams = append(m.Streams, m.readStream(entry))
+	}
+	for _, entry := range top.Get("locks").Entries() {
+		m.Locks = append(m.Locks, readLock(entry))
 	}
 	for _, entry := range top.Get("services").Entries() {
 		m.Services = append(m.Services, m.readService(entry))

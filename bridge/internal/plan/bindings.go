@@ -38,6 +38,9 @@ func (p *Plan) registerBindings() (problems executive.Diagnostics) {
 		problems = append(problems, faults...)
 		register(a.Binding, executive.Action, a.Type != nil && faults == nil, action{a}.register)
 	}
+	for _, s := range p.Mission.Streams {
+		register(s.Binding, executive.Action, s.Type != nil, stream{s}.register)
+	}
 	for _, s := range p.Mission.Services {
 		register(s.Binding, executive.Action, s.Type != nil, service{s}.register)
 	}

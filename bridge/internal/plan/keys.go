@@ -28,7 +28,7 @@ var word = regexp.MustCompile(`\w+`)
 // set, since that is how a misspelt field or key looks. It gives the names that are known.
 func (c *compilation) checkKeys(t *core.Tree, m *mission.Mission) map[string]bool {
 	known := map[string]bool{}
-	if len(t.LeavesOf(core.ActionLeaf, core.ServiceLeaf)) > 0 {
+	if len(t.LeavesOf(core.ActionLeaf, core.StreamLeaf, core.ServiceLeaf)) > 0 {
 		known[core.ReasonKey] = true
 	}
 	for key := range m.Blackboard {

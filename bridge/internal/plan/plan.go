@@ -114,7 +114,12 @@ func newPlan(m *mission.Mission, options Options) (*Plan, executive.Diagnostics)
 			p.graph.BoundActions[resolved] = true
 		}
 	}
-	problems := p.registerBindings()
+	for _, stream := range m.Streams {
+		if resolved, err := p.graph.Resolve(stream.Name.Value); err == nil {
+			p.graph.BoundActions[resolved] = true
+		}
+	}
+	problems := append(p.registerBindings(), p.linkLocks()...)
 	nav2.Register(p.registry, m.Nav2)
 	return p, problems
 }

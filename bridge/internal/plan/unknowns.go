@@ -15,7 +15,7 @@ func (c *compilation) checkUnknowns(t *core.Tree) {
 	// Nodes are numbered depth first, so a backward pass meets children before their parent.
 	actions := make([]int, len(t.Nodes))
 	for id := len(t.Nodes) - 1; id >= 0; id-- {
-		if t.Leaves[executive.NodeID(id)].Kind == core.ActionLeaf {
+		if t.Leaves[executive.NodeID(id)].Moves() {
 			actions[id]++
 		}
 		if parent := t.Nodes[id].Parent; parent != executive.NoNode {

@@ -104,9 +104,11 @@ func (h *Host) goal(id ros.GoalID) (goals.Goal, bool) {
 	return h.View().Goal(number)
 }
 
-// registered takes the guardian's word that it has a goal.
+// registered takes the guardian's word that it has a goal or a stream.
 func (h *Host) registered(id ros.GoalID) {
-	if g, tracked := h.goal(id); tracked {
+	if g, tracked := h.goal(id); tracked && g.IsStream() {
+		h.receive(core.StreamRegistered{Goal: g.ID})
+	} else if tracked {
 		h.receive(core.GoalRegistered{GoalRef: core.GoalRef{Action: g.Action, Goal: g.ID}})
 	}
 }

@@ -96,8 +96,9 @@ func (h *Host) announce(before connections) {
 	for i := len(before.services); i < len(open.services); i++ {
 		h.expect("service", view.Endpoints().Services[i].Resolved, func() bool { return view.ServiceReady(i) })
 	}
-	for _, p := range open.publishers[len(before.publishers):] {
-		if p.holding {
+	for i := len(before.publishers); i < len(open.publishers); i++ {
+		h.shareWithGuardian(view.Endpoints().Publishers[i])
+		if p := open.publishers[i]; p.holding {
 			h.awaitSubscriber(p, time.Now().Add(holdTime), false)
 		}
 	}

@@ -217,13 +217,19 @@ func (h *Host) perform(effect core.Effect) {
 		err = open.actions[effect.Endpoint].SendGoal(id, effect.Message)
 	case core.ForgetGoal:
 		open.actions[effect.Endpoint].Forget(id)
+		fallthrough
+	case core.ForgetStream:
 		if h.guardian != nil {
 			h.guardian.Forget(id)
 		}
 	case core.CallService:
 		err = open.services[effect.Endpoint].call(effect, h.View())
-	case core.Publish:
+	case core.Publish, core.StopStream, core.ShutLock:
 		err = open.publishers[effect.Endpoint].publish(effect.Message)
+	case core.RegisterStream:
+		h.registerStream(effect)
+	case core.StartStream, core.PublishStream, core.OpenLock:
+		err = h.publishMotion(effect)
 	}
 	// To the core a failed write is a lost one, which it retries or times out.
 	h.report.failedWrite(err)

@@ -24,7 +24,9 @@ type publisher struct {
 
 func (h *Host) openPublisher(_ int, endpoint core.Endpoint[msgs.Type]) (*publisher, error) {
 	opened, err := h.node.Publisher(endpoint.Name, endpoint.Type, endpoint.QoS)
-	return &publisher{Publisher: opened, depth: endpoint.QoS.Depth, holding: !endpoint.QoS.TransientLocal}, err
+	// A stream and a lock repeat themselves, and a message of theirs that came late would be a wrong one.
+	holding := !endpoint.QoS.TransientLocal && !endpoint.IsStream && !endpoint.IsLock()
+	return &publisher{Publisher: opened, depth: endpoint.QoS.Depth, holding: holding}, err
 }
 
 // awaitSubscriber releases one check after the match, which gives the subscriber time to match us too.

@@ -62,11 +62,11 @@ func newReporter(log *zap.Logger) *reporter {
 func (r *reporter) effects(list []core.Effect, view core.View) {
 	for _, e := range list {
 		switch e.Kind {
-		case core.RegisterGoal:
+		case core.RegisterGoal, core.RegisterStream:
 			r.unsent[e.Goal] = view.Tree().Nodes[e.Node].Name
-		case core.SendGoal:
+		case core.SendGoal, core.StartStream:
 			delete(r.unsent, e.Goal)
-		case core.ForgetGoal:
+		case core.ForgetGoal, core.ForgetStream:
 			if leaf, dropped := r.unsent[e.Goal]; dropped {
 				delete(r.unsent, e.Goal)
 				r.halted(leaf)

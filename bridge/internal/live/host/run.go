@@ -68,7 +68,7 @@ func (h *Host) Unconfirmed() error {
 	var names []string
 	for g := range h.View().Goals {
 		if g.Out() {
-			action := h.View().Endpoints().Actions[g.Action].Resolved
+			action := h.View().Endpoints().DestinationOf(g.Request)
 			names = append(names, fmt.Sprintf("%s (%s on %s)", g.Name, h.ids.of(g.ID), action))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
 )
 
 // bounds checks what a file says before the core sees it, since the core trusts its indexes.
@@ -41,10 +42,33 @@ func (b bounds) allows(name string, v reflect.Value) bool {
 	return true
 }
 
+// within gives the bounds for the fields of a struct. A stream has its publisher in place of an action.
+func (b bounds) within(v any) (bounds, error) {
+	switch v := v.(type) {
+	case goals.Outcome:
+		b.Actions = make([]core.Endpoint[msgs.Action], max(len(b.Actions), len(b.Publishers)))
+	case goals.LockRule:
+		if v.Period <= 0 {
+			return b, damaged("a lock has no period")
+		}
+	case goals.Goal:
+		if v.IsStream() {
+			b.Actions = make([]core.Endpoint[msgs.Action], len(b.Publishers))
+		}
+		if v.IsStream() && v.Claim == goals.Wanted && (b.tree == nil || b.tree.Leaves[executive.NodeID(v.Owner)].Stream == nil) {
+			return b, damaged("node %d has no stream", v.Owner)
+		}
+	}
+	return b, nil
+}
+
 // check looks at every number in an event or a snapshot.
 func (b bounds) check(name string, v reflect.Value) (err error) {
 	switch {
 	case v.Kind() == reflect.Struct:
+		if b, err = b.within(v.Interface()); err != nil {
+			return err
+		}
 		for name, field := range storedFields(v) {
 			if err := b.check(name, field); err != nil {
 				return err

@@ -25,6 +25,12 @@ func (d *Divergence) Error() string {
 }
 
 func (p *player) compare(clock core.Clock, recorded, replayed *step) *Divergence {
+	if p.Changed {
+		// Locks follow from the goals, and the changed mission may have others.
+		isLock := func(e core.Effect) bool { return e.Kind == core.OpenLock || e.Kind == core.ShutLock }
+		recorded.effects = slices.DeleteFunc(recorded.effects, isLock)
+		replayed.effects = slices.DeleteFunc(slices.Clone(replayed.effects), isLock)
+	}
 	var describe func(own, other *step) string
 	switch {
 	case !slices.EqualFunc(recorded.effects, replayed.effects, p.sameEffect):
@@ -63,7 +69,7 @@ func (p *player) describeEffects(s, other *step) string {
 		kind := effectKinds[e.Kind]
 		name, _ := kind.endpoint(p.Core.Endpoints(), e.Endpoint)
 		parts[i] = kind.verb + " " + name
-		if e.Goal != 0 {
+		if e.Kind <= core.ForgetGoal {
 			parts[i] = fmt.Sprintf("%s goal %d on %s", kind.verb, e.Goal, name)
 		}
 		if e.Message != nil && i < len(other.effects) && other.effects[i].Message != nil {

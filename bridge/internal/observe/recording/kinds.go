@@ -28,6 +28,7 @@ var eventKinds = map[string]core.Event{
 	"driven_goals":          core.DrivenGoals{},
 	"driven_unknown":        core.DrivenUnknown{},
 	"write_off":             core.WriteOff{},
+	"stream_registered":     core.StreamRegistered{},
 	"service_ready":         core.ServiceReady{},
 	"service_reply":         core.ServiceReply{},
 	"start":                 core.Start{},
@@ -51,14 +52,21 @@ var effectKinds = map[core.EffectKind]struct {
 	verb     string
 	endpoint func(core.Endpoints, int) (name string, exists bool)
 }{
-	core.CancelGoal:   {"cancels", actionAt},
-	core.AskResult:    {"asks for the result of", actionAt},
-	core.RegisterGoal: {"prepares to send", actionAt},
-	core.SendGoal:     {"sends", actionAt},
-	core.ForgetGoal:   {"is done with", actionAt},
-	core.CallService:  {"calls", serviceAt},
-	core.Publish:      {"publishes on", publisherAt},
-	core.CancelDriven: {"cancels another client's goal on", drivenAt},
+	core.CancelGoal:     {"cancels", actionAt},
+	core.AskResult:      {"asks for the result of", actionAt},
+	core.RegisterGoal:   {"prepares to send", actionAt},
+	core.SendGoal:       {"sends", actionAt},
+	core.ForgetGoal:     {"is done with", actionAt},
+	core.CallService:    {"calls", serviceAt},
+	core.Publish:        {"publishes on", publisherAt},
+	core.RegisterStream: {"prepares a stream on", publisherAt},
+	core.StartStream:    {"starts a stream on", publisherAt},
+	core.PublishStream:  {"streams on", publisherAt},
+	core.StopStream:     {"stops a stream on", publisherAt},
+	core.ForgetStream:   {"is done with a stream on", publisherAt},
+	core.OpenLock:       {"opens the lock", publisherAt},
+	core.ShutLock:       {"shuts the lock", publisherAt},
+	core.CancelDriven:   {"cancels another client's goal on", drivenAt},
 }
 
 func actionAt(e core.Endpoints, i int) (string, bool)    { return nameAt(e.Actions, i) }

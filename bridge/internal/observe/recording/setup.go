@@ -59,6 +59,14 @@ type endpoint struct {
 	PoseOf         string        `json:"pose_of"`
 	PoseIn         string        `json:"pose_in"`
 	IsTask         bool          `json:"is_task"`
+	IsStream       bool          `json:"is_stream"`
+	Lock           lock          `json:"lock"`
+}
+
+type lock struct {
+	Resource string        `json:"resource"`
+	Period   time.Duration `json:"period"`
+	Grace    time.Duration `json:"grace"`
 }
 
 func newSetup(loaded *plan.Plan, options Options) (*setup, error) {
@@ -87,6 +95,9 @@ func newSetup(loaded *plan.Plan, options Options) (*setup, error) {
 	for _, a := range loaded.Mission.Actions {
 		s.addAction(a.Type)
 	}
+	for _, stream := range loaded.Mission.Streams {
+		s.addMessage(stream.Type)
+	}
 	for _, service := range loaded.Mission.Services {
 		s.addService(service.Type)
 	}
@@ -111,7 +122,7 @@ func describe[T any](list []core.Endpoint[T], define func(*T)) (described []endp
 		define(e.Type)
 		described = append(described, endpoint{
 			e.Name, e.Resolved, e.TypeName, e.QoS.Reliable, e.QoS.TransientLocal, e.QoS.Depth,
-			e.Feed.Kind, e.Feed.Frames.Of, e.Feed.Frames.In, e.IsTask,
+			e.Feed.Kind, e.Feed.Frames.Of, e.Feed.Frames.In, e.IsTask, e.IsStream, lock(e.Lock),
 		})
 	}
 	return described
@@ -156,6 +167,7 @@ func typed[T any](described []endpoint, find func(string) (*T, error), problem *
 		*problem = errors.Join(*problem, err)
 		list = append(list, core.Endpoint[T]{
 			Name: e.Name, Resolved: e.Resolved, TypeName: e.Type, Type: t, IsTask: e.IsTask,
+			IsStream: e.IsStream, Lock: core.Lock(e.Lock),
 			QoS:  transport.QoS{Reliable: e.Reliable, TransientLocal: e.TransientLocal, Depth: e.Depth},
 			Feed: core.Feed{Kind: e.Feed, Frames: tf.Pair{Of: e.PoseOf, In: e.PoseIn}},
 		})

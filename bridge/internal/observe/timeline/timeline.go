@@ -147,6 +147,10 @@ func waitOf(c core.View, node executive.NodeID) string {
 	for g := range c.Goals {
 		switch {
 		case g.Owner != goals.Owner(node) || g.Claim != goals.Wanted:
+		case g.IsStream() && g.Out():
+			return "streams on " + endpoint
+		case g.IsStream():
+			return "waits to stream on " + endpoint
 		case g.Phase < goals.Sent:
 			return "waits to send a goal to " + endpoint
 		case g.Phase == goals.Sent:

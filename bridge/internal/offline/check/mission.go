@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
@@ -108,7 +107,7 @@ func (c *checker) lintBound(loaded *plan.Plan, tree *plan.Tree, closed bool) {
 }
 
 func resourceOf(tree *plan.Tree, node *executive.NodeInfo) string {
-	if leaf := tree.Leaves[node.Node]; leaf.Kind == core.ActionLeaf && leaf.Resource != goals.NoResource {
+	if leaf := tree.Leaves[node.Node]; leaf.Moves() && leaf.Resource != goals.NoResource {
 		return tree.Resources[leaf.Resource]
 	}
 	return ""

@@ -43,6 +43,7 @@ func (c *Coverage) watch(tree *core.Tree) []*reach {
 	}
 	possible := map[core.LeafKind][]string{
 		core.ConditionLeaf: {"SUCCESS", "FAILURE"}, core.ActionLeaf: {"SUCCESS", "FAILURE", halted}, core.ServiceLeaf: {"SUCCESS", "FAILURE"},
+		core.StreamLeaf: {halted},
 	}
 	for i, node := range tree.Nodes {
 		place := node.Position

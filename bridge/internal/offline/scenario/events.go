@@ -99,8 +99,8 @@ func (r *reader) readConditionEvent(e *event, value yamlfile.Node, keys yamlfile
 func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {
 	leaves, name := r.leaves(value, core.ActionLeaf), value.Text()
 	number := goals.ID(keys.Get("number").Int(0, 1, math.MaxInt32))
-	result := readMessage(keys.Get("result"), r.typeOf(keys.Get("result"), leaves, core.ActionLeaf, answered))
-	feedback := readMessage(keys.Get("feedback"), r.typeOf(keys.Get("feedback"), leaves, core.ActionLeaf, fedBack))
+	result := readMessage(keys.Get("result"), r.typeOf(keys.Get("result"), leaves, answered, core.ActionLeaf))
+	feedback := readMessage(keys.Get("feedback"), r.typeOf(keys.Get("feedback"), leaves, fedBack, core.ActionLeaf))
 	is := keys.Get("is")
 	if !keys.Get("feedback").Present() {
 		is = keys.Require("is", "succeeded")
@@ -135,7 +135,7 @@ func (r *reader) readGoalEvent(e *event, value yamlfile.Node, keys yamlfile.Mapp
 
 func (r *reader) readReplyEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {
 	leaves, name := r.leaves(value, core.ServiceLeaf), value.Text()
-	response := readMessage(keys.Get("response"), r.typeOf(keys.Get("response"), leaves, core.ServiceLeaf, answered))
+	response := readMessage(keys.Get("response"), r.typeOf(keys.Get("response"), leaves, answered, core.ServiceLeaf))
 	e.text = "the call of " + name + " is answered"
 	e.do = func(r *run) error {
 		if !r.mocks.Reply(leaves, response) {

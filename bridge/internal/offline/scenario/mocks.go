@@ -44,12 +44,12 @@ func (r *reader) readGoalMock(n yamlfile.Node, leaves []executive.NodeID) replay
 	if ending, after := subject(n, "a mock", endings...); ending != "" {
 		mock.Ending, mock.EndAfter = replay.Ending(slices.Index(endings, ending)), readDelay(after, 0)
 	}
-	mock.Result = readMessage(keys.Get("result"), r.typeOf(keys.Get("result"), leaves, core.ActionLeaf, answered))
+	mock.Result = readMessage(keys.Get("result"), r.typeOf(keys.Get("result"), leaves, answered, core.ActionLeaf))
 	for _, item := range keys.Get("feedback").List() {
 		feedback := item.Mapping("after", "message")
 		message := feedback.Require("message", "{distance_remaining: 1.5}")
 		mock.Feedback = append(mock.Feedback, replay.Feedback{
-			After: feedback.Get("after").Offset(0), Message: readMessage(message, r.typeOf(message, leaves, core.ActionLeaf, fedBack)),
+			After: feedback.Get("after").Offset(0), Message: readMessage(message, r.typeOf(message, leaves, fedBack, core.ActionLeaf)),
 		})
 	}
 	modes := []string{"accept", "refuse", "ignore"}
@@ -65,7 +65,7 @@ func (r *reader) readCallMock(n yamlfile.Node, leaves []executive.NodeID) replay
 	kind, after := subject(n, "a mock", "reply_after", "die_after")
 	return replay.CallMock{
 		ReplyAfter: readDelay(after, replay.DefaultDelay), Die: kind == "die_after", Problem: keys.Get("error").Text(),
-		Response: readMessage(response, r.typeOf(response, leaves, core.ServiceLeaf, answered)),
+		Response: readMessage(response, r.typeOf(response, leaves, answered, core.ServiceLeaf)),
 	}
 }
 

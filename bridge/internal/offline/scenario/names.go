@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
@@ -24,10 +25,11 @@ func (r *reader) leaves(n yamlfile.Node, kinds ...core.LeafKind) []executive.Nod
 		for _, node := range r.Tree.LeavesOf(kinds...) {
 			names = append(names, r.Tree.Nodes[node].Name, r.Tree.Nodes[node].ID)
 		}
-		what := "leaf"
-		if len(kinds) == 1 {
-			what = kinds[0].String()
+		var words []string
+		for _, kind := range kinds {
+			words = append(words, kind.String())
 		}
+		what := strings.Join(words, " or ")
 		n.Errorf(choices(name, names), "the tree has no %s %q", what, name)
 	}
 	return found
@@ -48,10 +50,14 @@ func (r *reader) indexLeaves() {
 	}
 }
 
-// leafAs gives one of the handles of a node that has it.
-func (r *reader) leafAs(node executive.NodeID, kind core.LeafKind) core.Leaf {
-	leaf, _ := r.Tree.Leaves[node].As(kind)
-	return leaf
+// leafAs gives the first of these handles that a node has.
+func (r *reader) leafAs(node executive.NodeID, kinds ...core.LeafKind) core.Leaf {
+	for _, kind := range kinds {
+		if leaf, has := r.Tree.Leaves[node].As(kind); has {
+			return leaf
+		}
+	}
+	return core.Leaf{}
 }
 
 // nodes finds any nodes by name or ID.
@@ -109,17 +115,17 @@ const (
 )
 
 // typeOf gives the type of a message of some leaves, which n is to hold. It is nil after a problem.
-func (r *reader) typeOf(n yamlfile.Node, leaves []executive.NodeID, kind core.LeafKind, p part) (t *msgs.Type) {
+func (r *reader) typeOf(n yamlfile.Node, leaves []executive.NodeID, p part, kinds ...core.LeafKind) (t *msgs.Type) {
 	for _, node := range leaves {
 		var types [3]*msgs.Type
-		switch leaf := r.leafAs(node, kind); leaf.Kind {
+		switch leaf := r.leafAs(node, kinds...); leaf.Kind {
 		case core.ActionLeaf:
 			action := r.Plan.Actions[leaf.Endpoint].Type
 			types = [3]*msgs.Type{action.Goal, action.Result, action.Feedback}
 		case core.ServiceLeaf:
 			service := r.Plan.Services[leaf.Endpoint].Type
 			types = [3]*msgs.Type{service.Request, service.Response}
-		case core.PublisherLeaf:
+		case core.PublisherLeaf, core.StreamLeaf:
 			types[sent] = r.Plan.Publishers[leaf.Endpoint].Type
 		}
 		if t != nil && t.Name != types[p].Name {

@@ -49,17 +49,17 @@ type leafPattern struct {
 }
 
 func leafPatterns() []leafPattern {
-	actions := []core.LeafKind{core.ActionLeaf}
+	actions, moving := []core.LeafKind{core.ActionLeaf}, []core.LeafKind{core.ActionLeaf, core.StreamLeaf}
 	return []leafPattern{
 		{"goal", core.GoalSent, actions, "a goal of %s"},
 		{"accepted", core.GoalAccepted, actions, "the acceptance of a goal of %s"},
-		{"succeeded", core.GoalSucceeded, actions, "the success of a goal of %s"},
-		{"failed", core.LeafFailed, []core.LeafKind{core.ActionLeaf, core.ServiceLeaf}, "a failure of %s"},
-		{"cancel", core.GoalHalted, actions, "a cancel of %s"},
-		{"stopped", core.GoalStopped, actions, "a confirmed stop of %s"},
+		{"succeeded", core.GoalSucceeded, moving, "the success of a goal of %s"},
+		{"failed", core.LeafFailed, []core.LeafKind{core.ActionLeaf, core.StreamLeaf, core.ServiceLeaf}, "a failure of %s"},
+		{"cancel", core.GoalHalted, moving, "a cancel of %s"},
+		{"stopped", core.GoalStopped, moving, "a confirmed stop of %s"},
 		{"unconfirmed", core.StopUnconfirmed, actions, "an unconfirmed stop of %s"},
 		{"call", core.CallSent, []core.LeafKind{core.ServiceLeaf}, "a call of %s"},
-		{"publish", core.Published, []core.LeafKind{core.PublisherLeaf}, "a message from %s"},
+		{"publish", core.Published, []core.LeafKind{core.PublisherLeaf, core.StreamLeaf}, "a message from %s"},
 		{"condition", core.ConditionRead, []core.LeafKind{core.ConditionLeaf}, "a change of %s"},
 	}
 }
@@ -155,7 +155,7 @@ func (r *reader) readLeafPattern(p *pattern, value yamlfile.Node, keys yamlfile.
 			p.text += " as " + p.detail
 		}
 	case "goal", "call", "publish":
-		p.fields = readFields(keys.Get("with"), r.typeOf(keys.Get("with"), leaves, form.leaves[0], sent))
+		p.fields = readFields(keys.Get("with"), r.typeOf(keys.Get("with"), leaves, sent, form.leaves...))
 	}
 }
 

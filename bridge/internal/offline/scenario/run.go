@@ -146,8 +146,13 @@ func (r *run) Start(d *replay.Driver) {
 	}
 }
 
-// Do hands an effect to the mocks.
-func (r *run) Do(d *replay.Driver, effect core.Effect) { r.mocks.Do(d, effect) }
+// Do hands an effect to the mocks. A stream's messages are too many to have notices, so they are seen here.
+func (r *run) Do(d *replay.Driver, effect core.Effect) {
+	if kind := effect.Kind; kind == core.StartStream || kind == core.PublishStream || kind == core.StopStream {
+		r.see(&happening{kind: r.noticeKind[core.Published], subject: int64(effect.Node), message: effect.Message})
+	}
+	r.mocks.Do(d, effect)
+}
 
 func (r *run) Started(c core.View) { r.timeline.Started(c) }
 

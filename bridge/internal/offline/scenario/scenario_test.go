@@ -214,7 +214,7 @@ expect:
 		`6:29: std_msgs/msg/Bool has no field "dat"`, `7:10: no event is named "shutt" (did you mean "shut"?)`, `7:40: is cannot be "maybe"`,
 		`(did you mean "condition"?)`, "9:49: every must be at least", `11:3: the tree has no action "Goo" (did you mean "Go"?)`,
 		`12:27: a mock cannot have both "succeed_after" and "abort_after"`, "14:5: within and of go together",
-		`15:14: the tree has no action "IsOpen"`, "16:22: a scenario cannot read the key {target}", "17:12: an order needs at least two", "18:5: an item of expect must be a mapping",
+		`15:14: the tree has no action or stream "IsOpen"`, "16:22: a scenario cannot read the key {target}", "17:12: an order needs at least two", "18:5: an item of expect must be a mapping",
 	} {
 		assert.ErrorContains(t, err, want)
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -99,6 +100,10 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 	}
 	options.MaxStates, options.Timeout = cmp.Or(options.MaxStates, DefaultMaxStates), cmp.Or(options.Timeout, DefaultTimeout)
 	budget := newBudget(ctx, options)
+	if len(tree.LeavesOf(core.StreamLeaf)) > 0 {
+		why := "the verifier has no model of streams"
+		return &Result{Verdict: Inconclusive, Why: why, Effort: budget.effort(), Plan: p, Tree: tree}, nil
+	}
 	var result *Result
 	for _, limit := range []int{coarseLimit, fineLimit} {
 		w, err := newWorld(p, tree, options.Nodes, limit)

@@ -1,0 +1,35 @@
+package plan
+
+import (
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/bridge/leaf"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
+
+type stream struct{ *mission.Stream }
+
+func (binding stream) register(r *executive.Registry, spec executive.Spec) error {
+	return leaf.RegisterStream(r, spec, func(b *executive.Builder) (leaf.StreamOptions, func(*executive.Context) *msgs.Message) {
+		outputKey(b, core.ReasonKey)
+		return leaf.StreamOptions{
+			Name: binding.Name.Value, Type: binding.Type, Rate: binding.Rate,
+			Stop: binding.Stop, Duration: binding.Duration, Resource: binding.Resource,
+		}, bindTemplate(b, &binding.Message).fill
+	})
+}
+
+// linkLocks makes the locks the plan's first endpoints, so that they are published whichever tree runs, or none.
+func (p *Plan) linkLocks() (problems executive.Diagnostics) {
+	linker := core.NewLinker(p.graph, p.Endpoints)
+	for _, lock := range p.Mission.Locks {
+		// A missing topic has been reported.
+		if err := linker.Lock(lock.Topic.Value, lock.Lock); err != nil && lock.Topic.Value != "" {
+			problems = append(problems, yamlfile.Problem(lock.At, "write one for each resource, as in base: {topic: base/lock}", "%v", err))
+		}
+	}
+	p.Endpoints = linker.Endpoints()
+	return problems
+}

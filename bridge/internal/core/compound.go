@@ -19,6 +19,11 @@ type compound struct {
 	slow bool
 }
 
+// span is the nodes from first to last. The zero span has none, since the root is never in one.
+type span struct{ first, last executive.NodeID }
+
+func (s span) has(node executive.NodeID) bool { return s.last > 0 && s.first <= node && node <= s.last }
+
 // resumedGuard is a compound guard that goes on in this tick without reading some of its parts.
 type resumedGuard struct {
 	*compound
@@ -64,7 +69,22 @@ func (t *Tree) findCompounds() {
 		for k, child := range parent.Children[:len(parent.Children)-1] {
 			if guard, found := t.compound(child, parent.Children[k+1]-1); found {
 				t.compounds = append(t.compounds, guard)
+				t.notePermit(&guard, parent)
 			}
+		}
+	}
+}
+
+// notePermit tells the parts of a guard in a sequence what its SUCCESS lets run. The outermost guard comes first.
+func (t *Tree) notePermit(guard *compound, parent *executive.NodeInfo) {
+	last := parent
+	for len(last.Children) > 0 {
+		last = &t.Nodes[last.Children[len(last.Children)-1]]
+	}
+	for _, part := range guard.parts {
+		leaf := t.Leaves[part].Condition
+		if leaf != nil && leaf.permits == (span{}) && parent.Traits.Order == executive.UntilFailure {
+			leaf.guard, leaf.permits = guard.first, span{guard.last + 1, last.Node}
 		}
 	}
 }

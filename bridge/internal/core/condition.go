@@ -44,6 +44,9 @@ type Condition struct {
 	stampField string
 	// laterPart is set if it shares a guard with an earlier condition.
 	laterPart bool
+	// If it is a part of a compound guard in a sequence, permits are the nodes that follow that guard there.
+	guard   executive.NodeID
+	permits span
 }
 
 // statuses gives what a leaf returns for each truth.

@@ -16,9 +16,13 @@ type Explorer struct {
 	Tracker *goals.Tracker
 	Calls   *Calls
 	Machine *executive.Machine
-	// doubted is the condition of this tick that would hold back the most if it were out of date, by doubt.
-	doubted executive.NodeID
-	doubt   staleness
+	// doubts has what each read of this tick would hold back if it were out of date.
+	doubts []doubt
+}
+
+type doubt struct {
+	condition executive.NodeID
+	staleness
 }
 
 // NewExplorer starts a tree in a new core.
@@ -35,7 +39,7 @@ func NewExplorer(setup Setup, tree *Tree) (*Explorer, error) {
 
 // Tick ticks the tree.
 func (e *Explorer) Tick() *Output {
-	e.doubted, e.doubt = executive.NoNode, staleness{}
+	e.doubts = e.doubts[:0]
 	return e.core.Tick(e.core.clock)
 }
 
@@ -81,9 +85,7 @@ func (e *Explorer) Rewind(memories []Memory) {
 // Suppose gives a condition a value at once, as if it had held for long enough
 // and had just come in this sample, which may be nil.
 func (e *Explorer) Suppose(leaf *Condition, truth Truth, sample *msgs.Message) {
-	if !e.doubt.holdsMessages || e.doubt.guarding {
-		e.doubted, e.doubt = leaf.Node, e.core.staleBy(leaf.Node)
-	}
+	e.doubts = append(e.doubts, doubt{leaf.Node, e.core.staleBy(leaf)})
 	state := &e.core.inputs.Conditions[leaf.index]
 	state.Forced, state.ForcedTruth, state.Latest = true, truth, Reading{Truth: truth, Sample: sample}
 	state.Shown, state.WasShown, state.Stored, state.Wait.Waiting = truth, true, nil, false
@@ -104,8 +106,10 @@ func (e *Explorer) MayPublish(leaf *executive.Context) (may, inDoubt bool, condi
 	if !e.core.mayPublish(leaf) {
 		return false, false, executive.NoNode
 	}
-	if e.doubt.holds(e.core, leaf) {
-		return true, true, e.doubted
+	for _, d := range e.doubts {
+		if d.holds(e.core, leaf) {
+			return true, true, d.condition
+		}
 	}
 	unread := staleness{holdsMessages: e.core.stale.holdsRequests && len(e.core.resumed) > 0}
 	return true, unread.holds(e.core, leaf), executive.NoNode

@@ -15,6 +15,8 @@ type staleness struct {
 	// guarding is set if the last such value guarded a running branch, and halts is the machine's count at that time.
 	guarding bool
 	halts    uint64
+	// permitted are the nodes that a guard lets start. To them, the halt of its own waiting part is no halt.
+	permitted span
 }
 
 // lookAgain holds back this tick's goals and calls, and asks for another tick at once.
@@ -26,15 +28,18 @@ func (c *Core) noteRead(leaf *Condition, outOfDate bool) {
 		c.followResumedGuards(leaf.Node)
 	}
 	if outOfDate {
-		c.stale = c.staleBy(leaf.Node)
+		c.stale = c.staleBy(leaf)
 	}
 }
 
 // staleBy is what a tick comes to if the value that a condition shows now has changed since.
-func (c *Core) staleBy(condition executive.NodeID) staleness {
-	return staleness{
-		holdsRequests: true, holdsMessages: true, guarding: c.View().Guarding(condition), halts: c.machine.Halts(),
+func (c *Core) staleBy(leaf *Condition) staleness {
+	v := c.View()
+	s := staleness{holdsRequests: true, holdsMessages: true, guarding: v.Guarding(leaf.Node), halts: c.machine.Halts()}
+	if s.guarding && leaf.permits != (span{}) && !v.Guarding(leaf.guard) {
+		s.permitted = leaf.permits
 	}
+	return s
 }
 
 // mayPublish tells whether a leaf's message may leave in this tick.
@@ -46,6 +51,6 @@ func (c *Core) mayPublish(leaf *executive.Context) bool {
 // holds spares the messages of a halt, since the next tick would not send them: those from a leaf's own Halt,
 // from the branch that follows once a guard has halted what it guards, and from one that is about to halt another.
 func (s staleness) holds(c *Core, leaf *executive.Context) bool {
-	followsHalt := s.guarding && c.machine.Halts() > s.halts
+	followsHalt := s.guarding && c.machine.Halts() > s.halts && !s.permitted.has(leaf.Node())
 	return s.holdsMessages && leaf.Ticking() && !followsHalt && !c.View().Guarding(leaf.Node())
 }

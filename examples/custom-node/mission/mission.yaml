@@ -9,6 +9,7 @@ conditions:
     type: std_msgs/msg/Bool
     qos: latched
     when: "!data"
+    sources: all
 
 invariants:
   - {while: DriveLane, holds: IsStopReleased}

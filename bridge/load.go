@@ -18,7 +18,7 @@ type LoadOptions struct {
 	// Nodes holds the nodes that trees may use beside a mission's leaves.
 	// The default is nodes.NewRegistry; add yours to one of those.
 	Nodes *executive.Registry
-	// Distro selects the built-in interface definitions. The default is ROS_DISTRO.
+	// Distro selects the built-in interface definitions and Nav2's nodes. The default is ROS_DISTRO.
 	Distro string
 	// ReadFile replaces the disk, as for embedded missions.
 	ReadFile func(path string) ([]byte, error)

@@ -70,19 +70,23 @@ func TestRecordedMessages(t *testing.T) {
 }
 
 func TestBuiltinNav2MatchesItsSource(t *testing.T) {
-	const folder = "../../shared/interfaces"
-	files, err := filepath.Glob(folder + "/nav2_msgs/*/*")
-	require.NoError(t, err)
-	if len(files) == 0 {
-		t.Skip("the upstream definitions are absent")
-	}
-	upstream, ours := NewRegistry(Options{Folders: []string{folder}}), Builtin("jazzy")
-	for _, file := range files {
-		name := strings.TrimSuffix(strings.TrimPrefix(file, folder+"/"), filepath.Ext(file))
-		for _, want := range partsIn(t, upstream, name) {
-			got, err := ours.Message(want.Name)
-			require.NoError(t, err)
-			assert.Equal(t, want.Schema(), got.Schema())
+	for _, distro := range []string{"humble", "jazzy", "kilted", "lyrical"} {
+		folder := "../../shared/nav2/" + distro
+		files, err := filepath.Glob(folder + "/nav2_msgs/*/*")
+		require.NoError(t, err)
+		if len(files) == 0 {
+			t.Skip("the upstream definitions are absent")
+		}
+		upstream, ours := NewRegistry(Options{Distro: distro, Folders: []string{folder}}), Builtin(distro)
+		for _, file := range files {
+			name := strings.TrimSuffix(strings.TrimPrefix(file, folder+"/"), filepath.Ext(file))
+			for _, want := range partsIn(t, upstream, name) {
+				got, err := ours.Message(want.Name)
+				require.NoError(t, err, distro)
+				assert.Equal(t, want.Hash(), got.Hash(), "%s %s", distro, name)
+				assert.Equal(t, want.Constants, got.Constants, "%s %s", distro, name)
+				assert.True(t, want.Zero().Equal(got.Zero()), "%s %s", distro, name)
+			}
 		}
 	}
 }

@@ -11,8 +11,9 @@ import (
 // first place that has it wins: Definitions, AmentPrefixes, Folders, then the
 // built-in set.
 type Options struct {
-	// Distro selects the built-in definitions: Humble's for "humble" and the
-	// distributions before it, and otherwise Jazzy's.
+	// Distro selects the built-in definitions: those of "humble", "jazzy",
+	// "kilted" or "lyrical". Earlier distributions get Humble's, and later ones
+	// Lyrical's. With none, and for "iron", they are Jazzy's.
 	Distro string
 	// Definitions holds the texts of .msg, .srv and .action files, by names
 	// such as PACKAGE/msg/NAME.

@@ -38,7 +38,7 @@ func partsIn(t testing.TB, r *Registry, name string) []*Type {
 }
 
 func TestEveryBuiltinResolvesAndSurvivesItsSchema(t *testing.T) {
-	for _, distro := range []string{"jazzy", "humble"} {
+	for _, distro := range []string{"lyrical", "jazzy", "humble"} {
 		r := Builtin(distro)
 		require.Greater(t, len(r.names()), 190)
 		for _, name := range r.names() {
@@ -61,6 +61,11 @@ func TestDistributionsDiffer(t *testing.T) {
 		gid, err := Builtin(distro).Message("rmw_dds_common/Gid")
 		require.NoError(t, err)
 		assert.Len(t, gid.Zero().Bytes("data"), size, distro)
+	}
+	for distro, want := range map[string]int{"jazzy": 2, "kilted": 3, "Lyrical": 3, "rolling": 3, "unheard": 3} {
+		spin, err := Builtin(distro).Action("nav2_msgs/Spin")
+		require.NoError(t, err)
+		assert.Len(t, spin.Goal.Fields, want, distro)
 	}
 	action, err := Builtin("humble").Action("nav2_msgs/NavigateToPose")
 	require.NoError(t, err)

@@ -16,11 +16,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/espalier-bt/espalier/internal/distros"
 	"github.com/espalier-bt/espalier/internal/files"
 )
 
 // builtin holds one file per package, in which a line such as [msg/Pose]
-// starts each interface. builtin/humble holds only what differs from Jazzy.
+// starts each interface. Each distribution but Jazzy holds only what differs from its neighbour.
 //
 //go:embed builtin
 var builtin embed.FS
@@ -80,12 +81,13 @@ func (r *Registry) roots() []string {
 	return append(roots, r.options.Folders...)
 }
 
-func (r *Registry) layers() []string {
-	switch strings.ToLower(r.options.Distro) {
-	case "dashing", "eloquent", "foxy", "galactic", "humble":
-		return []string{"humble", "jazzy"}
+// layers lists the folders of builtin, from the distribution's own to Jazzy's.
+func (r *Registry) layers() (layers []string) {
+	distro := distros.Of(r.options.Distro)
+	for ; distro > distros.Jazzy; distro-- {
+		layers = append(layers, distro.String())
 	}
-	return []string{"jazzy"}
+	return slices.Compact(append(layers, distro.String(), distros.Jazzy.String()))
 }
 
 func builtinPackage(layer, pkg string) map[string]source {

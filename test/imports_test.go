@@ -13,7 +13,7 @@ import (
 const module = "github.com/espalier-bt/espalier/"
 
 // common lists the small packages that any other may import. They import nothing of the project.
-var common = []string{"internal/files", "internal/spelling"}
+var common = []string{"internal/distros", "internal/files", "internal/spelling"}
 
 // imports maps each package of the project, by its folder, to what its own files import.
 func imports(t *testing.T) map[string][]string { return listPackages(t, "Imports") }

@@ -14,7 +14,7 @@
         </PipelineSequence>
 
         <!-- One recovery for each failure, mildest first. A goal that someone else cancelled gets none. -->
-        <RoundRobin name="Recoveries" _failureIf="failure_reason == 'canceled'">
+        <RoundRobin name="Recoveries" wrap_around="true" _failureIf="failure_reason == 'canceled'">
           <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
           <BackUp backup_dist="0.3" backup_speed="0.3"/>
           <Wait wait_duration="2"/>

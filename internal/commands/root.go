@@ -56,6 +56,8 @@ func (p Program) newRootCommand(registry *executive.Registry) *cobra.Command {
 		Version:       describeVersion(p.Version, build),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		PersistentPreRun: warnOfGuessedDistro,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see '%s --help')", err, cmd.CommandPath())

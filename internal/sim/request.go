@@ -54,6 +54,14 @@ func (in *request) poses(path string) []model.Pose {
 	return poses
 }
 
+// goals reads a list of poses, which from Kilted on is within a nav_msgs/Goals.
+func (in *request) goals() []model.Pose {
+	if in.Message.Message("goals") != nil {
+		return in.poses("goals.goals")
+	}
+	return in.poses("goals")
+}
+
 func (in *request) path() []model.Pose {
 	in.checkFrame(in.Message.Text("path.header.frame_id"))
 	return in.poses("path.poses")

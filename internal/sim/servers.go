@@ -32,7 +32,7 @@ func (r *Robot) serveActions(world model.World) {
 		return model.PlanTask(in.start(), []model.Pose{in.pose(in.Message.Message("goal"))}, false)
 	}))
 	r.ok(r.serve(model.ComputePathThroughPoses, "ComputePathThroughPoses", func(in *request) model.Task {
-		return model.PlanTask(in.start(), in.poses("goals"), true)
+		return model.PlanTask(in.start(), in.goals(), true)
 	}))
 	r.ok(r.serve(model.FollowPath, "FollowPath", func(in *request) model.Task { return model.FollowTask(in.path()) }))
 	r.ok(r.serve(model.Spin, "Spin", func(in *request) model.Task {
@@ -138,13 +138,13 @@ func (r *Robot) serveServices() {
 	})
 	r.answer("is_path_valid", "nav2_msgs/srv/IsPathValid", func(name string, in *request) fields {
 		valid, blocked := r.model.CheckPath(name, in.path())
-		return fields{"is_valid": valid && in.err == nil, "invalid_pose_indices": blocked}
+		return fields{"success": true, "is_valid": valid && in.err == nil, "invalid_pose_indices": blocked}
 	})
 	for _, name := range []string{"local_costmap/clear_entirely_local_costmap",
 		"global_costmap/clear_entirely_global_costmap"} {
 		r.answer(name, "nav2_msgs/srv/ClearEntireCostmap", func(name string, _ *request) fields {
 			r.model.ClearCostmap(name)
-			return nil
+			return fields{"success": true}
 		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// FeedKind says what the core does with a subscription's samples. Drivers treat all alike.
+// FeedKind says what the core does with a subscription's samples.
 type FeedKind uint8
 
 const (
@@ -24,6 +24,8 @@ const (
 	PoseFeed
 	// StaticFeed goes to Inputs.Frames, and never ages.
 	StaticFeed
+	// RequestFeed is a service that the live driver offers and answers. Each request is a sample.
+	RequestFeed
 )
 
 // Feed is the use of a subscription.
@@ -57,6 +59,18 @@ func (s *Subscription) Latest(c *executive.Context) *msgs.Message {
 	return topic.Sample
 }
 
+// Requests gives a node the requests to a service that is offered on its behalf.
+func (l *Linker) Requests(b *executive.Builder, name string, t *msgs.Service) *Subscription {
+	l.checkName(b, name)
+	return &Subscription{topic: l.Topic(name, t.Request, transport.QoS{}, Feed{Kind: RequestFeed})}
+}
+
+// ReceivedAt gives the time of the last sample, if there is one.
+func (s *Subscription) ReceivedAt(c *executive.Context) (time.Duration, bool) {
+	topic := ViewOf(c).Topic(s.topic)
+	return topic.ReceivedAt, topic.Sample != nil
+}
+
 // Odometry subscribes to the topic from which View.Speed comes.
 func (l *Linker) Odometry(b *executive.Builder, name string, t *msgs.Type) {
 	l.checkName(b, name)
@@ -79,6 +93,8 @@ func (c *Core) receive(e Sample) {
 		if last := topic.Last(); last == nil || !topic.Discovering || sample.Sent >= last.Sent {
 			c.deliver(e.Topic, 0, sample)
 		}
+	case RequestFeed:
+		c.deliver(e.Topic, 0, sample)
 	case PoseFeed, StaticFeed:
 		c.addTransforms(sample, kind == StaticFeed)
 	case OdometryFeed:
@@ -90,7 +106,7 @@ func (c *Core) receive(e Sample) {
 
 func (c *Core) countPublishers(index, count int, problem string) {
 	last := c.inputs.Topics[index].Last()
-	if c.feed(index) != CommandFeed && (last == nil || !last.Timeless) {
+	if kind := c.feed(index); kind != CommandFeed && kind != RequestFeed && (last == nil || !last.Timeless) {
 		c.changeTopic(index, func(t *conditions.Topic) { t.Match(count, problem, c.world) })
 	}
 }

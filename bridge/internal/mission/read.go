@@ -62,7 +62,7 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 		Tree:       text(top.Require("tree", "door.xml")),
 		MainTree:   text(top.Get("main_tree")),
 		TickPeriod: time.Duration(float64(time.Second) / top.Get("tick_rate").Number(defaultTickRate, slowestTickRate, fastestTickRate)),
-		Nav2:       readNav2(top.Get("nav2")),
+		Nav2:       readNav2(top.Get("nav2"), options.Distro),
 		Blackboard: map[string]executive.Value{},
 	}
 	if m.Tree.Value != "" {
@@ -100,7 +100,7 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 
 // Blank is a mission that sets nothing, and has no tree.
 func Blank(options Options) *Mission {
-	m := &Mission{Nav2: readNav2(yamlfile.Node{})}
+	m := &Mission{Nav2: readNav2(yamlfile.Node{}, options.Distro)}
 	m.readInterfaces(yamlfile.Node{}, options)
 	return m
 }

@@ -1,8 +1,10 @@
 package nav2
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/leaf"
@@ -12,114 +14,146 @@ import (
 
 const actionPrefix = "nav2_msgs/action/"
 
+func actionSpecs() []actionSpec { return slices.Concat(plannerSpecs(), motionSpecs(), taskSpecs()) }
+
 func (l library) registerActions() {
-	for _, spec := range actionSpecs() {
-		traits := bt.Traits{Effect: bt.Acts, Takes: bt.Long, Returns: running | success | failure}
-		if spec.plans {
-			traits.Takes = bt.Brief
+	for _, action := range actionSpecs() {
+		spec := bt.Spec{
+			ID: action.id, Kind: bt.Action, Doc: action.doc, Example: action.example,
+			Traits: bt.Traits{Effect: bt.Acts, Takes: bt.Long, Returns: running | success | failure},
 		}
-		addWith(l, leaf.RegisterAction, bt.Spec{ID: spec.id, Doc: spec.doc, Traits: traits},
-			func(b *bt.Builder) (leaf.ActionOptions, leaf.Steps) { return l.buildAction(b, spec) })
+		if action.brief {
+			spec.Traits.Takes = bt.Brief
+		}
+		if action.mayAbort {
+			add(l.only(action.in), spec, func(b *bt.Builder) stateless { return l.buildAbortable(b, action) })
+			continue
+		}
+		addWith(l.only(action.in), leaf.RegisterAction, spec, func(b *bt.Builder) (leaf.ActionOptions, leaf.Steps) {
+			n := l.newActionLeaf(b, action)
+			return n.options, n.steps
+		})
 	}
 }
 
 // actionLeaf holds the steps of a leaf that sends a goal.
 type actionLeaf struct {
 	actionSpec
-	messages *msgs.Action
-	readers  []func(*bt.Context) bt.Value
+	options leaf.ActionOptions
+	steps   leaf.Steps
+	form    *form
 	// sent holds the inputs of the running goal, for a leaf that follows them.
 	sent bt.Slot
 
 	isRecovery func(*bt.Context) bool
 	recoveries recoveryCounter
 	code       bt.OutPort[int]
-	path       bt.OutPort[bt.Value]
+	message    bt.OutPort[string]
+	// ports holds one for each of the spec's outputs.
+	ports []bt.OutPort[bt.Value]
 }
 
-func (l library) buildAction(b *bt.Builder, spec actionSpec) (leaf.ActionOptions, leaf.Steps) {
-	n := &actionLeaf{actionSpec: spec, messages: leaf.ActionType(b, actionPrefix+spec.kind)}
-	if n.messages == nil {
-		return leaf.ActionOptions{}, leaf.Steps{}
+// newActionLeaf leaves the options' Type nil if the action is unknown.
+func (l library) newActionLeaf(b *bt.Builder, spec actionSpec) *actionLeaf {
+	n, messages := &actionLeaf{actionSpec: spec}, leaf.ActionType(b, actionPrefix+spec.id)
+	if messages == nil {
+		return n
 	}
-	for _, in := range spec.inputs {
-		n.readers = append(n.readers, n.declare(b, in))
+	n.form = l.newForm(b, messages.Goal, spec.inputs, spec.adjust)
+	n.isRecovery = func(*bt.Context) bool { return spec.recovery == alwaysRecovery }
+	if spec.recovery == recoveryByDefault || spec.recovery == noRecoveryByDefault {
+		const doc = "whether it counts in number_recoveries"
+		n.isRecovery = new(bt.In(b, "is_recovery", spec.recovery == recoveryByDefault, doc)).Get
 	}
-	n.isRecovery = func(*bt.Context) bool { return spec.recovers }
-	if spec.mayRecover {
-		n.isRecovery = new(bt.In(b, "is_recovery", true, "whether it counts in number_recoveries")).Get
+	n.outputs = nil
+	for _, o := range spec.outputs {
+		if l.hasPort(b, o.in, o.port) {
+			n.outputs, n.ports = append(n.outputs, o), append(n.ports, bt.Out[bt.Value](b, o.port, o.doc))
+		}
 	}
-	if spec.plans {
-		n.path = bt.Out[bt.Value](b, "path", "the path, which is empty after a failure")
-	}
-	if spec.unknownCode != 0 {
+	if l.hasPort(b, spec.codeIn, "error_code_id") {
 		n.code = bt.Out[int](b, "error_code_id", "the result's error code")
 	}
+	if l.hasPort(b, sinceKilted, "error_msg") {
+		n.message = bt.Out[string](b, "error_msg", "the result's error message")
+	}
 	timeouts := l.settings.Timeouts
-	options := leaf.ActionOptions{
-		Name: namePort(b, "server_name", spec.server, "the action"), Type: n.messages,
+	n.options = leaf.ActionOptions{
+		Name: namePort(b, "server_name", spec.server, "the action"), Type: messages,
 		ServerTimeout: timeouts.Server, AcceptTimeout: timeouts.Accept, CancelTimeout: timeouts.Cancel,
 	}
 	if spec.moves {
-		options.Resource = l.settings.Resource
+		n.options.Resource = l.settings.Resource
 	}
-	steps := leaf.Steps{
-		Message: n.goal, Timeout: timeoutPort(b, timeouts.Accept), Done: n.done,
-		Halted: func(c *bt.Context) { n.conclude(c, 0, nil) },
-	}
+	n.steps = leaf.Steps{Message: n.goal, Timeout: timeoutPort(b, timeouts.Accept), Done: n.done, Halted: n.halted}
 	if spec.follows {
-		steps.Changed = func(c *bt.Context) bool { return !values.Same(n.read(c), n.sent.Get(c)) }
+		n.steps.Changed = n.changed
+	}
+	if slices.ContainsFunc(n.outputs, func(o output) bool { return o.kind == onFeedback }) {
+		n.steps.Feedback = func(c *bt.Context, feedback *msgs.Message) { n.write(c, onFeedback, feedback) }
 	}
 	n.sent, n.recoveries = b.Slot(), countRecoveries(b)
-	return options, steps
+	return n
 }
 
-// declare gives a port's reader, which returns nothing to leave the field at its default.
-func (n *actionLeaf) declare(b *bt.Builder, in input) func(*bt.Context) bt.Value {
-	switch in.kind {
-	case numberInput:
-		port := bt.In(b, in.port, in.fallback, in.doc)
-		return func(c *bt.Context) bt.Value { return bt.Float(port.Get(c)) }
-	case textInput:
-		port := bt.In(b, in.port, "", in.doc)
-		return func(c *bt.Context) bt.Value {
-			text, _ := port.Lookup(c)
-			return bt.String(text)
+// buildAbortable has a tick of its own, since a leaf of steps succeeds only if its goal does.
+func (l library) buildAbortable(b *bt.Builder, spec actionSpec) stateless {
+	n := l.newActionLeaf(b, spec)
+	if n.options.Type != nil {
+		n.options.AcceptTimeout = literalTimeout(b, n.options.AcceptTimeout)
+	}
+	action, reason := leaf.NewAction(b, n.options), b.Entry(core.ReasonKey)
+	behavior := ticking(func(c *bt.Context) bt.Status {
+		progress := action.Poll(c)
+		if !progress.Done {
+			if !progress.Running {
+				action.Send(c, n.goal(c))
+			}
+			return bt.Running
 		}
-	}
-	var port bt.InPort[bt.Value]
-	if in.kind == optional {
-		port = bt.In(b, in.port, bt.Value{}, in.doc)
-	} else {
-		port = bt.Required[bt.Value](b, in.port, in.doc)
-	}
-	if field, err := n.messages.Goal.Field(in.field); err == nil {
-		checkLiteral(b, in.port, port, field)
-	}
-	if in.kind == required {
-		return port.Get
-	}
-	return func(c *bt.Context) bt.Value {
-		v, _ := port.Lookup(c)
-		return v
-	}
+		n.done(c, progress)
+		if progress.Reason == "" || progress.Reason == string(goals.Aborted) && !n.isRecovery(c) {
+			return bt.Success
+		}
+		reason.Set(c, bt.String(progress.Reason))
+		return bt.Failure
+	})
+	behavior.Halt = func(c *bt.Context, _ *bt.NoState) { n.halted(c) }
+	return behavior
 }
 
 // read keeps the path being followed while its entry is empty, as it is after a failed plan.
-func (n *actionLeaf) read(c *bt.Context) bt.Value {
-	inputs := make([]bt.Value, len(n.readers))
-	for i, read := range n.readers {
-		inputs[i] = read(c)
-		if sent, running := n.sent.Get(c).List(); running && n.inputs[i].kind == pathInput && isEmptyPath(inputs[i]) {
-			inputs[i] = sent.Index(i)
+func (n *actionLeaf) read(c *bt.Context) []bt.Value {
+	inputs := n.form.read(c)
+	if sent, running := n.sent.Get(c).List(); running {
+		for i, in := range n.form.inputs {
+			if in.kind == pathInput && i < sent.Len() && isEmptyPath(inputs[i]) {
+				inputs[i] = sent.Index(i)
+			}
 		}
 	}
-	return bt.NewList(inputs...)
+	return inputs
 }
 
 func isEmptyPath(v bt.Value) bool {
 	path, isMessage := values.Message(v)
 	return v.IsNone() || isMessage && path.Len("poses") == 0
+}
+
+func (n *actionLeaf) changed(c *bt.Context) bool {
+	inputs := n.read(c)
+	if values.Same(bt.NewList(inputs...), n.sent.Get(c)) {
+		return false
+	}
+	sent, known := n.sent.Get(c).List()
+	if n.adjust == nil || !known {
+		return true
+	}
+	before := make([]bt.Value, sent.Len())
+	for i := range before {
+		before[i] = sent.Index(i)
+	}
+	return !n.form.build(c, inputs).Equal(n.form.build(c, before))
 }
 
 func (n *actionLeaf) goal(c *bt.Context) *msgs.Message {
@@ -128,75 +162,91 @@ func (n *actionLeaf) goal(c *bt.Context) *msgs.Message {
 	}
 	inputs := n.read(c)
 	if n.follows {
-		n.sent.Set(c, inputs)
+		n.sent.Set(c, bt.NewList(inputs...))
 	}
-	list, _ := inputs.List()
-	fields := map[string]bt.Value{}
-	for i, in := range n.inputs {
-		if v := list.Index(i); !v.IsNone() && n.messages.Goal.Index(in.field) >= 0 {
-			fields[in.field] = v
-		}
-	}
-	if n.adjust != nil {
-		n.adjust(fields)
-	}
-	goal := leaf.Build(c, n.messages.Goal, bt.NewRecord(fields))
-	// A path is passed on as the planner gave it, and the controller checks it.
-	if n.messages.Goal.Index("path") < 0 {
-		if err := values.CheckPoses(goal); err != nil {
-			c.Fault(err)
-		}
-	}
-	return goal
+	return n.form.build(c, inputs)
 }
 
 func (n *actionLeaf) done(c *bt.Context, end leaf.Progress) {
-	if end.Reason == "" {
-		n.conclude(c, 0, end.Answer)
-	} else {
-		n.conclude(c, n.errorCode(end), nil)
+	if end.Answer != nil {
+		n.write(c, onResult, end.Answer)
 	}
-}
-
-// pastRecovery are the failures that no recovery helps: somebody wanted the robot to stop, or a server does not answer.
-var pastRecovery = []goals.Reason{goals.Canceled, goals.AcceptTimeout, goals.NoServer, goals.StopTimeout, goals.Unguarded}
-
-func (n *actionLeaf) errorCode(end leaf.Progress) int {
-	switch {
-	case slices.Contains(pastRecovery, goals.Reason(end.Reason)):
-		return 0
-	case end.Answer != nil && end.Answer.Int("error_code") != 0:
-		return int(end.Answer.Int("error_code"))
-	}
-	return n.unknownCode
-}
-
-func (n *actionLeaf) conclude(c *bt.Context, code int, result *msgs.Message) {
-	n.sent.Set(c, bt.Value{})
-	n.code.Set(c, code)
-	if !n.plans {
+	n.write(c, onFeedback, n.options.Type.Feedback.Zero())
+	if end.Reason != "" {
+		code, message := n.describe(end)
+		n.conclude(c, code, message, nil)
 		return
 	}
-	if result == nil {
-		result = n.messages.Result.Zero()
-	}
-	n.path.Set(c, values.Of(result.Message("path")))
+	n.conclude(c, 0, "", end.Answer)
 }
 
-func (l library) registerCancelControl() {
-	const doc = "Cancels our own goals at the controller server, and succeeds at once."
-	add(l, "CancelControl", bt.Action, bt.Traits{Effect: bt.Acts, Returns: success}, doc, func(b *bt.Builder) stateless {
-		messages := leaf.ActionType(b, actionPrefix+"FollowPath")
-		if messages == nil {
-			return stateless{}
+func (n *actionLeaf) halted(c *bt.Context) { n.conclude(c, 0, "", nil) }
+
+// pastRecovery are the failures that no recovery helps: somebody wanted the robot to stop, or a server does not answer.
+var pastRecovery = []goals.Reason{
+	goals.Canceled, goals.AcceptTimeout, goals.NoServer, goals.StopTimeout, goals.Unguarded,
+}
+
+func (n *actionLeaf) describe(end leaf.Progress) (code int, message string) {
+	if slices.Contains(pastRecovery, goals.Reason(end.Reason)) {
+		return 0, ""
+	}
+	if end.Answer != nil {
+		code, message = int(end.Answer.Int("error_code")), end.Answer.Text("error_msg")
+	}
+	return cmp.Or(code, n.unknownCode), cmp.Or(message, n.id+" failed: "+end.Reason)
+}
+
+// conclude takes the result of a goal that succeeded, or else nil.
+func (n *actionLeaf) conclude(c *bt.Context, code int, message string, result *msgs.Message) {
+	n.sent.Set(c, bt.Value{})
+	n.code.Set(c, code)
+	n.message.Set(c, message)
+	if result != nil {
+		n.write(c, onSuccess, result)
+	} else {
+		result = n.options.Type.Result.Zero()
+	}
+	n.write(c, orEmpty, result)
+}
+
+// write passes over a field that the installed definition lacks.
+func (n *actionLeaf) write(c *bt.Context, kind outputKind, from *msgs.Message) {
+	for i, o := range n.outputs {
+		if o.kind != kind || from.Type().Index(o.field) < 0 {
+			continue
 		}
-		cancel := linker(b).Canceller(b, namePort(b, "server_name", "follow_path", "the action"), messages)
-		// The tracker repeats a cancel until the goal has ended, so there is nothing to time out.
-		timeoutPort(b, l.settings.Timeouts.Accept)
-		return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
-			cancel(c)
-			return bt.Success
-		}}
+		v := leaf.Field(c, from, o.field)
+		if o.inSeconds {
+			v = bt.Float(from.Float(o.field+".sec") + from.Float(o.field+".nanosec")/1e9)
+		}
+		n.ports[i].Set(c, v)
+	}
+}
+
+func (l library) registerCancels() {
+	for _, action := range actionSpecs() {
+		if action.cancelID == "" {
+			continue
+		}
+		add(l.only(action.in), bt.Spec{
+			ID: action.cancelID, Kind: bt.Action, Traits: bt.Traits{Effect: bt.Acts, Returns: success},
+			Doc: "Cancels our own goals at " + action.server + ", and succeeds at once.",
+		}, func(b *bt.Builder) stateless { return l.buildCancel(b, action) })
+	}
+}
+
+func (l library) buildCancel(b *bt.Builder, action actionSpec) stateless {
+	messages := leaf.ActionType(b, actionPrefix+action.id)
+	if messages == nil {
+		return stateless{}
+	}
+	cancel := linker(b).Canceller(b, namePort(b, "server_name", action.server, "the action"), messages)
+	// The tracker repeats a cancel until the goal has ended, so there is nothing to time out.
+	timeoutPort(b, l.settings.Timeouts.Accept)
+	return ticking(func(c *bt.Context) bt.Status {
+		cancel(c)
+		return bt.Success
 	})
 }
 

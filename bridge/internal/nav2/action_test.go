@@ -13,9 +13,6 @@ import (
 )
 
 func TestPortsBecomeGoals(t *testing.T) {
-	at := func(x float64) fields {
-		return fields{"header": fields{"frame_id": "map"}, "pose": fields{"position": fields{"x": x}}}
-	}
 	const allowance = 10 * time.Second
 	for _, test := range []struct {
 		id, ports, server string

@@ -1,23 +1,90 @@
 package nav2
 
-import bt "github.com/espalier-bt/espalier/executive"
+import (
+	"fmt"
+
+	bt "github.com/espalier-bt/espalier/executive"
+)
 
 func (l library) registerControls() {
-	add(l, "PipelineSequence", bt.Control, bt.Traits{Effect: bt.Pure, Order: bt.UntilFailure, Reactive: true, Concurrent: true},
-		"Ticks its children from the first on every tick, passing over a RUNNING child once a later one has run. "+
+	pure := bt.Traits{Effect: bt.Pure}
+	overlapping := bt.Traits{Effect: bt.Pure, Order: bt.UntilFailure, Reactive: true, Concurrent: true}
+	add(l, bt.Spec{
+		ID: "PipelineSequence", Kind: bt.Control, Traits: overlapping,
+		Doc: "Ticks its children from the first on every tick, passing over a RUNNING child once a later one has run. " +
 			"Any FAILURE, or the last child's SUCCESS, halts them all.",
-		func(*bt.Builder) bt.Behavior[int64] {
-			return bt.Behavior[int64]{Tick: tickPipeline, Halt: rewind[int64]}
-		})
-	add(l, "RecoveryNode", bt.Control, bt.Traits{Effect: bt.Pure},
-		"Runs its first child. When that fails it runs the second and, if that succeeds, the first again. A halt clears the count.",
-		buildRecovery)
-	add(l, "RoundRobin", bt.Control, bt.Traits{Effect: bt.Pure},
-		"Runs one child after another until one succeeds, and starts its next visit at the child after that. "+
-			"It fails when all have. That, or a halt while it runs, takes it back to the first.",
-		func(*bt.Builder) bt.Behavior[rotation] {
-			return bt.Behavior[rotation]{Tick: tickRoundRobin, Halt: rewind[rotation]}
-		})
+	}, func(*bt.Builder) bt.Behavior[int64] {
+		return bt.Behavior[int64]{Tick: tickPipeline, Halt: rewind[int64]}
+	})
+	add(l, bt.Spec{
+		ID: "RecoveryNode", Kind: bt.Control, Traits: pure,
+		Doc: "Runs its first child. When that fails it runs the second and, if that succeeds, the first again. " +
+			"A halt clears the count.",
+	}, buildRecovery)
+	add(l, bt.Spec{
+		ID: "RoundRobin", Kind: bt.Control, Traits: pure,
+		Doc: "Runs one child after another until one succeeds, and starts its next visit at the child after that. " +
+			"It fails when all have, or without wrap_around when the last has ended. " +
+			"That, or a halt while it runs, takes it back to the first.",
+	}, l.buildRoundRobin)
+	add(l.only(sinceLyrical), bt.Spec{
+		ID: "NonblockingSequence", Kind: bt.Control, Traits: overlapping,
+		Doc: "Ticks every child on every tick. It fails as soon as one does, and succeeds when all do in one tick.",
+	}, func(*bt.Builder) stateless { return ticking(tickNonblocking) })
+	add(l.only(sinceLyrical), bt.Spec{
+		ID: "PersistentSequence", Kind: bt.Control, Traits: pure, Example: `current_child_idx="{index}"`,
+		Doc: "A sequence that keeps its place in an entry, so that a halt does not rewind it and a script can move it.",
+	}, buildPersistentSequence)
+}
+
+func tickNonblocking(c *bt.Context) bt.Status {
+	outcome := bt.Skipped
+	for i := range c.Children() {
+		switch result := c.TickChild(i); {
+		case result == bt.Failure:
+			return result
+		case result != bt.Skipped && outcome != bt.Running:
+			outcome = result
+		}
+	}
+	return outcome
+}
+
+func buildPersistentSequence(b *bt.Builder) stateless {
+	const port = "current_child_idx"
+	place := b.Key(port)
+	if !place.Writable() {
+		b.Errorf(`write `+port+`="{index}"`, "%s of %s is written too, and needs a blackboard key", port, b.ID())
+	}
+	return ticking(func(c *bt.Context) bt.Status {
+		first := int64(0)
+		if stored := place.Get(c); !stored.IsNone() {
+			index, err := c.Convert(bt.TypeUnsigned, stored)
+			if err != nil {
+				return c.Fault(fmt.Errorf("%s: %w", port, err))
+			}
+			first, _ = index.Int()
+		}
+		outcome := bt.Success
+		for i := first; 0 <= i && i < int64(c.Children()); i++ {
+			for other := range c.Children() {
+				if other != int(i) && c.ChildStatus(other) == bt.Running {
+					c.ResetChild(other) // The entry has been moved on.
+				}
+			}
+			result := c.TickChild(int(i))
+			if result == bt.Running {
+				return result
+			}
+			if result == bt.Failure {
+				outcome = result
+				break
+			}
+			place.Set(c, bt.Int(i+1))
+		}
+		place.Set(c, bt.Int(0))
+		return outcome
+	})
 }
 
 func rewind[S any](_ *bt.Context, state *S) {
@@ -84,7 +151,14 @@ func buildRecovery(b *bt.Builder) bt.Behavior[recovery] {
 
 type rotation struct{ Child, Failed int32 }
 
-func tickRoundRobin(c *bt.Context, s *rotation) bt.Status {
+func (l library) buildRoundRobin(b *bt.Builder) bt.Behavior[rotation] {
+	wraps := bt.In(b, "wrap_around", !l.is(sinceLyrical), "whether the first child follows the last")
+	return bt.Behavior[rotation]{Halt: rewind[rotation], Tick: func(c *bt.Context, s *rotation) bt.Status {
+		return tickRoundRobin(c, s, wraps.Get(c))
+	}}
+}
+
+func tickRoundRobin(c *bt.Context, s *rotation, wraps bool) bt.Status {
 	children, skipped := int32(c.Children()), int32(0)
 	for s.Failed+skipped < children {
 		result := c.TickChild(int(s.Child))
@@ -92,14 +166,18 @@ func tickRoundRobin(c *bt.Context, s *rotation) bt.Status {
 			return result
 		}
 		s.Child = (s.Child + 1) % children
-		switch result {
-		case bt.Success:
+		isOver := s.Child == 0 && !wraps
+		switch {
+		case result == bt.Success && !isOver:
 			s.Failed = 0
 			return result
-		case bt.Failure:
+		case result == bt.Failure:
 			s.Failed++
-		default:
+		case result == bt.Skipped:
 			skipped++
+		}
+		if isOver {
+			break
 		}
 	}
 	*s = rotation{}

@@ -13,13 +13,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/espalier-bt/espalier/bridge/internal/plan"
 )
 
 // A tool that knows a node by its ID overlooks a user's node that behaves the same.
 func TestToolsReadTraitsAndMatchNoNodeID(t *testing.T) {
-	ids := plan.Bare(plan.Options{}).Registry().IDs()
+	ids := allIDs()
 	require.Subset(t, ids, []string{"PipelineSequence", "FollowPath", "GoalUpdated"})
 	// The families Switch2 to Switch6 and LoopInt to LoopString can be matched by a prefix.
 	ids = append(ids, "Switch", "Loop")

@@ -1,7 +1,6 @@
 package nav2
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
@@ -10,17 +9,36 @@ import (
 	bt "github.com/espalier-bt/espalier/executive"
 )
 
-// These decorators decide when to plan again. Each ticks its child when it
-// starts and while the child runs, and is RUNNING between two runs.
+// These decorators decide when to plan again. Each ticks its child when it starts and
+// while the child runs. All but SingleTrigger are RUNNING between two runs.
 func (l library) registerPacers() {
-	add(l, "RateController", bt.Decorator, gate(bt.Pure, running),
-		"Runs its child again 1/hz seconds after its last SUCCESS.", buildRateController)
-	add(l, "DistanceController", bt.Decorator, gate(bt.Senses, running|failure),
-		"Runs its child again once the robot is a distance from where it last succeeded. It fails without a pose.", l.buildDistanceController)
-	add(l, "SpeedController", bt.Decorator, gate(bt.Senses, running),
-		"Runs its child at a rate that grows with the robot's speed, and when the goal changes.", l.buildSpeedController)
-	add(l, "GoalUpdatedController", bt.Decorator, gate(bt.Senses, running),
-		"Runs its child again when the goal changes.", buildGoalUpdatedController)
+	add(l, bt.Spec{
+		ID: "RateController", Kind: bt.Decorator, Traits: gate(bt.Pure, running),
+		Doc: "Runs its child again 1/hz seconds after its last SUCCESS.",
+	}, buildRateController)
+	add(l, bt.Spec{
+		ID: "DistanceController", Kind: bt.Decorator, Traits: gate(bt.Senses, running|failure),
+		Doc: "Runs its child again once the robot is a distance from where it last succeeded. It fails without a pose.",
+	}, l.buildDistanceController)
+	add(l, bt.Spec{
+		ID: "SpeedController", Kind: bt.Decorator, Traits: gate(bt.Senses, running),
+		Doc: "Runs its child at a rate that grows with the robot's speed, and when the goal changes.",
+	}, l.buildSpeedController)
+	add(l, bt.Spec{
+		ID: "GoalUpdatedController", Kind: bt.Decorator, Traits: gate(bt.Senses, running),
+		Doc: "Runs its child again when the goal changes.",
+	}, buildGoalUpdatedController)
+	add(l, bt.Spec{
+		ID: "SingleTrigger", Kind: bt.Decorator, Traits: gate(bt.Pure, failure),
+		Doc: "Runs its child once, and then fails until it is reset.",
+	}, func(*bt.Builder) stateless {
+		return ticking(func(c *bt.Context) bt.Status {
+			if c.Status().Finished() {
+				return bt.Failure
+			}
+			return c.TickChild(0)
+		})
+	})
 }
 
 func tickIf(c *bt.Context, due bool) bt.Status {
@@ -55,13 +73,12 @@ type milestone struct {
 
 func (l library) buildDistanceController(b *bt.Builder) bt.Behavior[milestone] {
 	distance := bt.In(b, "distance", 1.0, "metres")
-	global, base := l.framePorts(b)
-	topic := l.transforms(b)
+	frames := l.newLocator(b)
 	return bt.Behavior[milestone]{Tick: func(c *bt.Context, s *milestone) bt.Status {
 		if fresh(c) {
 			s.Due = 1
 		}
-		pose, found := core.Locate(c, topic, tf.Pair{Of: base(c), In: global(c)})
+		pose, found := frames.robot(c, "")
 		if found == bt.Running && s.Due == 1 {
 			return bt.Running
 		}
@@ -80,29 +97,12 @@ func (l library) buildDistanceController(b *bt.Builder) bt.Behavior[milestone] {
 	}}
 }
 
-// transforms subscribes to TF, for core.Locate.
-func (l library) transforms(b *bt.Builder) int {
-	topic, err := linker(b).Transforms(l.settings.Robot)
-	if err != nil {
-		b.Errorf("", "%v", err)
-	}
-	return topic
-}
-
-func (l library) framePorts(b *bt.Builder) (global, base func(*bt.Context) string) {
-	frame := func(name, fallback string) func(*bt.Context) string {
-		port := bt.In(b, name, fallback, "a frame of TF")
-		return func(c *bt.Context) string { return cmp.Or(port.Get(c), fallback) }
-	}
-	robot := l.settings.Robot
-	return frame("global_frame", robot.In), frame("robot_base_frame", robot.Of)
-}
-
 func (l library) buildSpeedController(b *bt.Builder) stateless {
-	minRate, maxRate := positivePort(b, "min_rate", 0.1, "runs a second at min_speed"), positivePort(b, "max_rate", 1, "runs a second at max_speed")
+	minRate := positivePort(b, "min_rate", 0.1, "runs a second at min_speed")
+	maxRate := positivePort(b, "max_rate", 1, "runs a second at max_speed")
 	minSpeed, maxSpeed := bt.In(b, "min_speed", 0.0, "metres a second"), bt.In(b, "max_speed", 0.5, "metres a second")
 	goal, period := watchGoal(b), b.Timer()
-	if odometry := leaf.MessageType(b, "nav_msgs/msg/Odometry"); odometry != nil {
+	if odometry := leaf.MessageType(b, odometryType); odometry != nil {
 		linker(b).Odometry(b, l.settings.OdomTopic, odometry)
 	}
 	scaledRate := func(c *bt.Context) float64 {

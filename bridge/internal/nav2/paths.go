@@ -1,30 +1,43 @@
 package nav2
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
-	"github.com/espalier-bt/espalier/bridge/leaf"
 	bt "github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
 func (l library) registerPathNodes() {
-	add(l, "TruncatePath", bt.Action, sensor(success),
-		"Ends a path a distance short of its goal, facing the goal.", l.buildTruncatePath)
-	add(l, "PathExpiringTimer", bt.Condition, sensor(success|failure),
-		"Succeeds once each time that a path has gone unchanged for some seconds.", l.buildPathExpiringTimer)
-	add(l, "PathLongerOnApproach", bt.Decorator, gate(bt.Senses, success),
-		"Runs its child when, close to the goal, a new path is much longer than the last. Otherwise it succeeds without ticking the child.", l.buildPathLonger)
+	add(l, bt.Spec{
+		ID: "TruncatePath", Kind: bt.Action, Traits: sensor(success), Example: `input_path="{path}"`,
+		Doc: "Ends a path a distance short of its goal, facing the goal.",
+	}, l.buildTruncatePath)
+	add(l, bt.Spec{
+		ID: "PathExpiringTimer", Kind: bt.Condition, Traits: sensor(success | failure), Example: `path="{path}"`,
+		Doc: "Succeeds once each time that a path has gone unchanged for some seconds.",
+	}, l.buildPathExpiringTimer)
+	add(l, bt.Spec{
+		ID: "PathLongerOnApproach", Kind: bt.Decorator, Traits: gate(bt.Senses, success), Example: `path="{path}"`,
+		Doc: "Runs its child when, close to the goal, a new path is much longer than the last. " +
+			"Otherwise it succeeds without ticking the child.",
+	}, l.buildPathLonger)
+	add(l, bt.Spec{
+		ID: "GetPoseFromPath", Kind: bt.Action, Traits: sensor(success | failure), Example: `path="{path}"`,
+		Doc: "Writes one pose of a path. It fails if there is no such pose.",
+	}, buildGetPoseFromPath)
+	add(l.only(sinceJazzy), bt.Spec{
+		ID: "ConcatenatePaths", Kind: bt.Action, Traits: sensor(success | failure),
+		Example: `input_path1="{path}" input_path2="{path}"`, Doc: "Joins two paths. It fails if both are empty.",
+	}, buildConcatenatePaths)
 }
 
-func poseOf(stamped *msgs.Message) tf.Transform { return tf.OfPose(stamped.Message("pose")) }
-
-// PathLength adds up the steps between poses, on the floor.
-func PathLength(poses []*msgs.Message) (length float64) {
+// pathLength adds up the steps between poses, on the floor.
+func pathLength(poses []*msgs.Message) (length float64) {
 	for i := 1; i < len(poses); i++ {
 		length += poseOf(poses[i-1]).Distance(poseOf(poses[i]))
 	}
@@ -83,8 +96,8 @@ func (l library) buildPathLonger(b *bt.Builder) stateless {
 		if len(before) == 0 || len(after) == 0 || poseOf(before[len(before)-1]) != poseOf(after[len(after)-1]) {
 			return false
 		}
-		left := PathLength(before)
-		return left < proximity.Get(c) && PathLength(after) > factor.Get(c)*left
+		left := pathLength(before)
+		return left < proximity.Get(c) && pathLength(after) > factor.Get(c)*left
 	}
 	return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
 		path, result := port.orEmpty(c), bt.Success
@@ -98,46 +111,36 @@ func (l library) buildPathLonger(b *bt.Builder) stateless {
 	}}
 }
 
-func (l library) registerRemovePassedGoals() {
-	const doc = "Drops the leading goals that the robot is close to, and always keeps the last. It fails without a pose."
-	add(l, "RemovePassedGoals", bt.Action, sensor(success|failure|running), doc, func(b *bt.Builder) stateless {
-		input := bt.Required[bt.Value](b, "input_goals", "a list of poses")
-		radius := bt.In(b, "radius", 0.5, "metres within which a goal is passed")
-		output := bt.Out[bt.Value](b, "output_goals", "the goals that are left")
-		// As in Nav2, global_frame is unused: the first goal's frame counts.
-		_, base := l.framePorts(b)
-		pose, topic := leaf.MessageType(b, poseType), l.transforms(b)
-		return stateless{Tick: func(c *bt.Context, _ *bt.NoState) bt.Status {
-			goals := input.Get(c)
-			list, isList := goals.List()
-			if !isList {
-				return c.Fault(fmt.Errorf("input_goals is %v, not a list of poses", goals))
-			}
-			passed := 0
-			if list.Len() > 0 {
-				goal := func(i int) *msgs.Message { return leaf.Build(c, pose, list.Index(i)) }
-				robot, found := core.Locate(c, topic, tf.Pair{Of: base(c), In: goal(0).Text("header.frame_id")})
-				if found != bt.Success {
-					return found
-				}
-				for passed < list.Len()-1 && robot.Distance(poseOf(goal(passed))) <= radius.Get(c) {
-					passed++
-				}
-			}
-			output.Set(c, tail(goals, passed))
-			return bt.Success
-		}}
+func buildGetPoseFromPath(b *bt.Builder) stateless {
+	input := newMessagePort(b, "path", pathType, "a path")
+	index, output := bt.In(b, "index", 0, "from 0, or from -1 for the last"), bt.Out[bt.Value](b, "pose", "that pose")
+	return ticking(func(c *bt.Context) bt.Status {
+		path, at := input.orEmpty(c), index.Get(c)
+		if at < 0 {
+			at += path.Len("poses")
+		}
+		if at < 0 || at >= path.Len("poses") {
+			return bt.Failure
+		}
+		pose := path.Message(fmt.Sprintf("poses[%d]", at))
+		output.Set(c, values.Of(with(c, pose, "header.frame_id", cmp.Or(frameOf(pose), frameOf(path)))))
+		return bt.Success
 	})
 }
 
-func tail(items bt.Value, from int) bt.Value {
-	if from == 0 {
-		return items
-	}
-	list, _ := items.List()
-	rest := make([]bt.Value, list.Len()-from)
-	for i := range rest {
-		rest[i] = list.Index(from + i)
-	}
-	return bt.NewList(rest...)
+func buildConcatenatePaths(b *bt.Builder) stateless {
+	head, tail := newMessagePort(b, "input_path1", pathType, "a path"), newMessagePort(b, "input_path2", pathType, "the next")
+	output := bt.Out[bt.Value](b, "output_path", "both")
+	return ticking(func(c *bt.Context) bt.Status {
+		path, rest := head.orEmpty(c), tail.orEmpty(c)
+		poses := slices.Concat(path.Messages("poses"), rest.Messages("poses"))
+		if len(poses) == 0 {
+			return bt.Failure
+		}
+		if frameOf(path) == "" && tf.Stamp(path) == 0 {
+			path = rest
+		}
+		output.Set(c, values.Of(with(c, path, "poses", poses)))
+		return bt.Success
+	})
 }

@@ -30,7 +30,9 @@ type rig struct {
 	plan *plan.Plan
 	tree *core.Tree
 	t    *testing.T
-	now  core.Clock
+	// distro is Jazzy if empty.
+	distro string
+	now    core.Clock
 	// scripts holds the results that each leaf has yet to give, as letters. The last one repeats.
 	scripts map[string]string
 	trace   []string
@@ -59,7 +61,7 @@ func (r *rig) load(missionText, tree string) (*plan.Plan, error) {
 		"t.xml":  {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
 	}
 	read := func(path string) ([]byte, error) { return fs.ReadFile(files, path) }
-	return plan.Load("m.yaml", plan.Options{Options: mission.Options{ReadFile: read}, Nodes: registry})
+	return plan.Load("m.yaml", plan.Options{Options: mission.Options{Distro: r.distro, ReadFile: read}, Nodes: registry})
 }
 
 func (r *rig) play(id string) bt.Status {
@@ -74,7 +76,12 @@ func (r *rig) play(id string) bt.Status {
 // start takes the scripts of A, B and so on.
 func start(t *testing.T, missionText, tree string, scripts ...string) *rig {
 	t.Helper()
-	r := &rig{t: t, scripts: map[string]string{}}
+	return startOn(t, "", missionText, tree, scripts...)
+}
+
+func startOn(t *testing.T, distro, missionText, tree string, scripts ...string) *rig {
+	t.Helper()
+	r := &rig{t: t, distro: distro, scripts: map[string]string{}}
 	for i, script := range scripts {
 		r.scripts[string(rune('A'+i))] = script
 	}

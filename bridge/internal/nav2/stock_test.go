@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	stockFolder = "../../../../shared/trees/nav2-"
+	shared      = "../../../../shared/"
 	defaultTree = "navigate_to_pose_w_replanning_and_recovery"
 	clearLocal  = "local_costmap/clear_entirely_local_costmap"
 	clearGlobal = "global_costmap/clear_entirely_global_costmap"
@@ -33,16 +33,33 @@ const (
 	boxedIn  = corridor + "obstacles: [{name: box, at: [3, 0], radius: 0.45, unmapped: true}]\n"
 )
 
-func needStock(t *testing.T, distro string) {
-	if _, err := os.Stat(stockFolder + distro); err != nil {
+// stockFolder holds a distribution's trees. Without it the test is skipped.
+func stockFolder(t *testing.T, distro string) string {
+	folder := shared + "trees/nav2-" + distro
+	if distro == "kilted" || distro == "lyrical" {
+		folder = shared + "nav2/" + distro + "/trees"
+	}
+	if _, err := os.Stat(folder); err != nil {
 		t.Skip("Nav2's trees are not beside the repository")
 	}
+	return folder
+}
+
+func stockNames(t *testing.T, distro string) (names []string) {
+	files, err := filepath.Glob(stockFolder(t, distro) + "/*.xml")
+	require.NoError(t, err)
+	for _, file := range files {
+		if name := strings.TrimSuffix(filepath.Base(file), ".xml"); name != "nav2_tree_nodes" {
+			names = append(names, name)
+		}
+	}
+	require.Len(t, names, map[string]int{"humble": 12, "jazzy": 12, "kilted": 14, "lyrical": 15}[distro])
+	return names
 }
 
 // stock loads one of Nav2's own trees, unchanged, from a mission that only sets its goal.
 func stock(t *testing.T, distro, name string) *plan.Plan {
-	needStock(t, distro)
-	text := "version: 1\ntree: " + stockFolder + distro + "/" + name + ".xml\n" +
+	text := "version: 1\ntree: " + stockFolder(t, distro) + "/" + name + ".xml\n" +
 		"blackboard: {goal: {x: 6, y: 0}, goals: [{x: 2, y: 2}, {x: 4, y: -2}, {x: 6, y: 0}], number_recoveries: 0}\n"
 	loaded, err := plan.Load("m.yaml", plan.Options{Options: mission.Options{Distro: distro, ReadFile: func(path string) ([]byte, error) {
 		if path == "m.yaml" {
@@ -74,19 +91,21 @@ func TestStockTreesDoTheirJob(t *testing.T) {
 		"navigate_w_recovery_and_replanning_only_if_path_becomes_invalid":    plansForBlockedPath,
 		"nav_to_pose_with_consistent_replanning_and_if_path_becomes_invalid": plansForBlockedPath,
 		"navigate_through_poses_w_replanning_and_recovery":                   passesEachPose,
-		"follow_point":         followsPoint,
-		"odometry_calibration": drivesSquares,
+		"navigate_to_pose_w_bounds_check":                                    plans(1, 1),
+		"follow_point":                                                       followsPoint,
+		"odometry_calibration":                                               drivesSquares,
 	}
-	for _, distro := range []string{"jazzy", "humble"} {
-		needStock(t, distro)
-		files, err := filepath.Glob(stockFolder + distro + "/*.xml")
-		require.NoError(t, err)
-		files = slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "nav2_tree_nodes.xml") })
-		require.Len(t, files, 12)
-		for _, file := range files {
-			name := strings.TrimSuffix(filepath.Base(file), ".xml")
+	for _, distro := range simulatedDistros {
+		for _, name := range stockNames(t, distro) {
+			job := jobs[name]
+			if strings.Contains(name, "_rout") {
+				continue // The simulated robot has no route server.
+			}
+			if distro == "lyrical" && name == defaultTree {
+				job = plans(3, 4) // It keeps a free path over the last 4 m.
+			}
 			t.Run(distro+"/"+name, func(t *testing.T) {
-				jobs[name](t, &trip{plan: stock(t, distro, name), distro: distro, world: parseWorld(t, pillarWorld)})
+				job(t, &trip{plan: stock(t, distro, name), distro: distro, world: parseWorld(t, pillarWorld)})
 			})
 		}
 	}

@@ -2,6 +2,7 @@ package nav2_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -22,7 +23,7 @@ import (
 
 // attributesOf gives those with which a node is tried, a typical set first. Each loop has three rounds in that one.
 func attributesOf(spec bt.Spec) []string {
-	const path, goal = `path="{path}"`, `goal="{goal}"`
+	const path = `path="{path}"`
 	sets := map[string][]string{
 		"Parallel":             {``, `failure_count="2"`, `failure_count="0"`, `success_count="1"`, `success_count="{n}"`},
 		"ParallelAll":          {``, `max_failures="{n}"`},
@@ -38,20 +39,11 @@ func attributesOf(spec bt.Spec) []string {
 		"Delay":                {spec.Example, `delay_msec="0"`},
 		"Timeout":              {`msec="500"`, `msec="{n}"`},
 
-		"ComputePathToPose":            {goal + " " + path},
-		"ComputePathThroughPoses":      {`goals="{goals}"`},
-		"FollowPath":                   {path},
-		"IsPathValid":                  {path},
-		"PathExpiringTimer":            {path + ` seconds="0.2"`},
-		"PathLongerOnApproach":         {path + ` prox_len="9" length_factor="1"`},
-		"TruncatePath":                 {`input_path="{path}"`},
-		"RemovePassedGoals":            {`input_goals="{goals}"`},
-		"GoalUpdater":                  {`input_goal="{goal}"`},
-		"ClearEntireCostmap":           {`service_name="clear"`},
-		"ControllerSelector":           {``, `default_controller="a"`},
-		"PlannerSelector":              {``, `default_planner="a"`},
-		"WouldAControllerRecoveryHelp": {`error_code="{code}"`},
-		"WouldAPlannerRecoveryHelp":    {`error_code="{code}"`},
+		"PathExpiringTimer":    {path + ` seconds="0.2"`},
+		"PathLongerOnApproach": {path + ` prox_len="9" length_factor="1"`},
+		"ControllerSelector":   {``, `default_controller="a"`},
+		"RoundRobin":           {`wrap_around="true"`, `wrap_around="false"`},
+		"PersistentSequence":   {`current_child_idx="{n}"`},
 	}[spec.ID]
 	switch {
 	case strings.HasPrefix(spec.ID, "Switch"):
@@ -78,7 +70,7 @@ func observe(t *testing.T, spec bt.Spec, attributes string) *observation {
 	o := &observation{Rand: rand.New(rand.NewPCG(1, 2)), seen: map[string]bool{}}
 	tree := fmt.Sprintf("<Parent><%s %s>%s</%[1]s></Parent>", spec.ID, attributes, strings.Repeat("<Child/>", childrenOf(spec)))
 	for mission := range missions {
-		r := &rig{t: t, register: o.register}
+		r := &rig{t: t, distro: distroWith(spec.ID), register: o.register}
 		r.start("blackboard: {goals: [{x: 1, y: 0}, {x: 2, y: 0}], goal: {x: 1, y: 0}}", tree)
 		o.node = r.Tree().Nodes[1]
 		o.beginMission()
@@ -130,6 +122,8 @@ func (o *observation) changeWorld(r *rig, withPoses bool) {
 			r.moveTo(3*o.Float64(), 0)
 		case strings.HasSuffix(topic.Resolved, "_selector") && o.IntN(20) == 0:
 			r.publish(topic.Resolved, fields{"data": "b"})
+		case topic.Feed.Kind == core.RequestFeed && o.IntN(6) == 0, topic.Resolved == "/odom" && o.IntN(3) == 0:
+			r.publish(topic.Resolved, nil)
 		}
 	}
 }
@@ -144,19 +138,19 @@ func (o *observation) serve(r *rig, out *core.Output) {
 		case effect.Kind == core.SendGoal:
 			r.respond(true)
 			r.finish([]goals.Status{goals.StatusSucceeded, goals.StatusAborted}[o.IntN(2)], nil)
-		case effect.Kind == core.CallService && o.node.Kind == bt.Condition:
-			r.reply(fields{"is_valid": o.IntN(2) == 0})
 		case effect.Kind == core.CallService:
-			r.reply(nil)
+			response := fields{"is_valid": o.IntN(2) == 0, "success": o.IntN(4) > 0}
+			of := r.Endpoints().Services[effect.Endpoint].Type.Response
+			maps.DeleteFunc(response, func(name string, _ any) bool { return of.Index(name) < 0 })
+			r.reply(response)
 		}
 	}
 }
 
 func TestEachNodeKeepsToItsTraits(t *testing.T) {
-	registry := plan.Bare(plan.Options{}).Registry()
-	require.Greater(t, len(registry.IDs()), 70)
-	for _, id := range registry.IDs() {
-		spec, _ := registry.Lookup(id)
+	require.Greater(t, len(allIDs()), 120)
+	for _, id := range allIDs() {
+		spec, _ := registryOf(distroWith(id)).Lookup(id)
 		assert.NotZero(t, spec.Traits.Effect, "%s declares no effect", id)
 		for i, attributes := range attributesOf(spec) {
 			t.Run(id+" "+attributes, func(t *testing.T) {

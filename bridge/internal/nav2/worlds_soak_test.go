@@ -5,3 +5,5 @@ package nav2_test
 import "testing"
 
 func TestSoakSeededWorlds(t *testing.T) { checkWorlds(t, 1000) }
+
+var simulatedDistros = allDistros

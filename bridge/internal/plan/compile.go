@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func (p *Plan) compile(document *executive.Document, id string, isMain bool, sta
 		UnknownHint: "bind it under conditions, actions, streams, services or publishers in " + cmp.Or(p.Mission.Path, "a mission file"),
 	})
 	if err != nil {
-		return nil, append(c.problems, diagnostics(err)...)
+		return nil, append(c.problems, p.hintAtDistro(diagnostics(err))...)
 	}
 	c.warnings = append(c.warnings, program.Warnings()...)
 	tree := c.Finish(program)
@@ -55,6 +56,19 @@ func (p *Plan) compile(document *executive.Document, id string, isMain bool, sta
 		tree = tree.WithInvariants(c.bindInvariants(tree, p.Mission.Invariants, isMain))
 	}
 	return &Tree{tree, distinct(c.warnings), keys}, c.problems
+}
+
+// hintAtDistro says of an unknown node which distribution's Nav2 has it.
+func (p *Plan) hintAtDistro(problems executive.Diagnostics) executive.Diagnostics {
+	for id, hint := range p.elsewhere {
+		unknown := fmt.Sprintf("unknown node %q", id)
+		for i := range problems {
+			if problems[i].Message == unknown {
+				problems[i].Hint = hint + "; or bind a leaf of your own under that name"
+			}
+		}
+	}
+	return problems
 }
 
 func diagnostics(err error) executive.Diagnostics {

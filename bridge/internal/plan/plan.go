@@ -38,7 +38,9 @@ type Plan struct {
 
 	graph    core.Graph
 	registry *executive.Registry
-	main     *Tree
+	// elsewhere has a hint for each node that only another distribution's Nav2 has.
+	elsewhere map[string]string
+	main      *Tree
 	// untyped is set if a binding is too faulty to make its leaves.
 	untyped bool
 	// bare is set if there is no mission. Trees then read numbers as BehaviorTree.CPP does.
@@ -120,7 +122,7 @@ func newPlan(m *mission.Mission, options Options) (*Plan, executive.Diagnostics)
 		}
 	}
 	problems := append(p.registerBindings(), p.linkLocks()...)
-	nav2.Register(p.registry, m.Nav2)
+	p.elsewhere = nav2.Register(p.registry, m.Nav2)
 	return p, problems
 }
 

@@ -35,6 +35,10 @@ func Convert(f msgs.Field, v executive.Value, now time.Duration) (any, error) {
 			return same, nil
 		}
 	}
+	v, err := Spelled(f, v)
+	if err != nil {
+		return nil, err
+	}
 	if fields, ok := v.Record(); ok {
 		return convertRecord(f, fields, now)
 	}

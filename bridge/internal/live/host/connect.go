@@ -15,7 +15,7 @@ const discoveryTime = 3 * time.Second
 
 // connections are the open endpoints, numbered as in core.Endpoints. A copy marks how many there were.
 type connections struct {
-	topics     []*ros.Subscription
+	topics     []io.Closer
 	actions    []*ros.ActionClient
 	services   []service
 	publishers []*publisher

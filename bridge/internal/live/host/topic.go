@@ -1,12 +1,18 @@
 package host
 
 import (
+	"io"
+	"strings"
+
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-func (h *Host) openTopic(index int, topic core.Endpoint[msgs.Type]) (*ros.Subscription, error) {
+func (h *Host) openTopic(index int, topic core.Endpoint[msgs.Type]) (io.Closer, error) {
+	if topic.Feed.Kind == core.RequestFeed {
+		return h.openRequests(index, topic)
+	}
 	publishers := 0
 	options := ros.SubscribeOptions{
 		Message: func(m *msgs.Message) { h.receive(core.Sample{Topic: index, Message: m}) },
@@ -29,4 +35,22 @@ func (h *Host) openTopic(index int, topic core.Endpoint[msgs.Type]) (*ros.Subscr
 		options.QoS = &topic.QoS
 	}
 	return h.node.Subscribe(topic.Name, topic.Type, options)
+}
+
+// openRequests offers a service whose requests are samples, and whose response is a success.
+func (h *Host) openRequests(index int, topic core.Endpoint[msgs.Type]) (io.Closer, error) {
+	service, err := h.node.Config().Types.Service(strings.TrimSuffix(topic.TypeName, "_Request"))
+	if err != nil {
+		return nil, err
+	}
+	response, err := service.Response.New(map[string]any{"success": true})
+	if err != nil {
+		return nil, err
+	}
+	return h.node.Server(topic.Name, service, func(request ros.Request) {
+		h.receive(core.Sample{Topic: index, Message: request.Message})
+		if err := request.Reply(response); err != nil {
+			h.log.Warn("a reply to " + topic.Resolved + " was not sent: " + err.Error())
+		}
+	})
 }

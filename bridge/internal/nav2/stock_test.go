@@ -101,7 +101,7 @@ func TestStockTreesDoTheirJob(t *testing.T) {
 			if strings.Contains(name, "_rout") {
 				continue // The simulated robot has no route server.
 			}
-			if distro == "lyrical" && name == defaultTree {
+			if distro == "lyrical" && strings.HasPrefix(name, "navigate_to_pose_w_replanning") {
 				job = plans(3, 4) // It keeps a free path over the last 4 m.
 			}
 			t.Run(distro+"/"+name, func(t *testing.T) {
@@ -122,7 +122,11 @@ func plansForNewGoal(t *testing.T, tr *trip) {
 func plansForBlockedPath(t *testing.T, tr *trip) {
 	tr.world = parseWorld(t, "obstacles: [{name: cart, at: [4.5, 0], radius: 0.4, absent: true}]\nevents: [{when: {x_above: 2}, do: add_obstacle, obstacle: cart}]")
 	tr.run(t).arrived(t, 6, 0)
-	assert.Equal(t, 2, tr.count(model.RecordGoalStart, model.ComputePathToPose))
+	plans := 2
+	if tr.distro == "lyrical" && strings.Contains(t.Name(), "consistent") {
+		plans++ // It first asks GlobalUpdatedGoal when it already has a path.
+	}
+	assert.Equal(t, plans, tr.count(model.RecordGoalStart, model.ComputePathToPose))
 	assert.Zero(t, tr.summary.Canceled)
 }
 

@@ -60,6 +60,7 @@ conditions: {C: {topic: c, type: std_msgs/msg/Bool, when: data}}
 actions: {A: {action: a, type: nav2_msgs/action/Wait}}
 services: {S: {service: s, type: std_srvs/srv/Trigger}}
 publishers: {P: {topic: p, type: std_msgs/msg/Bool}}
+locks: {base: {topic: lock}}
 `
 
 // places gives, for each mapping in a schema, the ways to write it. A probe goes at the %s.
@@ -71,7 +72,7 @@ func places() map[string]map[string][]string {
 		return forms
 	}
 	patterns := []string{"goal: A", "accepted: A", "succeeded: A", "failed: A", "cancel: A", "stopped: A", "unconfirmed: A",
-		"call: S", "publish: P", "condition: C", "message: c", "node: A", "event: e", "broken: A"}
+		"call: S", "publish: P", "condition: C", "message: c", "node: A", "event: e", "broken: A", "lock: base"}
 	return map[string]map[string][]string{
 		"mission": {
 			"":            {"%s"},

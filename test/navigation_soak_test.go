@@ -14,6 +14,7 @@ import (
 func TestSoakNavigationDemos(t *testing.T) {
 	for name, story := range map[string]string{
 		"patrol":   "as IsWayClear is false.*as IsStopReleased is false.*as IsBatteryOk is false.*Dock: goal.*Undock: goal",
+		"creep":    "Creep halted, as IsWayClear is false.*is stopped by cmd_vel.*Creep halted, as IsStopReleased is false",
 		"delivery": "RequestDoor failed.*BackUp: goal.*PassDoor halted, as IsDoorOpen is false.*was notified",
 		"nav2":     "add obstacle cart.*FollowPath failed.*ClearEntireCostmap: called.*BackUp: goal",
 	} {

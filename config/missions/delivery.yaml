@@ -51,6 +51,9 @@ publishers:
     topic: cmd_vel
     type: geometry_msgs/msg/Twist    # all zero
 
+locks:
+  base: {topic: base/lock} # for twist_mux: false only while a leaf holds the base
+
 invariants:
   - {while: GoTo, holds: IsStopReleased}
   - {while: BackUp, holds: IsStopReleased}

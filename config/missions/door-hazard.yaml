@@ -26,6 +26,9 @@ actions:
     goal: {pose: {header: {frame_id: map}, pose: {position: {x: "{exit_x}"}}}}
     feedback: {distance_remaining: "{remaining}"}
 
+locks:
+  base: {topic: base/lock} # for twist_mux: false only while a leaf holds the base
+
 invariants:
   - {while: ApproachDoor, holds: IsDoorOpen}
   - {while: WalkThrough, holds: IsDoorOpen}

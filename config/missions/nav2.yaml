@@ -14,6 +14,9 @@ conditions:
     sources: all                     # no publisher can release another's stop
     hold_for: 300ms
 
+locks:
+  base: {topic: base/lock} # for twist_mux: false only while a leaf holds the base
+
 invariants:
   - {while: FollowPath, holds: IsStopReleased}
   - {while: BackUp, holds: IsStopReleased}

@@ -51,6 +51,9 @@ actions:
     type: nav2_msgs/action/UndockRobot
     resource: base
 
+locks:
+  base: {topic: base/lock} # for twist_mux: false only while a leaf holds the base
+
 invariants:
   - {while: GoTo, holds: IsStopReleased}
   - {while: GoTo, holds: IsWayClear}

@@ -17,5 +17,8 @@ actions:
     also_cancel: [follow_path, spin, backup] # Nav2 can lose a cancel on its way to these
     goal: {pose: {x: "{x}", y: "{y}", yaw: 0}} # from the leaf's attributes
 
+locks:
+  base: {topic: base/lock} # for twist_mux: false only while a leaf holds the base
+
 invariants:
   - {while: GoTo, holds: IsDoorOpen}

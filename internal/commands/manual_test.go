@@ -27,7 +27,7 @@ func codeBlocks(page string) [][]string {
 // A walk-through's files start with a comment that names them. Its console blocks must print the
 // lines shown, and exit with 0 unless `echo $?` shows otherwise. Its sh blocks need a robot.
 func TestTheManualsWalkThroughsWork(t *testing.T) {
-	for name, commands := range map[string]int{"bag-to-test.md": 5, "first-mission.md": 5} {
+	for name, commands := range map[string]int{"bag-to-test.md": 5, "first-mission.md": 5, "streams.md": 1} {
 		t.Run(name, func(t *testing.T) {
 			page, dir := readPage(t, "../../docs/"+name), t.TempDir()
 			require.NoError(t, os.CopyFS(filepath.Join(dir, "test/scenarios/bags"), os.DirFS(shippedScenarios+"bags")))

@@ -23,6 +23,7 @@ func All() []Demo {
 		{"backup", "The primary returns twice. Fallback misses it; ReactiveFallback switches back.", "backup", "backup"},
 		{"patrol", "Waypoints, interrupted by a person, the emergency stop and a low battery.", "patrol", "patrol"},
 		{"delivery", "A door refuses, then slams. Recoveries run in order, and it notifies once.", "delivery", "delivery"},
+		{"creep", "A stream drives on cmd_vel, and stops for a person and the emergency stop.", "creep", "creep"},
 		{"nav2", "Nav2's nodes replan round a cart, and recover from a box that blocks the way.", "nav2", "nav2"},
 	}
 }

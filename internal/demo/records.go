@@ -22,6 +22,11 @@ func describeRecord(r *model.Record) (who, text string) {
 		if r.Status == model.Canceled {
 			return "robot", "stopped at " + place
 		}
+	case model.RecordBaseStop:
+		// The end of a goal has lines of its own.
+		if r.Text != model.StopByCancel && r.Text != model.StopByGoalEnd {
+			return "robot", fmt.Sprintf("is stopped by %s at %s, %.2f m/s", r.Text, place, r.State.Speed)
+		}
 	case model.RecordNotify:
 		return "robot", fmt.Sprintf("was notified: %q", r.Text)
 	case model.RecordCollision:

@@ -25,7 +25,7 @@ func (n Notice) Severity() Severity {
 		return Detail
 	}
 	switch n.Kind {
-	case GoalAccepted, GoalReplaced, CallAnswered, CallHalted:
+	case GoalAccepted, GoalReplaced, CallAnswered, CallHalted, LockOpened, LockShut:
 		return Detail
 	case LeafFailed, CancelRefused, GoalWatched, GoalWrittenOff, LongUnknown, TimeJumpedBack, PublishersDisagree:
 		return Warning
@@ -105,6 +105,10 @@ func (n Notice) String() string {
 		return fmt.Sprintf("%s: published %v on %s", n.Leaf, n.Message, n.Endpoint)
 	case InvariantBroken:
 		return "invariant broken: " + n.Text
+	case LockOpened:
+		return "the lock of " + n.Text + " opens"
+	case LockShut:
+		return "the lock of " + n.Text + " shuts"
 	case TimeJumpedBack:
 		return fmt.Sprintf("ROS time jumped back by %v: conditions are unknown until their next sample", rounded(n.Took))
 	case MissionStarted:

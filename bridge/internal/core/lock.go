@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -19,6 +20,16 @@ type Lock struct {
 // IsLock tells the publishers that are locks.
 func (e Endpoint[T]) IsLock() bool { return e.Lock.Period > 0 }
 
+// LockOf gives the publisher of the lock that a leaf opens, or -1.
+func (e *Endpoints) LockOf(leaf Leaf) int {
+	if !leaf.Moves() || leaf.Resource == goals.NoResource {
+		return -1
+	}
+	return slices.IndexFunc(e.Publishers, func(p Endpoint[msgs.Type]) bool {
+		return p.Lock.Resource == e.Resources[leaf.Resource]
+	})
+}
+
 // Lock adds a lock's publisher, whether or not a leaf holds its resource.
 func (l *Linker) Lock(topic string, lock Lock) error {
 	t, err := l.Types.Message("std_msgs/msg/Bool")
@@ -29,10 +40,11 @@ func (l *Linker) Lock(topic string, lock Lock) error {
 	if err != nil {
 		return err
 	}
-	if lock.Resource == "" || l.resource(lock.Resource, "") == goals.NoResource {
+	resource := l.resource(cmp.Or(lock.Resource, NoResource), "")
+	if resource == goals.NoResource {
 		return errors.New("a lock needs a resource, and none is not one")
 	}
-	lock.Resource = l.tree.Resources[l.resource(lock.Resource, "")]
+	lock.Resource = l.tree.Resources[resource]
 	for _, other := range l.tree.Publishers {
 		if other.IsLock() && (other.Resolved == resolved || other.Lock.Resource == lock.Resource) {
 			return errors.New("two locks cannot share a topic or a resource")
@@ -67,8 +79,13 @@ func (c *Core) openLocks() {
 
 func (c *Core) lockEffect(e *goals.Effect) Effect {
 	lock := c.locks[e.Action]
+	effect, notice := Effect{Kind: ShutLock, Endpoint: lock.endpoint, Node: executive.NoNode, Message: lock.shut}, LockShut
 	if e.Open {
-		return Effect{Kind: OpenLock, Endpoint: lock.endpoint, Node: executive.NoNode, Message: lock.open}
+		effect.Kind, effect.Message, notice = OpenLock, lock.open, LockOpened
 	}
-	return Effect{Kind: ShutLock, Endpoint: lock.endpoint, Node: executive.NoNode, Message: lock.shut}
+	if e.Changed {
+		publisher := &c.endpoints.Publishers[lock.endpoint]
+		c.notify(Notice{Kind: notice, Node: executive.NoNode, Endpoint: publisher.Resolved, Text: publisher.Lock.Resource})
+	}
+	return effect
 }

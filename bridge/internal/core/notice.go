@@ -33,6 +33,9 @@ const (
 	CallAnswered
 	CallHalted
 	Published
+	// The Text of these is the resource.
+	LockOpened
+	LockShut
 	InvariantBroken
 	TimeJumpedBack
 	MissionStarted
@@ -54,7 +57,7 @@ func (k NoticeKind) stage() int {
 		return 2
 	case LeafFailed:
 		return 3
-	case GoalSent, CallSent, Published:
+	case GoalSent, CallSent, Published, LockOpened:
 		return 5
 	case InvariantBroken, MissionEnded:
 		return 6

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"slices"
+
 	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
@@ -15,7 +17,7 @@ type Publisher struct{ endpoint int }
 // Publisher gives a leaf its handle.
 func (l *Linker) Publisher(b *executive.Builder, name string, t *msgs.Type, qos transport.QoS) *Publisher {
 	l.checkName(b, name)
-	p := &Publisher{link(l, &l.tree.Publishers, Endpoint[msgs.Type]{Name: name, TypeName: t.Name, Type: t, QoS: qos})}
+	p := &Publisher{l.publisher(b, Endpoint[msgs.Type]{Name: name, TypeName: t.Name, Type: t, QoS: qos})}
 	l.attach(b, PublisherLeaf, func(leaf *Leaf) { leaf.Publisher = p })
 	return p
 }
@@ -31,4 +33,14 @@ func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) (queued
 	topic := core.endpoints.Publishers[p.endpoint].Resolved
 	core.notify(Notice{Kind: Published, Node: c.Node(), Endpoint: topic, Message: message})
 	return true
+}
+
+// publisher links a leaf's topic. A leaf that spoke on a lock's could open it.
+func (l *Linker) publisher(b *executive.Builder, endpoint Endpoint[msgs.Type]) int {
+	index := link(l, &l.tree.Publishers, endpoint)
+	name := l.tree.Publishers[index].Resolved
+	if slices.ContainsFunc(l.tree.Publishers, func(p Endpoint[msgs.Type]) bool { return p.IsLock() && p.Resolved == name }) {
+		b.Errorf("give one of them another topic", "%s is the topic of a lock, so %s cannot publish there", name, b.ID())
+	}
+	return index
 }

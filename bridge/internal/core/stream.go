@@ -48,7 +48,7 @@ func (l *Linker) Stream(b *executive.Builder, spec StreamSpec) *Stream {
 		b.Errorf("make it shorter", "the stop of %s has %d bytes, and may have %d", b.ID(), size, MaxStopSize)
 	}
 	endpoint := Endpoint[msgs.Type]{Name: spec.Name, TypeName: spec.Type.Name, Type: spec.Type, QoS: motionQoS, IsStream: true}
-	index := link(l, &l.tree.Publishers, endpoint)
+	index := l.publisher(b, endpoint)
 	s := &Stream{StreamSpec: spec, request: goals.Request{
 		Owner: goals.Owner(b.Node()), Name: b.Name(), Action: index,
 		Resource: l.resource(spec.Resource, l.tree.Publishers[index].Resolved),

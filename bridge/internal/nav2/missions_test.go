@@ -3,10 +3,12 @@ package nav2_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/config"
@@ -20,11 +22,61 @@ func shipped(t *testing.T, name string, edits ...string) *trip {
 		return []byte(strings.NewReplacer(edits...).Replace(string(text))), err
 	}}})
 	require.NoError(t, err)
+	return &trip{plan: loaded, world: shippedWorld(t, name)}
+}
+
+func shippedWorld(t *testing.T, name string) model.World {
 	text, err := config.Files.ReadFile("worlds/" + name + ".yaml")
 	require.NoError(t, err)
 	world, err := model.Parse(name, text)
 	require.NoError(t, err)
-	return &trip{plan: loaded, world: world}
+	return world
+}
+
+// baseStops lists why the base was told to stop.
+func (tr *trip) baseStops() (causes []string) {
+	for _, r := range tr.records {
+		if r.Type == model.RecordBaseStop {
+			causes = append(causes, r.Text)
+		}
+	}
+	return causes
+}
+
+func TestCreepStopsByItsOwnCommand(t *testing.T) {
+	for _, stamped := range []bool{false, true} {
+		tr := shipped(t, "creep")
+		if stamped {
+			tr = shipped(t, "creep", "msg/Twist", "msg/TwistStamped", `{linear: {x: "{speed}"}}`, `{twist: {linear: {x: "{speed}"}}}`)
+			tr.world.CmdVel.Stamped = true
+		}
+		tr.run(t).arrived(t, 2.55, 0)
+		assert.Equal(t, []string{model.StopByCommand, model.StopByCommand, model.StopByCommand}, tr.baseStops())
+	}
+}
+
+func TestOnlyTheLockStopsAServerThatIgnoresCancels(t *testing.T) {
+	tr := shipped(t, "door")
+	tr.world, tr.leavesAGoal = shippedWorld(t, "door-ignored-cancel"), true
+	tr.run(t)
+	assert.Equal(t, []string{model.StopByGoalEnd, model.StopByLock}, tr.baseStops())
+	assert.Zero(t, tr.summary.Collisions)
+	assert.Equal(t, core.Failed, tr.phase)
+
+	tr = shipped(t, "door")
+	tr.world = shippedWorld(t, "door-ignored-cancel")
+	tr.world.Lock, tr.limit = nil, 6*time.Second
+	tr.leavesAGoal = true
+	assert.NotZero(t, tr.run(t).summary.Collisions)
+}
+
+func TestShippedMissionsOpenTheirLock(t *testing.T) {
+	for _, name := range []string{"door", "patrol", "delivery", "nav2"} {
+		tr := shipped(t, name)
+		tr.world.Lock = shippedWorld(t, "creep").Lock
+		assert.Equal(t, core.Succeeded, tr.run(t).phase, name)
+		assert.Zero(t, tr.summary.Collisions, name)
+	}
 }
 
 func TestPatrolResumesAtEachWaypoint(t *testing.T) {

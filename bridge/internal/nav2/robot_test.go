@@ -27,6 +27,8 @@ type trip struct {
 	// limit stops a mission that is still running. The default is three minutes.
 	limit time.Duration
 	taps  []host.Tap
+	// leavesAGoal allows a goal that has not stopped at the end.
+	leavesAGoal bool
 	// before, if set, is given the host and its node before the mission starts.
 	before func(*host.Host, *ros.Node)
 
@@ -72,7 +74,9 @@ func (tr *trip) run(t *testing.T) *trip {
 		defer cancel()
 		_ = h.Run(ctx) // The phase tells the same.
 		tr.phase, tr.reason = h.View().Phase(), h.View().Reason()
-		assert.NoError(t, h.Unconfirmed())
+		if !tr.leavesAGoal {
+			assert.NoError(t, h.Unconfirmed())
+		}
 		// The last message may still be on its way.
 		synctest.Wait()
 		assert.NoError(t, h.Close())

@@ -22,6 +22,7 @@ func TestSeededWorlds(t *testing.T) { checkWorlds(t, 6) }
 func TestJudgeSeesEachKindOfBreach(t *testing.T) {
 	for breach, spoilt := range map[string][3]string{
 		"outlived the tick": {"nav2", "ReactiveSequence", "Sequence"},
+		"goal 1 of Creep":   {"creep", "ReactiveSequence", "Sequence"},
 		"got the base":      {"patrol", "resource: base", "resource: none"},
 		"2 notifications":   {"delivery", `<Action ID="Notify"/>`, `<Notify/><Notify/>`},
 	} {
@@ -36,7 +37,7 @@ func TestJudgeSeesEachKindOfBreach(t *testing.T) {
 
 // checkWorlds runs each mission in some worlds, as shipped and with its guards in a plain Sequence.
 func checkWorlds(t *testing.T, worlds uint64) {
-	for _, name := range []string{"patrol", "delivery", "nav2"} {
+	for _, name := range []string{"patrol", "delivery", "nav2", "creep"} {
 		t.Run(name, func(t *testing.T) {
 			var cancels, succeeded, caught uint64
 			for seed := range worlds {
@@ -66,6 +67,9 @@ func tryWorld(t *testing.T, name string, seed uint64, edits ...string) (*trip, *
 		tr.limit = 20 * time.Second
 	}
 	tr.run(t)
+	if stops := tr.baseStops(); name == "creep" && slices.ContainsFunc(stops, func(by string) bool { return by != model.StopByCommand }) {
+		j.breach("the base did not get a stop, and was stopped by %v", stops)
+	}
 	want := 0
 	if name == "delivery" && tr.phase == core.Succeeded {
 		want = 1
@@ -121,20 +125,24 @@ func guardsOf(name string) []*guard {
 	stop := func(leaves ...string) *guard {
 		return &guard{topic: "/emergency_stop", leaves: leaves, fails: func(m *msgs.Message) bool { return m.Bool("data") }}
 	}
+	wayBlocked := func(leaves ...string) *guard {
+		return &guard{topic: "/scan", leaves: leaves, fails: func(m *msgs.Message) bool {
+			ranges, _ := m.Get("ranges")
+			return float64(slices.Min(ranges.([]float32)[75:106])) <= 0.8
+		}}
+	}
 	return map[string][]*guard{
 		"patrol": {
 			stop("GoTo", "Dock", "Undock"),
 			{topic: "/battery_state", leaves: []string{"GoTo"}, fails: func(m *msgs.Message) bool { return m.Float("percentage") <= 0.25 }},
-			{topic: "/scan", leaves: []string{"GoTo"}, fails: func(m *msgs.Message) bool {
-				ranges, _ := m.Get("ranges")
-				return float64(slices.Min(ranges.([]float32)[75:106])) <= 0.8
-			}},
+			wayBlocked("GoTo"),
 		},
 		"delivery": {
 			stop("DriveToDoor", "PassDoor", "DriveToDesk", "BackUp"),
 			{topic: "/door/open", leaves: []string{"PassDoor"}, fails: func(m *msgs.Message) bool { return !m.Bool("data") }},
 		},
-		"nav2": {stop("FollowPath", "BackUp", "Spin")},
+		"creep": {stop("Creep"), wayBlocked("Creep")},
+		"nav2":  {stop("FollowPath", "BackUp", "Spin")},
 	}[name]
 }
 
@@ -143,7 +151,7 @@ type liveGoal struct {
 	moves, cancelled bool
 }
 
-// judge follows the goals on the wire, from their sending to the server's word that they have ended.
+// judge follows the goals and streams on the wire, from their sending until they have ended.
 type judge struct {
 	core     core.View
 	guards   []*guard
@@ -186,8 +194,15 @@ func (j *judge) Stepped(_ core.Clock, out *core.Output) {
 	for _, e := range out.Effects {
 		switch goal := j.goals[e.Goal]; {
 		case e.Kind == core.SendGoal:
-			j.send(e)
-		case e.Kind == core.CancelGoal && goal != nil && !goal.cancelled:
+			server := j.core.Endpoints().Actions[e.Endpoint].Name
+			j.send(e, server != model.ComputePathToPose && server != model.Wait)
+		case e.Kind == core.StartStream:
+			j.send(e, true)
+		case e.Kind == core.PublishStream && (goal == nil || goal.cancelled):
+			j.breach("stream %d went on after its stop", e.Goal)
+		case e.Kind == core.ForgetStream:
+			delete(j.goals, e.Goal)
+		case (e.Kind == core.CancelGoal || e.Kind == core.StopStream) && goal != nil && !goal.cancelled:
 			if goal.cancelled = true; j.forbidden(goal) {
 				j.cancels++
 			}
@@ -210,9 +225,8 @@ func (j *judge) forbidden(goal *liveGoal) bool {
 	return slices.ContainsFunc(j.guards, func(g *guard) bool { return (g.failing || g.tripped) && slices.Contains(g.leaves, goal.leaf) })
 }
 
-func (j *judge) send(e core.Effect) {
-	server := j.core.Endpoints().Actions[e.Endpoint].Name
-	goal := &liveGoal{leaf: j.core.Tree().Nodes[e.Node].Name, moves: server != model.ComputePathToPose && server != model.Wait}
+func (j *judge) send(e core.Effect, moves bool) {
+	goal := &liveGoal{leaf: j.core.Tree().Nodes[e.Node].Name, moves: moves}
 	for id, other := range j.goals {
 		// Only a leaf's own replacement may overlap a goal, and never one that is braking.
 		if goal.moves && other.moves && (other.leaf != goal.leaf || other.cancelled) {

@@ -21,7 +21,8 @@ func (binding stream) register(r *executive.Registry, spec executive.Spec) error
 	})
 }
 
-// linkLocks makes the locks the plan's first endpoints, so that they are published whichever tree runs, or none.
+// linkLocks makes the locks the plan's first publishers, in their order, so that they are published whichever tree
+// runs, or none.
 func (p *Plan) linkLocks() (problems executive.Diagnostics) {
 	linker := core.NewLinker(p.graph, p.Endpoints)
 	for _, lock := range p.Mission.Locks {

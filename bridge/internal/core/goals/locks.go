@@ -64,8 +64,10 @@ func (s *State) mayMove(resource int) bool {
 func (s *State) publishLocks(out *Output) {
 	for i := range s.Locks {
 		lock := &s.Locks[i]
-		switch open := s.mayMove(lock.Rule.Resource); {
-		case open != lock.Open:
+		open := s.mayMove(lock.Rule.Resource)
+		changed := open != lock.Open
+		switch {
+		case changed:
 			lock.Open, lock.Next = open, s.Now+lock.Rule.Period
 		case s.Now >= lock.Next:
 			lock.Next = nextBeat(lock.Next, s.Now, lock.Rule.Period)
@@ -73,6 +75,6 @@ func (s *State) publishLocks(out *Output) {
 			continue
 		}
 		request := Request{Owner: noOwner, Action: i, Resource: lock.Rule.Resource}
-		out.Effects = append(out.Effects, Effect{Kind: PublishLock, Request: request, Open: lock.Open})
+		out.Effects = append(out.Effects, Effect{Kind: PublishLock, Request: request, Open: open, Changed: changed})
 	}
 }

@@ -38,7 +38,8 @@ type Effect struct {
 	Goal ID
 	Request
 	Foreign string
-	Open    bool
+	// Changed tells a lock's new value from a repeat.
+	Open, Changed bool
 }
 
 // NoticeKind is a step in a goal's life that people care about.

@@ -40,6 +40,8 @@ actions:
   Dock: {action: drive, type: nav2_msgs/action/Wait, resource: base}
   Lift: {action: drive, type: nav2_msgs/action/Wait, resource: arm}
   Follow: {action: drive, type: nav2_msgs/action/Wait, replace: true, goal: {time: {sec: "{target}"}}}
+streams:
+  Creep: {topic: speed, type: std_msgs/msg/String, message: {data: go}, stop: {data: stop}}
 services:
   Ask: {service: ask, type: std_srvs/srv/Trigger}
 publishers:

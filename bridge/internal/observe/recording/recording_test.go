@@ -187,8 +187,8 @@ func TestAChangedMissionPartsAtItsFirstOtherEffect(t *testing.T) {
 	assert.Nil(t, outcome.Divergence, "a tree that acts the same does not part")
 	outcome, _ = play(t, folder, changed("y: 1", "y: 4"), recording.PlayOptions{})
 	require.NotNil(t, outcome.Divergence)
-	assert.Equal(t, "sends goal 1 on /navigate with pose.pose.position.y = 1", outcome.Divergence.Recorded)
-	assert.Equal(t, "sends goal 1 on /navigate with pose.pose.position.y = 4", outcome.Divergence.Replayed)
+	assert.Equal(t, "sends goal 2 on /navigate with pose.pose.position.y = 1", outcome.Divergence.Recorded)
+	assert.Equal(t, "sends goal 2 on /navigate with pose.pose.position.y = 4", outcome.Divergence.Replayed)
 
 	r := open(t, folder)
 	loaded, err := r.Plan(changed("<Unlock/>", "<Sequence><Unlock/></Sequence>"), plan.Options{})

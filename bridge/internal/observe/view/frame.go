@@ -86,7 +86,8 @@ type goalStep struct {
 	// Detail is the goal when it is sent, and the final status or the reason when it ends.
 	Detail lazyText `json:"detail"`
 	// Took is the time since the cancel.
-	Took int64 `json:"took"`
+	Took   int64 `json:"took"`
+	Stream bool  `json:"stream,omitempty"`
 }
 
 func eventOf(n core.Notice) event {
@@ -101,7 +102,11 @@ func eventOf(n core.Notice) event {
 		return e
 	}
 	e.Goal = &goalStep{ID: n.Goal, Step: steps[n.Kind], Leaf: n.Leaf, Endpoint: n.Endpoint, Took: micros(n.Took), Detail: lazyText{plain(n.Reason)}}
+	e.Goal.Stream = n.OfStream
 	switch {
+	case n.OfStream && n.Kind == core.GoalStopped && n.Status == goals.StatusSucceeded:
+		// A stream that has run for its duration stays a success.
+		e.Goal = nil
 	case n.Kind == core.GoalSent:
 		e.Goal.Detail = lazyText{n.Message}
 	case n.Kind == core.GoalStopped && n.Status.Final():

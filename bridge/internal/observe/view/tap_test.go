@@ -26,6 +26,8 @@ conditions:
   Open: {topic: open, type: std_msgs/msg/Bool, when: data, max_age: 1s, on_unknown: running}
 actions:
   Drive: {action: drive, type: nav2_msgs/action/NavigateToPose}
+streams:
+  Creep: {topic: cmd_vel, type: geometry_msgs/msg/Twist}
 `
 
 // rig drives a core by hand, with a tap if it has a view.
@@ -98,6 +100,8 @@ func TestEachStopHasItsSentence(t *testing.T) {
 	}{
 		{guarded, func(r *rig) { r.say(false) }, 0, "Drive was halted because Open became false: /open sent {data: false}, and the mission failed."},
 		{guarded, func(r *rig) { r.say(false, true) }, 0, "Drive was halted because Open became false: /open sent {data: false}, and the mission failed."},
+		{`<ReactiveSequence><Open/><Creep/></ReactiveSequence>`, func(r *rig) { r.say(false) }, 0,
+			"Creep was halted because Open became false: /open sent {data: false}, and the mission failed."},
 		{guarded, wait, 1500 * time.Millisecond, "Drive was halted because Open became unknown: the last sample is older than max_age on /open."},
 		{`<ReactiveSequence><Fallback><Open/><AlwaysFailure/></Fallback><Drive/></ReactiveSequence>`, func(r *rig) { r.say(false) }, 0,
 			"Drive was halted because Open became false: /open sent {data: false}, and the mission failed."},

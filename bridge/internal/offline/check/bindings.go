@@ -52,9 +52,9 @@ func describeNav2(tree *plan.Tree, node *executive.NodeInfo) lint.Leaf {
 var relayingTypes = []string{"nav2_msgs/action/NavigateToPose", "nav2_msgs/action/NavigateThroughPoses"}
 
 // adviseOnLostCancels gives notes, since the server may be another.
-func (c *checker) adviseOnLostCancels(m *mission.Mission) {
+func (c *checker) adviseOnLostCancels(m *mission.Mission, locks lockUse) {
 	for _, a := range m.Actions {
-		if len(a.AlsoCancel) == 0 && slices.Contains(relayingTypes, a.Type.Name) {
+		if len(a.AlsoCancel) == 0 && !locks.locked[a.ID.Value] && slices.Contains(relayingTypes, a.Type.Name) {
 			c.add(lostCancel, a.ID.At,
 				"Nav2's bt_navigator can lose an early cancel of "+a.ID.Value+", and report it stopped while the robot drives on",
 				"add 'also_cancel: [follow_path, spin, backup]', or give its resource a lock").Note = true

@@ -23,14 +23,17 @@ const (
 	lostCancel     = "lost-cancel"
 	stopSources    = "stop-sources"
 	badSilence     = "bad-silence"
+
+	unstoppedVelocity = "unstopped-velocity"
+	unopenedLock      = "unopened-lock"
 )
 
 // Rules lists the name of every rule.
 func Rules() []string {
 	return []string{
 		"stale-guard", "missed-recovery", "repeated-side-effect", "restart-loop", "sequence-with-memory", "shared-resource",
-		"no-age-limit", lostCancel, stopSources, "unreachable", "unwritten-key", unusedBinding, nearMiss, undeclaredNode,
-		badSilence, loadWarning, loadError,
+		"no-age-limit", lostCancel, stopSources, unstoppedVelocity, unopenedLock, "unreachable", "unwritten-key",
+		unusedBinding, nearMiss, undeclaredNode, badSilence, loadWarning, loadError,
 	}
 }
 
@@ -74,6 +77,13 @@ func Warnings(loaded *plan.Plan, tree *plan.Tree, options plan.Options) (lines [
 	c.readMissionSilences(loaded.Mission.Path, false)
 	// Parameters and a goal's payload can bring entries too.
 	c.lintBound(loaded, tree, false)
+	c.adviseOnVelocities(loaded.Mission)
+	// Another tree of the file may be the one that opens a lock.
+	if len(loaded.Document.Roots()) == 1 {
+		locks := newLockUse()
+		locks.add(tree)
+		c.adviseOnLocks(loaded.Mission, locks)
+	}
 	for _, f := range c.finish() {
 		if !f.Note {
 			lines = append(lines, executive.Diagnostic{File: f.File, Line: f.Line, Message: f.Rule + ": " + f.Message, Hint: f.Fix}.Error())

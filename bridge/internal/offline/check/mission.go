@@ -24,7 +24,7 @@ func (c *checker) checkMission(path string) (covered []string) {
 	}
 	// Where no tree is the main one, any may be asked for.
 	main, _ := loaded.Tree("")
-	used, complete, nodes := map[string]bool{}, true, 0
+	used, locks, complete, nodes := map[string]bool{}, newLockUse(), true, 0
 	for _, id := range treesToCheck(loaded.Document, main) {
 		if c.overBudget(loaded.Document, nodes, id) {
 			return loaded.Document.Files()
@@ -42,6 +42,7 @@ func (c *checker) checkMission(path string) (covered []string) {
 			continue
 		}
 		nodes += len(tree.Nodes)
+		locks.add(tree)
 		for _, node := range tree.Nodes {
 			used[node.ID] = used[node.ID] || node.Kind != executive.SubTree
 		}
@@ -56,7 +57,11 @@ func (c *checker) checkMission(path string) (covered []string) {
 			c.add(unusedBinding, b.ID.At, fmt.Sprintf("no tree uses %s, so it has no effect", b.ID.Value), "use it in "+loaded.Mission.Tree.Value+", or remove it")
 		}
 	}
-	c.adviseOnLostCancels(loaded.Mission)
+	c.adviseOnLostCancels(loaded.Mission, locks)
+	c.adviseOnVelocities(loaded.Mission)
+	if complete {
+		c.adviseOnLocks(loaded.Mission, locks)
+	}
 	c.checkStops(loaded.Mission)
 	c.readSilences(loaded.Document, complete)
 	c.readMissionSilences(path, complete)

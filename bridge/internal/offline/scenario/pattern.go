@@ -69,7 +69,7 @@ func patternKinds() []string {
 	for _, p := range leafPatterns() {
 		kinds = append(kinds, p.kind)
 	}
-	return append(kinds, "message", "node", "event", "broken")
+	return append(kinds, "message", "node", "event", "broken", "lock")
 }
 
 // readMoment reads a time, the name of an event, or a pattern. It gives nil for an absent value.
@@ -109,7 +109,8 @@ func (r *reader) readPattern(n yamlfile.Node, otherKeys ...string) *pattern {
 		return &pattern{}
 	}
 	own := map[string][]string{
-		"goal": {"with"}, "call": {"with"}, "publish": {"with"}, "message": {"with"}, "failed": {"reason"}, "condition": {"is"}, "node": {"is"},
+		"goal": {"with"}, "call": {"with"}, "publish": {"with"}, "message": {"with"},
+		"failed": {"reason"}, "condition": {"is"}, "node": {"is"}, "lock": {"is"},
 	}
 	keys := n.Mapping(slices.Concat([]string{kind, "nth"}, own[kind], otherKeys)...)
 	p, with := &pattern{kind: kind}, keys.Get("with")
@@ -126,6 +127,9 @@ func (r *reader) readPattern(n yamlfile.Node, otherKeys ...string) *pattern {
 	case "node":
 		p.detail = strings.ToUpper(keys.Require("is", "SUCCESS").Choice("", "running", "success", "failure", "halted"))
 		p.subjects, p.text = numbers(r.nodes(value)), name+" turning "+p.detail
+	case "lock":
+		p.detail = keys.Require("is", "shut").Choice("", "open", "shut")
+		p.subjects, p.text = r.lockOf(value), "the lock of "+name+" turning "+p.detail
 	case "broken":
 		p.subjects, p.text = r.invariantsOf(value), "a broken invariant of "+name
 	default:
@@ -177,6 +181,20 @@ func (r *reader) invariantsOf(n yamlfile.Node) (found []int64) {
 		n.Errorf(choices(name, names), "no invariant of the mission names %q", name)
 	}
 	return found
+}
+
+// lockOf finds a lock by its resource. The plan's first publishers are its locks.
+func (r *reader) lockOf(n yamlfile.Node) []int64 {
+	var names []string
+	for _, lock := range r.Plan.Mission.Locks {
+		names = append(names, lock.Resource)
+	}
+	name := n.Text()
+	index := slices.Index(names, name)
+	if index < 0 && name != "" {
+		n.Errorf(choices(name, names), "the mission has no lock for %q", name)
+	}
+	return []int64{int64(index)}
 }
 
 func numbers[T int | executive.NodeID](list []T) []int64 {

@@ -12,6 +12,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
 )
 
 // patience is how long after its last written time a scenario with no duration and no bag counts as stuck.
@@ -215,6 +216,12 @@ func (r *run) notice(_ time.Duration, n core.Notice) {
 	switch n.Kind {
 	case core.ConditionRead:
 		h.detail = n.Truth.String()
+	case core.LockOpened, core.LockShut:
+		index := slices.IndexFunc(r.Plan.Publishers, func(p core.Endpoint[msgs.Type]) bool { return p.Lock.Resource == n.Text })
+		h.kind, h.subject, h.detail = "lock", int64(index), "shut"
+		if n.Kind == core.LockOpened {
+			h.detail = "open"
+		}
 	case core.InvariantBroken:
 		h.kind, h.subject = "broken", int64(n.Invariant)
 		if !r.broken[n.Invariant] && !r.expects(&h) {

@@ -7,7 +7,7 @@
             <ReactiveSequence>
               <IsOpen/>
               <IsNear/>
-              <Sequence><Unlock/><Go/><Say/></Sequence>
+              <Sequence><Unlock/><Creep/><Go/><Say/></Sequence>
             </ReactiveSequence>
           </Timeout>
         </ForceSuccess>

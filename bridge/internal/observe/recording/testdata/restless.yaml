@@ -13,3 +13,7 @@ services:
   Unlock: {service: unlock, type: std_srvs/srv/Trigger}
 publishers:
   Say: {topic: said, type: test_msgs/msg/Door, message: "{door}"}
+streams:
+  Creep: {topic: cmd_vel, type: geometry_msgs/msg/Twist, message: {linear: {x: "{laps}"}}, duration: 70ms, resource: go}
+locks:
+  go: {topic: lock, rate: 2}

@@ -7,7 +7,7 @@ declare const d3: Pick<typeof import("d3-hierarchy"), "hierarchy" | "tree"> &
 interface Header { version: number; title: string; live: boolean; trimmed: boolean }
 interface Frame { t: number; w: number; k: number; q?: number[]; m?: number[]; s?: Record<string, unknown>; e?: LogEvent[] }
 interface LogEvent { text: string; level: number; node: number; goal?: GoalStep }
-interface GoalStep { id: number; step: string; leaf: string; endpoint: string; detail: string; took: number }
+interface GoalStep { id: number; step: string; leaf: string; endpoint: string; detail: string; took: number; stream?: boolean }
 interface Reading { truth: number; why?: string }
 interface Stop { t: number; tick: number; text: string; level: number; node: number; cause: number; goal?: number; chain?: ChainLink[] }
 interface ChainLink { node: number; label: string; text: string }

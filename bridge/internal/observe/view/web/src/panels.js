@@ -61,7 +61,7 @@ function conditionRow(twins, { run, moment }) {
 /** @param {Goal} goal @param {Sight} sight */
 function goalRow(goal, sight) {
   const { tone, text, steps } = goalState(goal, sight), [first] = goal.steps;
-  const life = steps.map(({ step, moment }) => `${step === "halted" ? "cancelled" : step} ${stamp(sight.run.times[moment], 2)}`);
+  const life = steps.map(({ step, moment, stream }) => `${step === "halted" && !stream ? "cancelled" : step} ${stamp(sight.run.times[moment], 2)}`);
   const row = goButton({ moment: steps.at(-1)?.moment }, "item",
     html("span", "row", html("span", "", html("b", "", first.leaf), ` #${goal.id}`), html("span", `pill ${tone}`, text)),
     html("span", "soft", life.join(" → ")));
@@ -88,7 +88,7 @@ function nodeRows(node, sight) {
   const goal = sight.run.goals.recent(sight.moment, 1000).find((g) => g.node === node.id)?.steps[0];
   const facts = [
     ["type", node.type], ["source", `${sight.tree.files[node.file]}:${node.line}`], ["bound to", node.endpoint], ["when", node.guard?.when],
-    ...(node.attributes ?? []), ["last goal", goal?.step === "sent" ? goal.detail : ""],
+    ...(node.attributes ?? []), [goal?.stream ? "first message" : "last goal", goal?.step === "sent" ? goal.detail : ""],
   ];
   return [
     node.guard ? conditionRow([node], sight) : html("div", "row", html("b", "", node.label), html("span", `pill ${tone}`, text)),

@@ -21,7 +21,7 @@ function chainOf(stop, sight) {
   const links = (stop.chain ?? []).map(({ node, label, text }) =>
     node < 0 ? html("span", "", html("b", "", label), " ", html("code", "", text)) : goButton({ node }, "", html("b", "", label), ` ${text}`));
   const goal = sight.run.goals.recent(sight.moment, 1000).find(({ id }) => id === stop.goal);
-  if (goal) links.push(html("span", "", html("b", "", `goal ${goal.id}`), ` ${goalState(goal, sight).text.slice(2)}`));
+  if (goal) links.push(html("span", "", html("b", "", `${goal.steps[0].stream ? "stream" : "goal"} ${goal.id}`), ` ${goalState(goal, sight).text.slice(2)}`));
   return links.flatMap((link, i) => (i ? [html("span", "arrow", "→"), link] : [link]));
 }
 

@@ -52,14 +52,14 @@ export function goalState(goal, { run, moment }) {
   const waited = cancel ? ` for ${duration(run.times[moment] - run.times[cancel.moment])}` : "";
   /** @type {Record<string, string[]>} */
   const states = {
-    sent: ["running", "▸ sent"],
+    sent: ["running", last.stream ? "▸ streaming" : "▸ sent"],
     accepted: ["running", "▸ active"],
     succeeded: ["success", "✓ succeeded"],
     failed: ["failure", `✕ ${last.detail}`],
     replaced: ["idle", "↷ replaced"],
-    halted: ["halted", `■ cancelling${waited}`],
+    halted: ["halted", last.stream ? "■ sending its stop" : `■ cancelling${waited}`],
     refused: ["failure", `! cancel refused${waited}`],
-    stopped: ["halted", `■ stopped ${duration(last.took)} after cancel`],
+    stopped: ["halted", last.stream ? "■ stop sent" : `■ stopped ${duration(last.took)} after cancel`],
     unconfirmed: ["failure", `! stop unconfirmed${waited}`],
     watched: ["halted", `? presumed ended: ${last.detail}`],
     resurfaced: ["failure", "! active after all"],

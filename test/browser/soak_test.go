@@ -110,7 +110,7 @@ func TestSoakAViewerLeavesTheCancelAlone(t *testing.T) {
 			time.Sleep(3*time.Millisecond + rand.N(4*time.Millisecond)) // so that every thread sleeps again
 			latency, ok := probes[side].Trigger()
 			require.True(t, ok, "no cancel came")
-			times[side] = append(times[side], latency)
+			times[side] = append(times[side], latency.Came)
 			time.Sleep(time.Millisecond)
 		}
 	}

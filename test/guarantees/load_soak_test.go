@@ -105,13 +105,20 @@ func TestSoakIdleMission(t *testing.T) {
 	s.Topic("guard", ros.LatchedQoS()).Once(true)
 	s.mission = s.Mission("tick_rate: 100\n"+guardBinding+driveBinding, guardedDrive)
 	s = s.start("--freeze-timeout=700ms")
+	pids := []int{cpeer.Start(t, cpeer.IdleFloor, s.Domain).Pid, s.executive.Pid, s.guardian.Pid}
 	time.Sleep(3 * time.Second)
-	const span = 10 * time.Second
-	executive, guardian := cpuTime(s.executive.Pid), cpuTime(s.guardian.Pid)
+	const span = 20 * time.Second
+	var percent [3]float64
+	for i, pid := range pids {
+		percent[i] = -100 * cpuTime(pid).Seconds() / span.Seconds()
+	}
 	time.Sleep(span)
-	executive, guardian = cpuTime(s.executive.Pid)-executive, cpuTime(s.guardian.Pid)-guardian
-	t.Logf("of a core: executive %.2f%%, guardian %.2f%%", 100*executive.Seconds()/span.Seconds(), 100*guardian.Seconds()/span.Seconds())
-	assert.Less(t, executive+guardian, span/100)
+	for i, pid := range pids {
+		percent[i] += 100 * cpuTime(pid).Seconds() / span.Seconds()
+	}
+	ratio := (percent[1] + percent[2]) / percent[0]
+	t.Logf("of a core: floor %.2f%%, executive %.2f%%, guardian %.2f%%, ratio %.2f", percent[0], percent[1], percent[2], ratio)
+	assert.LessOrEqual(t, ratio, 1.3)
 }
 
 // flood publishes a load topic in bursts, from a node of its own.

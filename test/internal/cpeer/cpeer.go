@@ -5,6 +5,7 @@ package cpeer
 import (
 	"bufio"
 	"embed"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -31,9 +32,13 @@ const (
 	// Floor takes a std_msgs/msg/Bool topic and an action name, and sends one
 	// cancel, of a goal ID that is all ones, for each false sample.
 	Floor Program = "floor"
-	// Probe takes the same. On each Trigger it publishes false, and prints the
-	// nanoseconds until a cancel came, or "none" after a second.
+	// Probe takes the same. On each Trigger it publishes false, and waits up to a second for a cancel.
 	Probe Program = "probe"
+	// StreamFloor and StreamProbe take a geometry_msgs/msg/Twist topic for the action, and a zero there for the cancel.
+	StreamFloor Program = "stream_floor"
+	StreamProbe Program = "stream_probe"
+	// IdleFloor joins the graph, and wakes 100 times a second.
+	IdleFloor Program = "idle_floor"
 )
 
 //go:embed testdata/*.c testdata/*.h testdata/*.idl
@@ -97,12 +102,15 @@ func (p *Process) Next() string {
 	}
 }
 
-// Trigger has a Probe measure once. It reports false if no cancel came.
-func (p *Process) Trigger() (time.Duration, bool) {
+// Latency is the time from a false guard until its answer came, and until the sender began to write that.
+type Latency struct{ Came, Written time.Duration }
+
+// Trigger has a probe measure once. It reports false if no answer came.
+func (p *Process) Trigger() (latency Latency, ok bool) {
 	_, err := io.WriteString(p.input, "\n")
 	require.NoError(p.tb, err)
-	nanoseconds, err := strconv.Atoi(p.Next())
-	return time.Duration(nanoseconds), err == nil
+	_, err = fmt.Sscan(p.Next(), &latency.Came, &latency.Written)
+	return latency, err == nil
 }
 
 // SetRealtime gives all of a peer's threads a round-robin priority. It needs chrt, and the right to do so.

@@ -87,7 +87,7 @@ func BenchmarkGuardToCancel(b *testing.B) {
 					time.Sleep(time.Millisecond + rand.N(4*time.Millisecond)) // so that every thread sleeps again
 					latency, ok := probe.Trigger()
 					require.True(b, ok)
-					times[i] = append(times[i], latency)
+					times[i] = append(times[i], latency.Came)
 				}
 			}
 			b.ReportMetric(0, "ns/op")

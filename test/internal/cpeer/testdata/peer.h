@@ -10,6 +10,7 @@
 #include "ros.h"
 
 typedef std_msgs_msg_dds__Bool_ Guard;
+typedef geometry_msgs_msg_dds__Twist_ Twist;
 typedef action_msgs_srv_dds__CancelGoal_Request_ CancelRequest;
 typedef action_msgs_srv_dds__CancelGoal_Response_ CancelResponse;
 
@@ -61,4 +62,13 @@ static inline bool take(dds_entity_t reader, void *sample, dds_sample_info_t *in
     if (info->valid_data) return true;
   }
   return false;
+}
+
+// Prints the nanoseconds until an answer came, and until its sender began to write it.
+static inline void report(bool came, dds_time_t start, const dds_sample_info_t *answer) {
+  if (came) {
+    printf("%lld %lld\n", (long long)(dds_time() - start), (long long)(answer->source_timestamp - start));
+  } else {
+    puts("none");
+  }
 }

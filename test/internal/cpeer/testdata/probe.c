@@ -1,5 +1,4 @@
-// For each line of input, publishes a false guard and prints the nanoseconds
-// until a cancel came, or "none" after a second.
+// For each line of input, publishes a false guard and reports when a cancel came.
 #include "peer.h"
 
 int main(int argc, char **argv) {
@@ -18,10 +17,6 @@ int main(int argc, char **argv) {
     dds_time_t start = dds_time();
     check(dds_write(guards, &(Guard){.data = false}));
     check(dds_waitset_wait(waitset, NULL, 0, DDS_SECS(1)));
-    if (take(cancels, &cancel, &info)) {
-      printf("%lld\n", (long long)(dds_time() - start));
-    } else {
-      puts("none");
-    }
+    report(take(cancels, &cancel, &info), start, &info);
   }
 }

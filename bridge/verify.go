@@ -17,17 +17,18 @@ type VerifyOptions struct {
 	Progress func(states, depth int)
 }
 
-// Verification is what [Verify] found. If it is neither proved nor refuted, it is inconclusive.
+// Verification is what [Verify] found. It is Proved if every invariant is, and Refuted if a run
+// breaks one or ends in a fault that the mission did not ask for. Otherwise it is inconclusive.
 type Verification struct {
 	Proved, Refuted bool
-	// Report is for people: the proof with its assumptions, the counterexample, or why there is neither.
+	// Report is for people: the proof with its assumptions, the counterexamples, or why there is neither.
 	Report string
 
-	counterexample *verify.Counterexample
+	result *verify.Result
 }
 
 // Verify explores every behaviour of a mission's tree, leaves and goals. It
-// proves the invariants, or finds the shortest run that breaks one. The error
+// proves each invariant, or finds a run that breaks it. The error
 // is for a mission that does not load or has no invariants.
 func Verify(ctx context.Context, path string, options VerifyOptions) (*Verification, error) {
 	search := verify.Options{Options: options.forNode(options.offlineNode()), MaxStates: options.MaxStates, Timeout: options.Timeout}
@@ -40,15 +41,18 @@ func Verify(ctx context.Context, path string, options VerifyOptions) (*Verificat
 	}
 	return &Verification{
 		Proved: result.Verdict == verify.Proved, Refuted: result.Verdict == verify.Refuted,
-		Report: result.String(), counterexample: result.Counterexample,
+		Report: result.String(), result: result,
 	}, nil
 }
 
-// Scenario gives a scenario file that fails by the counterexample, or nil
+// Scenario gives a scenario file that fails by the first counterexample, or nil
 // unless Refuted. missionPath is the mission's path from where the file will be.
 func (v *Verification) Scenario(missionPath string) []byte {
 	if !v.Refuted {
 		return nil
 	}
-	return v.counterexample.Scenario(missionPath)
+	return v.result.Counterexample.Scenario(missionPath)
 }
+
+// JSON gives the verdict of each invariant as data. missionPath is as for [Verification.Scenario].
+func (v *Verification) JSON(missionPath string) []byte { return v.result.JSON(missionPath) }

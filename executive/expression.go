@@ -23,15 +23,11 @@ type Expression struct {
 // error is for the caller to report, since only it knows where source is written.
 func (b *Builder) Expression(source string, isField func(name string) bool) (*Expression, error) {
 	code, err := b.compiler.parse(source)
-	switch {
-	case err != nil:
+	if err == nil {
+		err = checkExpression(code)
+	}
+	if err != nil {
 		return nil, err
-	case len(code.Assigned) > 0:
-		return nil, fmt.Errorf("an expression cannot assign to %q: to compare, write ==", code.Names[code.Assigned[0]])
-	case code.Statements() == 0:
-		return nil, errors.New("the expression is empty")
-	case code.Statements() > 1:
-		return nil, errors.New("an operator is missing: join conditions with && or ||")
 	}
 	e := &Expression{code: code, bindings: make([]script.Binding, len(code.Names))}
 	for i, name := range code.Names {
@@ -42,7 +38,9 @@ func (b *Builder) Expression(source string, isField func(name string) bool) (*Ex
 		key := b.Key(name)
 		e.keys = append(e.keys, key)
 		e.bindings[i] = script.Binding{Entry: key.entry}
-		if !key.isEntry {
+		if key.isEntry {
+			b.node.unassigned = append(b.node.unassigned, key.entry)
+		} else {
 			e.bindings[i] = script.Binding{Entry: script.InConstant, Constant: key.literal}
 		}
 		if text, isText := key.literal.Text(); isText && b.reading() == value.Strict {
@@ -53,6 +51,18 @@ func (b *Builder) Expression(source string, isField func(name string) bool) (*Ex
 		}
 	}
 	return e, nil
+}
+
+func checkExpression(code *script.Script) error {
+	switch {
+	case len(code.Assigned) > 0:
+		return fmt.Errorf("an expression cannot assign to %q: to compare, write ==", code.Names[code.Assigned[0]])
+	case code.Statements() == 0:
+		return errors.New("the expression is empty")
+	case code.Statements() > 1:
+		return errors.New("an operator is missing: join conditions with && or ||")
+	}
+	return nil
 }
 
 // Fields lists the dotted paths that are read from the Record, without

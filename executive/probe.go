@@ -25,6 +25,9 @@ type Probe struct {
 	// writable holds the entries that Scramble writes for each node.
 	writable map[NodeID][]int32
 
+	// digests holds those of long lists, by address.
+	digests map[List][]byte
+
 	// These are scratch.
 	active []statusRange
 	text   []byte

@@ -162,7 +162,7 @@ func (p *Probe) AppendKey(key []byte) []byte {
 	for _, i := range p.filled {
 		if !m.slots[i].IsNone() {
 			at(i)
-			key = value.Append(key, m.slots[i], nil)
+			key = value.Append(key, m.slots[i], p.digest)
 		}
 	}
 	key = append(key, 0)

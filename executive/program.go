@@ -53,6 +53,8 @@ type node struct {
 	// entries lists those that the node names: built by its build function, and then its conditions'.
 	built   int32
 	entries []int32
+	// unassigned lists those of them that a script or an expression names and does not assign.
+	unassigned []int32
 }
 
 // NodeInfo describes a node of a Program.

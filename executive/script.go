@@ -2,6 +2,7 @@ package executive
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/espalier-bt/espalier/executive/internal/script"
 	"github.com/espalier-bt/espalier/executive/internal/value"
@@ -70,6 +71,9 @@ func (b *Builder) compileScript(a *xmltree.Attribute, isCondition bool) *Script 
 	s.code, s.bindings = code, make([]script.Binding, len(code.Names))
 	for i, name := range code.Names {
 		s.bindings[i].Entry = b.Entry(name).entry
+		if !slices.Contains(code.Assigned, i) {
+			b.node.unassigned = append(b.node.unassigned, s.bindings[i].Entry)
+		}
 	}
 	b.checkNumbers(a, s)
 	return s

@@ -7,6 +7,7 @@ blackboard:
     - {x: 2.5, y: 1.5, yaw: 3.14}
     - {x: 0, y: 1.5, yaw: -1.57}
   recharging: false
+  docked: false
 
 conditions:
   IsStopReleased:
@@ -62,3 +63,4 @@ invariants:
   - {while: Undock, holds: IsStopReleased}
   - {never_together: [GoTo, Dock]}
   - {leaf: Undock, only_after: IsCharged}
+  - {when: "!IsBatteryOk && !docked", eventually: Dock, given: IsStopReleased}

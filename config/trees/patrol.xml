@@ -11,12 +11,12 @@
           <!-- After an emergency stop, this carries on at the step that was interrupted. -->
           <SequenceWithMemory name="Recharge">
             <Script code="recharging = true"/>
-            <RetryUntilSuccessful num_attempts="3"><Action ID="Dock"/></RetryUntilSuccessful>
+            <RetryUntilSuccessful num_attempts="3"><Action ID="Dock" _onSuccess="docked = true"/></RetryUntilSuccessful>
             <WaitUntil name="Charge">
               <!-- espalier:ignore stale-guard the charge drops as soon as the robot leaves the dock -->
               <Condition ID="IsCharged"/>
             </WaitUntil>
-            <Action ID="Undock" _onSuccess="recharging = false"/>
+            <Action ID="Undock" _onSuccess="recharging = false; docked = false"/>
           </SequenceWithMemory>
         </KeepRunningUntilFailure>
       </ReactiveFallback>

@@ -16,17 +16,19 @@ import (
 func newVerifyCommand(load bridge.LoadOptions) *cobra.Command {
 	options := bridge.VerifyOptions{LoadOptions: load}
 	var save string
+	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "verify MISSION.yaml",
-		Short: "Prove a mission's invariants, or show the shortest run that breaks one",
+		Short: "Prove a mission's invariants, or show a run that breaks one",
 		Long: `Explores every behaviour of a mission: conditions true, false or unknown; goals
-accepted, rejected, finished or lost; deadlines passing. It needs no ROS.
+accepted, rejected, finished or lost; deadlines passing; pauses. It needs no ROS.
 
-A proof lists its assumptions, the nodes that can never run, and the states from
-which the mission can never end. A counterexample is replayed before it is shown.
+Each invariant gets its own verdict. A proof lists its assumptions and the starting
+values that it rests on. A counterexample is replayed before it is shown.
 
-Exit codes: 0 proved, 1 refuted, 2 the mission does not load or has no
-invariants, 3 the budget ran out or a counterexample does not replay.`,
+Exit codes: 0 all are proved; 1 one is refuted, or a run ends in a fault; 2 the
+mission does not load or has no invariants; 3 the budget ran out, a counterexample
+does not replay, or an invariant's leaf never runs.`,
 		Example: `  espalier verify config/missions/door.yaml
   espalier verify config/missions/door-hazard.yaml --save door-closes.yaml
   espalier test door-closes.yaml`,
@@ -39,13 +41,17 @@ invariants, 3 the budget ran out or a counterexample does not replay.`,
 				return err
 			}
 			options.Progress = func(states, depth int) {
-				fmt.Fprintf(cmd.ErrOrStderr(), "%d states so far; every run of fewer than %d ticks is explored\n", states, depth)
+				fmt.Fprintf(cmd.ErrOrStderr(), "%d states so far, in runs of %d ticks\n", states, depth)
 			}
 			found, err := bridge.Verify(cmd.Context(), args[0], options)
 			if err != nil {
 				return err
 			}
-			fmt.Fprint(cmd.OutOrStdout(), found.Report)
+			report, remarks := found.Report, cmd.OutOrStdout()
+			if asJSON {
+				report, remarks = string(found.JSON(filepath.ToSlash(args[0]))), cmd.ErrOrStderr()
+			}
+			fmt.Fprint(cmd.OutOrStdout(), report)
 			switch {
 			case found.Proved:
 				return nil
@@ -57,12 +63,13 @@ invariants, 3 the budget ran out or a counterexample does not replay.`,
 			if err := saveCounterexample(found, args[0], save); err != nil {
 				return failed(fmt.Errorf("cannot save the counterexample: %w", err))
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Saved as a scenario. Run it with: %s test %s\n", cmd.Root().Name(), save)
+			fmt.Fprintf(remarks, "Saved as a scenario. Run it with: %s test %s\n", cmd.Root().Name(), save)
 			return failed(nil)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&save, "save", "", "write a counterexample to this scenario `FILE`")
+	flags.StringVar(&save, "save", "", "write the first counterexample to this scenario `FILE`")
+	flags.BoolVar(&asJSON, "json", false, "print the verdicts as JSON")
 	flags.IntVar(&options.MaxStates, "max-states", 2_000_000, "give up after this many states")
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "give up after this long")
 	distroFlag(flags, &options.Distro)

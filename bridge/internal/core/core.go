@@ -50,6 +50,8 @@ type Core struct {
 	tree     *Tree
 	machine  *executive.Machine
 	observer *executive.Observer
+	// supposed, if set, tells invariants the values of conditions: see Explorer.Answer.
+	supposed func(invariant int, condition executive.NodeID, truth Truth) bool
 
 	run   Run
 	clock Clock
@@ -70,6 +72,9 @@ type Core struct {
 	notices   []Notice
 	publishes []Effect
 	halts     []halt
+	successes []success
+	// judging is the invariant that is being judged.
+	judging int
 	// lastChanged is the last condition in this tick to read differently than before.
 	lastChanged executive.NodeID
 	// reread marks the conditions that this tick has evaluated against the blackboard.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/invariants"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -60,7 +61,7 @@ func (e *Explorer) SetTreeTime(now time.Duration) { e.core.run.TreeTime = now }
 // Memory is what one invariant remembers.
 type Memory struct {
 	Invariant int
-	Value     uint64
+	Value     invariants.Memory
 }
 
 // Memories yields those that are not zero.
@@ -68,6 +69,31 @@ func (e *Explorer) Memories(yield func(Memory) bool) {
 	for i := range e.core.run.Invariants {
 		if value := e.core.run.Invariants[i].Memory; value != 0 && !yield(Memory{i, value}) {
 			return
+		}
+	}
+}
+
+// Successes counts the leaves that have succeeded so far in this tick, of those that an invariant waits for.
+func (e *Explorer) Successes() int { return len(e.core.successes) }
+
+// Answer has a function tell the invariants whether a condition has a value.
+func (e *Explorer) Answer(is func(invariant int, condition executive.NodeID, truth Truth) bool) {
+	e.core.supposed = is
+}
+
+// IgnoreCompounds stops the core from looking inside guards, whose nodes the verifier may have hidden.
+func (e *Explorer) IgnoreCompounds() {
+	tree := *e.core.tree
+	tree.compounds = nil
+	e.core.tree = &tree
+}
+
+// Interrupt does to a wanted goal what a pause does, and has it stop at once.
+func (e *Explorer) Interrupt(g *goals.Goal) {
+	e.core.interrupt(g)
+	for i := range e.Tracker.Goals {
+		if halted := &e.Tracker.Goals[i]; halted.Owner == g.Owner {
+			halted.Phase = goals.Ended
 		}
 	}
 }

@@ -1,120 +1,47 @@
 package core
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/invariants"
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// InvariantKind is one of the forms that an invariant takes.
-type InvariantKind struct {
-	// Words tell the rule, and Breach how a tick broke it. In both, %[1]s is the leaf and %[2]s the other leaf.
-	Words, Breach string
-	// Leaf and Other are the kinds of leaf that it may name. Other is nil if it names one leaf.
-	Leaf, Other []LeafKind
-	// OtherMayLack is set if the rule also binds a tree that has the leaf and not the other.
-	OtherMayLack bool
-	// broken judges the end of a tick. All that it remembers must be in state.Memory.
-	broken func(c *Core, rule *Invariant, state *InvariantState) bool
-}
-
-var (
-	movingLeaves = []LeafKind{ActionLeaf, StreamLeaf}
-	actingLeaves = []LeafKind{ActionLeaf, StreamLeaf, ServiceLeaf, PublisherLeaf}
-)
-
-// WhileHolds says that the leaf has an uncancelled goal only if the other, a condition, is true.
-var WhileHolds = &InvariantKind{
-	Words: "%[1]s runs only while %[2]s holds", Breach: "%[2]s is not true, and %[1]s has a goal that is not cancelled",
-	Leaf: movingLeaves, Other: []LeafKind{ConditionLeaf}, OtherMayLack: true,
-	broken: func(c *Core, rule *Invariant, _ *InvariantState) bool {
-		// A change that no tick has shown yet gets its own tick next.
-		return !c.schedule.GuardChanged && moving(c, rule.Leaves) && !slices.ContainsFunc(rule.Others, c.holds)
-	},
-}
-
-// NeverTogether says that the two leaves never have uncancelled goals at once.
-var NeverTogether = &InvariantKind{
-	Words: "%[1]s and %[2]s never run together", Breach: "both %[1]s and %[2]s have a goal that is not cancelled",
-	Leaf: movingLeaves, Other: movingLeaves,
-	broken: func(c *Core, rule *Invariant, _ *InvariantState) bool {
-		return moving(c, rule.Leaves) && moving(c, rule.Others)
-	},
-}
-
-// OnlyAfter says that the leaf acts only once the other has succeeded. Its memory is 1 from then on.
-var OnlyAfter = &InvariantKind{
-	Words: "%[1]s runs only after %[2]s has succeeded", Breach: "%[1]s acts, and %[2]s has not succeeded yet",
-	Leaf: actingLeaves, Other: append([]LeafKind{ConditionLeaf}, actingLeaves...), OtherMayLack: true,
-	broken: func(c *Core, rule *Invariant, state *InvariantState) bool {
-		early := state.early
-		state.early = false
-		return early || state.Memory == 0 && acts(c.out.Effects, rule.Leaves) > 0
-	},
-}
-
-// AtMostOnce says that the leaf acts no more than once. Its memory is 1 once the leaf has acted.
-var AtMostOnce = &InvariantKind{
-	Words: "%[1]s runs at most once", Breach: "%[1]s acts for the second time", Leaf: actingLeaves,
-	broken: func(c *Core, rule *Invariant, state *InvariantState) bool {
-		count := uint64(acts(c.out.Effects, rule.Leaves))
-		broken := count > 0 && state.Memory+count > 1
-		state.Memory = min(1, state.Memory+count)
-		return broken
-	},
-}
-
-// Rule is an invariant as it is written. It names leaves by ID or by name.
-type Rule struct {
-	Kind        *InvariantKind
-	At          executive.Position
-	Leaf, Other string
-}
-
-// String gives the rule in words.
-func (r Rule) String() string { return fmt.Sprintf(r.Kind.Words, r.Leaf, r.Other) }
-
-// Breach says in words how a tick broke the rule.
-func (r Rule) Breach() string { return fmt.Sprintf(r.Kind.Breach, r.Leaf, r.Other) }
-
-// Invariant is a rule with its leaves found in one tree.
-type Invariant struct {
-	Rule
-	// Leaves and Others are in order.
-	Leaves, Others []executive.NodeID
-}
-
-// InvariantState is what an invariant remembers.
+// InvariantState is what the core keeps for an invariant.
 type InvariantState struct {
-	// Memory is all that its verdict may rest on from earlier ticks. The verifier saves and compares it.
-	Memory uint64 `json:"memory"`
+	Memory invariants.Memory `json:"memory"`
 	// Broken keeps a lasting breach to one notice.
 	Broken bool `json:"broken"`
-	// early is set, within a tick, if the leaf published before the other one succeeded.
-	early bool `json:"-"`
 }
 
 // WithInvariants gives a tree that is watched for breaches of these.
-func (t Tree) WithInvariants(list []Invariant) *Tree {
-	t.Invariants, t.awaited = list, map[executive.NodeID][]int{}
-	for i, rule := range list {
-		if rule.Kind == OnlyAfter {
-			for _, node := range rule.Others {
-				t.awaited[node] = append(t.awaited[node], i)
-			}
+func (t Tree) WithInvariants(list []invariants.Invariant) *Tree {
+	t.Invariants, t.awaited, t.once = list, map[executive.NodeID]bool{}, map[executive.NodeID]bool{}
+	for _, rule := range list {
+		for _, node := range rule.Leaves(invariants.Awaited) {
+			t.awaited[node] = true
+		}
+		for _, node := range rule.Leaves(invariants.Acting) {
+			t.once[node] = t.once[node] || rule.Kind == invariants.AtMostOnce
 		}
 	}
 	return &t
 }
 
+// Memory gives what one of Tree.Invariants remembers.
+func (v View) Memory(invariant int) invariants.Memory { return v.core.run.Invariants[invariant].Memory }
+
+// success is a leaf's first SUCCESS in a tick, after so many messages.
+type success struct {
+	node      executive.NodeID
+	published int
+}
+
 // noteSuccess tells the invariants of a leaf's SUCCESS.
 func noteSuccess(c *Core, node executive.NodeID) {
-	for _, i := range c.tree.awaited[node] {
-		if state := &c.run.Invariants[i]; state.Memory == 0 {
-			state.Memory, state.early = 1, acts(c.publishes, c.tree.Invariants[i].Leaves) > 0
-		}
+	if c.tree.awaited[node] && !slices.ContainsFunc(c.successes, func(s success) bool { return s.node == node }) {
+		c.successes = append(c.successes, success{node, len(c.publishes)})
 	}
 }
 
@@ -122,40 +49,107 @@ func noteSuccess(c *Core, node executive.NodeID) {
 func checkInvariants(c *Core) {
 	for i := range c.tree.Invariants {
 		rule, state := &c.tree.Invariants[i], &c.run.Invariants[i]
-		broken := rule.Kind.broken(c, rule, state)
+		c.judging = i
+		memory, broken := rule.Kind.Judge(tickEnd{c}, rule, state.Memory)
 		if broken && !state.Broken {
 			c.notify(Notice{Kind: InvariantBroken, Node: executive.NoNode, Text: rule.String(), Invariant: i})
 		}
-		state.Broken = broken
+		*state = InvariantState{memory, broken}
 	}
+	c.successes = c.successes[:0]
 }
 
-// moving tells whether one of the leaves has a goal that is out and not cancelled.
-func moving(c *Core, leaves []executive.NodeID) bool {
-	for i := range c.tracker.Goals {
-		if g := &c.tracker.Goals[i]; g.Out() && g.Claim != goals.Halted && among(leaves, executive.NodeID(g.Owner)) {
+// tickEnd is the invariants.Tick of a core.
+type tickEnd struct{ *Core }
+
+func (t tickEnd) Moves(leaves []executive.NodeID) bool {
+	for i := range t.tracker.Goals {
+		if g := &t.tracker.Goals[i]; g.Out() && g.Claim != goals.Halted && among(leaves, executive.NodeID(g.Owner)) {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *Core) holds(node executive.NodeID) bool {
-	leaf := c.tree.Leaves[node].Condition
-	state := &c.inputs.Conditions[leaf.index]
-	reading := state.Latest
-	if reading.Truth == True && leaf.rules.ReadsBlackboard && !state.Forced && !c.reread[leaf] {
-		// The blackboard may have changed since its last sample.
-		reading = c.evaluate(leaf, reading.Sample)
+func (t tickEnd) Signals(leaves []executive.NodeID) bool {
+	for i := range t.calls.Open {
+		call := &t.calls.Open[i]
+		if call.ID != 0 && !call.Done && t.runs(leaves, call.Node) && !t.tree.Leaves[call.Node].Moves() {
+			return true
+		}
 	}
-	return reading.Truth == True
+	for i := range t.out.Effects {
+		if e := &t.out.Effects[i]; e.Kind.Acts() && among(leaves, e.Node) && !t.tree.Leaves[e.Node].Moves() {
+			return true
+		}
+	}
+	return false
+}
+
+func (t tickEnd) Sends(leaves []executive.NodeID) int { return acts(t.out.Effects, leaves) }
+
+func (t tickEnd) Pursues(leaves []executive.NodeID) bool {
+	for i := range t.tracker.Goals {
+		if g := &t.tracker.Goals[i]; g.Claim != goals.Halted && t.runs(leaves, executive.NodeID(g.Owner)) {
+			return true
+		}
+	}
+	// A goal that found its resource taken was never on its way.
+	ended := func(o goals.Outcome) bool { return o.Reason != goals.Busy && t.runs(leaves, executive.NodeID(o.Owner)) }
+	return slices.ContainsFunc(t.tracker.Outcomes, ended) ||
+		slices.ContainsFunc(t.calls.Open, func(call Call) bool { return t.runs(leaves, call.Node) })
+}
+
+func (t tickEnd) runs(leaves []executive.NodeID, node executive.NodeID) bool {
+	return among(leaves, node) && t.machine.Status(node) == executive.Running
+}
+
+func (t tickEnd) Succeeded(leaves, others []executive.NodeID) (succeeded, afterOthers bool) {
+	for _, s := range t.successes {
+		if among(leaves, s.node) {
+			return true, acts(t.publishes[:s.published], others) > 0
+		}
+	}
+	return false, false
+}
+
+func (t tickEnd) Outdated() bool { return t.schedule.GuardChanged }
+
+func (t tickEnd) Ended() bool { return !t.run.Phase.Live() }
+
+func (t tickEnd) Holds(formula *invariants.Formula) bool {
+	is := func(condition int, truth bool) bool {
+		leaves := formula.Conditions[condition].Leaves
+		if truth {
+			return slices.ContainsFunc(leaves, func(node executive.NodeID) bool { return t.is(node, True) })
+		}
+		return !slices.ContainsFunc(leaves, func(node executive.NodeID) bool { return !t.is(node, False) })
+	}
+	if formula.Claim == nil {
+		return is(0, true)
+	}
+	return formula.Claim.Holds(t.machine, is)
+}
+
+// is tells whether a condition has a value now, whether or not the tick has read it.
+func (t tickEnd) is(node executive.NodeID, truth Truth) bool {
+	if t.supposed != nil {
+		return t.supposed(t.judging, node, truth)
+	}
+	leaf := t.tree.Leaves[node].Condition
+	state := &t.inputs.Conditions[leaf.index]
+	reading := state.Latest
+	if reading.Truth == truth && reading.Sample != nil && leaf.rules.ReadsBlackboard && !state.Forced && !t.reread[leaf] {
+		// The blackboard may have changed since its last sample.
+		reading = t.evaluate(leaf, reading.Sample)
+	}
+	return reading.Truth == truth
 }
 
 // acts counts the goals, streams, calls and messages that the leaves send.
 func acts(effects []Effect, leaves []executive.NodeID) (count int) {
 	for i := range effects {
-		effect := &effects[i]
-		if effect.Kind.Acts() && among(leaves, effect.Node) {
+		if effect := &effects[i]; effect.Kind.Acts() && among(leaves, effect.Node) {
 			count++
 		}
 	}

@@ -118,7 +118,7 @@ func (l *Linker) attach(b *executive.Builder, kind LeafKind, set func(*Leaf)) {
 		b.Errorf("move it to a leaf of its own", "%s has children, and only a leaf can have a handle of the kind %v", b.ID(), kind)
 	case leaf.Is(kind):
 		b.Errorf("make it two leaves", "%s has two handles of the kind %v, and a leaf may have one", b.ID(), kind)
-	case leaf.Moves() && slices.Contains(movingLeaves, kind):
+	case leaf.Moves() && (kind == ActionLeaf || kind == StreamLeaf):
 		b.Errorf("make it two leaves", "%s has an action and a stream, and a leaf may have one or the other", b.ID())
 	case hasOthers && (kind == ConditionLeaf || leaf.Kind == ConditionLeaf):
 		b.Errorf("make it two leaves", "%s is a condition, and so cannot send goals, calls or messages", b.ID())

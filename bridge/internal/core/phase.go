@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -84,11 +85,25 @@ func setEntries(machine *executive.Machine, entries map[string]executive.Value) 
 func (Pause) apply(c *Core) error {
 	if c.run.Phase == Running {
 		c.run.Phase = Paused
+		for i := range c.tracker.Goals {
+			g := &c.tracker.Goals[i]
+			if node := executive.NodeID(g.Owner); g.Claim == goals.Wanted && g.Phase != goals.Ended && c.tree.once[node] {
+				c.interrupt(g)
+			}
+		}
 		c.tracker.Interrupt()
 		c.calls.dropUnsent()
 		c.notify(Notice{Kind: MissionPaused, Node: executive.NoNode})
 	}
 	return nil
+}
+
+// interrupt stops a wanted goal for a pause. Its leaf will send it again, or fail if it may act only once.
+func (c *Core) interrupt(g *goals.Goal) {
+	c.tracker.Halt(g.Owner)
+	if c.tree.once[executive.NodeID(g.Owner)] {
+		c.tracker.Outcomes = append(c.tracker.Outcomes, goals.Outcome{Owner: g.Owner, Action: g.Action, Reason: goals.Canceled})
+	}
 }
 
 func (Resume) apply(c *Core) error {

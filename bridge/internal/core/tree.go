@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/invariants"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -15,7 +16,7 @@ type Tree struct {
 	Endpoints
 	// Leaves describes the nodes that are bound to the ROS graph.
 	Leaves     map[executive.NodeID]Leaf
-	Invariants []Invariant
+	Invariants []invariants.Invariant
 	// Cancellers holds the nodes that cancel the goals of other leaves.
 	Cancellers map[executive.NodeID]bool
 
@@ -24,8 +25,8 @@ type Tree struct {
 	waits      []wait
 	// byTopic lists the conditions of each topic.
 	byTopic map[int][]*Condition
-	// awaited lists the invariants that wait for each leaf to succeed.
-	awaited map[executive.NodeID][]int
+	// awaited holds the leaves whose SUCCESS an invariant waits for, and once those that may act at most once.
+	awaited, once map[executive.NodeID]bool
 }
 
 // LeafKind says what a leaf is bound to.
@@ -97,7 +98,7 @@ func (l Leaf) Is(kinds ...LeafKind) bool {
 }
 
 // Moves tells whether the leaf has something that goes on until it is stopped: a goal or a stream.
-func (l Leaf) Moves() bool { return l.Is(movingLeaves...) }
+func (l Leaf) Moves() bool { return l.Is(ActionLeaf, StreamLeaf) }
 
 // End follows each run of a leaf, with its result or Idle for a halt. No goal or stream outlives it.
 func (l Leaf) End(c *executive.Context, result executive.Status) {

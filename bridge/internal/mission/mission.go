@@ -4,7 +4,6 @@ package mission
 import (
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
 	"github.com/espalier-bt/espalier/bridge/transport"
@@ -23,6 +22,7 @@ type Mission struct {
 	MainTree   Text
 	TickPeriod time.Duration
 	Blackboard map[string]executive.Value
+	Inputs     []Input
 	Types      *msgs.Registry
 	Nav2       Nav2
 
@@ -117,10 +117,4 @@ type Output struct {
 	// Path is empty for the whole message.
 	Path string
 	Key  Text
-}
-
-// Invariant is a rule that every run must keep, with the places of the names in it.
-type Invariant struct {
-	core.Rule
-	LeafAt, OtherAt executive.Position
 }

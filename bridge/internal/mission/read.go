@@ -54,7 +54,7 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	if file.Root.Has("mission") && !file.Root.Has("tree") {
 		return nil, executive.Diagnostics{{File: path, Message: "this is a scenario, not a mission", Hint: "give the file that it names under 'mission:', or run it with espalier test"}}
 	}
-	top := file.Root.Mapping("version", "tree", "main_tree", "tick_rate", "blackboard", "interfaces",
+	top := file.Root.Mapping("version", "tree", "main_tree", "tick_rate", "blackboard", "inputs", "interfaces",
 		"conditions", "actions", "streams", "services", "publishers", "locks", "invariants", "nav2")
 	top.Version(Version)
 	m := &Mission{
@@ -71,6 +71,7 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	for _, entry := range top.Get("blackboard").Entries() {
 		m.Blackboard[entry.Name] = entry.Value.Value()
 	}
+	m.readInputs(top.Get("inputs"), top.Get("blackboard"))
 	m.readInterfaces(top.Get("interfaces"), options)
 	for _, entry := range top.Get("conditions").Entries() {
 		m.Conditions = append(m.Conditions, m.readCondition(entry))

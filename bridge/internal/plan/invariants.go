@@ -6,51 +6,108 @@ import (
 	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/invariants"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// bindInvariants finds each invariant's leaves. Only the main tree must have them all.
-func (c *compilation) bindInvariants(tree *core.Tree, rules []mission.Invariant, isMain bool) (bound []core.Invariant) {
+// leafKinds gives the kinds of leaf that may stand in each role.
+var leafKinds = map[invariants.Role][]core.LeafKind{
+	invariants.Moving:     {core.ActionLeaf, core.StreamLeaf},
+	invariants.Acting:     {core.ActionLeaf, core.StreamLeaf, core.ServiceLeaf, core.PublisherLeaf},
+	invariants.Awaited:    {core.ConditionLeaf, core.ActionLeaf, core.StreamLeaf, core.ServiceLeaf, core.PublisherLeaf},
+	invariants.Expression: {core.ConditionLeaf},
+}
+
+// binder finds the parts of invariants in a tree.
+type binder struct {
+	tree *core.Tree
+	// named holds the bound leaves by ID and by name, and conditions the names that a condition has.
+	named      map[string][]executive.NodeID
+	conditions []string
+	// problems are those of one invariant. lacking is set if one is that the tree lacks a name.
+	problems executive.Diagnostics
+	lacking  bool
+}
+
+// bindInvariants finds each invariant's parts. Only the main tree must have them all.
+func (c *compilation) bindInvariants(tree *core.Tree, rules []mission.Invariant, isMain bool) (bound []invariants.Invariant) {
 	if len(rules) == 0 {
 		return nil
 	}
-	named := map[string][]executive.NodeID{}
+	b := binder{tree: tree, named: map[string][]executive.NodeID{}}
 	for _, node := range tree.Nodes {
-		if _, isBound := tree.Leaves[node.Node]; isBound {
-			for _, name := range slices.Compact([]string{node.ID, node.Name}) {
-				named[name] = append(named[name], node.Node)
+		leaf, isBound := tree.Leaves[node.Node]
+		for _, name := range slices.Compact([]string{node.ID, node.Name}) {
+			if isBound {
+				b.named[name] = append(b.named[name], node.Node)
+			}
+			if leaf.Condition != nil {
+				b.conditions = append(b.conditions, name)
 			}
 		}
 	}
-	find := func(name string, at executive.Position, kinds []core.LeafKind) []executive.NodeID {
-		found := named[name]
-		misfits := slices.DeleteFunc(slices.Clone(found), func(node executive.NodeID) bool { return tree.Leaves[node].Is(kinds...) })
-		switch {
-		case len(found) == 0:
-			c.problem(at, yamlfile.Choices(name, slices.Sorted(maps.Keys(named))), "the tree has no bound leaf %q", name)
-		case len(misfits) == len(found):
-			c.problem(at, "name another leaf", "%s must be %s here", name, oneOf(kinds))
-		case len(misfits) > 0:
-			node := tree.Nodes[misfits[0]]
-			c.problem(at, "give that leaf another name", "%s must be %s here, and it also names the %v at %s:%d",
-				name, oneOf(kinds), tree.Leaves[node.Node].Kind, node.File, node.Line)
-		}
-		return found
-	}
+	slices.Sort(b.conditions)
+	b.conditions = slices.Compact(b.conditions)
 	for _, rule := range rules {
-		kind := rule.Kind
-		if !isMain && (named[rule.Leaf] == nil || kind.Other != nil && !kind.OtherMayLack && named[rule.Other] == nil) {
-			continue
+		b.problems, b.lacking = nil, false
+		invariant := invariants.Invariant{Rule: rule.Rule}
+		for i, key := range rule.Kind.Keys {
+			invariant.Parts = append(invariant.Parts, b.part(key.Role, mission.Text{Value: rule.Texts[i], At: rule.Places[i]}))
 		}
-		invariant := core.Invariant{Rule: rule.Rule, Leaves: find(rule.Leaf, rule.LeafAt, kind.Leaf)}
-		if kind.Other != nil {
-			invariant.Others = find(rule.Other, rule.OtherAt, kind.Other)
+		if isMain || !b.lacking || rule.Kind.Strict && invariant.Parts[0].Leaves != nil {
+			bound, c.problems = append(bound, invariant), append(c.problems, b.problems...)
 		}
-		bound = append(bound, invariant)
 	}
 	return bound
+}
+
+func (b *binder) problem(at executive.Position, hint, format string, args ...any) {
+	b.problems = append(b.problems, yamlfile.Problem(at, hint, format, args...))
+}
+
+func (b *binder) part(role invariants.Role, text mission.Text) invariants.Part {
+	switch {
+	case text.Value == "":
+		return invariants.Part{}
+	case role != invariants.Expression:
+		return invariants.Part{Leaves: b.leaves(role, text)}
+	}
+	// A leaf's name need not be one that a script can write.
+	formula, names := &invariants.Formula{}, []string{text.Value}
+	if b.named[text.Value] == nil {
+		var err error
+		if formula.Claim, err = b.tree.Program.Claim(text.Value, b.conditions); err != nil {
+			b.problem(text.At, "join conditions and tests of entries, as in: IsWayClear && !in_lift", "%v", err)
+			b.lacking = true
+			return invariants.Part{}
+		}
+		names = formula.Claim.Facts()
+	}
+	for _, name := range names {
+		leaves := b.leaves(role, mission.Text{Value: name, At: text.At})
+		formula.Conditions = append(formula.Conditions, invariants.Condition{Name: name, Leaves: leaves})
+	}
+	return invariants.Part{Formula: formula}
+}
+
+func (b *binder) leaves(role invariants.Role, text mission.Text) []executive.NodeID {
+	name, kinds := text.Value, leafKinds[role]
+	found := b.named[name]
+	misfits := slices.DeleteFunc(slices.Clone(found), func(node executive.NodeID) bool { return b.tree.Leaves[node].Is(kinds...) })
+	switch {
+	case len(found) == 0:
+		b.problem(text.At, yamlfile.Choices(name, slices.Sorted(maps.Keys(b.named))), "the tree has no bound leaf %q", name)
+		b.lacking = true
+	case len(misfits) == len(found):
+		b.problem(text.At, "name another leaf", "%s must be %s here", name, oneOf(kinds))
+	case len(misfits) > 0:
+		node := b.tree.Nodes[misfits[0]]
+		b.problem(text.At, "give that leaf another name", "%s must be %s here, and it also names the %v at %s:%d",
+			name, oneOf(kinds), b.tree.Leaves[node.Node].Kind, node.File, node.Line)
+	}
+	return found
 }
 
 // oneOf gives words such as "an action, a service or a publisher".

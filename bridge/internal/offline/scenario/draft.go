@@ -20,6 +20,8 @@ type Draft struct {
 	Ticks      []time.Duration
 	Blackboard map[string]any
 	Events     []DraftEvent
+	// Expect, if set, is a happening that must come after the time At.
+	Expect *DraftEvent
 	// Unanswered leaves each goal without an answer until an event gives one. Otherwise it is accepted at once.
 	Unanswered bool
 }
@@ -83,6 +85,9 @@ func (d *Draft) settings() map[string]any {
 	}
 	if len(d.Blackboard) > 0 {
 		settings["blackboard"] = d.Blackboard
+	}
+	if e := d.Expect; e != nil {
+		settings["expect"] = []any{map[string]any{e.Kind: e.Subject, "after": timeText(e.At)}}
 	}
 	return settings
 }

@@ -172,8 +172,8 @@ func (r *reader) invariantsOf(n yamlfile.Node) (found []int64) {
 	name := n.Text()
 	var names []string
 	for i, rule := range r.Tree.Invariants {
-		names = append(names, rule.Leaf)
-		if rule.Leaf == name || rule.Other == name {
+		names = append(names, rule.Texts[0])
+		if slices.Contains(rule.Names(), name) {
 			found = append(found, int64(i))
 		}
 	}

@@ -2,48 +2,104 @@ package verify
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
 )
 
-// assumptions lists what a proof rests on, and where it allowed more than can happen.
-func (w *world) assumptions() []string {
-	list := []string{
-		"Conditions change only between ticks. Each binding may be true, false or unknown, whatever its topic and the other bindings say.",
-		"Servers may answer late, wrongly or never, and deadlines may pass in any order. A goal counts as stopped once it is cancelled.",
-		"The mission runs once. Nobody pauses it or writes to its blackboard from outside.",
+// notes holds, for each sentence that a proof may need, the names that go in it.
+type notes map[string][]string
+
+// These stand in notes for the sentences that need more than names.
+const (
+	startingValues = "starting values"
+	fairness       = "Where a leaf must start in the end, each goal and call ends, each deadline passes, " +
+		"and neither pauses nor changes that outrun the ticks go on for ever."
+)
+
+// takeNotes adds what a search has rested on, and where it allowed more than can happen.
+func (w *world) takeNotes(n notes) {
+	add := func(sentence string, names ...string) { n[sentence] = append(n[sentence], names...) }
+	sentences := map[modelKind]string{
+		longLoop:       "These loops may run any number of times",
+		arbitraryInput: "These nodes read unknown values, so they may do whatever any value would make them do",
+		navigation:     "These Nav2 nodes may do whatever any pose, path or error code would make them do",
+		goNode: "These Go nodes may do all that their traits and handles allow. With no traits, they may return anything, " +
+			"write anything to the entries that they declare except through input ports, " +
+			"and tick or halt their children in any order, each at most twice in a tick",
 	}
-	add := func(format string, names []string) {
-		if slices.Sort(names); len(names) > 0 {
-			list = append(list, fmt.Sprintf(format, some(slices.Compact(names))))
-		}
-	}
-	ids := map[modelKind][]string{}
 	for node, r := range w.models {
 		kind := r.kind
 		if r.followsArbitrary {
 			kind = arbitraryInput
 		}
-		ids[kind] = append(ids[kind], w.Tree.Nodes[node].ID)
-	}
-	add("What these leaves take from messages may be any value: %s.", w.messageReaders())
-	add("These entries may hold any value once they have had "+fmt.Sprint(w.limit)+" different ones: %s.", slices.Clone(w.widened))
-	add("These entries may hold any value once a ForEach has changed them after its second round in a tick: %s.", slices.Clone(w.counted))
-	add("These loops may run any number of times: %s.", ids[longLoop])
-	add("These nodes read such values, so they may do whatever any value would make them do: %s.", ids[arbitraryInput])
-	add("These Nav2 nodes may do whatever any pose, path or error code would make them do: %s.", ids[navigation])
-	add("These Go nodes may do all that their traits and handles allow. With no traits, they may return anything, write anything to the entries that they declare except through input ports, "+
-		"and tick or halt their children in any order, each at most twice in a tick: %s.", ids[goNode])
-	return list
-}
-
-func (w *world) messageReaders() (ids []string) {
-	for id, b := range w.bindings {
-		if len(b.outputs) > 0 || b.judges {
-			ids = append(ids, id)
+		if sentences[kind] != "" {
+			add(sentences[kind], w.Tree.Nodes[node].ID)
 		}
 	}
-	return ids
+	for id, b := range w.bindings {
+		if len(b.outputs) > 0 || b.judges {
+			add("What these leaves take from messages may be any value", id)
+		}
+	}
+	add(fmt.Sprintf("These entries may hold any value once they have had %d different ones", max(w.limit, 1)), w.widened...)
+	add("These entries may hold any value once a ForEach has changed them after its second round in a tick", w.counted...)
+	for name := range w.Plan.Mission.Blackboard {
+		if w.probe.IsKept(w.entry(name)) {
+			add(startingValues, name)
+		}
+	}
+	if w.followsLoops {
+		add(fairness)
+	}
+}
+
+// assumptions gives the sentences, and the entries on whose first values they rest.
+func (n notes) assumptions(m *mission.Mission) (list, entries []string) {
+	list = []string{
+		"Conditions change only between ticks. Each binding may be true, false or unknown, whatever its topic and the other bindings say.",
+		"Servers may answer late, wrongly or never, and deadlines may pass in any order. A goal counts as stopped once it is cancelled.",
+		"The mission runs once, and may be paused and resumed at any time. Nobody writes to its blackboard from outside while it runs.",
+	}
+	if _, needed := n[fairness]; needed {
+		list = append(list, fairness)
+	}
+	rest := maps.Clone(n)
+	entries = slices.Compact(slices.Sorted(slices.Values(n[startingValues])))
+	delete(rest, startingValues)
+	for _, input := range m.Inputs {
+		sentence := "These inputs may start with any value that fits where it is used"
+		if input.IsFlag {
+			sentence = "These inputs may start as true or as false"
+		}
+		rest[sentence] = append(rest[sentence], input.Value)
+		entries = slices.DeleteFunc(entries, func(name string) bool { return name == input.Value })
+	}
+	if len(entries) > 0 {
+		var values []string
+		for _, name := range entries {
+			values = append(values, name+" = "+brief(m.Blackboard[name].String()))
+		}
+		list = append(list, "These entries start as the mission sets them. If a request or a parameter can set one, "+
+			"list it under inputs: "+strings.Join(values, ", ")+".")
+	}
+	for _, sentence := range slices.Sorted(maps.Keys(rest)) {
+		if names := slices.Compact(slices.Sorted(slices.Values(rest[sentence]))); len(names) > 0 {
+			list = append(list, sentence+": "+some(names)+".")
+		}
+	}
+	return list, entries
+}
+
+// brief cuts a long value short, and keeps it to one line.
+func brief(text string) string {
+	const most = 40
+	if runes := []rune(text); len(runes) > most {
+		text = string(runes[:most-3]) + "..."
+	}
+	return strings.Trim(fmt.Sprintf("%q", text), `"`)
 }
 
 // some joins a list, or the start of a long one.

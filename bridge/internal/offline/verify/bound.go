@@ -57,6 +57,11 @@ func bindingsOf(m *mission.Mission) map[string]binding {
 		b.writes(service.Response, service.Type.Response)
 		all[service.ID.Value] = b
 	}
+	for _, stream := range m.Streams {
+		var b binding
+		b.reads(&stream.Message)
+		all[stream.ID.Value] = b
+	}
 	for _, publisher := range m.Publishers {
 		var b binding
 		b.reads(&publisher.Message)
@@ -71,7 +76,7 @@ func (w *world) modelBound(node *executive.NodeInfo, b binding) {
 	r := &w.models[node.Node]
 	r.kind, r.feedback = bound, b.feedback
 	for _, name := range b.inputs {
-		if text := attribute(node, name); text == "" || text[0] == '{' && text[len(text)-1] == '}' {
+		if text := attribute(node, name); text == "" || isKey(text) {
 			r.inputs = append(r.inputs, w.key(node, name))
 		}
 	}
@@ -93,7 +98,12 @@ func (w *world) modelBound(node *executive.NodeInfo, b binding) {
 			if c.Status() == executive.Running {
 				w.fillUnwritten(c)
 			}
-			return ended(c, leaf, run(c, steps))
+			result := run(c, steps)
+			if leaf.Stream != nil && result == executive.Running {
+				// Between ticks it makes its message again, which may fault.
+				steps.Message(c)
+			}
+			return ended(c, leaf, result)
 		}, nil)
 	}
 }
@@ -148,7 +158,7 @@ func (w *world) tickPublisher(c *executive.Context) executive.Status {
 // countMessage notes a message that an invariant may count.
 func (w *world) countMessage(c *executive.Context) {
 	w.deliverAnswers(c)
-	if r := &w.models[c.Node()]; r.visits < maxRounds && len(w.limiting[c.Node()]) > 0 {
+	if r := &w.models[c.Node()]; r.visits < maxRounds && w.watched[c.Node()] {
 		r.visits++
 		w.published++
 	}

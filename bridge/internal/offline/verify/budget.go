@@ -3,7 +3,10 @@ package verify
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
+
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 )
 
 const (
@@ -12,13 +15,29 @@ const (
 	progressGap       = time.Second
 )
 
-// budget counts the work, and says when to stop.
+// budget counts the work of all searches, and says when to stop.
 type budget struct {
 	Options
 	Effort
 	ctx               context.Context
 	started, reported time.Time
+	// stop says why there is no time left.
+	stop string
 }
+
+// bounds say when one search is given up for a cheaper way. They count work, so that every machine gives one answer.
+type bounds struct{ states, ticks, ticksFromOneState int }
+
+var unbounded = bounds{math.MaxInt, math.MaxInt, math.MaxInt}
+
+// modest bounds are enough for a tree whose parts add up, and soon stop one whose parts multiply.
+func modest(tree *plan.Tree) bounds {
+	nodes := len(tree.Nodes)
+	return bounds{states: 30_000 + 5*nodes, ticks: 400_000 + 150*nodes, ticksFromOneState: 5000 + 5*nodes}
+}
+
+// tenth gives the bounds of a search that can be split in two if it fails.
+func (b bounds) tenth() bounds { return bounds{b.states / 10, b.ticks / 10, b.ticksFromOneState} }
 
 func newBudget(ctx context.Context, options Options) *budget {
 	now := time.Now()
@@ -32,12 +51,9 @@ func (b *budget) effort() Effort {
 
 // spend books a tick, or says why there can be no more.
 func (b *budget) spend() (stop string) {
-	if b.States > b.MaxStates {
-		return fmt.Sprintf("the mission has more than %d states; raise --max-states", b.MaxStates)
-	}
 	b.Ticks++
 	if b.Ticks%ticksPerClockRead != 1 {
-		return ""
+		return b.stop
 	}
 	if b.Progress != nil && time.Since(b.reported) >= progressGap {
 		b.reported = time.Now()
@@ -49,9 +65,9 @@ func (b *budget) spend() (stop string) {
 func (b *budget) outOfTime() (stop string) {
 	switch {
 	case b.ctx.Err() != nil:
-		return "the search was interrupted"
+		b.stop = "the search was interrupted"
 	case time.Since(b.started) > b.Timeout:
-		return fmt.Sprintf("the search did not finish in %v; raise --timeout", b.Timeout)
+		b.stop = fmt.Sprintf("the search did not finish in %v; raise --timeout", b.Timeout)
 	}
-	return ""
+	return b.stop
 }

@@ -1,11 +1,11 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -25,8 +25,9 @@ type condition struct {
 	redundant bool
 
 	// read is what the leaf last read, in the tick turn.
-	turn int
-	read core.Truth
+	turn  int
+	read  core.Truth
+	guess guess
 }
 
 // question is shared by the leaves of one binding with the same literals. A
@@ -35,6 +36,7 @@ type question struct {
 	leaves  int
 	turn    int
 	answers []answer
+	guess   guess
 }
 
 type answer struct {
@@ -79,7 +81,7 @@ func (w *world) findConditions() {
 		if len(w.bindings[id].outputs) > 0 {
 			c.sample = w.Tree.Topics[leaf.Topic].Type.Zero()
 		}
-		w.conditions[leaf.Node] = c
+		w.conditions[leaf.Node], w.mayGiveUp = c, w.mayGiveUp || leaf.GiveUpAfter > 0
 	}
 	w.markRedundantGuards()
 }
@@ -87,8 +89,20 @@ func (w *world) findConditions() {
 // markRedundantGuards looks for plain guards side by side in a ReactiveSequence.
 // Whichever of them fails, the same nodes are halted, and the invariants know
 // least if it is the first. So the later ones need only ever be true.
+// That is not so for guards that an invariant may want to be false.
 func (w *world) markRedundantGuards() {
+	toldApart := map[executive.NodeID]bool{}
+	for formula, kind := range w.formulas {
+		for _, condition := range formula.Conditions {
+			for _, leaf := range condition.Leaves {
+				toldApart[leaf] = toldApart[leaf] || formula.Claim != nil || !kind.WantsTruth
+			}
+		}
+	}
 	plain := func(node executive.NodeID) bool {
+		if toldApart[node] || w.isHidden(node) {
+			return false
+		}
 		c, info := w.conditions[node], &w.Tree.Nodes[node]
 		return c != nil && c.question.leaves == 1 && c.sample == nil && c.WhenText != "" && !c.Fresh && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
 			!info.HasPreconditions && !info.HasPostconditions && len(c.entries) == 0
@@ -100,7 +114,7 @@ func (w *world) markRedundantGuards() {
 			continue
 		}
 		for i := 1; i < len(node.Children); i++ {
-			if plain(node.Children[i-1]) && plain(node.Children[i]) {
+			if row := node.Children[i-1 : i+1]; plain(row[0]) && plain(row[1]) {
 				w.conditions[node.Children[i]].redundant = true
 			}
 		}
@@ -112,8 +126,7 @@ func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.S
 	// A fresh leaf starts by waiting for a new sample, whatever the world is like, and may wait in vain.
 	if starting := c.Status() != executive.Running; leaf.Fresh && (starting || w.maybe()) {
 		if starting || w.maybe() {
-			w.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})
-			return executive.Running
+			return w.awaitSample(leaf)
 		}
 		w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: core.Unknown})
 		return w.show(c, leaf, core.Unknown)
@@ -125,8 +138,7 @@ func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.S
 	}
 	leaf.turn, leaf.read = w.turn, found.truth
 	if found.early {
-		w.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})
-		return executive.Running
+		return w.awaitSample(leaf)
 	}
 	w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: found.truth})
 	return w.show(c, leaf, found.truth)
@@ -144,14 +156,16 @@ func (w *world) modelGoCondition(leaf *condition) {
 }
 
 // holdsMessage lets a condition that this tick has read be out of date, so that a publisher has to wait.
+// In a slice, a hidden one may always be.
 func (w *world) holdsMessage(c *executive.Context) bool {
 	may, inDoubt, condition := w.MayPublish(c)
-	if !may || !inDoubt || !w.maybe() {
+	if !may || !inDoubt && w.slice == nil || !w.maybe() {
 		return !may
 	}
 	if condition != executive.NoNode {
 		w.happen(Happening{Kind: ConditionFlickers, Node: condition})
 	}
+	w.putOff(putOff{delay: delay{node: c.Node()}})
 	w.SupposeOutdated()
 	return true
 }
@@ -164,10 +178,20 @@ func (w *world) hasRead() uint64 {
 	return 0
 }
 
+func (w *world) awaitSample(leaf *condition) executive.Status {
+	w.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})
+	if leaf.OnUnknown.Finished() {
+		w.putOff(putOff{delay: delay{node: leaf.Node}})
+	}
+	return executive.Running
+}
+
 func (w *world) show(c *executive.Context, leaf *condition, truth core.Truth) executive.Status {
 	w.Suppose(leaf.Condition, truth, leaf.sample)
 	if truth == core.Unknown && leaf.GiveUpAfter > 0 && w.maybe() {
 		w.SupposeLongUnknown(leaf.Condition)
+		w.happen(Happening{Kind: ConditionGivesUp, Node: leaf.Node})
+		w.gaveUp = true
 	}
 	w.fillUnwritten(c)
 	w.lastRead, w.lastReadTurn = leaf.Node, w.turn
@@ -218,39 +242,11 @@ func (w *world) ask(leaf *condition, inputs []executive.Value) *answer {
 	return &q.answers[len(q.answers)-1]
 }
 
-// settleGuards settles the conditions that the invariants are about to look
-// at. One that the tick has not read may be anything, so it is false.
-func (w *world) settleGuards() {
-	for i := range w.Tracker.Goals {
-		g := &w.Tracker.Goals[i]
-		if g.Claim == goals.Halted {
-			continue
-		}
-		for _, rule := range w.limiting[executive.NodeID(g.Owner)] {
-			for _, node := range guardsOf(rule) {
-				w.settleGuard(w.conditions[node])
-			}
-		}
+// tickHidden does what the conditions in a hidden subtree could do to the rest.
+func (w *world) tickHidden(c *executive.Context) {
+	w.lastReadTurn = w.turn
+	if w.mayGiveUp && w.maybe() {
+		w.gaveUp = true
+		c.Fault(errors.New("a hidden condition gave up"))
 	}
-}
-
-// guardsOf gives the conditions that must be true while an invariant's leaf runs.
-func guardsOf(rule *core.Invariant) []executive.NodeID {
-	if slices.Equal(rule.Kind.Other, []core.LeafKind{core.ConditionLeaf}) {
-		return rule.Others
-	}
-	return nil
-}
-
-func (w *world) settleGuard(leaf *condition) {
-	truth := leaf.read
-	if leaf.turn != w.turn {
-		truth = core.False
-		// An equal leaf that this tick did read gives its value, unless they read entries:
-		// a leaf that is not ticked sees a changed entry only with its next sample.
-		if twin := w.recall(leaf, nil); twin != nil && len(leaf.entries) == 0 {
-			truth = twin.truth
-		}
-	}
-	w.Suppose(leaf.Condition, truth, nil)
 }

@@ -14,6 +14,7 @@ import (
 
 // Truth tries a test of an arbitrary value both ways.
 func (w *world) Truth(c *executive.Context) bool {
+	w.about(c.Node(), DataDecides)
 	truth := !w.maybe()
 	guess := Happening{Kind: DataDecides, Node: c.Node(), Truth: core.False}
 	if truth {

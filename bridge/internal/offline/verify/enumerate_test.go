@@ -59,7 +59,7 @@ func (e *enumeration) enumerate(p *plan.Plan) int {
 		}
 		for _, from := range level {
 			e.restore(from)
-			e.each(e.answers(), func() {
+			e.each(append(e.answers(), []func(){nothing, e.pause}), func() {
 				if key := e.key(); !answered[key] {
 					answered[key] = true
 					e.each(e.surroundings(), tick)
@@ -90,6 +90,11 @@ func (e *enumeration) each(lists [][]func(), then func()) {
 }
 
 func nothing() {}
+
+func (e *enumeration) pause() {
+	e.apply(core.Pause{})
+	e.apply(core.Resume{})
+}
 
 func (e *enumeration) apply(event core.Event) {
 	if err := e.Apply(noon, event); err != nil {
@@ -213,7 +218,7 @@ func (e *enumeration) key() string {
 		flags(call.ID != 0, call.Done, call.Deadline <= noon.Steady, call.Response != nil && call.Response.Bool("success"))
 	}
 	for _, watch := range now.Run.Invariants {
-		flags(watch.Memory != 0)
+		key = append(key, byte(watch.Memory))
 	}
 	flags(e.heardOfQ())
 	return string(key)

@@ -35,9 +35,8 @@ type candidateField struct {
 // mentions, and those next to them, until the counterexample replays. It tries
 // one field at a time, and then all at once.
 func (r *replayer) guessMessages(found *Counterexample) bool {
-	decided := slices.ContainsFunc(found.Run, func(step Step) bool {
-		return step.has(func(h Happening) bool { return h.Kind == DataDecides || h.Kind == CaseChosen || h.Kind == NodeReturns })
-	})
+	decided := len(r.Plan.Mission.Inputs) > 0 ||
+		slices.ContainsFunc(found.Run, func(step Step) bool { return step.has(Happening.isGuess) })
 	fields := r.candidateFields(found.script)
 	if !decided || len(fields) == 0 {
 		return false
@@ -117,6 +116,13 @@ func (r *replayer) candidateFields(s *script) (fields []candidateField) {
 			walk(c, c.message, nil)
 		}
 	}
+	pose := map[string]any{"x": 1.0, "y": 1.0, "yaw": 0.0}
+	values := append(slices.Clone(candidates), pose, []any{1.0, 2.0}, []any{pose, pose})
+	for _, input := range r.Plan.Mission.Inputs {
+		if !input.IsFlag {
+			fields = append(fields, candidateField{&s.events[0], []string{input.Value}, values})
+		}
+	}
 	return fields
 }
 
@@ -136,6 +142,9 @@ func (r *replayer) mentions() string {
 	m := r.Plan.Mission
 	for _, key := range slices.Sorted(maps.Keys(m.Blackboard)) {
 		texts = append(texts, m.Blackboard[key].String())
+	}
+	for _, rule := range m.Invariants {
+		texts = append(texts, rule.Texts...)
 	}
 	for _, c := range m.Conditions {
 		texts = appendPaths(texts, c.Store)

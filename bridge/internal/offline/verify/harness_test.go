@@ -25,7 +25,7 @@ conditions:
   HeldQ: {topic: q, type: std_msgs/msg/Bool, when: data, on_unknown: failure, hold_for: 1s}
   HeldAbove: {topic: level, type: std_msgs/msg/Float64, when: data > limit, hold_for: 1s}
   Fresh: {topic: f, type: std_msgs/msg/Bool, when: data, fresh: true}
-  Patient: {topic: w, type: std_msgs/msg/Bool, when: data, give_up_after: 1m}
+  Patient: {topic: w, type: std_msgs/msg/Bool, when: data, on_unknown: running, give_up_after: 1m}
   Above: {topic: level, type: std_msgs/msg/Float64, when: data > limit}
   Level: {topic: level, type: std_msgs/msg/Float64, when: data > 0, store: {data: "{level}"}}
 actions:
@@ -36,6 +36,11 @@ actions:
   Coded: {action: spin, type: nav2_msgs/action/Spin, resource: base, result: {error_code: "{code}"}}
   Turn: {action: spin, type: nav2_msgs/action/Spin, resource: base, goal: {target_yaw: "{yaw}"}, feedback: {angular_distance_traveled: "{turned}"}}
   Track: {action: spin, type: nav2_msgs/action/Spin, resource: base, goal: {target_yaw: "{yaw}"}, replace: true}
+streams:
+  Creep: {topic: cmd_vel, type: geometry_msgs/msg/Twist, resource: base}
+  Nudge: {topic: cmd_vel, type: geometry_msgs/msg/Twist, resource: base, duration: 2s, message: {linear: {x: "{speed}"}}}
+locks:
+  base: {topic: base/lock}
 services:
   S: {service: s, type: std_srvs/srv/Trigger, success_when: success}
 publishers:
@@ -62,15 +67,25 @@ func withInvariants(tree string, invariants ...string) *fixture {
 	return newFixture(fmt.Sprintf("%sinvariants: [{%s}]\n", bindings, strings.Join(invariants, "}, {")), tree)
 }
 
-// verify also runs the scenario of a counterexample, which must fail by that invariant.
+// verify also runs the scenario of each counterexample, which must fail as it says.
 func (f *fixture) verify(t testing.TB) *verify.Result {
 	t.Helper()
 	result, err := verify.Run(t.Context(), "m.yaml", f.options)
 	require.NoError(t, err)
-	if result.Verdict != verify.Refuted {
-		return result
+	for _, o := range result.Outcomes {
+		if o.Verdict == verify.Refuted {
+			f.requireFailure(t, o.Counterexample)
+		}
 	}
-	f.files["s.yaml"] = &fstest.MapFile{Data: result.Counterexample.Scenario("m.yaml")}
+	if result.Fault != nil && result.Fault.Replayed {
+		f.requireFailure(t, result.Fault)
+	}
+	return result
+}
+
+func (f *fixture) requireFailure(t testing.TB, found *verify.Counterexample) {
+	t.Helper()
+	f.files["s.yaml"] = &fstest.MapFile{Data: found.Scenario("m.yaml")}
 	s, err := scenario.Load("s.yaml", scenario.Options{Options: f.options.Options})
 	require.NoError(t, err)
 	outcome, err := s.Run(t.Context(), scenario.RunOptions{})
@@ -79,8 +94,14 @@ func (f *fixture) verify(t testing.TB) *verify.Result {
 	for _, failure := range outcome.Failures {
 		failures = append(failures, failure.Message)
 	}
-	require.Contains(t, failures, "invariant broken: "+result.Counterexample.Invariant.String())
-	return result
+	switch {
+	case found.Invariant == nil:
+		require.Contains(t, failures, "the mission ended with a fault: "+found.Fault)
+	case found.Loop > 0:
+		require.Contains(t, strings.Join(failures, "\n"), "but there was none")
+	default:
+		require.Contains(t, failures, "invariant broken: "+found.Invariant.String())
+	}
 }
 
 func (f *fixture) load(t testing.TB) *plan.Plan {

@@ -59,7 +59,7 @@ func checkLarge(t *testing.T, shape string, nodes, guards int) (proof, refutatio
 
 	refutation = largeMission(shape, nodes, guards, guards-1).verify(t)
 	require.Equal(t, verify.Refuted, refutation.Verdict, refutation)
-	require.Equal(t, fmt.Sprint("Guard", guards-1), refutation.Counterexample.Invariant.Other)
+	require.Equal(t, fmt.Sprint("Guard", guards-1), refutation.Counterexample.Invariant.Texts[1])
 	return proof, refutation
 }
 
@@ -67,7 +67,7 @@ func TestManyGuards(t *testing.T) {
 	for _, shape := range shapes() {
 		t.Run(shape, func(t *testing.T) {
 			_, refutation := checkLarge(t, shape, 300, 30)
-			require.Less(t, strings.Count(refutation.String(), "\n"), 60, "a long table is cut")
+			require.Less(t, strings.Count(refutation.String(), "\n"), 95, "a long table is cut")
 		})
 	}
 }

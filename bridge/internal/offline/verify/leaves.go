@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
@@ -20,6 +21,8 @@ func stepsOf(leaf core.Leaf) (*core.Steps, runFunc) {
 	case len(slices.Collect(leaf.Handles)) > 1:
 	case leaf.Action != nil:
 		return leaf.Action.Steps, leaf.Action.Run
+	case leaf.Stream != nil:
+		return leaf.Stream.Steps, leaf.Stream.Run
 	case leaf.Service != nil:
 		return leaf.Service.Steps, leaf.Service.Run
 	}
@@ -71,12 +74,19 @@ func (w *world) modelOwnTick(node *executive.NodeInfo, leaf core.Leaf) {
 	if len(results) == 0 {
 		results = members(^executive.StatusSet(0))
 	}
+	var movers []mover
+	if leaf.Action != nil {
+		movers = append(movers, leaf.Action)
+	}
+	if leaf.Stream != nil {
+		movers = append(movers, leaf.Stream)
+	}
 	w.replace(node.Node, func(c *executive.Context) executive.Status {
 		w.writeArbitrary(c)
 		result := w.answer(c, results...)
 		// A goal does not outlast a result, so what the leaf does with it then makes no difference.
-		if leaf.Action != nil && result == executive.Running {
-			w.useAction(c, leaf.Action)
+		if leaf.Moves() && result == executive.Running {
+			w.useAction(c, pick(&w.choices, movers...))
 		}
 		w.useService(c, leaf.Service)
 		w.usePublisher(c, leaf.Publisher)
@@ -88,7 +98,14 @@ func (w *world) modelOwnTick(node *executive.NodeInfo, leaf core.Leaf) {
 	})
 }
 
-func (w *world) useAction(c *executive.Context, action *core.Action) {
+// mover is the handle of an action or of a stream. A leaf has a goal on one of them at a time.
+type mover interface {
+	Send(*executive.Context, *msgs.Message, time.Duration)
+	Poll(*executive.Context) core.Progress
+	Cancel(*executive.Context)
+}
+
+func (w *world) useAction(c *executive.Context, action mover) {
 	if g := w.wanted(c.Node()); g != nil {
 		w.endGoal(g, false)
 	}
@@ -105,13 +122,13 @@ func (w *world) useAction(c *executive.Context, action *core.Action) {
 
 // useService may call. That matters only to an invariant that names the leaf, and an open call breaks the most.
 func (w *world) useService(c *executive.Context, service *core.Service) {
-	if service != nil && len(w.limiting[c.Node()]) > 0 && w.maybe() {
+	if service != nil && w.watched[c.Node()] && w.maybe() {
 		service.Send(c, nil, 0)
 	}
 }
 
 func (w *world) usePublisher(c *executive.Context, publisher *core.Publisher) {
-	if publisher == nil || len(w.limiting[c.Node()]) == 0 {
+	if publisher == nil || !w.watched[c.Node()] {
 		return
 	}
 	for range w.choose(maxRounds + 1) {

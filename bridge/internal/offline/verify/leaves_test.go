@@ -37,7 +37,7 @@ func TestGoLeafWithStepsIsVerifiedLikeABoundOne(t *testing.T) {
 		example{"its success counts", `<Sequence><Twirl/><C/></Sequence>`, "leaf: C, only_after: Twirl", proved, ""},
 		example{"its halt cancels", `<ReactiveFallback><Inverter><P/></Inverter><Twirl/></ReactiveFallback>`, "while: Twirl, holds: P", proved, ""},
 		example{"writes its outputs", reaches(`<Twirl out="{n}"/><ScriptCondition code="n == 1"/>`), never, 2, ""},
-		example{"gives a reason", reaches(`<Inverter><Twirl/></Inverter><ScriptCondition code="failure_reason == 'bored'"/>`), never, proved, ""},
+		example{"gives a reason", reaches(`<Inverter><Twirl/></Inverter><ScriptCondition code="failure_reason == 'bored'"/>`), never, neverRuns, ""},
 	)
 }
 

@@ -57,6 +57,11 @@ func (w *world) chooseModels() {
 		binding, isBound := w.bindings[node.ID]
 		leaf, hasHandles := w.Tree.Leaves[node.Node]
 		switch {
+		case w.isHidden(node.Node):
+			w.hide(node)
+			continue
+		case w.standsForConcurrent(node):
+			w.replace(node.Node, w.anyConcurrent(node), func(*executive.Context) {})
 		case node.Kind == executive.SubTree:
 		case isBound:
 			w.modelBound(node, binding)
@@ -91,12 +96,17 @@ func (w *world) key(node *executive.NodeInfo, name string) (key executive.Key) {
 	if remapped := attribute(node, name); remapped != "" && remapped != "{=}" {
 		name = remapped[1 : len(remapped)-1]
 	}
-	// Naming an entry faults only past the limit on new keys, and the leaf has named this one.
-	_ = w.Machine.With(node.Node, func(c *executive.Context) { key = c.Entry(name) })
+	w.with(node.Node, func(c *executive.Context) { key = c.Entry(name) })
 	return key
 }
 
 func (w *world) replace(node executive.NodeID, tick tickFunc, halt func(*executive.Context)) {
+	if unlabelled := tick; w.sampled {
+		tick = func(c *executive.Context) executive.Status {
+			w.about(node, NodeReturns)
+			return unlabelled(c)
+		}
+	}
 	if node != 0 {
 		w.probe.Replace(node, tick, halt)
 		return
@@ -122,6 +132,8 @@ func attribute(node *executive.NodeInfo, name string) string {
 	}
 	return ""
 }
+
+func isKey(text string) bool { return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") }
 
 // isLongLoop finds a loop that counts too far to be followed.
 func (w *world) isLongLoop(node *executive.NodeInfo) bool {

@@ -3,6 +3,7 @@ package verify
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
@@ -24,6 +25,10 @@ func (r *replayer) confirms(found *Counterexample) bool {
 		found.Obstacle = "Its deadlines cannot pass in this order, given their lengths."
 		return false
 	}
+	if found.Loop > 0 && r.mayEnd(found.Run[len(found.Run)-found.Loop:]) {
+		found.Obstacle = "Its loop rests on a count or on a value from a message, so a replay cannot show that it goes on for ever."
+		return false
+	}
 	found.script, found.Late = r.write(found), true
 	if err := r.play(found); err != nil && !r.guessMessages(found) {
 		found.Obstacle = r.obstacle(found.Run, err)
@@ -32,6 +37,12 @@ func (r *replayer) confirms(found *Counterexample) bool {
 	found.Late = false
 	found.Late = r.play(found) != nil
 	return true
+}
+
+// mayEnd tells whether a loop of ticks may be one only because the search does not follow some data.
+func (r *replayer) mayEnd(loop []Step) bool {
+	return slices.ContainsFunc(loop, func(step Step) bool { return step.has(Happening.isGuess) }) ||
+		slices.ContainsFunc(r.models, func(m model) bool { return m.kind == longLoop || m.kind == arbitraryInput })
 }
 
 var errHeld = errors.New("the invariant held")
@@ -43,12 +54,18 @@ func (r *replayer) play(found *Counterexample) error {
 		return err
 	}
 	monitor := &replayMonitor{found: found, models: r.models}
-	if _, err = s.Run(r.budget.ctx, scenario.RunOptions{Taps: []replay.Tap{monitor}}); err != nil {
+	result, err := s.Run(r.budget.ctx, scenario.RunOptions{Taps: []replay.Tap{monitor}})
+	if err != nil {
 		return err
+	}
+	if found.Loop > 0 {
+		waits := found.Invariant.Kind.Waits(monitor.view.Memory(found.index))
+		monitor.broken = waits && result.Phase.Live() && len(result.Failures) > 0
 	}
 	if !monitor.broken || found.Late && monitor.diverged {
 		return errHeld
 	}
+	found.Fault = monitor.fault
 	return nil
 }
 
@@ -56,18 +73,32 @@ func (r *replayer) play(found *Counterexample) error {
 type replayMonitor struct {
 	found            *Counterexample
 	models           []model
+	view             core.View
 	ticks            int
 	broken, diverged bool
+	fault            string
 }
 
-func (m *replayMonitor) Started(core.View)              {}
+func (m *replayMonitor) Started(view core.View)         { m.view = view }
 func (m *replayMonitor) Applied(core.Clock, core.Event) {}
 
 func (m *replayMonitor) Stepped(_ core.Clock, out *core.Output) {
-	if !out.Ticked || m.broken {
+	if m.broken {
 		return
 	}
-	m.broken = slices.ContainsFunc(out.Notices, func(n core.Notice) bool { return n.Kind == core.InvariantBroken && n.Invariant == m.found.index })
+	m.broken = slices.ContainsFunc(out.Notices, func(n core.Notice) bool {
+		if m.found.Invariant == nil {
+			return n.Kind == core.MissionEnded && n.Phase == core.Faulted && culprit(n.Text) == culprit(m.found.Fault)
+		}
+		return n.Kind == core.InvariantBroken && n.Invariant == m.found.index
+	})
+	if m.broken && m.found.Invariant == nil {
+		// The search may have words for a value that it does not know.
+		m.fault = m.view.Reason()
+	}
+	if !out.Ticked {
+		return
+	}
 	m.ticks++
 	if m.ticks <= len(m.found.Run) {
 		same := func(x, y core.Effect) bool { return x.Kind == y.Kind && x.Node == y.Node }
@@ -75,11 +106,17 @@ func (m *replayMonitor) Stepped(_ core.Clock, out *core.Output) {
 	}
 }
 
+// culprit cuts a fault's text down to its place in the file.
+func culprit(fault string) string {
+	place, _, _ := strings.Cut(fault, ": ")
+	return place
+}
+
 // starts leaves out cancels, which a goal that has just ended does not get, and
 // the calls and messages of a leaf that the search lets send any that no invariant names.
 func (m *replayMonitor) starts(effects []core.Effect) []core.Effect {
 	return slices.DeleteFunc(visible(effects), func(e core.Effect) bool {
-		return e.Kind == core.CancelGoal || e.Kind != core.SendGoal && m.models[e.Node].hasOwnTick
+		return isStop(e) || (e.Kind == core.CallService || e.Kind == core.Publish) && m.models[e.Node].hasOwnTick
 	})
 }
 
@@ -97,6 +134,9 @@ func (r *replayer) obstacle(run []Step, err error) string {
 				return "It needs " + node + " to return what is shown, which its own code did not."
 			}
 		}
+	}
+	if len(r.Plan.Mission.Inputs) > 0 {
+		return "No values of the inputs were found that bring it about."
 	}
 	return "A scenario could not bring it about. If leaves with one ID need different values in one tick, give each a name attribute."
 }

@@ -3,6 +3,8 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -18,21 +20,25 @@ const (
 	mostLines = 30
 )
 
+// mostRuns is how many counterexamples a report shows in full.
+const mostRuns = 3
+
 // String is the report for people.
 func (r *Result) String() string {
 	out := &report{Result: r}
-	switch r.Verdict {
-	case Proved:
-		out.proof()
-	case Refuted:
-		out.refutation()
-	default:
-		out.line("INCONCLUSIVE: %s.", r.Why)
-		if found := r.Counterexample; found != nil {
-			out.line("\nThis run would break %q (%s), but may be impossible:\n", found.Invariant.String(), place(found.Invariant.At))
-			out.table(found.Run, false)
-			out.line("\n%s", found.Obstacle)
-		}
+	if r.Verdict == Proved {
+		out.line("PROVED: %s of %s", count(len(r.Outcomes), "invariant"), r.Plan.Mission.Path)
+		out.list(len(r.Outcomes), func(i int) string { return r.Outcomes[i].Invariant.String() })
+	} else {
+		out.problems()
+		out.verdicts()
+	}
+	if len(r.Assumptions) > 0 {
+		out.line("\nAssumptions:")
+		out.list(len(r.Assumptions), func(i int) string { return "- " + r.Assumptions[i] })
+	}
+	if r.Verdict != Refuted {
+		out.findings()
 	}
 	out.line("\nExplored %s in %v.", r.Effort, r.Elapsed.Round(time.Millisecond))
 	return out.text.String()
@@ -65,12 +71,57 @@ func (r *report) list(n int, item func(i int) string) {
 	}
 }
 
-func (r *report) proof() {
-	rules := r.Tree.Invariants
-	r.line("PROVED: %s of %s", count(len(rules), "invariant"), r.Plan.Mission.Path)
-	r.list(len(rules), func(i int) string { return rules[i].String() })
-	r.line("\nAssumptions:")
-	r.list(len(r.Assumptions), func(i int) string { return "- " + r.Assumptions[i] })
+// problems shows the real counterexamples. With none, it shows the first thing that stands in the way of a proof.
+func (r *report) problems() {
+	var found []*Counterexample
+	for _, o := range r.Outcomes {
+		found = append(found, o.Counterexample)
+	}
+	found = slices.DeleteFunc(append(found, r.Fault), func(c *Counterexample) bool { return !c.isReal() })
+	for i, c := range found {
+		if i >= mostRuns && c != r.Fault {
+			continue
+		}
+		if i > 0 {
+			r.line("")
+		}
+		r.refutation(c)
+	}
+	if len(found) > 0 {
+		return
+	}
+	first := r.Outcomes[slices.IndexFunc(r.Outcomes, func(o Outcome) bool { return o.Verdict != Proved })]
+	r.line("INCONCLUSIVE: %s.", first.Why)
+	if c := cmp.Or(first.Counterexample, r.Fault); c != nil {
+		would := "end in the fault " + strconv.Quote(c.Fault)
+		if c.Invariant != nil {
+			would = fmt.Sprintf("break %q (%s)", c.Invariant.String(), place(c.Invariant.At))
+		}
+		r.line("\nThis run would %s, but may be impossible:\n", would)
+		r.table(c.Run, false)
+		r.line("\n%s", c.Obstacle)
+	}
+}
+
+// verdicts lists the invariants, those that need attention first.
+func (r *report) verdicts() {
+	order := map[Verdict]int{Refuted: 0, Inconclusive: 1, Proved: 2}
+	list := slices.SortedStableFunc(slices.Values(r.Outcomes), func(a, b Outcome) int { return order[a.Verdict] - order[b.Verdict] })
+	if len(list) == 1 && list[0].Verdict == Refuted {
+		return
+	}
+	r.line("\nVerdicts:")
+	r.list(len(list), func(i int) string {
+		text := fmt.Sprintf("%-12v  %v", list[i].Verdict, list[i].Invariant)
+		if why := list[i].Why; why != "" && (i == 0 || why != list[i-1].Why) && len(list) > 1 {
+			text += ": " + why
+		}
+		return text
+	})
+}
+
+// findings tells what nobody asked.
+func (r *report) findings() {
 	if len(r.Unreachable) > 0 {
 		r.line("\nThese nodes can never run, nor can any below them:")
 		r.list(len(r.Unreachable), func(i int) string {
@@ -88,31 +139,57 @@ func (r *report) proof() {
 	}
 }
 
-func (r *report) refutation() {
-	found := r.Counterexample
-	rule := found.Invariant
-	r.line("REFUTED: %s (%s)\n", rule.String(), place(rule.At))
-	if found.Shortest == len(found.Run) {
-		r.line("The shortest counterexample has %s:\n", count(len(found.Run), "tick"))
+func (r *report) refutation(found *Counterexample) {
+	rule, ticks := found.Invariant, len(found.Run)
+	if rule == nil {
+		r.line("FAULT: %s\n", found.Fault)
 	} else {
-		r.line("This counterexample has %s. A shorter one was found, but did not replay.\n", count(len(found.Run), "tick"))
+		r.line("REFUTED: %s (%s)\n", rule.String(), place(rule.At))
+	}
+	switch found.Shortest {
+	case ticks:
+		r.line("The shortest counterexample has %s:\n", count(ticks, "tick"))
+	case 0:
+		r.line("This counterexample has %s:\n", count(ticks, "tick"))
+	default:
+		r.line("This counterexample has %s. A shorter one was found, but did not replay.\n", count(ticks, "tick"))
 	}
 	r.table(found.Run, true)
-	if end := fmt.Sprintf("\nIn tick %d,", len(found.Run)); r.guardUnread() {
-		r.line("%s %s is false, but the tree does not read it, and the goal of %s goes on.", end, rule.Other, rule.Leaf)
-		r.line("To check it on every tick, put it first in a ReactiveSequence above %s.", rule.Leaf)
-	} else {
-		r.line("%s %s.", end, rule.Breach())
+	switch {
+	case rule == nil:
+		r.line("\nIn tick %d, the mission ends in that fault.", ticks)
+	case found.Loop == 1:
+		r.line("\nTick %d can repeat for ever, and %s is never started.", ticks, rule.Texts[0])
+	case found.Loop > 1:
+		r.line("\nTicks %d to %d can repeat for ever, and %s is never started.", ticks-found.Loop+1, ticks, rule.Texts[0])
+	default:
+		r.line("\nIn tick %d, %s.", ticks, rule.Breach())
 	}
+	r.advise(found)
 	if found.Late {
 		r.line("It replays with ticks at just these times, as on a busy machine.")
 	}
 }
 
-// guardUnread tells whether the counterexample's last tick does not read the condition that must hold.
-func (r *report) guardUnread() bool {
-	rule, run := r.Counterexample.Invariant, r.Counterexample.Run
-	return guardsOf(rule) != nil && !run[len(run)-1].has(func(h Happening) bool { return r.Tree.IsNamed(h.Node, rule.Other) })
+// advise names a condition that the last tick has not read, and that the invariant looks at.
+func (r *report) advise(found *Counterexample) {
+	last := found.Run[len(found.Run)-1].World
+	unread := slices.IndexFunc(last, func(h Happening) bool { return h.Unread })
+	if unread < 0 {
+		return
+	}
+	name := r.Tree.Nodes[last[unread].Node].Name
+	if leaves := found.Invariant.Parts[0].Leaves; leaves != nil && found.Invariant.Kind.WantsTruth {
+		r.line("The tree does not read %s then. To check it on every tick, put it first in a ReactiveSequence above %s.",
+			name, found.Invariant.Texts[0])
+	} else {
+		r.line("The tree does not read %s then. Only a reactive node reads a condition again while a later child runs.", name)
+	}
+}
+
+var verbs = map[core.EffectKind]string{
+	core.SendGoal: "goal", core.CancelGoal: "cancel", core.CallService: "call", core.Publish: "publish",
+	core.StartStream: "stream", core.StopStream: "stop",
 }
 
 func (r *report) table(run []Step, timed bool) {
@@ -129,16 +206,19 @@ func (r *report) table(run []Step, timed bool) {
 		var world, sent []string
 		for _, h := range step.World {
 			text, isCondition := r.describe(h), h.Kind == ConditionIs || h.Kind == ConditionSilent
-			if h.Kind != GoalReports && (!isCondition || last[h.Node] != text) {
-				world, last[h.Node] = append(world, text), text
+			isNew := !isCondition || last[h.Node] != text
+			if isCondition {
+				last[h.Node] = text
+			}
+			if h.Unread {
+				text += " (not read)"
+			}
+			if h.Kind != GoalReports && isNew && !(h.Unread && slices.Contains(world, text)) {
+				world = append(world, text)
 			}
 		}
-		if timed && i == len(run)-1 && r.guardUnread() {
-			world = append(world, r.Counterexample.Invariant.Other+" is false (not read)")
-		}
 		for _, e := range step.Effects {
-			verb := map[core.EffectKind]string{core.SendGoal: "goal", core.CancelGoal: "cancel", core.CallService: "call", core.Publish: "publish"}
-			sent = append(sent, verb[e.Kind]+" "+r.Tree.Nodes[e.Node].Name)
+			sent = append(sent, verbs[e.Kind]+" "+r.Tree.Nodes[e.Node].Name)
 		}
 		if i < firstRows || i >= len(run)-lastRows {
 			row(fmt.Sprint(i+1), step.At.String(), cmp.Or(some(world), "-"), cmp.Or(some(sent), "-"), cmp.Or(some(step.Running), "-"))
@@ -166,6 +246,12 @@ func (r *report) describe(h Happening) string {
 			return name + " is answered"
 		}
 		return name + " succeeds"
+	case ConditionGivesUp:
+		return name + " gives up"
+	case PauseEnds:
+		return "the mission is paused and resumed"
+	case FlagIs:
+		return r.Plan.Mission.Inputs[h.Case].Value + " starts " + h.Truth.String()
 	case GoalStops:
 		return name + " has just ended"
 	case ServerAbsent:
@@ -173,6 +259,10 @@ func (r *report) describe(h Happening) string {
 	case TimerExpires:
 		return name + " runs out"
 	case DataDecides:
+		if h.Node == 0 && len(r.Tree.Nodes[0].Attributes) == 0 {
+			// An invariant's expression runs as the root.
+			name = "the invariant"
+		}
 		return "the test in " + name + " is " + h.Truth.String()
 	case CaseChosen:
 		return fmt.Sprint(name, " chooses child ", h.Case)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/invariants"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -48,6 +49,11 @@ const (
 	CaseChosen
 	// NodeReturns is a stand-in's Status.
 	NodeReturns
+	// ConditionGivesUp has been unknown for its give_up_after.
+	ConditionGivesUp
+	// PauseEnds is a pause of the mission and its resuming. FlagIs starts the input numbered Case as Truth.
+	PauseEnds
+	FlagIs
 )
 
 // Happening is one choice of the world.
@@ -58,24 +64,57 @@ type Happening struct {
 	Reason goals.Reason
 	Status executive.Status
 	Case   int
+	// Unread is set for a condition that only an invariant looks at.
+	Unread bool
 
-	goal  goals.ID
-	timer executive.Timer
+	invariant int
+	goal      goals.ID
+	timer     executive.Timer
 }
 
-// Counterexample is a run that breaks an invariant in its last tick.
+// isGuess tells the choices that no event of a scenario can make.
+func (h Happening) isGuess() bool {
+	return h.Kind == DataDecides || h.Kind == CaseChosen || h.Kind == NodeReturns
+}
+
+// Counterexample is a run that breaks an invariant, or faults, in its last tick. Or it ends in a loop.
 type Counterexample struct {
-	Invariant *core.Invariant
+	// Invariant is nil for a run that ends in Fault.
+	Invariant *invariants.Invariant
+	Fault     string
 	Run       []Step
-	// Shortest is the length of the shortest one found. It is less than that of Run if that one did not replay.
+	// Loop counts the ticks at the end of Run that can repeat for ever.
+	Loop int
+	// Shortest is the length of the shortest there is, or 0 if that is not known.
+	// It is less than that of Run if that one did not replay.
 	Shortest int
 	// Late is set if it needs its ticks to come just when they do, which the executive's timer would not give.
 	Late bool
-	// Obstacle says why it does not replay.
+	// Obstacle says why it has not been Replayed.
+	Replayed bool
 	Obstacle string
 
 	index  int
 	script *script
+}
+
+func (c *Counterexample) isReal() bool { return c != nil && c.Replayed }
+
+// counterexample runs some paths again, and keeps what bears on one invariant or on aFault.
+func (w *world) counterexample(question int, paths [][]uint16, loop int) *Counterexample {
+	found := &Counterexample{Run: w.record(paths), Loop: loop, index: question}
+	if question == aFault {
+		found.Fault = w.Reason()
+	} else {
+		found.Invariant = &w.Tree.Invariants[question]
+	}
+	for i := range found.Run {
+		step := &found.Run[i]
+		step.World = slices.DeleteFunc(step.World, func(h Happening) bool {
+			return h.Unread && (h.invariant != question || found.Invariant.Kind.WantsTruth && i < len(found.Run)-1)
+		})
+	}
+	return found
 }
 
 // record runs the paths again from the start, taking notes.
@@ -104,6 +143,8 @@ func (s *Step) note(c *core.Explorer, out *core.Output) {
 // visible keeps the effects that act on the robot.
 func visible(effects []core.Effect) []core.Effect {
 	return slices.DeleteFunc(slices.Clone(effects), func(e core.Effect) bool {
-		return e.Kind != core.SendGoal && e.Kind != core.CancelGoal && e.Kind != core.CallService && e.Kind != core.Publish
+		return !e.Kind.Acts() && !isStop(e)
 	})
 }
+
+func isStop(e core.Effect) bool { return e.Kind == core.CancelGoal || e.Kind == core.StopStream }

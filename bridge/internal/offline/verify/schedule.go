@@ -12,6 +12,9 @@ import (
 // instant is the least time between two things that must be told apart.
 const instant = time.Microsecond
 
+// streamStopping is time enough for a stream to publish all its stops.
+const streamStopping = 60 * time.Millisecond
+
 // spacing says that the step later comes at least gap after the step earlier. A
 // negative gap makes it a limit the other way. Step -1 is the mission's start.
 type spacing struct {
@@ -38,6 +41,7 @@ func (w *world) schedule(run []Step) bool {
 	t.followTimers(run)
 	t.followRequests(run)
 	t.followHolds(run)
+	t.followStops(run)
 	slices.SortStableFunc(t.bounds, func(a, b spacing) int { return a.later - b.later })
 	return slices.ContainsFunc([]time.Duration{w.Plan.Mission.TickPeriod, time.Millisecond, 2 * instant}, func(gap time.Duration) bool {
 		return t.solve(run, gap)
@@ -130,7 +134,9 @@ func (t *timetable) followHolds(run []Step) {
 		for _, h := range run[i].World {
 			leaf := t.conditions[h.Node]
 			switch {
-			case leaf == nil || leaf.HoldFor == 0 || h.Kind == ConditionFlickers:
+			case h.Kind == ConditionGivesUp && i > 0:
+				t.at(i, wait{i - 1, leaf.GiveUpAfter}, true)
+			case h.Kind != ConditionIs && h.Kind != ConditionSilent || leaf.HoldFor == 0:
 			case h.Truth != core.True:
 				lastUntrue[leaf.id] = i + 1
 			case lastUntrue[leaf.id] == 0:
@@ -138,6 +144,18 @@ func (t *timetable) followHolds(run []Step) {
 			default:
 				t.at(i, wait{lastUntrue[leaf.id] - 1, leaf.HoldFor + instant}, true)
 			}
+		}
+	}
+}
+
+// followStops leaves time for a stream's last stop, before the next holder of its resource can start.
+func (t *timetable) followStops(run []Step) {
+	for i := 1; i < len(run); i++ {
+		if slices.ContainsFunc(run[i-1].Effects, func(e core.Effect) bool { return e.Kind == core.StopStream }) {
+			t.at(i, wait{i - 1, streamStopping}, true)
+		}
+		if lead := pauseLead(run[:i+1]); lead > 0 {
+			t.at(i, wait{i - 1, lead + 2*instant}, true)
 		}
 	}
 }

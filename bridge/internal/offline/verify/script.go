@@ -15,7 +15,12 @@ import (
 
 // script is a scheduled run as the events of a scenario.
 type script struct {
+	// events start with one that is none: its fields are the first entries.
 	events []scenarioEvent
+	// awaited is what must follow a loop, for its scenario to pass.
+	awaited *scenario.DraftEvent
+	// linger is how long after the last tick a stream may yet fault.
+	linger time.Duration
 	// manual is set if some goal must go unanswered, so that each of the others needs its acceptance written.
 	manual bool
 }
@@ -34,11 +39,12 @@ type scenarioEvent struct {
 // draft gives a counterexample that has a script as a scenario.
 func (c *Counterexample) draft() *scenario.Draft {
 	// A little more time lets the executive's own ticks get as far.
-	d := &scenario.Draft{Duration: c.Run[len(c.Run)-1].At + 100*time.Millisecond, Unanswered: c.script.manual}
+	d := &scenario.Draft{Duration: c.Run[len(c.Run)-1].At + 100*time.Millisecond + c.script.linger, Unanswered: c.script.manual}
+	d.Blackboard, d.Expect = c.script.events[0].fields, c.script.awaited
 	for i := 0; c.Late && i < len(c.Run); i++ {
 		d.Ticks = append(d.Ticks, c.Run[i].At)
 	}
-	for _, e := range c.script.events {
+	for _, e := range c.script.events[1:] {
 		keys := map[string]any{}
 		switch e.is {
 		case "":
@@ -60,8 +66,12 @@ func (c *Counterexample) draft() *scenario.Draft {
 
 // Scenario gives a counterexample that has been replayed as a scenario file, which names its mission by this path.
 func (c *Counterexample) Scenario(missionPath string) []byte {
-	const head = "# Written by espalier verify. It fails for as long as this run breaks the invariant:\n# "
-	return []byte(head + strings.Join(strings.Fields(c.Invariant.String()), " ") + ".\n" + c.draft().Text(missionPath))
+	const head = "# Written by espalier verify. It fails for as long as this run "
+	words := "ends in a fault.\n"
+	if c.Invariant != nil {
+		words = "breaks the invariant:\n# " + strings.Join(strings.Fields(c.Invariant.String()), " ") + ".\n"
+	}
+	return []byte(head + words + c.draft().Text(missionPath))
 }
 
 // writer makes a script.
@@ -84,6 +94,7 @@ func (w *world) write(found *Counterexample) *script {
 			s.uses[name]++
 		}
 	}
+	s.setInputs(&found.Run[0])
 	unanswered := map[goals.ID]bool{}
 	for _, step := range found.Run {
 		for _, h := range step.World {
@@ -94,46 +105,103 @@ func (w *world) write(found *Counterexample) *script {
 	}
 	for i := range found.Run {
 		step := &found.Run[i]
-		var broken []executive.NodeID
-		if i == len(found.Run)-1 {
-			broken = guardsOf(found.Invariant)
-		}
-		s.setConditions(step, broken)
+		s.setConditions(step)
 		s.publish(step)
-		s.flicker(step)
+		s.flicker(step, found.Run[min(i+1, len(found.Run)-1)].World)
 		s.setServers(step)
+		answers := len(s.events)
 		for _, h := range step.World {
 			s.answer(step, h, unanswered[h.goal])
 		}
+		s.pause(found.Run[:i+1], s.events[answers:])
 		for _, e := range step.Effects {
 			if s.manual && e.Kind == core.SendGoal && !unanswered[e.Goal] {
 				s.events = append(s.events, s.goalEvent(step.At+instant, e.Node, e.Goal, "accepted"))
 			}
 		}
 	}
-	slices.SortStableFunc(s.events, func(a, b scenarioEvent) int { return cmp.Compare(a.at, b.at) })
+	for _, g := range found.Run[max(0, len(found.Run)-2)].goals {
+		if found.Invariant == nil {
+			s.linger = max(s.linger, g.Stream.Period)
+		}
+	}
+	if found.Loop > 0 {
+		s.await(found)
+	}
+	slices.SortStableFunc(s.events[1:], func(a, b scenarioEvent) int { return cmp.Compare(a.at, b.at) })
 	return &s.script
 }
 
-// setConditions gives those that a step reads their values, and makes false the broken ones that it does not.
-func (s *writer) setConditions(step *Step, broken []executive.NodeID) {
+// setInputs gives the flags their values, and a number to each input that has none.
+func (s *writer) setInputs(first *Step) {
+	m, entries := s.Plan.Mission, map[string]any{}
+	for _, input := range m.Inputs {
+		if m.Blackboard[input.Value].IsNone() {
+			entries[input.Value] = 1.0
+		}
+	}
+	for _, h := range first.World {
+		if h.Kind == FlagIs {
+			entries[m.Inputs[h.Case].Value] = h.Truth == core.True
+		}
+	}
+	s.events = append(s.events, scenarioEvent{fields: entries})
+}
+
+// pause comes just before its tick, so that the halted goals have stopped by then, and after the servers' answers.
+func (s *writer) pause(run []Step, answers []scenarioEvent) {
+	lead := pauseLead(run)
+	if lead == 0 {
+		return
+	}
+	at := run[len(run)-1].At - lead
+	for i := range answers {
+		answers[i].at = min(answers[i].at, at)
+	}
+	s.events = append(s.events, scenarioEvent{at: at, kind: "do", subject: "pause"}, scenarioEvent{at: at, kind: "do", subject: "resume"})
+}
+
+// pauseLead is how long before its last step a run is paused, or 0 if it is not.
+func pauseLead(run []Step) time.Duration {
+	switch last := len(run) - 1; {
+	case !run[last].has(func(h Happening) bool { return h.Kind == PauseEnds }):
+		return 0
+	case slices.ContainsFunc(run[last-1].goals, func(g goals.Goal) bool { return g.IsStream() }):
+		return streamStopping
+	}
+	return instant
+}
+
+// await has the scenario expect what a loop puts off for ever.
+func (s *writer) await(found *Counterexample) {
+	kinds := map[core.LeafKind]string{
+		core.ActionLeaf: "goal", core.StreamLeaf: "publish", core.ServiceLeaf: "call", core.PublisherLeaf: "publish",
+	}
+	s.awaited = &scenario.DraftEvent{
+		At:   found.Run[len(found.Run)-found.Loop-1].At,
+		Kind: kinds[s.Tree.Leaves[found.Invariant.Parts[0].Leaves[0]].Kind], Subject: found.Invariant.Texts[0],
+	}
+}
+
+// setConditions gives those that a step reads their values, and those that only its invariant looks at.
+func (s *writer) setConditions(step *Step) {
 	var leaves []executive.NodeID
 	wanted := map[executive.NodeID]string{}
 	for _, h := range step.World {
-		if h.Kind == ConditionIs || h.Kind == ConditionSilent {
-			leaves, wanted[h.Node] = append(leaves, h.Node), h.Truth.String()
-			if h.Kind == ConditionSilent {
-				wanted[h.Node] = released
-			}
+		if h.Kind != ConditionIs && h.Kind != ConditionSilent {
+			continue
 		}
-	}
-	for _, node := range broken {
-		twinRead := slices.ContainsFunc(leaves, func(read executive.NodeID) bool {
-			// If an equal leaf read true and the invariant broke all the same, this one must be made false.
-			return read == node || s.conditions[read].question == s.conditions[node].question && wanted[read] != core.True.String()
-		})
-		if !twinRead {
-			leaves, wanted[node] = append(leaves, node), core.False.String()
+		value := h.Truth.String()
+		if h.Kind == ConditionSilent {
+			value = released
+		}
+		earlier, isSet := wanted[h.Node]
+		switch {
+		case h.Unread && isSet && earlier != value && earlier != released:
+			// It is to be neither true nor false.
+			wanted[h.Node] = core.Unknown.String()
+		case !h.Unread || !isSet:
+			leaves, wanted[h.Node] = append(leaves, h.Node), value
 		}
 	}
 	for _, node := range leaves {
@@ -153,7 +221,8 @@ func (s *writer) setConditions(step *Step, broken []executive.NodeID) {
 }
 
 // flicker changes a condition again, so that the tick reads a value that is out of date.
-func (s *writer) flicker(step *Step) {
+// If it can, it takes the value of the next tick, which is then not out of date as well.
+func (s *writer) flicker(step *Step, next []Happening) {
 	for _, h := range step.World {
 		if h.Kind != ConditionFlickers {
 			continue
@@ -161,6 +230,11 @@ func (s *writer) flicker(step *Step) {
 		value := core.Unknown.String()
 		if s.set[h.Node] == value {
 			value = core.False.String()
+		}
+		for _, later := range next {
+			if later.Kind == ConditionIs && later.Node == h.Node && later.Truth.String() != s.set[h.Node] {
+				value = later.Truth.String()
+			}
 		}
 		s.force(step.At, s.Tree.Nodes[h.Node].ID, value)
 	}
@@ -179,7 +253,7 @@ func (s *writer) force(at time.Duration, name, value string) {
 func (s *writer) publish(step *Step) {
 	for _, h := range step.World {
 		leaf := s.conditions[h.Node]
-		if h.Kind != ConditionIs || leaf.sample == nil {
+		if h.Kind != ConditionIs || h.Unread || leaf.sample == nil {
 			continue
 		}
 		topic := s.Tree.Topics[leaf.Topic]
@@ -194,7 +268,7 @@ func (s *writer) publish(step *Step) {
 func (s *writer) setServers(step *Step) {
 	absent := func(node executive.NodeID) bool {
 		return step.has(func(h Happening) bool {
-			return h.Node == node && (h.Kind == ServerAbsent || h.Reason == goals.NoServer)
+			return h.Node == node && s.Tree.Leaves[node].Stream == nil && (h.Kind == ServerAbsent || h.Reason == goals.NoServer)
 		})
 	}
 	var nodes []executive.NodeID

@@ -1,17 +1,21 @@
 package verify
 
 import (
-	"cmp"
 	"crypto/sha256"
+	"fmt"
 	"slices"
 
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// maxReplays bounds the counterexamples that are tried before the search gives up on finding a real one.
+// maxReplays bounds the counterexamples to one invariant that are tried in the hope of a real one.
 const maxReplays = 100
 
-const notReplayed = "the search found a counterexample, but it does not replay"
+const (
+	none = -1
+	// aFault stands in place of an invariant's number, for the rule that no run ends in a fault.
+	aFault = -1
+)
 
 // state is one state between ticks, with the tick that first led to it.
 type state struct {
@@ -26,81 +30,122 @@ type state struct {
 	canEnd bool
 }
 
-const none = -1
-
-// search is breadth first, so the first counterexample is a shortest one.
+// search explores one world.
 type search struct {
 	*world
 	budget   *budget
+	bounds   bounds
 	replayer *replayer
 	states   []state
 	known    map[[sha256.Size]byte]int32
 	key      []byte
-	result   Result
-	tried    int
+	ticks    int
+	waits    waitGraph
+
+	// found has the first counterexample to each invariant and to aFault, or else one that has been replayed.
+	found map[int]*Counterexample
+	tried map[int]int
+	// complete is set once every state has been explored. A search also stops when it has no more to ask.
+	complete bool
+	// why says why it stopped otherwise. tooLarge is set if a smaller one could still succeed.
+	why      string
+	tooLarge bool
+	// restart is set when the world has learnt that the states so far left something out.
+	restart bool
 }
 
-// explore starts again whenever the world learns that its states so far left something out.
-func explore(w *world, budget *budget) *Result {
-	replayer := &replayer{world: w, budget: budget}
+// explore runs a way of searching, until that gets by without a restart.
+func explore(w *world, budget *budget, bounds bounds, run func(*search)) *search {
+	replayer, before := &replayer{world: w, budget: budget}, budget.States
 	for {
-		s := &search{world: w, budget: budget, replayer: replayer, known: map[[sha256.Size]byte]int32{}}
-		s.run()
-		if s.result.Verdict != 0 {
-			return &s.result
+		s := &search{
+			world: w, budget: budget, bounds: bounds, replayer: replayer, known: map[[sha256.Size]byte]int32{},
+			found: map[int]*Counterexample{}, tried: map[int]int{}, waits: waitGraph{},
+		}
+		budget.States = before
+		s.restore(s.start)
+		s.intern(none)
+		run(s)
+		if !s.restart {
+			return s
 		}
 	}
 }
 
-func (s *search) run() {
-	s.restore(s.start)
-	s.intern(none)
+// breadthFirst explores every state, the nearest first. So the first counterexample is a shortest one.
+func (s *search) breadthFirst() {
 	for id := int32(0); int(id) < len(s.states); id++ {
 		if !s.expand(id) {
 			return
 		}
 	}
-	if s.result.Counterexample != nil {
-		s.giveUp(notReplayed)
-		return
-	}
-	s.result = Result{Verdict: Proved, Assumptions: s.assumptions(), Unreachable: s.unreachable(), Endless: s.endless()}
+	s.complete = s.findLoops()
 }
 
 // expand runs every tick that can follow a state, and tells whether to go on.
 func (s *search) expand(id int32) bool {
-	from := s.states[id].saved
-	s.states[id].saved, s.budget.Depth = nil, int(s.states[id].depth)+1
+	s.budget.Depth = int(s.states[id].depth) + 1
 	var next []int32
 	s.follow(nil)
-	for more := true; more; more = s.advance() {
-		if why := s.budget.spend(); why != "" {
-			s.giveUp(why)
+	for ticks, more := 0, true; more; ticks, more = ticks+1, s.advance() {
+		if ticks > s.bounds.ticksFromOneState {
+			s.tooLarge = true
 			return false
 		}
-		s.restore(from)
-		broken := s.tick()
-		switch {
-		case s.outdated():
+		to, goOn := s.tickFrom(id)
+		if !goOn {
 			return false
-		case s.unsupported != "":
-			s.giveUp(s.unsupported)
-			return false
-		case broken != none:
-			if !s.refute(id, broken) {
-				return false
-			}
-		case !s.Phase().Live():
-			s.states[id].canEnd = true
-		default:
-			if to := s.intern(id); len(next) == 0 || next[len(next)-1] != to {
-				next = append(next, to)
-			}
+		}
+		if to != none && (len(next) == 0 || next[len(next)-1] != to) {
+			next = append(next, to)
 		}
 	}
 	slices.Sort(next)
-	s.states[id].next = slices.Clone(slices.Compact(next))
+	s.states[id].saved, s.states[id].next = nil, slices.Clone(slices.Compact(next))
 	return true
+}
+
+// tickFrom runs one tick along the current choices. It gives the next state, or none if the mission has ended.
+func (s *search) tickFrom(id int32) (to int32, goOn bool) {
+	if !s.mayTick() {
+		return none, false
+	}
+	from := s.states[id].saved
+	s.restore(from)
+	s.tick()
+	s.restart, s.why = s.outdated(), s.unsupported
+	if s.restart || s.why != "" {
+		return none, false
+	}
+	to = none
+	if s.Phase().Live() {
+		to = s.intern(id)
+		s.noteWaits(id, from, to)
+	} else {
+		s.states[id].canEnd = true
+	}
+	for _, question := range slices.Clone(s.broken) {
+		if s.isOpen(question) && !s.refute(question, append(s.pathsTo(id), s.path()), 0) {
+			return to, false
+		}
+	}
+	return to, true
+}
+
+func (s *search) mayTick() bool {
+	s.ticks++
+	s.why = s.budget.spend()
+	switch {
+	case s.why != "":
+	case len(s.states) > s.budget.MaxStates:
+		s.why = fmt.Sprintf("the mission has more than %d states; raise --max-states", s.budget.MaxStates)
+		s.tooLarge = true
+	case len(s.states) > s.bounds.states || s.ticks > s.bounds.ticks:
+		s.tooLarge = true
+	default:
+		return true
+	}
+	return false
 }
 
 // intern finds or adds the state that the world is in.
@@ -112,8 +157,8 @@ func (s *search) intern(parent int32) int32 {
 		latest = none
 	}
 	for id := latest; id != none; id = s.states[id].twin {
-		// A topic that may still be silent can do all that a heard one can.
-		if s.states[id].heard.within(s.heard) {
+		// A topic that may still be silent can do all that a heard one can. Only a loop must come back exactly.
+		if heard := s.states[id].heard; heard.within(s.heard) && (!s.followsLoops && !s.sampled || s.heard.within(heard)) {
 			return id
 		}
 	}
@@ -122,33 +167,40 @@ func (s *search) intern(parent int32) int32 {
 		added.depth, added.path = s.states[parent].depth+1, s.path()
 	}
 	s.states = append(s.states, added)
-	s.known[hash], s.budget.States = int32(len(s.states)-1), len(s.states)
+	s.known[hash] = int32(len(s.states) - 1)
+	s.budget.States++
 	return int32(len(s.states) - 1)
 }
 
-// refute replays the tick that just broke an invariant, and tells whether to look for another.
-func (s *search) refute(from int32, invariant int) bool {
-	paths, resume := append(s.pathsTo(from), s.path()), s.choices
-	s.choices = choices{}
-	found := &Counterexample{Invariant: &s.Tree.Invariants[invariant], Run: s.record(paths), index: invariant}
-	s.choices = resume
-	found.Shortest = len(cmp.Or(s.result.Counterexample, found).Run)
-	if s.replayer.confirms(found) {
-		s.result = Result{Verdict: Refuted, Counterexample: found}
-		return false
-	}
-	s.result.Counterexample = cmp.Or(s.result.Counterexample, found)
-	s.tried++
-	why := s.budget.outOfTime()
-	if why == "" && s.tried < maxReplays {
-		return true
-	}
-	s.giveUp(cmp.Or(why, notReplayed))
-	return false
+func (s *search) isOpen(question int) bool {
+	return !s.found[question].isReal() && s.tried[question] < maxReplays
 }
 
-func (s *search) giveUp(why string) {
-	s.result.Verdict, s.result.Why = Inconclusive, why
+// refute replays a run that breaks an invariant or faults, and tells whether the search has more to ask.
+// loop is the number of ticks at its end that repeat for ever.
+func (s *search) refute(question int, paths [][]uint16, loop int) bool {
+	if s.slice != nil {
+		// A run of a part is no run of the tree.
+		return false
+	}
+	resume := s.choices
+	s.choices = choices{}
+	found := s.counterexample(question, paths, loop)
+	s.choices = resume
+	first := s.found[question]
+	if first == nil {
+		first, s.found[question] = found, found
+	}
+	if !s.sampled && loop == 0 {
+		found.Shortest = len(first.Run)
+	}
+	s.tried[question]++
+	found.Replayed = s.replayer.confirms(found)
+	if found.Replayed {
+		s.found[question] = found
+	}
+	s.why = s.budget.outOfTime()
+	return s.why == "" && slices.ContainsFunc(s.rules, s.isOpen)
 }
 
 func (s *search) pathsTo(id int32) [][]uint16 {
@@ -192,5 +244,9 @@ func (s *search) endless() *Endless {
 	if nearest < 0 {
 		return nil
 	}
-	return &Endless{States: len(s.states) - len(ending), Run: s.record(s.pathsTo(int32(nearest)))}
+	run := s.record(s.pathsTo(int32(nearest)))
+	for i := range run {
+		run[i].World = slices.DeleteFunc(run[i].World, func(h Happening) bool { return h.Unread })
+	}
+	return &Endless{States: len(s.states) - len(ending), Run: run}
 }

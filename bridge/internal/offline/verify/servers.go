@@ -31,6 +31,7 @@ func (w *world) deliverAnswers(c *executive.Context) {
 			w.happen(Happening{Kind: GoalReports, Node: c.Node(), goal: g.ID})
 		}
 		w.endGoal(g, w.readsReason(c.Node()))
+		w.pauseGoal(c.Node())
 	}
 	if i := slices.IndexFunc(w.Calls.Open, func(call core.Call) bool { return call.Node == c.Node() && !call.Done }); i >= 0 {
 		w.endCall(&w.Calls.Open[i])
@@ -38,7 +39,14 @@ func (w *world) deliverAnswers(c *executive.Context) {
 }
 
 // deliverAnswersTo is deliverAnswers for a leaf other than the one being ticked.
-func (w *world) deliverAnswersTo(node executive.NodeID) { _ = w.Machine.With(node, w.deliverAnswers) }
+func (w *world) deliverAnswersTo(node executive.NodeID) {
+	w.about(node, NodeReturns)
+	w.with(node, w.deliverAnswers)
+}
+
+func (w *world) hasCall(node executive.NodeID, id uint64) bool {
+	return slices.ContainsFunc(w.Calls.Open, func(call core.Call) bool { return call.Node == node && call.ID == id })
+}
 
 func (w *world) wanted(node executive.NodeID) *goals.Goal {
 	for i := range w.Tracker.Goals {
@@ -56,6 +64,11 @@ func (w *world) readsReason(node executive.NodeID) bool {
 func (w *world) endGoal(g *goals.Goal, byReason bool) {
 	var endings []goals.Reason
 	switch {
+	case g.IsStream() && g.Out():
+		// Only its leaf ends it.
+		return
+	case g.IsStream():
+		endings = []goals.Reason{goals.Unguarded, goals.StopTimeout}
 	case !g.Out() && g.Phase != goals.Ended && byReason:
 		endings = []goals.Reason{goals.NoServer, goals.Unguarded}
 		if g.Resource != goals.NoResource {
@@ -69,10 +82,13 @@ func (w *world) endGoal(g *goals.Goal, byReason bool) {
 	default:
 		endings = []goals.Reason{"", goals.Aborted, goals.Canceled, goals.ResultLost, goals.Rejected, goals.AcceptTimeout, goals.ServerLost, goals.Unknown}
 	}
-	if choice := w.choose(len(endings) + 1); choice > 0 {
-		w.happen(Happening{Kind: GoalEnds, Node: executive.NodeID(g.Owner), Reason: endings[choice-1], goal: g.ID})
-		w.conclude(g, endings[choice-1])
+	node, choice := executive.NodeID(g.Owner), w.decide(len(endings)+1, slices.Contains(endings, ""))
+	if choice == 0 {
+		w.putOff(putOff{delay: delay{node: node}, goal: uint64(g.ID)})
+		return
 	}
+	w.happen(Happening{Kind: GoalEnds, Node: node, Reason: endings[choice-1], goal: g.ID})
+	w.conclude(g, endings[choice-1])
 }
 
 // conclude gives the tracker the answers, or the silence, that end a goal for a reason.
@@ -122,8 +138,9 @@ func (w *world) endCall(call *core.Call) {
 			endings = append(endings, core.TaskFailed)
 		}
 	}
-	choice := w.choose(len(endings) + 1)
+	choice := w.decide(len(endings)+1, call.ID != 0)
 	if choice == 0 {
+		w.putOff(putOff{delay: delay{node: call.Node}, call: call.ID, isCall: true})
 		return
 	}
 	reason := endings[choice-1]
@@ -146,7 +163,8 @@ func (w *world) contestResources() {
 		inTheWay := func(g goals.Goal) bool {
 			return g.Phase < goals.Sent && g.Resource == rival.Resource && g.Run != rival.Run
 		}
-		if rival.Resource == goals.NoResource || rival.Phase == goals.Ended || !slices.ContainsFunc(list, inTheWay) {
+		if rival.Resource == goals.NoResource || rival.Phase == goals.Ended || rival.IsStream() ||
+			!slices.ContainsFunc(list, inTheWay) {
 			continue
 		}
 		node := executive.NodeID(rival.Owner)
@@ -182,9 +200,11 @@ func (w *world) fallsBehind() bool {
 }
 
 // delayRequests keeps goals and calls from being sent, where the reason of a later failure could show it.
+// A stream can fail only while it waits, so it may always be kept waiting.
 func (w *world) delayRequests() {
 	for i := range w.Tracker.Goals {
-		if g := &w.Tracker.Goals[i]; g.Phase < goals.Sent && w.readsReason(executive.NodeID(g.Owner)) && w.maybe() {
+		g := &w.Tracker.Goals[i]
+		if g.Phase < goals.Sent && (g.IsStream() || w.readsReason(executive.NodeID(g.Owner))) && w.maybe() {
 			// Waiting for the guardian holds back one goal and no other.
 			g.Phase = goals.Registering
 			w.happen(Happening{Kind: ServerAbsent, Node: executive.NodeID(g.Owner)})

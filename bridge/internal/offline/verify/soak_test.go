@@ -3,10 +3,13 @@
 package verify_test
 
 import (
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/bridge/internal/offline/verify"
 )
 
 func TestSoakAgreesWithEnumeration(t *testing.T) {
@@ -35,4 +38,44 @@ func TestSoakTenThousandNodes(t *testing.T) {
 			require.Less(t, refutation.Elapsed, time.Minute)
 		})
 	}
+}
+
+// processorTime is what this process has used, which other programs change far less than they do the wall clock.
+func processorTime(t *testing.T) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func TestSoakCrowdsTakeUnderTenSeconds(t *testing.T) {
+	for _, c := range crowds() {
+		t.Run(c.name, func(t *testing.T) {
+			for _, want := range []verify.Verdict{verify.Proved, verify.Refuted} {
+				before := processorTime(t)
+				result := c.mission(want == verify.Proved).verify(t)
+				took := processorTime(t) - before
+				t.Logf("%d: %v in %v of processor time (%v)", c.size, result.Verdict, took.Round(time.Millisecond), result.Effort)
+				requireAll(t, want, result)
+				require.Less(t, took, 10*time.Second)
+			}
+		})
+	}
+}
+
+func TestSoakExpressionsAgreeWithEnumeration(t *testing.T) {
+	proved := 0
+	for seed := range uint64(500) {
+		if compareClaim(t, seed) {
+			proved++
+		}
+	}
+	t.Logf("%d proved", proved)
+}
+
+func TestSoakPartsAgreeWithTheWhole(t *testing.T) {
+	var sum partsTally
+	for seed := range uint64(1000) {
+		sum.compare(t, seed)
+	}
+	t.Logf("%+v", sum)
 }

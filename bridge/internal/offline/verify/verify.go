@@ -1,6 +1,6 @@
-// Package verify proves a mission's invariants, or finds the shortest run that
-// breaks one. It drives the core that drives the robot, with the clock held
-// still, through every choice that the world could make for it.
+// Package verify proves a mission's invariants, or finds runs that break them.
+// It drives the core that drives the robot, with the clock held still, through
+// every choice that the world could make for it.
 package verify
 
 import (
@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/invariants"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -28,6 +28,8 @@ type Options struct {
 	Timeout   time.Duration
 	// Progress, if set, is called about once a second.
 	Progress func(Effort)
+	// InParts treats the tree as too large to be searched whole, so that tests can compare the two ways.
+	InParts bool
 }
 
 // Effort is the work done.
@@ -48,17 +50,38 @@ const (
 	Inconclusive
 )
 
-// Result is what a search found.
-type Result struct {
-	Verdict Verdict
-	Effort
-	// Why explains Inconclusive.
-	Why string
+func (v Verdict) String() string {
+	return [...]string{Proved: "proved", Refuted: "refuted", Inconclusive: "inconclusive"}[v]
+}
+
+// Outcome is the answer for one invariant.
+type Outcome struct {
+	Invariant *invariants.Invariant
+	Verdict   Verdict
+	// Why explains Inconclusive. NeverRan is set if that is only because no run puts the invariant to the test.
+	Why      string
+	NeverRan bool
 	// Counterexample has been replayed if the verdict is Refuted. Inconclusive may come with one that did not replay.
 	Counterexample *Counterexample
+}
 
-	// The rest is set if every state was explored.
-	Assumptions []string
+// Result is what was found.
+type Result struct {
+	// Verdict is Refuted if an invariant is, or if Fault has been replayed. It is Proved if every invariant is.
+	Verdict Verdict
+	// Counterexample is the first that has been replayed, or else the first.
+	Counterexample *Counterexample
+	// Outcomes are in the order of the mission.
+	Outcomes []Outcome
+	// Fault, if set, is a run that ends in a fault which the mission did not ask for.
+	Fault *Counterexample
+	Effort
+
+	// Assumptions are what the proofs rest on, and so are the entries in StartingValues.
+	Assumptions    []string
+	StartingValues []string
+
+	// The rest is set if every state of the whole tree was explored.
 	// Unreachable lists the nodes that are never ticked, without their descendants.
 	Unreachable []executive.NodeID
 	// Endless, if set, leads to the nearest state from which the mission can never end.
@@ -74,13 +97,6 @@ type Endless struct {
 	// Run is empty if the start is such a state.
 	Run []Step
 }
-
-// An entry is followed exactly through this many values, and a loop through as
-// many rounds. The higher limit is for when the lower one raises a false alarm.
-const (
-	coarseLimit = 16
-	fineLimit   = 4096
-)
 
 // Run verifies a mission's main tree. The error is for one that does not load, or gives nothing to prove.
 func Run(ctx context.Context, path string, options Options) (*Result, error) {
@@ -98,23 +114,11 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 			Hint: "add some, as in: invariants: [{while: WalkThrough, holds: IsDoorOpen}]",
 		}}
 	}
-	options.MaxStates, options.Timeout = cmp.Or(options.MaxStates, DefaultMaxStates), cmp.Or(options.Timeout, DefaultTimeout)
-	budget := newBudget(ctx, options)
-	if len(tree.LeavesOf(core.StreamLeaf)) > 0 {
-		why := "the verifier has no model of streams"
-		return &Result{Verdict: Inconclusive, Why: why, Effort: budget.effort(), Plan: p, Tree: tree}, nil
+	options.MaxStates = cmp.Or(options.MaxStates, DefaultMaxStates)
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	prover := newProver(subject{p, tree, options.Nodes}, newBudget(ctx, options))
+	if err := prover.run(); err != nil {
+		return nil, fmt.Errorf("%s: %w", p.Mission.Path, err)
 	}
-	var result *Result
-	for _, limit := range []int{coarseLimit, fineLimit} {
-		w, err := newWorld(p, tree, options.Nodes, limit)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Mission.Path, err)
-		}
-		result = explore(w, budget)
-		if result.Why != notReplayed || !w.coarsened() {
-			break
-		}
-	}
-	result.Effort, result.Plan, result.Tree = budget.effort(), p, tree
-	return result, nil
+	return prover.conclude(), nil
 }

@@ -64,6 +64,8 @@ type example struct {
 const (
 	proved       = 0
 	inconclusive = -1
+	// neverRuns is for an invariant that nothing breaks, since its leaf cannot run.
+	neverRuns = -2
 )
 
 func check(t *testing.T, registry *executive.Registry, examples ...example) {
@@ -75,6 +77,8 @@ func check(t *testing.T, registry *executive.Registry, examples ...example) {
 			ticks := map[verify.Verdict]int{verify.Proved: proved, verify.Inconclusive: inconclusive}[result.Verdict]
 			if result.Verdict == verify.Refuted {
 				ticks = len(result.Counterexample.Run)
+			} else if result.Outcomes[0].NeverRan {
+				ticks = neverRuns
 			}
 			assert.Equal(t, e.ticks, ticks, result)
 			assert.Contains(t, result.String(), e.says)
@@ -96,7 +100,7 @@ func TestConditions(t *testing.T) {
 		example{"unknown is not true", `<Parallel><KeepRunningUntilFailure><P/></KeepRunningUntilFailure><A/></Parallel>`, "while: A, holds: P", 1, "P is unknown"},
 		example{"on_unknown waits for discovery", besideA, "while: A, holds: Q", 1, "Q awaits a sample"},
 		example{"but only once", `<Sequence><Q/>` + besideA + `</Sequence>`, "while: A, holds: Q", proved, ""},
-		example{"a tick sees one world", reaches(`<P/><Inverter><P/></Inverter>`), never, proved, ""},
+		example{"a tick sees one world", reaches(`<P/><Inverter><P/></Inverter>`), never, neverRuns, ""},
 		example{"other literals are another question", reaches(`<Above name="Low" limit="1"/><Inverter><Above name="High" limit="2"/></Inverter>`), never, 1, "High is false"},
 		example{"so are other entries", `<Sequence><Script code="limit := 1"/><Above name="Low"/><Script code="limit := 2"/><Inverter><Above name="High"/></Inverter><N/><D/></Sequence>`, never, 1, ""},
 		example{"a twin vouches for the named leaf", `<Fallback><ReactiveSequence><P/><A/></ReactiveSequence><P name="Named"/></Fallback>`, "while: A, holds: Named", proved, ""},
@@ -115,7 +119,7 @@ func TestGoalsAndCalls(t *testing.T) {
 		return reaches(`<Inverter><` + leaf + `/></Inverter><ScriptCondition code="failure_reason == '` + reason + `'"/>`)
 	}
 	check(t, nil,
-		example{"a shared resource", `<ParallelAll><A/><B/></ParallelAll>`, "never_together: [A, B]", proved, ""},
+		example{"a shared resource", `<ParallelAll><A/><Sequence><R/><B/></Sequence></ParallelAll>`, "never_together: [A, B]", proved, ""},
 		example{"two resources", `<Parallel><A/><C/></Parallel>`, "never_together: [A, C]", 1, "both A and C"},
 		example{"a halt rewinds", `<ReactiveSequence><P/><Sequence><N/><A/></Sequence></ReactiveSequence>`, "at_most_once: N", 3, "cancel A"},
 		example{"outside the guard", `<Sequence><N/><ReactiveSequence><P/><A/></ReactiveSequence></Sequence>`, "at_most_once: N", proved, ""},
@@ -133,7 +137,7 @@ func TestGoalsAndCalls(t *testing.T) {
 		example{"no server", failsBy("A", "no_server"), never, 2, " 10s "},
 		example{"no reply", failsBy("S", "no_reply"), never, 2, " 5s "},
 		example{"no service", failsBy("S", "no_server"), never, 2, " 10s "},
-		example{"no such reason", failsBy("A", "bored"), never, proved, ""},
+		example{"no such reason", failsBy("A", "bored"), never, neverRuns, ""},
 	)
 }
 
@@ -156,8 +160,8 @@ func TestData(t *testing.T) {
 		example{"a result", reaches(`<Coded/><ScriptCondition code="code == 104"/>`), never, 2, "the test in ScriptCondition is true"},
 		example{"through a script", reaches(`<Coded/><Script code="n = code + 1"/><ScriptCondition code="n > 50"/>`), never, 2, ""},
 		example{"through a copy", reaches(`<Coded/><SetBlackboard value="{code}" output_key="n"/><ScriptCondition code="n > 50"/>`), never, 2, ""},
-		example{"overwritten", reaches(`<Coded/><Script code="code = 0"/><ScriptCondition code="code == 104"/>`), never, proved, "Coded"},
-		example{"a known side decides", reaches(`<Coded/><ScriptCondition code="flag == 1 &amp;&amp; code == 104"/>`), never, proved, ""},
+		example{"overwritten", reaches(`<Coded/><Script code="code = 0"/><ScriptCondition code="code == 104"/>`), never, neverRuns, ""},
+		example{"a known side decides", reaches(`<Coded/><ScriptCondition code="flag == 1 &amp;&amp; code == 104"/>`), never, neverRuns, ""},
 		example{"no value fits", reaches(`<Coded/><ScriptCondition code="code > 5"/><ScriptCondition code="code &lt; 5"/>`), never, inconclusive, "none was found"},
 		example{"a switch", reaches(`<Coded/><Switch2 variable="{code}" case_1="1" case_2="7"><AlwaysFailure/><AlwaysSuccess/><AlwaysFailure/></Switch2>`), never, 2, "chooses child 2"},
 		example{"feedback", reaches(`<Turn yaw="1"/><ScriptCondition code="turned > 2"/>`), never, 2, ""},
@@ -171,7 +175,7 @@ func TestData(t *testing.T) {
 		example{"a script", reaches(`<Coded/><Script code="{code}"/>`), never, inconclusive, "could write anything"},
 		example{"an endless counter", counting + `<ReactiveSequence><P/><A/></ReactiveSequence></Sequence></KeepRunningUntilFailure>`, "while: A, holds: P", proved, "16 different ones: n"},
 		example{"a counter is followed if it must be", reaches(`<Inverter>` + counting + `<ScriptCondition code="n &lt; 100"/></Sequence></KeepRunningUntilFailure></Inverter>`), never, 100, ""},
-		example{"also for a proof", reaches(`<Repeat num_cycles="50"><Script code="n += 1"/></Repeat><ScriptCondition code="n != 50"/>`), never, proved, ""},
+		example{"also for a proof", reaches(`<Repeat num_cycles="50"><Script code="n += 1"/></Repeat><ScriptCondition code="n != 50"/>`), never, neverRuns, ""},
 		example{"a million rounds", `<Repeat num_cycles="1000000"><ReactiveSequence><P/><A/></ReactiveSequence></Repeat>`, "while: A, holds: P", proved, "any number of times: Repeat"},
 	)
 }
@@ -218,7 +222,7 @@ func TestGoNodesMayDoAnything(t *testing.T) {
 		example{"succeed", reaches(`<Yes/>`), never, 1, "Yes returns SUCCESS"},
 		example{"fail, which its code never does", reaches(`<Inverter><Yes/></Inverter>`), never, inconclusive, "which its own code did not"},
 		example{"write an output", reaches(`<Yes out="{n}"/><ScriptCondition code="n == 1"/>`), never, 1, ""},
-		example{"but no input", reaches(`<Yes in="{n}" _skipIf="flag == 1"/><ScriptCondition code="n + flag == 1"/>`), never, proved, "These Go nodes"},
+		example{"but no input", reaches(`<Yes in="{n}" _skipIf="flag == 1"/><ScriptCondition code="n + flag == 1"/>`), never, neverRuns, ""},
 		example{"make a goal", `<ReactiveSequence><P/><Sequence><Yes out="{yaw}"/><Turn/></Sequence></ReactiveSequence>`, "while: Turn, holds: P", proved, ""},
 		example{"below a guard", `<ReactiveSequence><P/><RateController><A/></RateController></ReactiveSequence>`, "while: A, holds: P", proved, "These Go nodes"},
 		example{"above a guard", `<RateController><ReactiveSequence><P/><A/></ReactiveSequence></RateController>`, "while: A, holds: P", inconclusive, ""},

@@ -7,26 +7,48 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/core/invariants"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// world is a core with all that surrounds it, as a series of choices.
-type world struct {
-	*core.Explorer
+// subject is what is verified.
+type subject struct {
 	Plan *plan.Plan
 	Tree *plan.Tree
 	// goNodes holds the nodes that the user wrote, or is nil.
 	goNodes *executive.Registry
+}
+
+// scope is what one world looks at, and how closely.
+type scope struct {
+	// rules numbers the invariants that are watched.
+	rules []int
+	// limit is how many values of an entry are followed.
+	limit int
+	// slice, if set, marks the nodes that are not hidden.
+	slice []bool
+	// sampled is set for a world whose questions need labels.
+	sampled bool
+}
+
+// world is a core with all that surrounds it, as a series of choices.
+type world struct {
+	*core.Explorer
+	Plan    *plan.Plan
+	Tree    *plan.Tree
+	goNodes *executive.Registry
+	scope
 	choices
-	probe *executive.Probe
-	start *saved
-	// limit is coarseLimit or fineLimit.
-	limit    int
+	probe    *executive.Probe
+	start    *saved
 	models   []model
 	bindings map[string]binding
-	// limiting lists, for each leaf, the invariants that say when it may act.
-	limiting map[executive.NodeID][]*core.Invariant
+	// watched holds the leaves whose acts an invariant looks at.
+	watched map[executive.NodeID]bool
+	// followsLoops is set if an invariant may wait, and mayGiveUp if a condition has a give_up_after.
+	followsLoops, mayGiveUp bool
+	coverage                *coverage
 	// timersOrdered is set if the order of two deadlines before one tick can show.
 	timersOrdered bool
 
@@ -41,6 +63,16 @@ type world struct {
 	published int
 	// metArbitrary is set when a bound leaf reads an arbitrary value.
 	metArbitrary bool
+	// earlierGoals is the number of the last goal before this tick.
+	earlierGoals goals.ID
+	// paused says whether a pause came before the tick pauseTurn.
+	paused    bool
+	pauseTurn int
+	// gaveUp is set if a condition has ended this tick by its give_up_after.
+	gaveUp bool
+	delays []putOff
+	// broken lists the invariants that this tick broke, and aFault if it faulted.
+	broken []int
 	// step, if set, takes notes of the tick.
 	step *Step
 
@@ -61,47 +93,78 @@ type saved struct {
 	heard    topicSet
 }
 
-func newWorld(p *plan.Plan, tree *plan.Tree, goNodes *executive.Registry, limit int) (*world, error) {
-	explorer, err := core.NewExplorer(p.Setup(), tree.Tree)
-	if err != nil {
+func (s subject) newWorld(scope scope) (*world, error) {
+	w := &world{Plan: s.Plan, Tree: s.Tree, goNodes: s.goNodes, scope: scope}
+	w.watched, w.coverage = map[executive.NodeID]bool{}, newCoverage(s.Tree)
+	tree := *s.Tree.Tree
+	tree.Invariants = nil
+	for _, i := range scope.rules {
+		rule := &s.Tree.Invariants[i]
+		tree.Invariants, w.followsLoops = append(tree.Invariants, *rule), w.followsLoops || rule.Kind.Waits != nil
+		for _, leaf := range rule.Leaves(invariants.Moving, invariants.Acting) {
+			w.watched[leaf] = true
+		}
+	}
+	var err error
+	if w.Explorer, err = core.NewExplorer(s.Plan.Setup(), &tree); err != nil {
 		return nil, err
 	}
-	w := &world{Explorer: explorer, Plan: p, Tree: tree, goNodes: goNodes, limit: limit}
 	for action := range tree.Actions {
 		w.Tracker.ServerReady(action, true)
-	}
-	w.limiting = map[executive.NodeID][]*core.Invariant{}
-	for i := range w.Tree.Invariants {
-		rule := &w.Tree.Invariants[i]
-		for _, leaf := range rule.Leaves {
-			w.limiting[leaf] = append(w.limiting[leaf], rule)
-		}
 	}
 	for i := range w.Calls.Ready {
 		w.Calls.Ready[i] = true
 	}
+	if scope.slice != nil {
+		w.IgnoreCompounds()
+	}
+	w.Answer(w.isNow)
 	w.probe = w.Machine.Probe(w)
-	w.bindings = bindingsOf(p.Mission)
+	w.openInputs()
+	for formula := range w.formulas {
+		if formula.Claim != nil {
+			w.probe.KeepClaim(formula.Claim)
+		}
+	}
+	w.bindings = bindingsOf(s.Plan.Mission)
 	w.findConditions()
 	w.chooseModels()
 	w.start = w.save()
 	return w, nil
 }
 
-// tick runs one tick along the current choices, and gives the invariant that it broke, or none.
-func (w *world) tick() int {
-	w.turn, w.published = w.turn+1, 0
+// formulas yields those of the invariants that are watched, each with the kind of its invariant.
+func (w *world) formulas(yield func(*invariants.Formula, *invariants.Kind) bool) {
+	for _, i := range w.rules {
+		rule := &w.Tree.Invariants[i]
+		for _, formula := range rule.Formulas() {
+			if !yield(formula, rule.Kind) {
+				return
+			}
+		}
+	}
+}
+
+// with runs some of the verifier's code as a node. A fault in that is no behaviour of the mission, and ends the search.
+func (w *world) with(node executive.NodeID, use func(*executive.Context)) {
+	if err := w.Machine.With(node, use); err != nil {
+		w.unsupported = "the verifier cannot follow " + err.Error()
+	}
+}
+
+// tick runs one tick along the current choices.
+func (w *world) tick() {
+	w.turn, w.published, w.gaveUp, w.earlierGoals = w.turn+1, 0, false, w.Tracker.Last
+	w.delays, w.broken = w.delays[:0], w.broken[:0]
+	if w.Machine.Status(0) != executive.Running {
+		w.chooseFlags()
+	}
 	w.expireTimers()
 	out := w.Tick()
 	for i := range w.Calls.Ready {
 		w.Calls.Ready[i] = true
 	}
-	broken := none
-	for i := range out.Notices {
-		if n := &out.Notices[i]; n.Kind == core.InvariantBroken && broken == none {
-			broken = n.Invariant
-		}
-	}
+	w.judge(out)
 	if w.step != nil {
 		w.step.note(w.Explorer, out)
 	}
@@ -109,18 +172,43 @@ func (w *world) tick() int {
 		w.settleGoals()
 		w.probe.Widen(w.limit, w.noteWidened)
 	}
-	return broken
+}
+
+// judge notes what a tick has broken, and what it has shown to be possible.
+func (w *world) judge(out *core.Output) {
+	if w.Phase() == core.Faulted && !w.gaveUp {
+		// What else a fault breaks is not worth telling.
+		w.broken = append(w.broken, aFault)
+		return
+	}
+	for i := range out.Notices {
+		if n := &out.Notices[i]; n.Kind == core.InvariantBroken {
+			w.broken = append(w.broken, w.rules[n.Invariant])
+		}
+	}
+	for i := range out.Effects {
+		if e := &out.Effects[i]; e.Kind.Acts() {
+			w.coverage.acted[e.Node] = true
+		}
+	}
+	for memory := range w.Memories {
+		i := w.rules[memory.Invariant]
+		if applies := w.Tree.Invariants[i].Kind.Applies; applies != nil && applies(memory.Value) {
+			w.coverage.applied[i] = true
+		}
+	}
 }
 
 // beforeEffects runs between the tree's tick and the core's sending of goals and checking of invariants.
 func (w *world) beforeEffects() {
+	w.pauseUnticked()
+	w.about(0, GoalStops)
 	w.contestResources()
 	if w.fallsBehind() {
 		w.SupposeOutdated()
 	} else {
 		w.delayRequests()
 	}
-	w.settleGuards()
 }
 
 func (w *world) noteWidened(key string) { w.widened = append(w.widened, key) }
@@ -145,7 +233,10 @@ func (w *world) expireTimers() {
 	}
 	var due []executive.PendingTimer
 	for _, timer := range w.Machine.PendingTimers() {
-		if !w.maybe() {
+		w.about(timer.Node, TimerExpires)
+		// A wait ends well when its time is up, and a limit on a child does not.
+		if w.decide(2, w.Tree.Nodes[timer.Node].Traits.Takes != 0) == 0 {
+			w.putOff(putOff{delay: delay{timer.Node, timer.Timer, true}})
 			continue
 		}
 		at := len(due)
@@ -158,6 +249,9 @@ func (w *world) expireTimers() {
 	for i, timer := range due {
 		timers[i] = timer.Timer
 		w.happen(Happening{Kind: TimerExpires, Node: timer.Node, timer: timer.Timer})
+	}
+	if w.followsLoops && w.step == nil {
+		w.probe.Postpone()
 	}
 	w.probe.Expire(timers)
 }
@@ -218,9 +312,9 @@ func (w *world) appendKey(key []byte) []byte {
 
 func (w *world) appendMemories(key []byte) []byte {
 	for memory := range w.Memories {
-		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(memory.Invariant)), memory.Value)
+		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(memory.Invariant)), uint64(memory.Value))
 	}
-	return key
+	return binary.AppendUvarint(key, uint64(w.Successes()))
 }
 
 // topicSet has a bit for each topic whose first sample matters.

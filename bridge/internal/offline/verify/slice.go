@@ -1,0 +1,183 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/nodes"
+)
+
+// A slice is some nodes of a tree, with every node that can reach them other than by its result. Each
+// other subtree is hidden behind a stand-in that may return anything, in any tick.
+//
+// One node can reach another in these ways, and a slice is closed under the first four:
+//
+//   - It is its ancestor.
+//   - It may write an entry that the other may read.
+//   - It sends goals or streams on the other's resource.
+//   - It cancels the goals of other leaves.
+//   - It returns a result to an ancestor of the other, gives up, or reads a condition that is out of date.
+//     The stand-in can do each of these.
+//   - It reads the same condition or topic. That only rules runs out.
+//   - It faults. That ends the run, and some slice holds that node and finds the fault.
+//
+// So each run of the tree has a run of the slice in which the slice's nodes do the same in every tick, and what
+// holds for the slice holds for the tree. A slice has more runs, so its counterexamples mean nothing.
+
+// links says which nodes can reach which.
+type links struct {
+	tree  *core.Tree
+	reads [][]int32
+	// writers is by entry, holders by resource, and twins by the ID of a condition.
+	writers map[int32][]executive.NodeID
+	holders map[int][]executive.NodeID
+	twins   map[string][]executive.NodeID
+	// mayFault lists the nodes that use an entry, run a script, or run a user's code.
+	mayFault []executive.NodeID
+}
+
+// findLinks gives nil for a tree in which a node may name any entry.
+func (w *world) findLinks() *links {
+	l := &links{
+		tree: w.Tree.Tree, writers: map[int32][]executive.NodeID{},
+		holders: map[int][]executive.NodeID{}, twins: map[string][]executive.NodeID{},
+	}
+	for i := range w.Tree.Nodes {
+		node, r := &w.Tree.Nodes[i], &w.models[i]
+		if namesEntriesWhileRunning(node) {
+			return nil
+		}
+		reads, writes := w.probe.Uses(node.Node, r.inputs, r.reason)
+		l.reads = append(l.reads, reads)
+		for _, entry := range writes {
+			l.writers[entry] = append(l.writers[entry], node.Node)
+		}
+		for handle := range w.Tree.Leaves[node.Node].Handles {
+			l.holders[handle.Resource] = append(l.holders[handle.Resource], node.Node)
+		}
+		if w.conditions[node.Node] != nil {
+			l.twins[node.ID] = append(l.twins[node.ID], node.Node)
+		}
+		hasScript := slices.ContainsFunc(node.Ports, func(port executive.Port) bool { return port.Script })
+		if len(reads)+len(writes) > 0 || hasScript || node.HasPreconditions || node.HasPostconditions || !w.isBuiltIn(node) {
+			l.mayFault = append(l.mayFault, node.Node)
+		}
+	}
+	delete(l.holders, goals.NoResource)
+	return l
+}
+
+var standardNodes = nodes.NewRegistry()
+
+func (w *world) isBuiltIn(node *executive.NodeInfo) bool {
+	_, isStandard := standardNodes.Lookup(node.ID)
+	return isStandard || w.authorOf(node) != goNode
+}
+
+// slice marks some nodes, and all that can reach them.
+func (l *links) slice(queue []executive.NodeID) []bool {
+	kept, entries, resources := make([]bool, len(l.reads)), map[int32]bool{}, map[int]bool{}
+	for queue = append(slices.Clone(queue), 0); len(queue) > 0; queue = queue[1:] {
+		node := queue[0]
+		if node == executive.NoNode || kept[node] {
+			continue
+		}
+		kept[node], queue = true, append(queue, l.tree.Nodes[node].Parent)
+		for _, entry := range l.reads[node] {
+			if !entries[entry] {
+				entries[entry], queue = true, append(queue, l.writers[entry]...)
+			}
+		}
+		for handle := range l.tree.Leaves[node].Handles {
+			if !resources[handle.Resource] {
+				resources[handle.Resource], queue = true, append(queue, l.holders[handle.Resource]...)
+				for canceller := range l.tree.Cancellers {
+					queue = append(queue, canceller)
+				}
+			}
+		}
+	}
+	return kept
+}
+
+func (w *world) isHidden(node executive.NodeID) bool { return w.slice != nil && !w.slice[node] }
+
+// hide gives a node that is not in the slice its stand-in.
+//
+// Take hidden children side by side, below a control that goes through its children in order. All that it can tell is
+// whether one of them runs or ends it, and else whether all were skipped. So the first stands for the row, and the
+// rest are always skipped. After a child that was not skipped, even that makes no difference.
+func (w *world) hide(node *executive.NodeInfo) {
+	parent := &w.Tree.Nodes[node.Parent]
+	if w.isHidden(parent.Node) {
+		return
+	}
+	traits, before := parent.Traits, executive.NoNode
+	inOrder := w.isBuiltIn(parent) && len(parent.Ports) == 0 && !traits.Concurrent && !traits.Pauses && !traits.Remembers &&
+		traits.Effect == executive.Pure && (traits.Order == executive.UntilFailure || traits.Order == executive.UntilSuccess)
+	if at, _ := slices.BinarySearch(parent.Children, node.Node); inOrder && at > 0 {
+		before = parent.Children[at-1]
+	}
+	if before != executive.NoNode && w.isHidden(before) {
+		w.probe.Hide(node.Node, func(*executive.Context) executive.Status { return executive.Skipped })
+		return
+	}
+	w.probe.Hide(node.Node, func(c *executive.Context) executive.Status {
+		w.tickHidden(c)
+		if before != executive.NoNode && w.Machine.Status(before).Finished() {
+			return pick(&w.choices, executive.Success, executive.Failure, executive.Running)
+		}
+		return w.anyResult(c)
+	})
+}
+
+// standsForConcurrent tells whether the hidden children of a control would multiply, if it ran its own code.
+func (w *world) standsForConcurrent(node *executive.NodeInfo) bool {
+	hidden := 0
+	for _, child := range node.Children {
+		if w.isHidden(child) {
+			hidden++
+		}
+	}
+	hasKey := slices.ContainsFunc(node.Ports, func(port executive.Port) bool { return isKey(attribute(node, port.Name)) })
+	traits := node.Traits
+	return hidden > 1 && traits.Concurrent && !traits.Reactive && traits.Effect == executive.Pure && w.isBuiltIn(node) && !hasKey
+}
+
+// anyConcurrent stands for a control that ticks each unfinished child, and for its hidden children.
+// It ticks the others in order, and may end before or after any of them, as far as its traits allow.
+func (w *world) anyConcurrent(node *executive.NodeInfo) tickFunc {
+	var kept []int
+	for i, child := range node.Children {
+		if !w.isHidden(child) {
+			kept = append(kept, i)
+		}
+	}
+	early := map[executive.Order][]executive.Status{
+		0: {executive.Success, executive.Failure}, executive.UntilSuccess: {executive.Success}, executive.UntilFailure: {executive.Failure},
+	}[node.Traits.Order]
+	return func(c *executive.Context) executive.Status {
+		running := false
+		for _, i := range kept {
+			if c.ChildStatus(i).Finished() {
+				continue
+			}
+			w.tickHidden(c)
+			if ending := w.choose(len(early) + 1); ending > 0 {
+				return early[ending-1]
+			}
+			result := c.TickChild(i)
+			if result == executive.Failure && node.Traits.Order == executive.UntilFailure {
+				return result
+			}
+			running = running || result == executive.Running
+		}
+		w.tickHidden(c)
+		if running {
+			return pick(&w.choices, append([]executive.Status{executive.Running}, early...)...)
+		}
+		return w.anyResult(c)
+	}
+}

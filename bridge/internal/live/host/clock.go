@@ -13,6 +13,8 @@ type clock struct {
 	began     time.Time
 	simulated bool
 	simTime   time.Duration
+	// history is empty until simulated time is known.
+	history simHistory
 	// subscription is that of /clock, or nil.
 	subscription *ros.Subscription
 }
@@ -37,6 +39,23 @@ func (c *clock) until(next core.Clock) time.Duration {
 		wait = min(wait, next.ROS-now.ROS)
 	}
 	return wait
+}
+
+// remember notes simulated time for age, once in each step.
+func (c *clock) remember(now core.Clock) {
+	if c.simulated {
+		c.history.mark(now)
+	}
+}
+
+// age is how long ago a sample arrived. In a simulation that is the longer of
+// the real and the simulated time, since /clock may be waiting in the same backlog.
+func (c *clock) age(arrived time.Time) time.Duration {
+	age := max(time.Since(arrived), 0)
+	if len(c.history) > 0 {
+		age = max(age, c.simTime-c.history.at(arrived.Sub(c.began)))
+	}
+	return age
 }
 
 func (c *clock) close() error {

@@ -191,6 +191,7 @@ func (h *Host) step() {
 		h.perform(effect)
 	}
 	h.tasks.cancelUnawaited(view)
+	h.clock.remember(now)
 	h.report.notices(out.Notices, h.ids)
 	h.report.effects(out.Effects, view)
 	for _, tap := range h.options.Taps {

@@ -53,7 +53,7 @@ func TestOverrunsAreReportedAtABoundedRate(t *testing.T) {
 func TestDroppedSamplesAreReportedAtABoundedRate(t *testing.T) {
 	run(t, guardedDrive, func(r *rig) {
 		for range 25 {
-			for range 150 {
+			for range 1024 + 50 {
 				r.say("guard", true)
 			}
 			r.pass(time.Second)

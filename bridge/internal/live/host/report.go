@@ -138,7 +138,7 @@ func (r *reporter) tick(took, period time.Duration) {
 
 func (r *reporter) lost(topic string, samples int) {
 	r.stats.DroppedSamples += samples
-	r.warn("lost "+topic, fmt.Sprintf("samples on %s were dropped before they could be read (%d so far on all topics); a brief change of a guard may be missed",
+	r.warn("lost "+topic, fmt.Sprintf("samples on %s were dropped before they could be read (%d so far on all topics); its conditions are unknown for a tick",
 		topic, r.stats.DroppedSamples))
 }
 

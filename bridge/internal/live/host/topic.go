@@ -3,6 +3,7 @@ package host
 import (
 	"io"
 	"strings"
+	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/ros"
@@ -15,10 +16,7 @@ func (h *Host) openTopic(index int, topic core.Endpoint[msgs.Type]) (io.Closer, 
 	}
 	publishers := 0
 	options := ros.SubscribeOptions{
-		Message: func(m *msgs.Message) { h.receive(core.Sample{Topic: index, Message: m}) },
-		Invalid: func(err error) {
-			h.receive(core.Sample{Topic: index, Problem: "a sample cannot be read: " + err.Error()})
-		},
+		Sources: h.sourceHandler(index),
 		Publishers: func(count int) {
 			publishers = count
 			h.receive(core.Publishers{Topic: index, Count: count})
@@ -53,4 +51,25 @@ func (h *Host) openRequests(index int, topic core.Endpoint[msgs.Type]) (io.Close
 			h.log.Warn("a reply to " + topic.Resolved + " was not sent: " + err.Error())
 		}
 	})
+}
+
+func (h *Host) sourceHandler(topic int) *ros.SourceHandler {
+	return &ros.SourceHandler{
+		Sample: func(s ros.Sample) {
+			sample := core.Sample{
+				Topic: topic, Message: s.Message, Publisher: s.Publisher, Age: h.clock.age(s.Arrived),
+				Sent: time.Duration(s.Sent.UnixNano()), Arrived: time.Duration(s.Arrived.UnixNano()),
+			}
+			if s.Err != nil {
+				sample.Message, sample.Problem = nil, "a sample cannot be read: "+s.Err.Error()
+			}
+			h.receive(sample)
+		},
+		Joined: func(publisher uint64, node string, latched bool) {
+			h.receive(core.PublisherJoined{Topic: topic, Publisher: publisher, Node: node, Latched: latched})
+		},
+		Left:      func(publisher uint64) { h.receive(core.PublisherLeft{Topic: topic, Publisher: publisher}) },
+		Lost:      func() { h.receive(core.SamplesLost{Topic: topic}) },
+		Discovery: func(over bool) { h.receive(core.Discovery{Topic: topic, Over: over}) },
+	}
 }

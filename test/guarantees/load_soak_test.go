@@ -27,13 +27,6 @@ import (
 	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func residentKiB(pid int) int { return must(strconv.Atoi(stat(pid)[21])) * os.Getpagesize() >> 10 }
 
 func cpuTime(pids ...int) (total time.Duration) {

@@ -18,7 +18,16 @@ import (
 	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	var domain int
+	var name string
+	_, err := fmt.Sscan(os.Getenv(speakerVariable), &domain, &name)
+	if err == nil {
+		speak(domain, name)
+		return
+	}
+	harness.Main(m)
+}
 
 // The timeouts are long so that a busy machine fails no leaf.
 const driveBinding = `actions:

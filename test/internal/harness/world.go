@@ -122,6 +122,28 @@ func (t *Topic) Hold(value bool) {
 	})
 }
 
+// Burst publishes a value many times without a pause.
+func (t *Topic) Burst(value bool, count int) {
+	t.world.Do(func() (err error) {
+		for ; count > 0 && err == nil; count-- {
+			err = t.publish(value)
+		}
+		return err
+	})
+}
+
+// AwaitSubscriber waits until the publisher has matched a subscription.
+func (t *Topic) AwaitSubscriber() {
+	t.world.T.Helper()
+	require.Eventually(t.world.T, func() (matched bool) {
+		t.world.Do(func() error {
+			matched = t.publisher.Subscribers() > 0
+			return nil
+		})
+		return matched
+	}, Patience, 10*time.Millisecond)
+}
+
 func (t *Topic) publish(value bool) error {
 	payload := []byte{0, 1, 0, 0, 0, 0, 0, 0}
 	if value {

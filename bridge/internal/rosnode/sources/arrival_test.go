@@ -95,3 +95,25 @@ func TestNoSampleIsMuchYoungerThanItIs(t *testing.T) {
 		}
 	}
 }
+
+func TestPauseInTheStampsOfABacklogProvesNothing(t *testing.T) {
+	slow := newRig(false)
+	slow.list(false, 'a')
+	for range 2 {
+		slow.pass(5 * time.Second)
+		slow.stamped(slow.now)
+	}
+	slow.wait(3 * time.Second)
+	assert.Equal(t, 3*time.Second, slow.stamped(slow.now), "however slow the publisher is")
+
+	once := newRig(false)
+	once.stamped(once.now)
+	once.wait(900 * ms)
+	assert.Equal(t, 900*ms, once.stamped(once.now), "one sample shows no rate")
+}
+
+func TestNoAgeIsNegative(t *testing.T) {
+	r := streaming(0)
+	r.wait(50 * ms)
+	assert.Zero(t, r.stamped(r.now.Add(40*ms)))
+}

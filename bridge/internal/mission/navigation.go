@@ -11,9 +11,6 @@ import (
 	"github.com/espalier-bt/espalier/internal/distros"
 )
 
-// defaultPoseAge limits the age of a pose from TF. Unlike a topic's, it always has a limit.
-const defaultPoseAge = time.Second
-
 // Nav2 is the mission's nav2 section: what the Nav2 nodes would take from bt_navigator's parameters.
 type Nav2 struct {
 	// Distro selects the nodes, with their ports and rules.
@@ -45,22 +42,5 @@ func readNav2(n yamlfile.Node, distro string) Nav2 {
 		GoalTolerance:    keys.Get("goal_reached_tol").Number(0.25, 0, 1000),
 		Timeouts:         readTimeouts(keys),
 		ReplyTimeout:     keys.Get("reply_timeout").Duration(core.DefaultReplyTimeout),
-	}
-}
-
-// readPoseSource makes c a condition over x, y, z and yaw of one frame in another.
-func (m *Mission) readPoseSource(c *Condition, keys yamlfile.Mapping) {
-	for _, key := range []string{"topic", "type", "qos", "sources", "select", "max_stamp_age"} {
-		if keys.Get(key).Present() {
-			keys.Get(key).Errorf("remove it", "a condition on a pose reads TF, and takes no %s", key)
-		}
-	}
-	pose := keys.Get("pose")
-	frames := pose.Mapping("of", "in")
-	c.Pose = tf.Pair{Of: cmp.Or(frames.Get("of").Text(), m.Nav2.Robot.Of), In: cmp.Or(frames.Get("in").Text(), m.Nav2.Robot.In)}
-	c.Name, c.MaxAge = Text{tf.Topic, pose.Position()}, cmp.Or(c.MaxAge, m.Nav2.PoseMaxAge)
-	var err error
-	if c.Type, err = m.Types.Message(tf.MessageType); err != nil {
-		Blame(pose, err)
 	}
 }

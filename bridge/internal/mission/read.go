@@ -54,8 +54,11 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	if file.Root.Has("mission") && !file.Root.Has("tree") {
 		return nil, executive.Diagnostics{{File: path, Message: "this is a scenario, not a mission", Hint: "give the file that it names under 'mission:', or run it with espalier test"}}
 	}
-	top := file.Root.Mapping("version", "tree", "main_tree", "tick_rate", "blackboard", "inputs", "interfaces",
-		"conditions", "actions", "streams", "services", "publishers", "locks", "invariants", "nav2")
+	keys := []string{"version", "tree", "main_tree", "tick_rate", "blackboard", "inputs", "interfaces"}
+	for _, section := range sections {
+		keys = append(keys, section.key)
+	}
+	top := file.Root.Mapping(append(keys, "locks", "invariants", "nav2")...)
 	top.Version(Version)
 	m := &Mission{
 		Path:       path,
@@ -73,23 +76,13 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	}
 	m.readInputs(top.Get("inputs"), top.Get("blackboard"))
 	m.readInterfaces(top.Get("interfaces"), options)
-	for _, entry := range top.Get("conditions").Entries() {
-		m.Conditions = append(m.Conditions, m.readCondition(entry))
-	}
-	for _, entry := range top.Get("actions").Entries() {
-		m.Actions = append(m.Actions, m.readAction(entry))
-	}
-	for _, entry := range top.Get("streams").Entries() {
-		m.Streams = append(m.Streams, m.readStream(entry))
+	for _, section := range sections {
+		for _, entry := range top.Get(section.key).Entries() {
+			m.Leaves = append(m.Leaves, section.read(m, entry))
+		}
 	}
 	for _, entry := range top.Get("locks").Entries() {
 		m.Locks = append(m.Locks, readLock(entry))
-	}
-	for _, entry := range top.Get("services").Entries() {
-		m.Services = append(m.Services, m.readService(entry))
-	}
-	for _, entry := range top.Get("publishers").Entries() {
-		m.Publishers = append(m.Publishers, m.readPublisher(entry))
 	}
 	for _, item := range top.Get("invariants").List() {
 		if invariant, ok := readInvariant(item); ok {

@@ -124,7 +124,7 @@ func keyIn(n yamlfile.Node) (Text, bool) {
 // readOutputs reads where the fields of a message go. Fields nest, or are joined by dots.
 func readOutputs(n yamlfile.Node, t *msgs.Type, path string) []Output {
 	if key, ok := keyIn(n); ok {
-		return []Output{{Path: path, Key: key}}
+		return []Output{{Path: path, Key: key, From: t}}
 	}
 	if !n.IsMapping() {
 		if path != "" || !n.IsNull() {

@@ -39,7 +39,7 @@ func Models(path string, options plan.Options) ([]executive.Model, error) {
 			}
 		}
 	}
-	for _, leaf := range loaded.Mission.Leaves() {
+	for _, leaf := range loaded.Mission.Leaves {
 		if models[leaf.ID.Value], err = bindingModel(loaded, leaf); err != nil {
 			return nil, err
 		}
@@ -96,7 +96,7 @@ func bindingModel(loaded *plan.Plan, leaf mission.Leaf) (executive.Model, error)
 		port.Default, port.Direction, port.Doc = "{"+port.Name+"}", executive.Input, "used with "+leaf.Name.Value
 		if port.Name == core.ReasonKey {
 			port.Direction, port.Doc = executive.Output, "why the leaf failed"
-		} else if slices.Contains(leaf.Outputs, port.Name) {
+		} else if leaf.Writes(port.Name) {
 			port.Direction, port.Doc = executive.Output, "copied from "+leaf.Name.Value
 		}
 	}

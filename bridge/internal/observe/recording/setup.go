@@ -89,20 +89,15 @@ func newSetup(loaded *plan.Plan, options Options) (*setup, error) {
 		}
 	}
 	// A binding that no tree uses still needs its type to load.
-	for _, c := range loaded.Mission.Conditions {
-		s.addMessage(c.Type)
+	named := loaded.Mission.Named
+	for _, t := range named.Messages {
+		s.addMessage(t)
 	}
-	for _, a := range loaded.Mission.Actions {
-		s.addAction(a.Type)
+	for _, t := range named.Actions {
+		s.addAction(t)
 	}
-	for _, stream := range loaded.Mission.Streams {
-		s.addMessage(stream.Type)
-	}
-	for _, service := range loaded.Mission.Services {
-		s.addService(service.Type)
-	}
-	for _, p := range loaded.Mission.Publishers {
-		s.addMessage(p.Type)
+	for _, t := range named.Services {
+		s.addService(t)
 	}
 	return s, nil
 }

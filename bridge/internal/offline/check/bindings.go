@@ -18,7 +18,7 @@ type binding struct {
 
 func bindingsOf(m *mission.Mission) map[string]*binding {
 	bindings := map[string]*binding{}
-	for _, leaf := range m.Leaves() {
+	for _, leaf := range m.Leaves {
 		bindings[leaf.ID.Value] = &binding{Leaf: leaf}
 	}
 	for _, c := range m.Conditions {
@@ -32,7 +32,7 @@ func (b *binding) describe(tree *plan.Tree, node *executive.NodeInfo) lint.Leaf 
 	leaf := lint.Leaf{Ageless: b.ageless, Resource: resourceOf(tree, node)}
 	for _, port := range node.Ports {
 		isReason := port.Name == core.ReasonKey && node.Kind == executive.Action && node.Traits.Takes != 0
-		if !isReason && !slices.Contains(b.Outputs, port.Name) {
+		if !isReason && !b.Writes(port.Name) {
 			leaf.Inputs = append(leaf.Inputs, port.Name)
 		}
 	}

@@ -52,7 +52,7 @@ func (c *checker) checkMission(path string) (covered []string) {
 			c.lintBound(loaded, tree, tree == main)
 		}
 	}
-	for _, b := range loaded.Mission.Leaves() {
+	for _, b := range loaded.Mission.Leaves {
 		if !used[b.ID.Value] {
 			c.add(unusedBinding, b.ID.At, fmt.Sprintf("no tree uses %s, so it has no effect", b.ID.Value), "use it in "+loaded.Mission.Tree.Value+", or remove it")
 		}

@@ -18,54 +18,26 @@ type binding struct {
 	judges bool
 }
 
-func (b *binding) reads(template *mission.Template) {
-	template.Fill(func(part *mission.Template) executive.Value {
-		b.inputs = append(b.inputs, part.Key.Value)
-		return executive.Value{}
-	})
-}
-
-func (b *binding) writes(outputs []mission.Output, from *msgs.Type) {
-	for _, output := range outputs {
-		b.outputs = append(b.outputs, output.Key.Value)
-		if _, found := values.At(from.Zero(), output.Path); !found {
-			b.unwritten = append(b.unwritten, output.Key.Value)
-		}
-	}
-}
-
 func bindingsOf(m *mission.Mission) map[string]binding {
 	all := map[string]binding{}
-	for _, condition := range m.Conditions {
-		var b binding
-		b.writes(condition.Store, condition.Type)
-		all[condition.ID.Value] = b
-	}
-	for _, action := range m.Actions {
-		b := binding{judges: action.SuccessWhen.Value != ""}
-		b.reads(&action.Goal)
-		b.writes(action.Feedback, action.Type.Feedback)
-		b.writes(action.Result, action.Type.Result)
-		if len(action.Feedback) > 0 {
-			b.feedback = action.Type.Feedback.Zero()
+	for _, leaf := range m.Leaves {
+		b := binding{judges: leaf.SuccessWhen.Value != ""}
+		if leaf.Sends != nil {
+			leaf.Sends.Fill(func(part *mission.Template) executive.Value {
+				b.inputs = append(b.inputs, part.Key.Value)
+				return executive.Value{}
+			})
 		}
-		all[action.ID.Value] = b
-	}
-	for _, service := range m.Services {
-		b := binding{judges: service.SuccessWhen.Value != ""}
-		b.reads(&service.Request)
-		b.writes(service.Response, service.Type.Response)
-		all[service.ID.Value] = b
-	}
-	for _, stream := range m.Streams {
-		var b binding
-		b.reads(&stream.Message)
-		all[stream.ID.Value] = b
-	}
-	for _, publisher := range m.Publishers {
-		var b binding
-		b.reads(&publisher.Message)
-		all[publisher.ID.Value] = b
+		for _, output := range leaf.Outputs {
+			b.outputs = append(b.outputs, output.Key.Value)
+			if _, found := values.At(output.From.Zero(), output.Path); !found {
+				b.unwritten = append(b.unwritten, output.Key.Value)
+			}
+		}
+		if len(leaf.Feedback) > 0 {
+			b.feedback = leaf.Feedback[0].From.Zero()
+		}
+		all[leaf.ID.Value] = b
 	}
 	return all
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -146,23 +145,13 @@ func (r *replayer) mentions() string {
 	for _, rule := range m.Invariants {
 		texts = append(texts, rule.Texts...)
 	}
-	for _, c := range m.Conditions {
-		texts = appendPaths(texts, c.Store)
-	}
-	for _, a := range m.Actions {
-		texts = appendPaths(appendPaths(append(texts, a.SuccessWhen.Value), a.Feedback), a.Result)
-	}
-	for _, s := range m.Services {
-		texts = appendPaths(append(texts, s.SuccessWhen.Value), s.Response)
+	for _, leaf := range m.Leaves {
+		texts = append(texts, leaf.SuccessWhen.Value)
+		for _, output := range leaf.Outputs {
+			texts = append(texts, output.Path)
+		}
 	}
 	return strings.Join(texts, " ")
-}
-
-func appendPaths(texts []string, outputs []mission.Output) []string {
-	for _, output := range outputs {
-		texts = append(texts, output.Path)
-	}
-	return texts
 }
 
 func candidatesIn(text string) []any {

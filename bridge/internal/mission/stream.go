@@ -23,43 +23,32 @@ type Stream struct {
 	Resource string
 }
 
-// Lock tells a base whether a resource may move.
-type Lock struct {
-	core.Lock
-	At    executive.Position
-	Topic Text
-}
-
-func (m *Mission) readStream(entry yamlfile.Entry) *Stream {
+func (m *Mission) readStream(entry yamlfile.Entry) Leaf {
 	keys := entry.Value.Mapping("topic", "type", "rate", "message", "stop", "duration", "resource")
 	s := &Stream{
 		Binding:  Binding{text(entry.Key), text(keys.Require("topic", "cmd_vel"))},
-		Type:     lookUp(keys.Require("type", "geometry_msgs/msg/Twist"), m.Types.Message),
+		Type:     lookUp(keys.Require("type", "geometry_msgs/msg/Twist"), m.Types.Message, &m.Named.Messages),
 		Rate:     readRate(keys),
 		Duration: keys.Get("duration").Duration(0),
 		Resource: keys.Get("resource").Text(),
 	}
-	if s.Type == nil {
-		return s
+	if s.Type != nil {
+		s.Message, s.Stop = ReadTemplate(keys.Get("message"), s.Type), readStop(keys.Get("stop"), s.Type)
 	}
-	s.Message = ReadTemplate(keys.Get("message"), s.Type)
-	stop := ReadTemplate(keys.Get("stop"), s.Type)
-	value := stop.Fill(func(part *Template) executive.Value {
-		keys.Get("stop").Errorf("write the value itself: the guardian sends the stop when the blackboard is gone",
+	m.Streams = append(m.Streams, s)
+	return Leaf{Binding: s.Binding, Sends: &s.Message}
+}
+
+func readStop(n yamlfile.Node, t *msgs.Type) *msgs.Message {
+	template := ReadTemplate(n, t)
+	value := template.Fill(func(part *Template) executive.Value {
+		n.Errorf("write the value itself: the guardian sends the stop when the blackboard is gone",
 			"a stop cannot read {%s}", part.Key.Value)
 		return executive.Value{}
 	})
 	// A stamp of "now" becomes zero, which drivers read as now. What does not build has been reported.
-	s.Stop, _ = values.Build(s.Type, value, 0)
-	return s
-}
-
-func readLock(entry yamlfile.Entry) Lock {
-	keys := entry.Value.Mapping("topic", "rate", "grace")
-	return Lock{At: entry.Key.Position(), Topic: text(keys.Require("topic", "base/lock")), Lock: core.Lock{
-		Resource: entry.Name, Grace: keys.Get("grace").Offset(core.DefaultGrace),
-		Period: time.Duration(float64(time.Second) / readRate(keys)),
-	}}
+	stop, _ := values.Build(t, value, 0)
+	return stop
 }
 
 func readRate(keys yamlfile.Mapping) float64 {

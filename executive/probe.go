@@ -95,6 +95,10 @@ func (p *Probe) Replace(node NodeID, tick func(*Context) Status, halt func(*Cont
 // TickOwn runs the tick that a node had before Replace.
 func (p *Probe) TickOwn(c *Context) Status { return c.node.tick(c, c.state) }
 
+// IsReset tells whether resetting a child would change nothing.
+// One that was skipped shows as Idle, and may keep its place.
+func (p *Probe) IsReset(c *Context, child int) bool { return c.children[child].status == Idle }
+
 // Expire makes these timers due at the next tick, in this order.
 func (p *Probe) Expire(timers []Timer) {
 	m := p.m

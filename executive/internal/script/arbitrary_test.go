@@ -1,7 +1,6 @@
 package script
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -26,7 +25,8 @@ type chance struct{ *rand.Rand }
 func oneOf[T any](c chance, options ...T) T { return options[c.IntN(len(options))] }
 
 func (c chance) value() value.Value {
-	return oneOf(c, value.Value{}, value.Int(0), value.Int(1), value.Int(2), value.Float(0), value.Float(1), value.Float(2.5),
+	return oneOf(c, value.Value{}, value.Int(0), value.Int(1), value.Int(2),
+		value.Float(0), value.Float(1), value.Float(2.5),
 		value.String("1"), value.String("0.5"), value.String("a"), value.String("SUCCESS"),
 		value.OfList(numbers{}), value.OfList(numbers{value.Int(1)}), value.OfRecord(point{}))
 }
@@ -105,7 +105,7 @@ func TestAScriptOverArbitraryValuesAllowsWhatItReallyDoes(t *testing.T) {
 		}
 		compared++
 		if !allows(s, bindings, model, real.Entries, result) {
-			require.Fail(t, fmt.Sprintf("seed %d: %s turns %v into %v, and gives %v", seed, source, start, real.Entries, result))
+			t.Fatalf("seed %d: %s turns %v into %v, and gives %v", seed, source, start, real.Entries, result)
 		}
 	}
 	require.Greater(t, compared, 1500)
@@ -133,7 +133,8 @@ func TestAScriptOverArbitraryValuesFailsOnlyIfItMust(t *testing.T) {
 		s, err := Parse(source)
 		require.NoError(t, err)
 		env := &Env{Entries: []value.Entry{
-			{Value: value.ArbitraryOf(value.Floats), Exists: true}, {Value: value.String("a"), Exists: true}, {Exists: true}, {},
+			{Value: value.ArbitraryOf(value.Floats), Exists: true}, {Value: value.String("a"), Exists: true},
+			{Exists: true}, {},
 		}}
 		var bindings []Binding
 		for _, name := range s.Names {

@@ -15,9 +15,13 @@ type notes map[string][]string
 // These stand in notes for the sentences that need more than names.
 const (
 	startingValues = "starting values"
+	flagInputs     = "These inputs may start as true or as false"
 	fairness       = "Where a leaf must start in the end, each goal and call ends, each deadline passes, " +
 		"and neither pauses nor changes that outrun the ticks go on for ever."
 )
+
+// ValuesFit is among the assumptions of a proof in which some value was not known.
+const ValuesFit = "Unknown values fit where they are used. One that does not ends the mission with a fault."
 
 // takeNotes adds what a search has rested on, and where it allowed more than can happen.
 func (w *world) takeNotes(n notes) {
@@ -66,13 +70,13 @@ func (n notes) assumptions(m *mission.Mission) (list, entries []string) {
 	if _, needed := n[fairness]; needed {
 		list = append(list, fairness)
 	}
-	rest := maps.Clone(n)
+	rest, inexact := maps.Clone(n), false
 	entries = slices.Compact(slices.Sorted(slices.Values(n[startingValues])))
 	delete(rest, startingValues)
 	for _, input := range m.Inputs {
 		sentence := "These inputs may start with any value that fits where it is used"
 		if input.IsFlag {
-			sentence = "These inputs may start as true or as false"
+			sentence = flagInputs
 		}
 		rest[sentence] = append(rest[sentence], input.Value)
 		entries = slices.DeleteFunc(entries, func(name string) bool { return name == input.Value })
@@ -87,8 +91,11 @@ func (n notes) assumptions(m *mission.Mission) (list, entries []string) {
 	}
 	for _, sentence := range slices.Sorted(maps.Keys(rest)) {
 		if names := slices.Compact(slices.Sorted(slices.Values(rest[sentence]))); len(names) > 0 {
-			list = append(list, sentence+": "+some(names)+".")
+			list, inexact = append(list, sentence+": "+some(names)+"."), inexact || sentence != flagInputs
 		}
+	}
+	if inexact {
+		list = append(list, ValuesFit)
 	}
 	return list, entries
 }

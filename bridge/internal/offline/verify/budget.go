@@ -52,6 +52,9 @@ func (b *budget) effort() Effort {
 // spend books a tick, or says why there can be no more.
 func (b *budget) spend() (stop string) {
 	b.Ticks++
+	if b.Ticks == b.MaxTicks {
+		b.stop = fmt.Sprintf("the search did not finish in %d ticks", b.MaxTicks)
+	}
 	if b.Ticks%ticksPerClockRead != 1 {
 		return b.stop
 	}

@@ -126,7 +126,7 @@ func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.S
 	// A fresh leaf starts by waiting for a new sample, whatever the world is like, and may wait in vain.
 	if starting := c.Status() != executive.Running; leaf.Fresh && (starting || w.maybe()) {
 		if starting || w.maybe() {
-			return w.awaitSample(leaf)
+			return w.awaitSample(c, leaf)
 		}
 		w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: core.Unknown})
 		return w.show(c, leaf, core.Unknown)
@@ -138,7 +138,7 @@ func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.S
 	}
 	leaf.turn, leaf.read = w.turn, found.truth
 	if found.early {
-		return w.awaitSample(leaf)
+		return w.awaitSample(c, leaf)
 	}
 	w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: found.truth})
 	return w.show(c, leaf, found.truth)
@@ -178,7 +178,12 @@ func (w *world) hasRead() uint64 {
 	return 0
 }
 
-func (w *world) awaitSample(leaf *condition) executive.Status {
+func (w *world) awaitSample(c *executive.Context, leaf *condition) executive.Status {
+	if leaf.HoldFor > 0 && leaf.sample != nil {
+		// It may be waiting for a hold, and copies each sample meanwhile.
+		leaf.Store(c, leaf.sample)
+		w.fillUnwritten(c)
+	}
 	w.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})
 	if leaf.OnUnknown.Finished() {
 		w.putOff(putOff{delay: delay{node: leaf.Node}})

@@ -45,7 +45,7 @@ func (w *world) Read(c *executive.Context) executive.Value {
 	case namesEntriesWhileRunning(node):
 		w.unsupported = fmt.Sprintf("%s takes a script or the name of an entry from a message, so it could write anything; give it a literal", where(node))
 	default:
-		w.standIn(node.Node, arbitraryInput, w.standInFor(node))
+		w.standIn(node, arbitraryInput)
 	}
 	w.modelChanged = w.unsupported == ""
 	c.Fault(fmt.Errorf("%s cannot go on with an arbitrary value", node.ID))

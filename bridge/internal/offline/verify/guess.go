@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"maps"
 	"math/rand/v2"
 	"regexp"
@@ -40,7 +41,8 @@ func (r *replayer) guessMessages(found *Counterexample) bool {
 	if !decided || len(fields) == 0 {
 		return false
 	}
-	limit := min(r.attempts+maxGuessesEach, maxGuesses)
+	limit := min(r.attempts+maxGuessesEach, cmp.Or(r.budget.MaxGuesses, maxGuesses))
+	half := (r.attempts + limit) / 2
 	try := func(fill func()) bool {
 		before := slices.Clone(found.script.events)
 		fill()
@@ -53,7 +55,7 @@ func (r *replayer) guessMessages(found *Counterexample) bool {
 	}
 	for _, b := range slices.Backward(fields) {
 		for _, value := range b.values {
-			if r.attempts < limit-maxGuessesEach/2 && try(func() { b.fill(value) }) {
+			if r.attempts < half && try(func() { b.fill(value) }) {
 				return true
 			}
 		}

@@ -72,10 +72,10 @@ func (w *world) chooseModels() {
 		case node.Traits.Effect == executive.Pure:
 			w.probe.Keep(node.Node)
 			if w.isLongLoop(node) {
-				w.standIn(node.Node, longLoop, w.standInFor(node))
+				w.standIn(node, longLoop)
 			}
 		default:
-			w.standIn(node.Node, w.authorOf(node), w.standInFor(node))
+			w.standIn(node, w.authorOf(node))
 		}
 		w.timersOrdered = w.timersOrdered || attribute(node, "_onHalted") != ""
 	}
@@ -118,12 +118,6 @@ func (w *world) replace(node executive.NodeID, tick tickFunc, halt func(*executi
 		}
 		return result
 	}, halt)
-}
-
-// standIn puts a tick in place of a node's own code, which then never runs.
-func (w *world) standIn(node executive.NodeID, kind modelKind, tick tickFunc) {
-	w.models[node].kind = kind
-	w.replace(node, tick, w.writeArbitrary)
 }
 
 func attribute(node *executive.NodeInfo, name string) string {

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"encoding/binary"
-	"fmt"
 	"slices"
 
 	"github.com/espalier-bt/espalier/executive"
@@ -16,8 +15,38 @@ const maxRounds = 2
 // maxItems bounds the different states that a ForEach may pass through within a tick.
 const maxItems = 256
 
-// standInFor gives the narrowest stand-in that can do all that a node's traits allow.
-func (w *world) standInFor(node *executive.NodeInfo) tickFunc {
+// standIn puts the narrowest stand-in that can do all that a node's traits allow in place of its own code.
+func (w *world) standIn(node *executive.NodeInfo, kind modelKind) {
+	w.models[node.Node].kind = kind
+	tick := w.narrowStandIn(node)
+	switch {
+	case tick != nil:
+		w.replace(node.Node, func(c *executive.Context) executive.Status {
+			result := tick(c)
+			if c.Children() > 0 {
+				// It may write after a child has.
+				w.writeArbitrary(c)
+			}
+			return result
+		}, w.writeArbitrary)
+	case kind == arbitraryInput && mayCountRounds(node):
+		w.unsupported = where(node) + " takes a count that is not known, so it could run its children " +
+			"any number of times within a tick; give it a literal"
+	default:
+		w.replace(node.Node, w.anyNode, w.anySteps)
+	}
+}
+
+// mayCountRounds tells whether a port could make a node tick a child more often than anyNode does.
+func mayCountRounds(node *executive.NodeInfo) bool {
+	isCount := func(port executive.Port) bool {
+		return (port.Type == executive.TypeInt || port.Type == executive.TypeUnsigned) && isKey(attribute(node, port.Name))
+	}
+	return len(node.Children) > 0 && !node.Traits.Concurrent && slices.ContainsFunc(node.Ports, isCount)
+}
+
+// narrowStandIn gives nil for a node whose traits rule nothing out.
+func (w *world) narrowStandIn(node *executive.NodeInfo) tickFunc {
 	traits := node.Traits
 	switch {
 	case len(node.Children) == 0 && traits.Returns != 0:
@@ -38,7 +67,7 @@ func (w *world) standInFor(node *executive.NodeInfo) tickFunc {
 		traits.OnFailure == executive.OneOf(executive.Failure) && traits.OnSkipped == 0:
 		return w.anyList
 	}
-	return w.anyNode
+	return nil
 }
 
 const (
@@ -60,15 +89,19 @@ func members(set executive.StatusSet) []executive.Status {
 func (w *world) anyGate(c *executive.Context) executive.Status {
 	w.writeArbitrary(c)
 	traits := &w.Tree.Nodes[c.Node()].Traits
-	own := traits.Returns
-	if c.ChildStatus(0) == executive.Running {
-		// No node may stay RUNNING and leave a running child unticked.
-		own &^= running
-	}
-	if own != 0 && w.maybe() {
+	if own := ownResults(c, traits); own != 0 && w.maybe() {
 		return w.answer(c, members(own)...)
 	}
 	return w.answer(c, members(traits.After(c.TickChild(0)))...)
+}
+
+// ownResults gives what a decorator may return without ticking its child.
+func ownResults(c *executive.Context, traits *executive.Traits) executive.StatusSet {
+	if c.ChildStatus(0) == executive.Running {
+		// No node may stay RUNNING and leave a running child unticked.
+		return traits.Returns &^ running
+	}
+	return traits.Returns
 }
 
 // writeArbitrary writes anything to a node's outputs. A leaf that runs steps writes its reason itself.
@@ -95,12 +128,14 @@ func (w *world) anyResult(c *executive.Context) executive.Status {
 	return w.answer(c, executive.Success, executive.Failure, executive.Running, executive.Skipped)
 }
 
-// anyNode ticks and halts its children in any order, and returns anything.
+// anyNode does anything with its children, and returns anything.
 func (w *world) anyNode(c *executive.Context) executive.Status {
-	if c.Children() == 0 {
-		w.writeArbitrary(c)
-		return w.anyResult(c)
-	}
+	w.anySteps(c)
+	return w.anyResult(c)
+}
+
+// anySteps ticks and halts a node's children in any order. A node may do that when it is halted too.
+func (w *world) anySteps(c *executive.Context) {
 	rounds := make([]int, c.Children())
 	for {
 		w.writeArbitrary(c)
@@ -109,13 +144,13 @@ func (w *world) anyNode(c *executive.Context) executive.Status {
 			if done < maxRounds {
 				ticks = append(ticks, child)
 			}
-			if c.ChildStatus(child) != executive.Idle {
+			if !w.probe.IsReset(c, child) {
 				resets = append(resets, child)
 			}
 		}
 		switch choice := w.choose(1+len(ticks)+len(resets)) - 1; {
 		case choice < 0:
-			return w.anyResult(c)
+			return
 		case choice < len(ticks):
 			rounds[ticks[choice]]++
 			c.TickChild(ticks[choice])
@@ -125,26 +160,29 @@ func (w *world) anyNode(c *executive.Context) executive.Status {
 	}
 }
 
-// anyLoop runs its child any number of times. Unlike anyNode, it never leaves a running child unticked.
+// anyLoop runs its child any number of times. Within a tick, it starts a round only after one that took longer.
 func (w *world) anyLoop(c *executive.Context) executive.Status {
-	own := w.Tree.Nodes[c.Node()].Traits.Returns &^ running
-	if c.ChildStatus(0) == executive.Running && own != 0 && w.maybe() {
-		// Its count may have been lowered.
+	traits := &w.Tree.Nodes[c.Node()].Traits
+	if own := ownResults(c, traits); own != 0 && w.maybe() {
+		// While its child runs, its count may have been lowered.
 		return w.answer(c, members(own)...)
 	}
-	for range maxRounds {
-		if c.ChildStatus(0) != executive.Running {
-			if w.maybe() {
-				break
-			}
-			w.writeArbitrary(c)
+	for {
+		resumed := c.ChildStatus(0) == executive.Running
+		w.writeArbitrary(c)
+		result := c.TickChild(0)
+		if result == executive.Running {
+			return result
 		}
-		if c.TickChild(0) == executive.Running {
-			return executive.Running
+		// A skipped child that is not reset keeps its place.
+		if !w.probe.IsReset(c, 0) && (result != executive.Skipped || w.maybe()) {
+			c.ResetChild(0)
 		}
-		c.ResetChild(0)
+		next := w.answer(c, members(traits.After(result))...)
+		if next != executive.Running || !resumed || w.maybe() {
+			return next
+		}
 	}
-	return w.anyResult(c)
 }
 
 // anyList is a ForEach over any list. Unlike the other loops it may run any
@@ -176,7 +214,8 @@ func (w *world) anyList(c *executive.Context) executive.Status {
 		}
 		seen[key] = true
 	}
-	w.unsupported = fmt.Sprintf("%s runs through a list from a message within one tick, and can reach too many states on the way", where(&w.Tree.Nodes[c.Node()]))
+	w.unsupported = where(&w.Tree.Nodes[c.Node()]) +
+		" runs through a list from a message within one tick, and can reach too many states on the way"
 	return executive.Success
 }
 

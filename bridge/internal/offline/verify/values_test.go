@@ -17,3 +17,13 @@ func TestEachTestOfAFlagAgrees(t *testing.T) {
 	tree := `<Sequence><Coded/><Script code="done := code >= 3"/><S _skipIf="done"/><N _skipIf="done"/></Sequence>`
 	require.Equal(t, verify.Proved, withInvariants(tree, "leaf: N, only_after: S").verify(t).Verdict)
 }
+
+func TestRetriesThatAreNotKnownMakeNoProof(t *testing.T) {
+	retries := `<RecoveryNode number_of_retries="{code}"><ForceFailure><Script code="n += 1"/></ForceFailure>` +
+		`<AlwaysSuccess/></RecoveryNode>`
+	tree := `<ReactiveFallback><ScriptCondition code="0 &lt; n &lt; 3"/><Sequence><Coded/>` +
+		`<Inverter>` + retries + `</Inverter><ScriptCondition code="n == 3"/><N/><D/></Sequence></ReactiveFallback>`
+	result := withInvariants(tree, never).verify(t)
+	require.Equal(t, verify.Inconclusive, result.Verdict)
+	require.Contains(t, result.String(), "takes a count that is not known")
+}

@@ -28,6 +28,8 @@ type Options struct {
 	Timeout   time.Duration
 	// Progress, if set, is called about once a second.
 	Progress func(Effort)
+	// MaxTicks, if set, bounds the ticks of all searches, and MaxGuesses the replays with guessed messages in each.
+	MaxTicks, MaxGuesses int
 	// InParts treats the tree as too large to be searched whole, so that tests can compare the two ways.
 	InParts bool
 }

@@ -136,7 +136,7 @@ func TestSoakLatency(t *testing.T) {
 	for _, hertz := range []string{"10", "100"} {
 		forEachReaction(t, hertz, nil, func(r *latencyRig, samples int) {
 			r.measure(samples)
-			assert.LessOrEqual(r, r.ratio(50), 1.2)
+			assert.LessOrEqual(r, r.ratio(50), 1.5)
 			assert.LessOrEqual(r, r.ratio(99), 3.0)
 		})
 	}

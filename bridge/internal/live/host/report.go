@@ -122,6 +122,9 @@ func (r *reporter) halted(leaf string) {
 	r.halts[leaf] = recent
 	if len(recent) == flapHalts && now.Sub(recent[0]) <= flapWindow {
 		r.stats.Flaps++
+		if r.warnedOf("flap " + leaf) {
+			return
+		}
 		r.warn("flap "+leaf, fmt.Sprintf("%s is flapping: it was started and halted %d times within %v; "+
 			"look for a guard that chatters (see hold_for), or a service or action before it under a reactive node", leaf, flapHalts, flapWindow))
 	}
@@ -148,8 +151,13 @@ func (r *reporter) failedWrite(err error) {
 	}
 }
 
+func (r *reporter) warnedOf(about string) bool {
+	last, warned := r.warnedAt[about]
+	return warned && time.Since(last) < warningGap
+}
+
 func (r *reporter) warn(about, text string) {
-	if last, warned := r.warnedAt[about]; !warned || time.Since(last) >= warningGap {
+	if !r.warnedOf(about) {
 		r.warnedAt[about] = time.Now()
 		r.log.Warn(text)
 	}

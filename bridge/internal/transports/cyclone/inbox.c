@@ -18,6 +18,7 @@ struct wire_inbox {
   wire_event *first, *last;
   wire_event *taken;
   int eventfd;
+  uint32_t filled;
 };
 
 typedef struct {
@@ -52,6 +53,8 @@ wire_inbox *wire_inbox_new(int eventfd) {
   return inbox;
 }
 
+const uint32_t *wire_inbox_filled(const wire_inbox *inbox) { return &inbox->filled; }
+
 void wire_inbox_free(wire_inbox *inbox) {
   free_events(inbox->taken);
   pthread_mutex_destroy(&inbox->lock);
@@ -63,6 +66,7 @@ wire_event *wire_inbox_take(wire_inbox *inbox) {
   pthread_mutex_lock(&inbox->lock);
   inbox->taken = inbox->first;
   inbox->first = inbox->last = NULL;
+  __atomic_store_n(&inbox->filled, 0, __ATOMIC_SEQ_CST);
   for (wire_event *e = inbox->taken; e != NULL; e = e->next) {
     e->owner->samples = e->owner->notices = (event_list){0};
   }
@@ -95,6 +99,7 @@ static void push(wire_queue *queue, event_list *list, uint32_t depth, wire_event
   e->previous = inbox->last;
   *(was_empty ? &inbox->first : &inbox->last->next) = e;
   inbox->last = e;
+  __atomic_store_n(&inbox->filled, 1, __ATOMIC_SEQ_CST);
   *(list->count == 0 ? &list->oldest : &list->newest->next_of_queue) = e;
   list->newest = e;
   list->count++;

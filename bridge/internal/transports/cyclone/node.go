@@ -60,6 +60,7 @@ func Open(c transport.Config) (transport.Transport, error) {
 		return nil, err
 	}
 	n.inbox = C.wire_inbox_new(C.int(n.waker.fd))
+	n.waker.inboxFilled = (*uint32)(C.wire_inbox_filled(n.inbox))
 	if err := n.join(config); err != nil {
 		return nil, errors.Join(fmt.Errorf("join DDS domain %d: %w", c.Domain, err), n.Close())
 	}

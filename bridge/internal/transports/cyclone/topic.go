@@ -6,6 +6,7 @@ package cyclone
 import "C"
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"unsafe"
@@ -76,7 +77,7 @@ func (s *subscription) handle(event *C.wire_event) {
 	}
 	if s.handler.Sample != nil && !s.closed {
 		from := transport.Origin{Publisher: originOf(uint64(event.writer)), Stamp: int64(event.stamp)}
-		s.handler.Sample(C.GoBytes(unsafe.Pointer(event.data), C.int(event.size)), from)
+		s.handler.Sample(bytes.Clone(unsafe.Slice((*byte)(event.data), event.size)), from)
 	}
 }
 

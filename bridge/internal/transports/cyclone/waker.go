@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
@@ -25,8 +26,15 @@ type waker struct {
 	both      *os.File
 	poller    syscall.RawConn
 
+	// The eventfd only ends the sleep. These say why, so that no read of it comes before a reaction.
+	inboxFilled *uint32
+	asked       atomic.Bool
+	// stale is set while the eventfd holds a wake-up that has been acted on.
+	stale bool
+
 	// The state of one wait, kept here so that it allocates nothing.
 	check        func(uintptr) bool
+	deadline     time.Time
 	timeout      time.Duration
 	armed, woken bool
 	err          error
@@ -55,12 +63,13 @@ func newWaker() (*waker, error) {
 
 // wake is safe from any goroutine. It fails only after close, when nobody waits.
 func (w *waker) wake() {
+	w.asked.Store(true)
 	var one [8]byte
 	binary.NativeEndian.PutUint64(one[:], 1)
 	_, _ = w.event.Write(one[:])
 }
 
-// wait tells whether it was woken, rather than timed out, and resets it.
+// wait tells whether it was woken, rather than timed out. The caller must then empty the inbox.
 func (w *waker) wait(timeout time.Duration) (bool, error) {
 	w.timeout, w.armed, w.woken, w.err = timeout, false, false, nil
 	if err := w.poller.Read(w.check); err != nil {
@@ -71,15 +80,18 @@ func (w *waker) wait(timeout time.Duration) (bool, error) {
 
 // isOver runs at the start of a wait, and again whenever a descriptor is ready.
 func (w *waker) isOver(uintptr) bool {
-	w.woken = drain(w.fd)
-	if w.woken || w.timeout <= 0 {
+	if w.isWoken() || w.timeout <= 0 || w.armed && time.Until(w.deadline) <= 0 {
 		return true
 	}
-	if w.armed {
-		return drain(w.timer)
+	if w.stale || w.armed {
+		drain(w.fd)
+		w.stale = false
+		if w.isWoken() || w.armed {
+			return w.woken
+		}
 	}
 	// Setting the timer also clears an expiry that an earlier wait left.
-	w.armed = true
+	w.armed, w.deadline = true, time.Now().Add(w.timeout)
 	spec := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(w.timeout))}
 	_, _, errno := unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, uintptr(w.timer), 0, uintptr(unsafe.Pointer(&spec)), 0, 0, 0)
 	if errno != 0 {
@@ -88,11 +100,16 @@ func (w *waker) isOver(uintptr) bool {
 	return w.err != nil
 }
 
-// drain resets a counter, and tells whether it had counted.
-func drain(fd int) bool {
+func (w *waker) isWoken() bool {
+	w.woken = w.asked.Swap(false) || atomic.LoadUint32(w.inboxFilled) != 0
+	w.stale = w.stale || w.woken
+	return w.woken
+}
+
+// drain resets a counter. It fails only if that is zero already.
+func drain(fd int) {
 	var count uint64
-	_, _, errno := unix.RawSyscall(unix.SYS_READ, uintptr(fd), uintptr(unsafe.Pointer(&count)), unsafe.Sizeof(count))
-	return errno == 0
+	_, _, _ = unix.RawSyscall(unix.SYS_READ, uintptr(fd), uintptr(unsafe.Pointer(&count)), unsafe.Sizeof(count))
 }
 
 func (w *waker) close() error {

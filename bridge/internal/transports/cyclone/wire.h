@@ -49,6 +49,8 @@ typedef struct wire_event {
 
 // The inbox writes to the eventfd when its first event comes.
 wire_inbox *wire_inbox_new(int eventfd);
+// Points to a flag that is set before that write, and until the events are taken. Read it atomically.
+const uint32_t *wire_inbox_filled(const wire_inbox *inbox);
 void wire_inbox_free(wire_inbox *inbox);
 // Returns all waiting events. They are valid until the next call.
 wire_event *wire_inbox_take(wire_inbox *inbox);

@@ -5,6 +5,8 @@ package cyclone_test
 import (
 	"fmt"
 	"os"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -30,6 +32,40 @@ func until(t *testing.T, what string, done func() bool, nodes ...transport.Trans
 		for _, n := range nodes {
 			require.NoError(t, n.Spin(time.Millisecond))
 		}
+	}
+}
+
+// Each side sleeps until the other wakes it, so one lost wake-up stalls both.
+func TestNoWakeUpIsLost(t *testing.T) {
+	t.Parallel()
+	const rounds, patience = 200, time.Minute
+	domain := reserve(t)
+	asker, answerer := open(t, domain, "asker", ""), open(t, domain, "answerer", "")
+	typ, qos := transport.MessageType{Name: "std_msgs/msg/Empty"}, transport.QoS{Reliable: true, Depth: 1}
+	var heard atomic.Int64
+	matched := false
+	publisher := must(asker.Publisher("ask", typ, qos))
+	must(answerer.Subscription("ask", typ, qos, transport.SubscriptionHandler{
+		Matched: func(int) { matched = true },
+		Sample: func([]byte, transport.Origin) {
+			heard.Add(1)
+			asker.Wake()
+		},
+	}))
+	until(t, "a match", func() bool { return matched && publisher.Subscribers() > 0 }, asker, answerer)
+	spinUntil := func(node transport.Transport, count int64) bool {
+		began := time.Now()
+		for heard.Load() < count && time.Since(began) < patience {
+			assert.NoError(t, node.Spin(patience))
+		}
+		return assert.Less(t, time.Since(began), patience)
+	}
+	var answering sync.WaitGroup
+	defer answering.Wait()
+	answering.Go(func() { spinUntil(answerer, rounds) })
+	for round := range int64(rounds) {
+		require.NoError(t, publisher.Publish([]byte{0, 1, 0, 0, 0, 0, 0, 0}))
+		require.True(t, spinUntil(asker, round+1))
 	}
 }
 

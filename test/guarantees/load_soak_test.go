@@ -110,7 +110,8 @@ func TestSoakIdleMission(t *testing.T) {
 		percent[i] += 100 * cpuTime(pid).Seconds() / span.Seconds()
 	}
 	ratio := (percent[1] + percent[2]) / percent[0]
-	t.Logf("of a core: floor %.2f%%, executive %.2f%%, guardian %.2f%%, ratio %.2f", percent[0], percent[1], percent[2], ratio)
+	t.Logf("of a core: floor %.2f%%, executive %.2f%%, guardian %.2f%%, ratio %.2f",
+		percent[0], percent[1], percent[2], ratio)
 	assert.LessOrEqual(t, ratio, 1.3)
 }
 

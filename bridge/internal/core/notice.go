@@ -115,8 +115,9 @@ var goalNotices = [...]NoticeKind{
 
 func goalNotice(c *Core, g goals.Notice) Notice {
 	n := Notice{
-		Kind: goalNotices[g.Kind], Node: executive.NodeID(g.Owner), Leaf: g.Name, Endpoint: c.endpoints.DestinationOf(g.Request),
-		Goal: g.Goal, Status: g.Status, Reason: g.Reason, Took: g.Took, Message: g.Message, Cause: executive.NoNode,
+		Kind: goalNotices[g.Kind], Node: executive.NodeID(g.Owner), Leaf: g.Name,
+		Endpoint: c.endpoints.DestinationOf(g.Request),
+		Goal:     g.Goal, Status: g.Status, Reason: g.Reason, Took: g.Took, Message: g.Message, Cause: executive.NoNode,
 		OfStream: g.IsStream(),
 	}
 	if g.Foreign != "" {

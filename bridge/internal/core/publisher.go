@@ -39,7 +39,8 @@ func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) (queued
 func (l *Linker) publisher(b *executive.Builder, endpoint Endpoint[msgs.Type]) int {
 	index := link(l, &l.tree.Publishers, endpoint)
 	name := l.tree.Publishers[index].Resolved
-	if slices.ContainsFunc(l.tree.Publishers, func(p Endpoint[msgs.Type]) bool { return p.IsLock() && p.Resolved == name }) {
+	isItsLock := func(p Endpoint[msgs.Type]) bool { return p.IsLock() && p.Resolved == name }
+	if slices.ContainsFunc(l.tree.Publishers, isItsLock) {
 		b.Errorf("give one of them another topic", "%s is the topic of a lock, so %s cannot publish there", name, b.ID())
 	}
 	return index

@@ -47,7 +47,9 @@ func (l *Linker) Stream(b *executive.Builder, spec StreamSpec) *Stream {
 	if size := len(spec.Stop.Encode()); size > MaxStopSize {
 		b.Errorf("make it shorter", "the stop of %s has %d bytes, and may have %d", b.ID(), size, MaxStopSize)
 	}
-	endpoint := Endpoint[msgs.Type]{Name: spec.Name, TypeName: spec.Type.Name, Type: spec.Type, QoS: motionQoS, IsStream: true}
+	endpoint := Endpoint[msgs.Type]{
+		Name: spec.Name, TypeName: spec.Type.Name, Type: spec.Type, QoS: motionQoS, IsStream: true,
+	}
 	index := l.publisher(b, endpoint)
 	s := &Stream{StreamSpec: spec, request: goals.Request{
 		Owner: goals.Owner(b.Node()), Name: b.Name(), Action: index,

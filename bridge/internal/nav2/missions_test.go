@@ -47,7 +47,8 @@ func TestCreepStopsByItsOwnCommand(t *testing.T) {
 	for _, stamped := range []bool{false, true} {
 		tr := shipped(t, "creep")
 		if stamped {
-			tr = shipped(t, "creep", "msg/Twist", "msg/TwistStamped", `{linear: {x: "{speed}"}}`, `{twist: {linear: {x: "{speed}"}}}`)
+			tr = shipped(t, "creep", "msg/Twist", "msg/TwistStamped",
+				`{linear: {x: "{speed}"}}`, `{twist: {linear: {x: "{speed}"}}}`)
 			tr.world.CmdVel.Stamped = true
 		}
 		tr.run(t).arrived(t, 2.55, 0)

@@ -67,7 +67,8 @@ func tryWorld(t *testing.T, name string, seed uint64, edits ...string) (*trip, *
 		tr.limit = 20 * time.Second
 	}
 	tr.run(t)
-	if stops := tr.baseStops(); name == "creep" && slices.ContainsFunc(stops, func(by string) bool { return by != model.StopByCommand }) {
+	notByCommand := func(cause string) bool { return cause != model.StopByCommand }
+	if stops := tr.baseStops(); name == "creep" && slices.ContainsFunc(stops, notByCommand) {
 		j.breach("the base did not get a stop, and was stopped by %v", stops)
 	}
 	want := 0

@@ -43,7 +43,8 @@ func (p *Plan) compile(document *executive.Document, id string, isMain bool, sta
 	c := &compilation{Linker: core.NewLinker(p.graph, p.Endpoints), bindings: map[executive.NodeID]executive.Position{}}
 	program, err := executive.Compile(document, p.registry, executive.CompileOptions{
 		Tree: id, Blackboard: p.Mission.Blackboard, StandIns: standIns, StrictNumbers: !p.bare, Host: c,
-		UnknownHint: "bind it under conditions, actions, streams, services or publishers in " + cmp.Or(p.Mission.Path, "a mission file"),
+		UnknownHint: "bind it under conditions, actions, streams, services or publishers in " +
+			cmp.Or(p.Mission.Path, "a mission file"),
 	})
 	if err != nil {
 		return nil, append(c.problems, p.hintAtDistro(diagnostics(err))...)

@@ -12,13 +12,14 @@ import (
 type stream struct{ *mission.Stream }
 
 func (binding stream) register(r *executive.Registry, spec executive.Spec) error {
-	return leaf.RegisterStream(r, spec, func(b *executive.Builder) (leaf.StreamOptions, func(*executive.Context) *msgs.Message) {
+	build := func(b *executive.Builder) (leaf.StreamOptions, func(*executive.Context) *msgs.Message) {
 		outputKey(b, core.ReasonKey)
 		return leaf.StreamOptions{
 			Name: binding.Name.Value, Type: binding.Type, Rate: binding.Rate,
 			Stop: binding.Stop, Duration: binding.Duration, Resource: binding.Resource,
 		}, bindTemplate(b, &binding.Message).fill
-	})
+	}
+	return leaf.RegisterStream(r, spec, build)
 }
 
 // linkLocks makes the locks the plan's first publishers, in their order, so that they are published whichever tree
@@ -28,7 +29,8 @@ func (p *Plan) linkLocks() (problems executive.Diagnostics) {
 	for _, lock := range p.Mission.Locks {
 		// A missing topic has been reported.
 		if err := linker.Lock(lock.Topic.Value, lock.Lock); err != nil && lock.Topic.Value != "" {
-			problems = append(problems, yamlfile.Problem(lock.At, "write one for each resource, as in base: {topic: base/lock}", "%v", err))
+			const hint = "write one for each resource, as in base: {topic: base/lock}"
+			problems = append(problems, yamlfile.Problem(lock.At, hint, "%v", err))
 		}
 	}
 	p.Endpoints = linker.Endpoints()

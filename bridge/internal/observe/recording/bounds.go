@@ -55,7 +55,8 @@ func (b bounds) within(v any) (bounds, error) {
 		if v.IsStream() {
 			b.Actions = make([]core.Endpoint[msgs.Action], len(b.Publishers))
 		}
-		if v.IsStream() && v.Claim == goals.Wanted && (b.tree == nil || b.tree.Leaves[executive.NodeID(v.Owner)].Stream == nil) {
+		hasStream := b.tree != nil && b.tree.Leaves[executive.NodeID(v.Owner)].Stream != nil
+		if v.IsStream() && v.Claim == goals.Wanted && !hasStream {
 			return b, damaged("node %d has no stream", v.Owner)
 		}
 	}

@@ -49,7 +49,8 @@ func (r *reader) readGoalMock(n yamlfile.Node, leaves []executive.NodeID) replay
 		feedback := item.Mapping("after", "message")
 		message := feedback.Require("message", "{distance_remaining: 1.5}")
 		mock.Feedback = append(mock.Feedback, replay.Feedback{
-			After: feedback.Get("after").Offset(0), Message: readMessage(message, r.typeOf(message, leaves, fedBack, core.ActionLeaf)),
+			After:   feedback.Get("after").Offset(0),
+			Message: readMessage(message, r.typeOf(message, leaves, fedBack, core.ActionLeaf)),
 		})
 	}
 	modes := []string{"accept", "refuse", "ignore"}

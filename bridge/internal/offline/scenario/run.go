@@ -217,7 +217,9 @@ func (r *run) notice(_ time.Duration, n core.Notice) {
 	case core.ConditionRead:
 		h.detail = n.Truth.String()
 	case core.LockOpened, core.LockShut:
-		index := slices.IndexFunc(r.Plan.Publishers, func(p core.Endpoint[msgs.Type]) bool { return p.Lock.Resource == n.Text })
+		index := slices.IndexFunc(r.Plan.Publishers, func(p core.Endpoint[msgs.Type]) bool {
+			return p.Lock.Resource == n.Text
+		})
 		h.kind, h.subject, h.detail = "lock", int64(index), "shut"
 		if n.Kind == core.LockOpened {
 			h.detail = "open"

@@ -32,7 +32,8 @@ func TestStreamsAndLocksKeepTheirRules(t *testing.T) {
 		"a stop": {"<Creep/>", "events: [{at: 1s, do: stop}]\nexpect: [" + stops + ", {result: STOPPED}]"},
 		"a pause": {"<Creep/>", "duration: 4s\nevents: [{at: 1s, do: pause}, {at: 3s, do: resume}]\nexpect: [" + stops +
 			", {never: {" + moves + "}, after: 1s, before: 3s}, {" + moves + ", after: 3s}]"},
-		"a key is read between ticks": {`<Parallel><Creep/><Delay delay_msec="250"><Script code="speed = 1"/></Delay></Parallel>`,
+		"a key is read between ticks": {
+			`<Parallel><Creep/><Delay delay_msec="250"><Script code="speed = 1"/></Delay></Parallel>`,
 			"duration: 1s\nexpect: [{" + moves + ", count: 3}, {publish: Creep, with: {linear: {x: 1}}, before: 310ms}]"},
 		"a key that does not fit": {`<Parallel><Creep speed="{v}"/><Sequence><SetBlackboard output_key="v" value="0.5"/>` +
 			`<Sleep msec="250"/><UnsetBlackboard key="v"/></Sequence></Parallel>`,
@@ -61,7 +62,8 @@ func TestInvariantsWatchStreams(t *testing.T) {
 		"{at_most_once: Nudge}":         `<Repeat num_cycles="2"><Nudge/></Repeat>`,
 		"{leaf: Nudge, only_after: Go}": `<Sequence><Nudge/><Go/></Sequence>`,
 	} {
-		_, failures := run(t, "<Sequence><IsOpen/>"+tree+"</Sequence>", "duration: 3s\n"+closes, streams, "invariants: ["+rule+"]\n")
+		_, failures := run(t, "<Sequence><IsOpen/>"+tree+"</Sequence>",
+			"duration: 3s\n"+closes, streams, "invariants: ["+rule+"]\n")
 		assert.Contains(t, strings.Join(failures, "\n"), "invariant broken", rule)
 	}
 	_, failures := run(t, `<Nudge/>`, "", streams, "invariants: [{at_most_once: Nudge}]\n")

@@ -3,8 +3,10 @@
 
 int main(int argc, char **argv) {
   dds_entity_t participant = join(argc, argv, 2);
-  dds_entity_t guards = endpoint(dds_create_writer, participant, &std_msgs_msg_dds__Bool__desc, "rt", argv[2], "", NULL);
-  dds_entity_t twists = endpoint(dds_create_reader, participant, &geometry_msgs_msg_dds__Twist__desc, "rt", argv[3], "", NULL);
+  dds_entity_t guards =
+      endpoint(dds_create_writer, participant, &std_msgs_msg_dds__Bool__desc, "rt", argv[2], "", NULL);
+  dds_entity_t twists =
+      endpoint(dds_create_reader, participant, &geometry_msgs_msg_dds__Twist__desc, "rt", argv[3], "", NULL);
   dds_entity_t waitset = check(dds_create_waitset(participant));
   attach(waitset, twists);
   puts("ready");

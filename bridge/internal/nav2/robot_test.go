@@ -31,6 +31,7 @@ type trip struct {
 	leavesAGoal bool
 	// before, if set, is given the host and its node before the mission starts.
 	before func(*host.Host, *ros.Node)
+	remote remote
 
 	phase   core.Phase
 	reason  string
@@ -58,6 +59,17 @@ func (tr *trip) run(t *testing.T) *trip {
 			assert.NoError(t, err)
 		}()
 		defer func() { stopRobot(); <-stopped }()
+		if tr.remote != nil {
+			remoteNode, ended := open("remote"), make(chan struct{})
+			tr.remote.operate(t, remoteNode)
+			go func() {
+				defer close(ended)
+				for robotCtx.Err() == nil {
+					assert.NoError(t, remoteNode.Spin(time.Second))
+				}
+			}()
+			defer func() { stopRobot(); <-ended }()
+		}
 
 		h, err := host.New(node, tr.plan.Setup(), host.Options{Taps: tr.taps})
 		require.NoError(t, err)

@@ -20,18 +20,19 @@ import (
 func TestSeededWorlds(t *testing.T) { checkWorlds(t, 6) }
 
 func TestJudgeSeesEachKindOfBreach(t *testing.T) {
-	for breach, spoilt := range map[string][3]string{
-		"outlived the tick": {"nav2", "ReactiveSequence", "Sequence"},
-		"goal 1 of Creep":   {"creep", "ReactiveSequence", "Sequence"},
-		"got the base":      {"patrol", "resource: base", "resource: none"},
-		"2 notifications":   {"delivery", `<Action ID="Notify"/>`, `<Notify/><Notify/>`},
+	for spoilt, breach := range map[[3]string]string{
+		{"nav2", "ReactiveSequence", "Sequence"}:                    "outlived the tick",
+		{"nav2", "sources: all", "sources: newest"}:                 "outlived the tick",
+		{"patrol", "resource: base", "resource: none"}:              "got the base",
+		{"delivery", `<Action ID="Notify"/>`, `<Notify/><Notify/>`}: "2 notifications",
+		{"creep", "ReactiveSequence", "Sequence"}:                   "goal 1 of Creep",
 	} {
 		seen := false
 		for seed := uint64(0); seed < 20 && !seen; seed++ {
 			_, judge := tryWorld(t, spoilt[0], seed, spoilt[1], spoilt[2])
 			seen = strings.Contains(strings.Join(judge.breaches, "\n"), breach)
 		}
-		assert.True(t, seen, breach)
+		assert.True(t, seen, spoilt)
 	}
 }
 
@@ -39,19 +40,23 @@ func TestJudgeSeesEachKindOfBreach(t *testing.T) {
 func checkWorlds(t *testing.T, worlds uint64) {
 	for _, name := range []string{"patrol", "delivery", "nav2", "creep"} {
 		t.Run(name, func(t *testing.T) {
-			var cancels, succeeded, caught uint64
+			t.Parallel()
+			var cancels, losses, succeeded, caught uint64
 			for seed := range worlds {
 				tr, judge := tryWorld(t, name, seed)
 				assert.Empty(t, judge.breaches, "seed %d", seed)
 				assert.NotContains(t, []core.Phase{core.Faulted, core.Stopped}, tr.phase, "seed %d: %s", seed, tr.reason)
-				if cancels += judge.cancels; tr.phase == core.Succeeded {
+				cancels, losses = cancels+judge.cancels, losses+judge.losses
+				if tr.phase == core.Succeeded {
 					succeeded++
 				}
 				if _, judge = tryWorld(t, name, seed, "ReactiveSequence", "Sequence"); len(judge.breaches) > 0 {
 					caught++
 				}
 			}
-			t.Logf("%d worlds: %d succeeded, %d goals cancelled for a guard; with a plain Sequence the check failed in %d", worlds, succeeded, cancels, caught)
+			t.Logf("%d worlds: %d succeeded, %d goals cancelled for a guard, samples lost %d times; "+
+				"with a plain Sequence the check failed in %d", worlds, succeeded, cancels, losses, caught)
+			assert.NotZero(t, losses, "no burst or freeze overflows a queue")
 			assert.GreaterOrEqual(t, 2*cancels, worlds, "the worlds are too easy")
 			assert.GreaterOrEqual(t, 2*succeeded, worlds, "the worlds are too hard")
 			assert.GreaterOrEqual(t, 2*caught, worlds, "the check is too weak")
@@ -61,15 +66,22 @@ func checkWorlds(t *testing.T, worlds uint64) {
 
 func tryWorld(t *testing.T, name string, seed uint64, edits ...string) (*trip, *judge) {
 	tr, j := shipped(t, name, edits...), &judge{guards: guardsOf(name), goals: map[goals.ID]*liveGoal{}}
-	scramble(&tr.world, rand.New(rand.NewPCG(seed, 0)))
-	if tr.taps = []host.Tap{j}; edits != nil {
+	random := rand.New(rand.NewPCG(seed, 0))
+	scramble(&tr.world, random)
+	tr.remote = randomRemote(random)
+	freezer := randomFreezer(random)
+	j.remote, tr.taps = tr.remote, []host.Tap{j, freezer}
+	if edits != nil {
 		// A spoilt tree can hold for ever.
 		tr.limit = 20 * time.Second
 	}
 	tr.run(t)
-	notByCommand := func(cause string) bool { return cause != model.StopByCommand }
-	if stops := tr.baseStops(); name == "creep" && slices.ContainsFunc(stops, notByCommand) {
-		j.breach("the base did not get a stop, and was stopped by %v", stops)
+	for _, r := range tr.records {
+		// These worlds have no guardian, so in a freeze the base's own timeouts stop it.
+		at := time.Duration(r.Time * float64(time.Second))
+		if name == "creep" && r.Type == model.RecordBaseStop && r.Text != model.StopByCommand && !freezer.frozenAt(at) {
+			j.breach("the base did not get a stop, and was stopped by %s at %v", r.Text, at)
+		}
 	}
 	want := 0
 	if name == "delivery" && tr.phase == core.Succeeded {
@@ -118,10 +130,12 @@ type guard struct {
 	topic  string
 	fails  func(*msgs.Message) bool
 	leaves []string
-	// failing follows the last sample. tripped is set by a sample that begins a failure, until the next tick.
-	failing, tripped bool
+	// failing has the publishers whose last sample fails. tripped is set by one that begins to, until the next tick.
+	failing map[uint64]bool
+	tripped bool
 }
 
+// guardsOf gives the emergency stop first.
 func guardsOf(name string) []*guard {
 	stop := func(leaves ...string) *guard {
 		return &guard{topic: "/emergency_stop", leaves: leaves, fails: func(m *msgs.Message) bool { return m.Bool("data") }}
@@ -154,18 +168,26 @@ type liveGoal struct {
 
 // judge follows the goals and streams on the wire, from their sending until they have ended.
 type judge struct {
-	core     core.View
-	guards   []*guard
-	goals    map[goals.ID]*liveGoal
-	cancels  uint64
-	breaches []string
+	core            core.View
+	guards          []*guard
+	goals           map[goals.ID]*liveGoal
+	cancels, losses uint64
+	breaches        []string
+	// The remote is also judged by what was done to it, so that no sample can be lost unnoticed.
+	remote   remote
+	lastTick time.Duration
 }
 
 func (j *judge) breach(format string, args ...any) {
 	j.breaches = append(j.breaches, fmt.Sprintf("%v: ", j.core.World())+fmt.Sprintf(format, args...))
 }
 
-func (j *judge) Started(c core.View) { j.core = c }
+func (j *judge) Started(c core.View) {
+	j.core = c
+	for _, g := range j.guards {
+		g.failing = map[uint64]bool{}
+	}
+}
 
 func (j *judge) Applied(_ core.Clock, event core.Event) {
 	switch e := event.(type) {
@@ -184,14 +206,28 @@ func (j *judge) Applied(_ core.Clock, event core.Event) {
 	case core.Sample:
 		for _, g := range j.guards {
 			if j.core.Endpoints().Topics[e.Topic].Resolved == g.topic {
-				failing := g.fails(e.Message)
-				g.failing, g.tripped = failing, g.tripped || failing && !g.failing
+				if g.fails(e.Message) {
+					g.tripped = g.tripped || !g.failing[e.Publisher]
+					g.failing[e.Publisher] = true
+				} else {
+					delete(g.failing, e.Publisher)
+				}
 			}
 		}
+	case core.PublisherLeft:
+		if stop := j.guards[0]; j.core.Endpoints().Topics[e.Topic].Resolved == stop.topic {
+			delete(stop.failing, e.Publisher)
+		}
+	case core.SamplesLost:
+		j.losses++
 	}
 }
 
-func (j *judge) Stepped(_ core.Clock, out *core.Output) {
+func (j *judge) Stepped(now core.Clock, out *core.Output) {
+	if out.Ticked {
+		stop := j.guards[0]
+		stop.tripped, j.lastTick = stop.tripped || j.remote.pressedWithin(j.lastTick, now.Steady), now.Steady
+	}
 	for _, e := range out.Effects {
 		switch goal := j.goals[e.Goal]; {
 		case e.Kind == core.SendGoal:
@@ -223,7 +259,9 @@ func (j *judge) Stepped(_ core.Clock, out *core.Output) {
 }
 
 func (j *judge) forbidden(goal *liveGoal) bool {
-	return slices.ContainsFunc(j.guards, func(g *guard) bool { return (g.failing || g.tripped) && slices.Contains(g.leaves, goal.leaf) })
+	return slices.ContainsFunc(j.guards, func(g *guard) bool {
+		return (len(g.failing) > 0 || g.tripped) && slices.Contains(g.leaves, goal.leaf)
+	})
 }
 
 func (j *judge) send(e core.Effect, moves bool) {

@@ -339,6 +339,9 @@ func checkEveryOrder(t *testing.T, extra int) {
 	oneSpeaker := []move{publishing[0], publishing[1], publishing[4], publishing[5], ticking[0], ticking[1]}
 	runs += explore(t, everyRules(func(r Rules) bool { return !r.All && r.MaxStampAge == 0 && r.GiveUpAfter > 0 && r.MaxAge == 0 }),
 		oneSpeaker, 6+extra)
+	// These two need the leaf's ticks: a wait that is halted, and a fresh one that meets latched samples.
+	runs += explore(t, []Rules{{GiveUpAfter: limit}}, []move{publishing[0], publishing[5], ticking[0], ticking[4]}, 6+extra)
+	runs += explore(t, []Rules{{Fresh: true}, {Fresh: true, All: true}}, append(comings, ticking[0]), 5+extra)
 	t.Logf("%d runs", runs)
 }
 

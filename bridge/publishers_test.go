@@ -26,11 +26,13 @@ func TestABagKeepsEachPublishersStop(t *testing.T) {
 		publisher string
 		data      []byte
 	}{{"/remote", pressed}, {"/base", released}, {"/base", released}, {"/remote", released}, {"/base", released}} {
-		require.NoError(t, w.WriteFrom(bag.Origin{Publisher: m.publisher}, topic, bagtest.Start+int64(second)*1e9, m.data))
+		at := bagtest.Start + int64(second)*1e9
+		require.NoError(t, w.WriteFrom(bag.Origin{Publisher: m.publisher}, topic, at, m.data))
 	}
 	require.NoError(t, w.Close())
 
-	mission := writeReplayMission(t, `  Go: {topic: stop, type: std_msgs/msg/Bool, when: "!data", sources: all}`, "<Go/>")
+	mission := writeReplayMission(t,
+		`  Go: {topic: stop, type: std_msgs/msg/Bool, when: "!data", sources: all}`, "<Go/>")
 	assert.Contains(t, replayed(t, mission, folder, bridge.ReplayOptions{}), "3.000  Drive: goal 1 sent")
 	window := bridge.ReplayOptions{From: 2500 * time.Millisecond}
 	assert.Contains(t, replayed(t, mission, folder, window), "0.500  Drive: goal 1 sent")

@@ -31,7 +31,9 @@ type ConditionOptions struct {
 
 // RegisterCondition adds a leaf that can be a guard. It is SUCCESS when true, FAILURE when false, and RUNNING
 // when unknown. If the options' Type is nil, as after a failed MessageType, the rest is not used.
-func RegisterCondition(r *executive.Registry, spec executive.Spec, build func(*executive.Builder) ConditionOptions) error {
+func RegisterCondition(
+	r *executive.Registry, spec executive.Spec, build func(*executive.Builder) ConditionOptions,
+) error {
 	spec.Kind, spec.Traits = executive.Condition, executive.Traits{Effect: executive.Senses}
 	return executive.Register(r, spec, func(b *executive.Builder) stateless {
 		o := build(b)
@@ -41,7 +43,8 @@ func RegisterCondition(r *executive.Registry, spec executive.Spec, build func(*e
 		o.check(b)
 		l := linker(b)
 		return l.Condition(b, core.ConditionSpec{
-			Topic: l.ConditionTopic(b, o.Name, o.Type, o.QoS), When: testOf(o.When, "When"), Select: testOf(o.Select, "Select"),
+			Topic: l.ConditionTopic(b, o.Name, o.Type, o.QoS),
+			When:  testOf(o.When, "When"), Select: testOf(o.Select, "Select"),
 			AllSources: o.AllSources, MaxAge: o.MaxAge, MaxStampAge: o.MaxStampAge, HoldFor: o.HoldFor,
 			GiveUpAfter: o.GiveUpAfter, OnUnknown: o.OnUnknown, Fresh: o.Fresh, Store: o.Store,
 		})
@@ -56,7 +59,8 @@ func (o *ConditionOptions) check(b *executive.Builder) {
 		b.Errorf("leave it at zero for none", "%s has a negative duration in its options", b.ID())
 	}
 	if _, stamped := core.StampField(o.Type); o.MaxStampAge > 0 && !stamped {
-		b.Errorf("use MaxAge, which counts from a sample's arrival", "%s has no header.stamp for MaxStampAge to read", o.Type)
+		b.Errorf("use MaxAge, which counts from a sample's arrival",
+			"%s has no header.stamp for MaxStampAge to read", o.Type)
 	}
 	allowed := []executive.Status{executive.Idle, executive.Running, executive.Success, executive.Failure}
 	if !slices.Contains(allowed, o.OnUnknown) {

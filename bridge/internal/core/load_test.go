@@ -108,3 +108,14 @@ func FuzzMission(f *testing.F) {
 		require.True(t, c.Step(core.Clock{}).Ticked)
 	})
 }
+
+func TestAnInvariantRefusesANameThatLeavesOfTwoKindsShare(t *testing.T) {
+	for _, invariant := range []string{
+		"{while: Drive, holds: Door}", "{while: Door, holds: Guard}",
+		"{never_together: [Door, Drive]}", "{at_most_once: Door}",
+	} {
+		_, err := load(guard+drives+"invariants: ["+invariant+"]",
+			`<Sequence><Guard name="Door"/><Drive name="Door"/></Sequence>`)
+		assert.ErrorContains(t, err, "give that leaf another name", invariant)
+	}
+}

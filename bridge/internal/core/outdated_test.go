@@ -45,7 +45,9 @@ func (r *rig) set(name string, truths ...core.Truth) {
 }
 
 func TestABriefTrueStartsNoEffect(t *testing.T) {
-	for leaf, sent := range map[string]string{"Drive": "goal 2 Drive", "Unlock": "call Unlock", "Start": "publish Start"} {
+	for leaf, sent := range map[string]string{
+		"Drive": "goal 2 Drive", "Unlock": "call Unlock", "Start": "publish Start",
+	} {
 		r := start(t, everyEffect, `<ReactiveSequence><WaitUntil><A/></WaitUntil><`+leaf+`/></ReactiveSequence>`)
 		r.expect(time.Second)
 		r.set("A", core.True, core.False)
@@ -61,7 +63,8 @@ func TestTheMessagesOfAHaltLeaveAfterABriefFalse(t *testing.T) {
 		`<Fallback><ReactiveSequence><A/><Drive/></ReactiveSequence><Stop/></Fallback>`,
 		`<ReactiveSequence><Fallback><A/><ForceFailure><Stop/></ForceFailure></Fallback><Drive/></ReactiveSequence>`,
 		`<ReactiveFallback><Sequence><Inverter><A/></Inverter><Stop/></Sequence><Drive/></ReactiveFallback>`,
-		`<ReactiveFallback><ReactiveSequence><Sequence><A/><A/></Sequence><Drive/></ReactiveSequence><Stop/></ReactiveFallback>`,
+		`<ReactiveFallback><ReactiveSequence><Sequence><A/><A/></Sequence><Drive/></ReactiveSequence>
+			<Stop/></ReactiveFallback>`,
 		`<WhileDoElse><A/><Drive/><Stop/></WhileDoElse>`,
 	} {
 		r := start(t, everyEffect, tree)
@@ -74,13 +77,15 @@ func TestTheMessagesOfAHaltLeaveAfterABriefFalse(t *testing.T) {
 }
 
 func TestTheEndOfAWaitSendsAStopAndNoStart(t *testing.T) {
-	r := start(t, everyEffect, `<ReactiveFallback><ReactiveSequence><A/><B/></ReactiveSequence><Stop/></ReactiveFallback>`)
+	r := start(t, everyEffect,
+		`<ReactiveFallback><ReactiveSequence><A/><B/></ReactiveSequence><Stop/></ReactiveFallback>`)
 	r.set("A", core.True)
 	r.expect(time.Second)
 	r.set("A", core.False, core.True)
 	r.expect(0, "publish Stop")
 
-	r = start(t, everyEffect, `<ReactiveSequence><ReactiveFallback><A/><B/></ReactiveFallback><Start/></ReactiveSequence>`)
+	r = start(t, everyEffect,
+		`<ReactiveSequence><ReactiveFallback><A/><B/></ReactiveFallback><Start/></ReactiveSequence>`)
 	r.set("A", core.False)
 	r.expect(time.Second)
 	r.set("A", core.True, core.False)
@@ -126,13 +131,15 @@ func randomFormula(random *rand.Rand, depth int) formula {
 	if kind > 2 {
 		second = randomFormula(random, depth-1)
 	}
-	return formula{fmt.Sprintf("<%s>%s%s</%[1]s>", id, first.xml, second.xml), func(world map[string]core.Truth) core.Truth {
+	xml := fmt.Sprintf("<%s>%s%s</%[1]s>", id, first.xml, second.xml)
+	return formula{xml, func(world map[string]core.Truth) core.Truth {
 		switch value := first.value(world); {
 		case value == core.Unknown, id == "WaitUntil" && value == core.False:
 			return core.Unknown
 		case id == "Inverter":
 			return core.True + core.False - value
-		case value == core.True && strings.HasSuffix(id, "Sequence"), value == core.False && strings.HasSuffix(id, "Fallback"):
+		case value == core.True && strings.HasSuffix(id, "Sequence"),
+			value == core.False && strings.HasSuffix(id, "Fallback"):
 			return second.value(world)
 		default:
 			return value

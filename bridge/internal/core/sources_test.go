@@ -29,7 +29,8 @@ func TestALatchedGoWaitsForALaterLatchedStop(t *testing.T) {
 			for _, publisher := range order {
 				r.apply(core.PublisherJoined{Publisher: publisher, Latched: true})
 				r.expect(100 * time.Millisecond)
-				r.sayAs(core.Sample{Publisher: publisher, Sent: time.Duration(publisher), Arrived: epoch}, publisher == 1)
+				sample := core.Sample{Publisher: publisher, Sent: time.Duration(publisher), Arrived: epoch}
+				r.sayAs(sample, publisher == 1)
 				r.expect(100 * time.Millisecond)
 			}
 			r.apply(core.Discovery{Over: true})

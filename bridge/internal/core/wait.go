@@ -83,7 +83,8 @@ func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
 			if state.Holding {
 				notice.Text = ", which has yet to last for hold_for"
 			} else if sender := state.Topic.Departed(reading.Sample); sender != nil {
-				notice.Text = fmt.Sprintf(", from %v, which has left; only a publisher that joins now can lift that", sender)
+				notice.Text = fmt.Sprintf(
+					", from %v, which has left; only a publisher that joins now can lift that", sender)
 			}
 			return notice, reading.Truth != Unknown
 		}

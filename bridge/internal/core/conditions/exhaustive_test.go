@@ -340,7 +340,8 @@ func checkEveryOrder(t *testing.T, extra int) {
 	runs += explore(t, everyRules(func(r Rules) bool { return !r.All && r.MaxStampAge == 0 && r.GiveUpAfter > 0 && r.MaxAge == 0 }),
 		oneSpeaker, 6+extra)
 	// These two need the leaf's ticks: a wait that is halted, and a fresh one that meets latched samples.
-	runs += explore(t, []Rules{{GiveUpAfter: limit}}, []move{publishing[0], publishing[5], ticking[0], ticking[4]}, 6+extra)
+	runs += explore(t, []Rules{{GiveUpAfter: limit}},
+		[]move{publishing[0], publishing[5], ticking[0], ticking[4]}, 6+extra)
 	runs += explore(t, []Rules{{Fresh: true}, {Fresh: true, All: true}}, append(comings, ticking[0]), 5+extra)
 	t.Logf("%d runs", runs)
 }

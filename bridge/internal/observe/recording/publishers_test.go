@@ -20,7 +20,8 @@ func TestARecordingTellsPublishersApart(t *testing.T) {
 			name = d.Endpoints().Topics[0].Resolved
 			say := func(publisher uint64) {
 				d.Apply(core.PublisherJoined{Publisher: publisher, Node: "/remote", Latched: true})
-				d.Apply(core.Sample{Publisher: publisher, Message: d.Endpoints().Topics[0].Type.Zero(), Age: time.Millisecond})
+				message := d.Endpoints().Topics[0].Type.Zero()
+				d.Apply(core.Sample{Publisher: publisher, Message: message, Age: time.Millisecond})
 			}
 			d.Apply(core.Discovery{})
 			say(1)

@@ -156,12 +156,15 @@ type conditionV1 struct {
 }
 
 func (c conditionV1) migrate() core.ConditionState {
-	state := core.ConditionState{Shown: c.Shown, WasShown: c.WasShown, Stored: c.Stored, Condition: conditions.Condition{
+	state := core.ConditionState{Shown: c.Shown, WasShown: c.WasShown, Stored: c.Stored}
+	state.Condition = conditions.Condition{
 		Settled: true, Forced: c.Forced, ForcedTruth: c.ForcedTruth,
 		Latest: core.Reading(c.Latest), Holding: c.Holding, TrueSince: c.TrueSince,
 		Changes: conditions.Changes{Offered: c.Before, Lagging: c.Lagged},
-		Wait:    conditions.Wait{StartedAt: c.StartedAt, Waiting: c.Waiting, Since: c.WaitingSince, ReportAt: c.ComplainAt},
-	}}
+		Wait: conditions.Wait{
+			StartedAt: c.StartedAt, Waiting: c.Waiting, Since: c.WaitingSince, ReportAt: c.ComplainAt,
+		},
+	}
 	if c.Changed {
 		state.Changes.Queue[0], state.Changes.Count = core.Reading(c.First), 1
 	}

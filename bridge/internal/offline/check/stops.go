@@ -14,11 +14,13 @@ var stopName = regexp.MustCompile(`(?i)emergency|(^|[^a-z]|^is)e_?stop|(safety|p
 // checkStops advises sources: all for a stop whose binding has not chosen.
 func (c *checker) checkStops(m *mission.Mission) {
 	for _, condition := range m.Conditions {
-		if condition.Sources != "" || !stopName.MatchString(condition.ID.Value) && !stopName.MatchString(condition.Name.Value) {
+		id, topic := condition.ID.Value, condition.Name.Value
+		if condition.Sources != "" || !stopName.MatchString(id) && !stopName.MatchString(topic) {
 			continue
 		}
-		message := fmt.Sprintf("%s looks like a stop, and any publisher of %s can release another's", condition.ID.Value, condition.Name.Value)
-		fix := "add 'sources: all', with a 'when' that is true while the robot may move; or 'sources: newest' if that is meant"
+		message := fmt.Sprintf("%s looks like a stop, and any publisher of %s can release another's", id, topic)
+		fix := "add 'sources: all', with a 'when' that is true while the robot may move; " +
+			"or 'sources: newest' if that is meant"
 		c.add(stopSources, condition.ID.At, message, fix).Note = true
 	}
 }

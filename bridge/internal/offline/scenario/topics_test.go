@@ -65,8 +65,8 @@ func TestTheExamplesOnGuardsPass(t *testing.T) {
 		if !replaced {
 			tree, mocks = firstTree, section(firstScenario, "actions")
 		}
-		s, err := loadMission("version: 1\ntree: t.xml\n"+section(firstMission, "actions")+section(example, "conditions"), tree,
-			section(firstScenario, "duration")+mocks+section(example, "events")+section(example, "expect"))
+		s, err := loadMission("version: 1\ntree: t.xml\n"+section(firstMission, "actions")+section(example, "conditions"),
+			tree, section(firstScenario, "duration")+mocks+section(example, "events")+section(example, "expect"))
 		require.NoError(t, err, example)
 		result, err := s.Run(t.Context(), scenario.RunOptions{})
 		require.NoError(t, err)

@@ -104,7 +104,8 @@ func (w *world) markRedundantGuards() {
 			return false
 		}
 		c, info := w.conditions[node], &w.Tree.Nodes[node]
-		return c != nil && c.question.leaves == 1 && c.sample == nil && c.WhenText != "" && !c.Fresh && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
+		return c != nil && c.question.leaves == 1 && c.sample == nil && c.WhenText != "" &&
+			!c.Fresh && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
 			!info.HasPreconditions && !info.HasPostconditions && len(c.entries) == 0
 	}
 	reactiveSequence := executive.Traits{Effect: executive.Pure, Order: executive.UntilFailure, Reactive: true}

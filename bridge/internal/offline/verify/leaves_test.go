@@ -69,6 +69,20 @@ func TestGoLeafWithItsOwnTickMayDoAllThatItsHandlesAllow(t *testing.T) {
 	)
 }
 
+func TestGoConditionMayHaveAnyValue(t *testing.T) {
+	registry, spec := nodes.NewRegistry(), executive.Spec{ID: "Far"}
+	require.NoError(t, leaf.RegisterCondition(registry, spec, func(b *executive.Builder) leaf.ConditionOptions {
+		return leaf.ConditionOptions{
+			Name: "far", Type: leaf.MessageType(b, "std_msgs/msg/Bool"),
+			When: func(m *msgs.Message) (bool, error) { return m.Bool("data"), nil },
+		}
+	}))
+	check(t, registry,
+		example{"guarded", `<ReactiveSequence><Far/><A/></ReactiveSequence>`, "while: A, holds: Far", proved, ""},
+		example{"misplaced guard", `<Sequence><Far/><A/></Sequence>`, "while: A, holds: Far", 2, "Far is false"},
+	)
+}
+
 func TestTaskNeverRuns(t *testing.T) {
 	registry := nodes.NewRegistry()
 	require.NoError(t, leaf.RegisterService(registry, executive.Spec{ID: "Valve"}, func(b *executive.Builder) (leaf.ServiceOptions, leaf.Steps) {

@@ -165,7 +165,8 @@ func (w *Writer) WriteFrom(origin Origin, t *Topic, time int64, data []byte) err
 	id, err := w.channelOf(t, origin.Publisher)
 	if err == nil {
 		err = w.mcap.Write(mcap.Message{
-			Channel: id, Sequence: uint32(current.all.Count), LogTime: time, PublishTime: cmp.Or(max(0, origin.Sent), time), Data: data,
+			Channel: id, Sequence: uint32(current.all.Count), LogTime: time,
+			PublishTime: cmp.Or(max(0, origin.Sent), time), Data: data,
 		})
 	}
 	if err != nil {

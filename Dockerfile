@@ -15,9 +15,9 @@ RUN . "/opt/ros/${ROS_DISTRO}/setup.sh" \
 
 FROM ros:${ROS_DISTRO}-ros-core
 COPY package.xml /tmp/package.xml
-# ros-core has no rosdep. Every run-time dependency is a ROS package, so its Debian name follows from its own.
+# ros-core has no rosdep. It has Python's packages, and a ROS package's Debian name follows from its own.
 RUN apt-get update \
-    && sed -nE "s,.*<(exec_)?depend>(.*)</.*,ros-${ROS_DISTRO}-\2,p" /tmp/package.xml | tr _ - \
+    && sed -nE "/python3-/d; s,.*<(exec_)?depend[^>]*>(.*)</.*,ros-${ROS_DISTRO}-\2,p" /tmp/package.xml | tr _ - \
        | xargs apt-get install -y --no-install-recommends "ros-${ROS_DISTRO}-rmw-cyclonedds-cpp" \
     && rm -rf /var/lib/apt/lists/* /tmp/package.xml \
     && useradd --create-home --uid 10001 espalier

@@ -1,12 +1,26 @@
 """Run Espalier on a robot: ros2 launch espalier espalier.launch.py mission:=FILE."""
 
+import tempfile
+from pathlib import Path
+
+import yaml
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.frontend.parse_substitution import parse_substitution
 from launch.events.process import ProcessExited
+from launch.utilities import perform_substitutions
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 BOOLEANS = ['true', 'false', 'True', 'False']
+
+
+class PlainDumper(yaml.SafeDumper):  # type: ignore[misc,unused-ignore]
+    """Write each value out in full."""
+
+    def ignore_aliases(self, data: object) -> bool:
+        """Never write an alias."""
+        return True
 
 
 def end_launch(event: ProcessExited, context: LaunchContext) -> list[Action]:
@@ -16,6 +30,26 @@ def end_launch(event: ProcessExited, context: LaunchContext) -> list[Action]:
     if event.returncode != 0:
         raise RuntimeError(f'Espalier exited with code {event.returncode}')
     return [Shutdown(reason='Espalier has finished')]
+
+
+def as_nav2_reads(context: LaunchContext, path: str, folder: str) -> str:
+    """Write a parameter file as Nav2's launch hands it on: under the namespace, and with substitutions expanded."""
+    given = context.launch_configurations
+    own = given['namespace']
+    parts = (own if own.startswith('/') else given.get('ros_namespace', '') + '/' + own).split('/')
+    namespace = ''.join('/' + part for part in parts if part)
+    sections = yaml.safe_load(Path(path).read_bytes()) or {}
+    placed = {}
+    for name, section in sections.items():
+        full = '/' + str(name).lstrip('/')
+        # Unlike Nav2, leave a section that already says where it applies.
+        is_placed = full.startswith(('/**', '/*/')) or full.split('/')[1] == (namespace + '/').split('/')[1]
+        placed[full if is_placed else namespace + full] = section
+    # Without its aliases, which ROS refuses.
+    text = yaml.dump(placed, Dumper=PlainDumper, sort_keys=False, width=2**30).replace('<robot_namespace>', namespace)
+    rewritten = Path(folder, Path(path).name)
+    rewritten.write_text(perform_substitutions(context, parse_substitution(text)), encoding='utf-8')
+    return str(rewritten)
 
 
 def start_node(context: LaunchContext) -> list[Action]:
@@ -32,9 +66,17 @@ def start_node(context: LaunchContext) -> list[Action]:
     overrides.update({name: given[name].lower() == 'true' for name in ('use_sim_time', 'realtime') if given[name]})
     if given['mode'] != 'once':
         overrides['autostart'] = given['autostart'].lower() == 'true'
-    if given['params_file']:
+    params_file = given['params_file']
+    folder = tempfile.TemporaryDirectory(prefix='espalier-')
+    if params_file and given['mode'] == 'navigator':
+        params_file = as_nav2_reads(context, params_file, folder.name)
+    if params_file:
         # Launch would only warn of a missing file, and the robot would run on defaults.
-        arguments += ['--ros-args', '--params-file', given['params_file'], '--']
+        arguments += ['--ros-args', '--params-file', params_file, '--']
+
+    def on_exit(event: ProcessExited, context: LaunchContext) -> list[Action]:
+        folder.cleanup()
+        return end_launch(event, context)
 
     return [Node(
         package=given['package'],
@@ -46,7 +88,7 @@ def start_node(context: LaunchContext) -> list[Action]:
         parameters=[overrides] if overrides else None,
         remappings=[(topic, topic.lstrip('/')) for topic in given['own_topics'].split()],
         output='screen',
-        on_exit=end_launch,
+        on_exit=on_exit,
     )]
 
 

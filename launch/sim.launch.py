@@ -1,5 +1,6 @@
 """Run any mission with the simulated robot: ros2 launch espalier sim.launch.py mission:=FILE world:=FILE."""
 
+import os
 from pathlib import Path
 
 from launch import Action, LaunchContext, LaunchDescription
@@ -11,8 +12,10 @@ from launch_ros.actions import Node
 # Each simulated robot has a clock and a map of its own.
 OWN_TOPICS = ['/clock', '/tf', '/tf_static']
 
+LOOPBACK_SETTING = ('ROS_LOCALHOST_ONLY=1' if os.environ.get('ROS_DISTRO') == 'humble'
+                    else 'ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST')
 LOOPBACK_HINT = ('The simulated robot stays on 127.0.0.1. For ros2 commands to find it, launch with loopback:=false, '
-                 'or run: export ROS_LOCALHOST_ONLY=1; ros2 daemon stop')
+                 f'or run: export {LOOPBACK_SETTING}; ros2 daemon stop')
 
 
 def robot_gone(event: ProcessExited, context: LaunchContext) -> None:

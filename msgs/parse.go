@@ -47,6 +47,10 @@ func parse(pkg string, src source) (sections []*definition, faults []error) {
 		// As in rosidl, a comment starts even inside quotes.
 		line, _, _ = strings.Cut(line, "#")
 		line = strings.TrimSpace(line)
+		// Lyrical's annotation changes nothing on the wire.
+		if word, rest := cutWord(line); word == "@optional" {
+			line = rest
+		}
 		switch line {
 		case "":
 		case "---":

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"os"
 	"strings"
 	"testing"
 
@@ -172,4 +173,32 @@ func FuzzDefinition(f *testing.F) {
 		require.NoError(t, err)
 		require.True(t, zero.Equal(again.Zero()))
 	})
+}
+
+func TestOptionalFieldsAreReadAsPlainOnes(t *testing.T) {
+	assert.Equal(t, define(t, "int8 a\nstring b").Hash(), define(t, "@optional int8 a\n@optional\nstring b").Hash())
+}
+
+func TestABagsTextForAServiceOrActionStartsWithItsName(t *testing.T) {
+	lead := strings.Repeat("=", 80) + "\n"
+	r, err := Builtin("").WithSchema("p/srv/Ask_Event", lead+"SRV: p/srv/Ask\nint8 a\n---\nbool b")
+	require.NoError(t, err)
+	event, err := r.Message("p/srv/Ask_Event")
+	require.NoError(t, err)
+	assert.GreaterOrEqual(t, event.Index("request"), 0)
+
+	const status = "action_msgs/msg/GoalStatusArray"
+	r, err = Builtin("").WithSchema(status, lead+"ACTION: p/action/Go\nint8 a\n---\n---")
+	require.NoError(t, err)
+	list, err := r.Message(status)
+	require.NoError(t, err)
+	assert.Equal(t, builtinType(t, status).Hash(), list.Hash())
+}
+
+func TestATypeThatIsOnlyInIDLIsSaidToBe(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.MkdirAll(folder+"/p/msg", 0o700))
+	require.NoError(t, os.WriteFile(folder+"/p/msg/A.idl", nil, 0o600))
+	_, err := NewRegistry(Options{Folders: []string{folder}}).Message("p/A")
+	assert.ErrorContains(t, err, "A.idl was found, but IDL cannot be read: put p/msg/A.msg in an interfaces folder")
 }

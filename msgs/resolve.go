@@ -106,7 +106,9 @@ func (r *resolver) unknown(from reference) {
 	pkg, folder, base := splitName(interfaceOf(from.written))
 	hint := fmt.Sprintf("source the workspace that holds %s, or put %s/%s/%s.%s in an interfaces folder, named as in "+
 		"'interfaces: [FOLDER]'", pkg, pkg, folder, base, folder)
-	if from.file != "" {
+	if idl := r.registry.findIDL(interfaceOf(from.written)); idl != "" {
+		hint = idl + " was found, but IDL cannot be read: " + hint[strings.Index(hint, "put "):]
+	} else if from.file != "" {
 		hint = didYouMean(base, primitiveNames(), hint)
 	}
 	r.report(from, fmt.Sprintf("unknown type %q", from.written), r.registry.suggest(from.written, hint))

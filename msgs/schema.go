@@ -46,7 +46,11 @@ func (r *Registry) WithSchema(name, text string) (*Registry, error) {
 		if whole {
 			current = interfaceOf(current)
 		}
-		derived.schemas[current] = source{file: file, offset: start, text: strings.Join(lines[start:end], "\n")}
+		// For a service's or an action's topic, rosbag2 starts with the separator, and names the first section too.
+		section := strings.Join(lines[start:end], "\n")
+		if start > 0 || end+1 >= len(lines) || strings.TrimSpace(section) != "" {
+			derived.schemas[current] = source{file: file, offset: start, text: section}
+		}
 		if end+1 >= len(lines) {
 			return derived, nil
 		}

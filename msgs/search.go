@@ -66,6 +66,17 @@ func (r *Registry) read(name string) (source, error) {
 	return source{}, fs.ErrNotExist
 }
 
+// findIDL gives the path of an interface's .idl file, or "".
+func (r *Registry) findIDL(name string) string {
+	for _, root := range r.roots() {
+		path := filepath.Join(root, name+".idl")
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
 func plainLines(text string) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }

@@ -19,6 +19,8 @@ type ActionServerOptions struct {
 	// Canceling is told when a cancel has been allowed, and should stop the work
 	// and Finish the goal. By default the goal ends as GoalCanceled at once.
 	Canceling func(*ServerGoal)
+	// ResultTimeout is how long a result is kept for a client that asks late. It is at least 10 s, as in rcl.
+	ResultTimeout time.Duration
 }
 
 // ActionServer serves an action as rclcpp does. It rejects a repeated goal ID, on which rclcpp would abort.

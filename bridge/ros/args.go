@@ -16,11 +16,14 @@ type Args struct {
 // SplitArgs separates a program's own arguments from those that run from --ros-args to "--" or the end.
 func SplitArgs(argv []string) (own, ros []string) { return rosargs.Split(argv) }
 
-// ApplyArgs sets the name, namespace and remaps from the --ros-args sections of a command line,
+// ApplyArgs sets the name, namespace, enclave and remaps from the --ros-args sections of a command line,
 // and reads the parameter files that they name. The error lists every problem, one per line.
 func (c *Config) ApplyArgs(argv []string) (Args, error) {
 	parsed, err := rosargs.Parse(argv, c.Name)
 	c.Name = parsed.Name
+	if parsed.Enclave != "/" {
+		c.Enclave = parsed.Enclave
+	}
 	if parsed.Namespace != "/" {
 		c.Namespace = parsed.Namespace
 	}

@@ -45,6 +45,9 @@ func Open(c Config) (*Node, error) {
 	if n.transport, err = openTransport(n.config.Config); err != nil {
 		return nil, err
 	}
+	for _, warning := range transportWarnings(n.config.Config) {
+		n.config.Log.Warn(warning)
+	}
 	return n, nil
 }
 

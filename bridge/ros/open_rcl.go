@@ -8,3 +8,6 @@ import (
 )
 
 func openTransport(c transport.Config) (transport.Transport, error) { return rcl.Open(c) }
+
+// librcl follows all of ROS's settings itself.
+func transportWarnings(transport.Config) []string { return nil }

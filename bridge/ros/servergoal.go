@@ -85,8 +85,9 @@ func (g *ServerGoal) Finish(status GoalStatus, result *msgs.Message) error {
 		errs = append(errs, r.Reply(reply))
 	}
 	g.result, g.waiting = reply, nil
+	s.node.After(max(resultTimeout, s.options.ResultTimeout), func() { delete(s.goals, g.ID) })
+	// The list is published whole at each change, so it stays short however long results are kept.
 	s.node.After(resultTimeout, func() {
-		delete(s.goals, g.ID)
 		s.accepted = slices.DeleteFunc(s.accepted, func(other *ServerGoal) bool { return other == g })
 	})
 	return errors.Join(append(errs, g.setStatus(status))...)

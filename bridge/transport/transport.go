@@ -140,6 +140,8 @@ type QoS struct {
 	Reliable       bool
 	TransientLocal bool
 	Depth          int
+	// Lifespan, if set, is how long a publisher's samples are delivered. The in-memory graph ignores it.
+	Lifespan time.Duration
 }
 
 // Peer is a publisher on the graph.
@@ -164,4 +166,6 @@ type Config struct {
 	Domain int
 	// Loopback keeps all traffic on 127.0.0.1, whatever the environment says.
 	Loopback bool
+	// Enclave names the node's SROS2 keys. Empty means "/".
+	Enclave string
 }

@@ -78,7 +78,10 @@ func (r *Robot) serve(name, typeName string, task func(*request) model.Task) err
 			}
 		},
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return r.answerSoFar()
 }
 
 // logSendError does not end the run, since a client may leave at any time.
@@ -158,5 +161,7 @@ func (r *Robot) answer(name, typeName string, reply func(name string, in *reques
 		r.logSendError(call.Reply(r.build(service.Response, reply(name, &request{Message: call.Message}))))
 		r.flush()
 	})
-	r.ok(err)
+	if r.ok(err) {
+		r.ok(r.answerSoFar())
+	}
 }

@@ -56,13 +56,16 @@ type Robot struct {
 	timer   *ros.Timer
 	topics  topics
 	goals   []liveGoal
+	// answerSoFar is called after each new server.
+	answerSoFar func() error
 	// err is the first failure to set up or to send.
 	err error
 }
 
 // Run runs a world on a node until the context ends. The caller closes the node.
 func Run(ctx context.Context, node *ros.Node, world model.World, options Options) (model.Summary, error) {
-	robot, err := Start(node, world, options)
+	// On librcl it takes long to make all the servers, and a client that has found one expects an answer.
+	robot, err := start(node, world, options, func() error { return node.Spin(0) })
 	if err != nil {
 		return model.Summary{}, err
 	}
@@ -76,15 +79,17 @@ func Run(ctx context.Context, node *ros.Node, world model.World, options Options
 
 // Start advertises the robot's topics and servers. The world advances while the node spins.
 func Start(node *ros.Node, world model.World, options Options) (*Robot, error) {
+	return start(node, world, options, func() error { return nil })
+}
+
+func start(node *ros.Node, world model.World, options Options, answer func() error) (*Robot, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
 	options.Speed, options.Step = cmp.Or(options.Speed, 1), cmp.Or(options.Step, 10*time.Millisecond)
-	r := &Robot{node: node, log: node.Config().Log, options: options, model: model.New(world)}
+	r := &Robot{node: node, log: node.Config().Log, options: options, model: model.New(world), answerSoFar: answer}
 	r.advertise(world)
 	r.obeyBase(world)
-	r.serveActions(world)
-	r.serveServices()
 	if r.err != nil {
 		return nil, r.err
 	}
@@ -100,7 +105,14 @@ func Start(node *ros.Node, world model.World, options Options) (*Robot, error) {
 			r.step()
 		}
 	})
-	return r, r.err
+	r.serveActions(world)
+	r.serveServices()
+	if r.err != nil {
+		r.timer.Stop()
+		return nil, r.err
+	}
+	r.log.Info("the simulated robot is ready", zap.String("node", r.node.FullName()))
+	return r, nil
 }
 
 // Stop ends the run, aborts the live goals and gives the summary record.
@@ -162,8 +174,6 @@ func (r *Robot) report(record model.Record) {
 	}
 	name, goal := zap.String("name", record.Name), zap.Int("goal", record.Goal)
 	switch record.Type {
-	case model.RecordReady:
-		r.log.Info("the simulated robot is ready", zap.String("node", r.node.FullName()))
 	case model.RecordEvent:
 		r.log.Info("the world changed", zap.String("do", string(record.Do)), position(record))
 	case model.RecordGoalStart:

@@ -167,6 +167,7 @@ func (c *Core) Step(clock Clock) *Output {
 		checkInvariants(c)
 	}
 	c.out.Notices = append(c.out.Notices, c.notices...)
+	c.out.Notices = dropLateRefusals(c.out.Notices)
 	slices.SortStableFunc(c.out.Notices, func(a, b Notice) int { return a.Kind.stage() - b.Kind.stage() })
 	c.notices, c.publishes, c.halts = c.notices[:0], c.publishes[:0], c.halts[:0]
 	return &c.out

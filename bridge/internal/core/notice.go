@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
@@ -63,6 +64,17 @@ func (k NoticeKind) stage() int {
 		return 6
 	}
 	return 4
+}
+
+// dropLateRefusals leaves out a refused cancel whose goal has ended in the same step: rclcpp refuses for that reason.
+func dropLateRefusals(notices []Notice) []Notice {
+	for i := len(notices) - 1; i >= 0; i-- {
+		if goal := notices[i].Goal; notices[i].Kind == CancelRefused &&
+			slices.ContainsFunc(notices, func(n Notice) bool { return n.Kind == GoalStopped && n.Goal == goal }) {
+			notices = slices.Delete(notices, i, i+1)
+		}
+	}
+	return notices
 }
 
 // IsCause tells the notices that a tick acts on from those that come of it.

@@ -28,11 +28,11 @@ func (nav *navigation) feedback() {
 	if err != nil {
 		return
 	}
-	goals, _ := view.Machine().Get(nav.text(goalsKey)).List()
-	path, _ := values.Message(view.Machine().Get(nav.text(pathKey)))
+	goals, _ := view.Machine().Get(nav.key(nav.server, goalsKey)).List()
+	path, _ := values.Message(view.Machine().Get(nav.key(nav.server, pathKey)))
 	distance, planned := nav.route.remaining(path, pose)
 	if !planned {
-		distance = straightLine(pose, view.Machine().Get(nav.text(nav.server.keyParameter)))
+		distance = straightLine(pose, view.Machine().Get(nav.key(nav.server, nav.server.keyParameter)))
 	}
 	recoveries, _ := view.Machine().Get(recoveriesKey).Int()
 	fields := map[string]any{
@@ -42,6 +42,12 @@ func (nav *navigation) feedback() {
 		"navigation_time":      max(0, now.Sub(nav.began)),
 		"distance_remaining":   min(distance, math.MaxFloat32),
 		"number_of_recoveries": max(0, min(recoveries, math.MaxInt16)),
+	}
+	fields["waypoint_statuses"] = nav.waypoints()
+	if tracking, known := values.Message(nav.entry(nav.key(nav.server, trackingKey))); known {
+		for _, field := range []string{"position_tracking_error", "heading_tracking_error"} {
+			fields[field] = tracking.Float(field)
+		}
 	}
 	if goals != nil {
 		fields["number_of_poses_remaining"] = min(goals.Len(), math.MaxInt16)

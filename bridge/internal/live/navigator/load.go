@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
@@ -31,7 +33,8 @@ func (s *server) noTree() error {
 func (v *Navigator) Loader(options plan.Options) func() (*plan.Plan, error) {
 	path := v.node.Mission()
 	period := time.Duration(params.Get[int64](v.node.Params, loopDuration)) * time.Millisecond
-	v.findPackage = options.ForTrees().FindPackage
+	v.library = treeLibrary{options.ForTrees(), params.Get[[]string](v.node.Params, searchFolders)}
+	library, tolerance := v.library, params.Get[float64](v.node.Params, goalTolerance)
 	section := sectionDefaults()
 	for name := range section {
 		section[name] = v.text(name)
@@ -45,15 +48,15 @@ func (v *Navigator) Loader(options plan.Options) func() (*plan.Plan, error) {
 			// Beside a mission, a stock tree that nobody asked for would be a way round its guards.
 			toPose.path = cmp.Or(toPose.path, installedTree(options.AmentPrefixes, v.toPose.stockTree))
 			through.path = cmp.Or(through.path, installedTree(options.AmentPrefixes, v.through.stockTree))
-			loaded, err = plan.Of(missionOf(section, period, options.Options), options)
+			loaded, err = plan.Of(missionOf(section, period, tolerance, options.Options), options)
 		} else {
 			loaded, err = loadMission(path, section, toPose, options)
 		}
 		if err != nil {
 			return nil, err
 		}
-		loaded, toPoseErr := toPose.load(loaded, options)
-		loaded, throughErr := through.load(loaded, options)
+		loaded, toPoseErr := toPose.load(loaded, library)
+		loaded, throughErr := through.load(loaded, library)
 		loaded, robotErr := loaded.WithRobot()
 		return loaded, errors.Join(toPoseErr, throughErr, robotErr)
 	}
@@ -65,7 +68,7 @@ func loadMission(path string, section map[string]string, toPose *defaultTree, op
 	if err != nil {
 		return nil, err
 	}
-	if err := checkAgreement(section, loaded.Mission); err != nil {
+	if err := checkAgreement(section, loaded.Mission, options.Resolve); err != nil {
 		return nil, err
 	}
 	if toPose.path == "" {
@@ -76,11 +79,11 @@ func loadMission(path string, section map[string]string, toPose *defaultTree, op
 }
 
 // load reads and compiles the tree, and gives the plan with the tree's endpoints. After an error the plan is as it was.
-func (d *defaultTree) load(loaded *plan.Plan, options plan.Options) (_ *plan.Plan, err error) {
+func (d *defaultTree) load(loaded *plan.Plan, library treeLibrary) (_ *plan.Plan, err error) {
 	if d.path == "" || d.tree != nil {
 		return loaded, nil
 	}
-	if d.document, err = executive.Load(d.path, options.ForTrees()); err != nil {
+	if d.document, err = library.load(d.path); err != nil {
 		return loaded, err
 	}
 	if d.tree, err = loaded.TreeOf(d.document); err != nil {
@@ -109,7 +112,9 @@ func installedTree(prefixes []string, name string) string {
 }
 
 // missionOf is the mission that the parameters stand for. It has no bindings, which Nav2's nodes do not need.
-func missionOf(section map[string]string, period time.Duration, options mission.Options) *mission.Mission {
+func missionOf(
+	section map[string]string, period time.Duration, tolerance float64, options mission.Options,
+) *mission.Mission {
 	m := mission.Blank(options)
 	settings := &m.Nav2
 	m.TickPeriod = period
@@ -117,16 +122,28 @@ func missionOf(section map[string]string, period time.Duration, options mission.
 		Of: cmp.Or(section[baseFrame], settings.Robot.Of), In: cmp.Or(section[globalFrame], settings.Robot.In),
 	}
 	settings.OdomTopic = cmp.Or(section[odomTopic], settings.OdomTopic)
+	settings.GoalUpdateTopic, settings.GoalsUpdateTopic = section[goalTopic], section[goalsTopic]
+	settings.GoalTolerance = tolerance
 	return m
 }
 
 // checkAgreement refuses a parameter that the mission's nav2 section would silently overrule.
-func checkAgreement(section map[string]string, m *mission.Mission) error {
+func checkAgreement(section map[string]string, m *mission.Mission, resolve func(string) (string, error)) error {
 	own := m.Nav2
+	frames := map[string]string{globalFrame: own.Robot.In, baseFrame: own.Robot.Of}
+	all := map[string]string{odomTopic: own.OdomTopic, goalTopic: own.GoalUpdateTopic, goalsTopic: own.GoalsUpdateTopic}
+	maps.Copy(all, frames)
 	var problems executive.Diagnostics
-	for _, setting := range [][2]string{{globalFrame, own.Robot.In}, {baseFrame, own.Robot.Of}, {odomTopic, own.OdomTopic}} {
-		name, inMission := setting[0], setting[1]
-		if given := section[name]; given != sectionDefaults()[name] && given != inMission {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		given, inMission := section[name], all[name]
+		// Nav2's own file says /odom, which is nobody's choice.
+		agrees := given == sectionDefaults()[name] || given == inMission || name == odomTopic && given == "/odom"
+		if _, isFrame := frames[name]; !agrees && !isFrame && resolve != nil {
+			one, err := resolve(given)
+			other, _ := resolve(inMission)
+			agrees = err == nil && one == other
+		}
+		if !agrees {
 			problems = append(problems, executive.Diagnostic{
 				File: m.Path, Message: fmt.Sprintf("the parameter %s is %q, but the mission's is %q", name, given, inMission),
 				Hint: fmt.Sprintf("write nav2: {%s: %s} in the mission", name, given),

@@ -4,15 +4,16 @@ package navigator
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/bridge/internal/live/node"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -25,10 +26,9 @@ type Navigator struct {
 	node            *node.Node
 	toPose, through *server
 	log             *treeLog
-	// findPackage serves the includes of a tree that a goal names.
-	findPackage func(name string) (string, error)
-	// latest may have ended.
-	latest *navigation
+	library         treeLibrary
+	// latest is the last to be submitted, and running the last whose tree was compiled. Either may have ended.
+	latest, running *navigation
 }
 
 // server is one of the two actions.
@@ -64,7 +64,8 @@ func (v *Navigator) Serve() (err error) {
 			return err
 		}
 		_, err = n.ROS.ActionServer(s.name, s.action, ros.ActionServerOptions{
-			Goal: func(goal *ros.ServerGoal) { v.onGoal(s, goal) },
+			ResultTimeout: time.Duration(params.Get[float64](n.Params, resultTimeout) * float64(time.Second)),
+			Goal:          func(goal *ros.ServerGoal) { v.onGoal(s, goal) },
 			Canceling: func(goal *ros.ServerGoal) {
 				if goal == v.latest.goal {
 					n.Jobs.Cancel(v.latest.job, "cancelled by its client")
@@ -96,8 +97,9 @@ func (v *Navigator) Loaded(loaded *plan.Plan) (options host.Options, err error) 
 			v.node.Log.Info(s.noTree().Error())
 		}
 	}
+	options.Taps = []host.Tap{watch{v}}
 	if v.log != nil {
-		options.Taps = []host.Tap{v.log}
+		options.Taps = append(options.Taps, v.log)
 	}
 	return options, v.node.CheckEntries(loaded, trees...)
 }
@@ -129,12 +131,6 @@ func (v *Navigator) followGoalPose() error {
 		n.WarnUnsent(err)
 	}})
 	return err
-}
-
-// finish ends a goal. The code and the reason reach the client only where the result has fields for them.
-func (v *Navigator) finish(s *server, goal *ros.ServerGoal, status ros.GoalStatus, code uint16, reason string) {
-	result, err := fit(s.action.Result, map[string]any{"error_code": code, "error_msg": node.Text(reason)})
-	v.node.WarnUnsent(errors.Join(err, goal.Finish(status, result)))
 }
 
 // fit builds a message from those of the fields that its type has.

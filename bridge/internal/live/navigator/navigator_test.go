@@ -116,6 +116,9 @@ func to(x, y float64) fields { return fields{"pose": pose("map", x, y)} }
 
 func stock(t testing.TB, distro, name string) string {
 	path := filepath.Join("../../../../../shared/trees/nav2-"+distro, name)
+	if distro == "kilted" || distro == "lyrical" {
+		path = filepath.Join("../../../../../shared/nav2", distro, "trees", name)
+	}
 	if _, err := os.Stat(path); err != nil {
 		t.Skip("Nav2's stock trees are not beside the repository")
 	}
@@ -162,13 +165,16 @@ func TestAnOutsideClientGetsFeedbackPreemptsAndCancels(t *testing.T) {
 }
 
 func TestTheStockTreesServeAnOutsideClient(t *testing.T) {
-	for _, distro := range []string{"humble", "jazzy"} {
+	for _, distro := range []string{"humble", "jazzy", "kilted", "lyrical"} {
 		toPose, through := stock(t, distro, toPoseTree), stock(t, distro, throughTree)
 		nodetest.Virtual(t, distro, func(r *nodetest.Rig) {
 			trial := begin(r, "", "", "-p", "default_nav_to_pose_bt_xml:="+toPose, "-p", "default_nav_through_poses_bt_xml:="+through)
 			serveAnOutsideClient(trial)
 
-			poses := []fields{pose("map", 5, 2), pose("odom", 8, 2), pose("", 8, -2)}
+			var poses any = []fields{pose("map", 5, 2), pose("odom", 8, 2), pose("", 8, -2)}
+			if distro == "kilted" || distro == "lyrical" {
+				poses = fields{"goals": poses}
+			}
 			request := r.Client("navigate_through_poses", "nav2_msgs/action/NavigateThroughPoses").Send(fields{"poses": poses})
 			assert.False(r, trial.toPose.Send(to(0, 0)).Accepted, "one action at a time")
 			assert.Equal(r, ros.GoalSucceeded, request.End())

@@ -55,6 +55,11 @@ func (n *Node) Admit(goal *ros.ServerGoal, refusal string) bool {
 	return true
 }
 
+// Accepting tells whether Admit would let a goal in.
+func (n *Node) Accepting() bool {
+	return !n.exiting && n.managed.machine.State() == lifecycle.Active && n.Host != nil
+}
+
 // WarnUnsent logs a reply or a message that could not be sent.
 func (n *Node) WarnUnsent(err error) {
 	if err != nil {

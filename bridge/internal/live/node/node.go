@@ -85,7 +85,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err := errors.Join(argsErr, n.declare(args.Params)); err != nil {
 		return executive.Diagnostics{{Message: err.Error()}}
 	}
-	config.Name, config.Namespace = args.Name, args.Namespace
+	config.Name, config.Namespace, config.Enclave = args.Name, args.Namespace, args.Enclave
 	for _, remap := range args.Remaps {
 		config.Remaps = append(config.Remaps, ros.Remap{From: remap.From, To: remap.To})
 	}
@@ -95,6 +95,9 @@ func Run(ctx context.Context, options Options) (err error) {
 	toRosout, endLog := n.openLog(args)
 	defer endLog()
 	config.Log = n.Log
+	for _, warning := range args.Warnings {
+		n.Log.Warn(warning)
+	}
 	n.warnOfUnknownParameters()
 
 	// A node that will only exit refuses a bad mission before it joins the graph.

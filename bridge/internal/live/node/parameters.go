@@ -84,3 +84,6 @@ func (n *Node) warnOfUnknownParameters() {
 		n.Log.Info("these parameters have no effect here: " + strings.Join(unused, ", "))
 	}
 }
+
+// Distro is the ROS 2 distribution that the node was given, or empty.
+func (n *Node) Distro() string { return n.options.Config.Distro }

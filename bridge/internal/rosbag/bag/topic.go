@@ -56,6 +56,9 @@ func (t *Topic) resolve(registry *msgs.Registry) (*msgs.Type, error) {
 			return nil, fmt.Errorf("it was recorded with another definition of %s (put the robot's in an interfaces folder)",
 				t.Type)
 		}
+		if err != nil && t.DefinitionEncoding == "ros2idl" {
+			return nil, fmt.Errorf("the bag defines %s in IDL, which cannot be read: %w", t.Type, err)
+		}
 		// A type with no fields has an empty definition, as has a missing one.
 		if err == nil || t.DefinitionEncoding != "ros2msg" || t.Hash == "" {
 			return typ, err

@@ -35,6 +35,9 @@ func Advertise(node *ros.Node, topic, typeName string, qos ros.QoS) (*Publisher,
 	return &Publisher{Log: node.Config().Log, publisher: publisher, message: message}, nil
 }
 
+// Has tells whether the type has a field, for one that differs between distributions.
+func (p *Publisher) Has(field string) bool { return p.message.Index(field) >= 0 }
+
 // Publish sends one message.
 func (p *Publisher) Publish(fields Fields) {
 	m, err := p.message.New(fields)

@@ -138,7 +138,11 @@ func (m *Machine) follow(label Transition) bool {
 		if e.from == m.state && e.label == label {
 			m.state = e.to
 			event := e.fields()
-			event["timestamp"] = time.Now().UnixNano()
+			if m.events.Has("stamp") { // from Lyrical on
+				event["stamp"] = time.Now()
+			} else {
+				event["timestamp"] = time.Now().UnixNano()
+			}
 			m.events.Publish(event)
 			return true
 		}

@@ -57,11 +57,28 @@ func (p *parser) resolveParams() {
 	p.args.Params = map[string]Param{}
 	fullName := strings.TrimSuffix(p.args.Namespace, "/") + "/" + p.args.Name
 	for _, s := range p.sections {
-		pattern := strings.NewReplacer("/**", `(/\w+)*`, "/*", `/\w+`).Replace(s.nodes)
-		if regexp.MustCompile("^" + pattern + "$").MatchString(fullName) {
+		if matches(s.nodes, fullName) {
 			maps.Copy(p.args.Params, s.params)
 		}
 	}
+	for _, file := range p.files {
+		if !slices.ContainsFunc(file.nodes, func(nodes string) bool { return matches(nodes, fullName) }) {
+			p.args.Warnings = append(p.args.Warnings, fmt.Sprintf(
+				"%s has no section for %s, so none of it applies (name the section /**/%s to match in any namespace)",
+				file.path, fullName, p.args.Name))
+		}
+	}
+}
+
+// fileSections holds the node names and patterns of one file.
+type fileSections struct {
+	path  string
+	nodes []string
+}
+
+func matches(nodes, fullName string) bool {
+	pattern := strings.NewReplacer("/**", `(/\w+)*`, "/*", `/\w+`).Replace(nodes)
+	return regexp.MustCompile("^" + pattern + "$").MatchString(fullName)
 }
 
 func (p *parser) readParam(rule string) error {
@@ -106,6 +123,7 @@ func (p *parser) readParamsFile(path string) error {
 }
 
 func (p *parser) readParamsYAML(path string, data []byte) {
+	p.files = append(p.files, fileSections{path: path})
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
 		var document yaml.Node
@@ -160,6 +178,8 @@ func (f paramsFile) readNodes(n *yaml.Node, nodes string, depth int) {
 		case !nodePatternPattern.MatchString(nodes):
 			f.fail(key, "%q is not a node name (each part is *, **, or has only %s)", nodes, tokenRule)
 		default:
+			file := &f.files[len(f.files)-1]
+			file.nodes = append(file.nodes, nodes)
 			f.readValues(value, nodes, "", depth+1)
 		}
 	})

@@ -18,6 +18,8 @@ type Args struct {
 	Params    map[string]Param
 	LogLevel  zapcore.Level
 	Enclave   string
+	// Warnings name each parameter file that has no section for the node.
+	Warnings []string
 
 	NoStdoutLogs bool
 	NoRosoutLogs bool
@@ -73,6 +75,7 @@ type parser struct {
 	args     Args
 	rules    []remapRule
 	sections []section
+	files    []fileSections
 	levels   map[string]zapcore.Level // by logger; "" is the default
 	problems []error
 }

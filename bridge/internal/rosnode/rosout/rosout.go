@@ -57,7 +57,7 @@ func NewCore(level zapcore.LevelEnabler) *Core {
 
 // Attach starts to publish while the node spins. Call it once, on the spin goroutine.
 func (c *Core) Attach(node *ros.Node) error {
-	qos := ros.QoS{Reliable: true, TransientLocal: true, Depth: capacity}
+	qos := ros.QoS{Reliable: true, TransientLocal: true, Depth: capacity, Lifespan: 10 * time.Second}
 	publisher, err := byname.Advertise(node, "/rosout", "rcl_interfaces/msg/Log", qos)
 	if err != nil {
 		return err

@@ -23,6 +23,9 @@ const (
 // domainConfig returns Cyclone's configuration for a node. Cyclone itself
 // knows none of ROS's variables, and skips CYCLONEDDS_URI when given a string.
 func domainConfig(c transport.Config, getenv func(string) string) (string, error) {
+	if err := checkSecurity(getenv); err != nil {
+		return "", err
+	}
 	if c.Loopback {
 		return domainXML(noLinger + loopbackInterface() + noMulticast + indexedPorts + peers("127.0.0.1")), nil
 	}
@@ -38,7 +41,7 @@ func domainConfig(c transport.Config, getenv func(string) string) (string, error
 }
 
 func discoveryConfig(distro string, getenv func(string) string) (string, error) {
-	localhostOnly := getenv("ROS_LOCALHOST_ONLY") == "1"
+	localhostOnly := getenv("ROS_LOCALHOST_ONLY") == "1" && obeysLocalhostOnly(distro)
 	if localhostOnly && (beforeIron(distro) || distro == "") {
 		return loopbackInterface(), nil
 	}

@@ -101,6 +101,9 @@ func newQoS(q transport.QoS) *C.dds_qos_t {
 	depth := C.int32_t(max(q.Depth, 1))
 	C.dds_qset_history(qos, C.DDS_HISTORY_KEEP_LAST, depth)
 	C.dds_qset_writer_data_lifecycle(qos, false)
+	if q.Lifespan > 0 {
+		C.dds_qset_lifespan(qos, C.dds_duration_t(q.Lifespan))
+	}
 	C.dds_qset_reliability(qos, C.DDS_RELIABILITY_BEST_EFFORT, 0)
 	if q.Reliable {
 		C.dds_qset_reliability(qos, C.DDS_RELIABILITY_RELIABLE, 0)

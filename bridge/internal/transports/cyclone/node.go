@@ -84,7 +84,7 @@ func (n *node) join(config string) error {
 	}
 	qos := C.dds_create_qos()
 	defer C.dds_delete_qos(qos)
-	setUserData(qos, "enclave=/;")
+	setUserData(qos, "enclave="+cmp.Or(n.config.Enclave, "/")+";")
 	n.participant = C.dds_create_participant(C.dds_domainid_t(id), qos, nil)
 	if n.participant < 0 {
 		return failure(n.participant)

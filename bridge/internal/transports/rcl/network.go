@@ -105,7 +105,9 @@ func onlyFastDDSProfile(path string) map[string]string {
 	settings["FASTRTPS_DEFAULT_PROFILES_FILE"] = path
 	settings["FASTDDS_DEFAULT_PROFILES_FILE"] = path
 	settings["SKIP_DEFAULT_XML_FILE"] = "1"
-	for _, name := range []string{"FASTDDS_ENVIRONMENT_FILE", "ROS_DISCOVERY_SERVER", "RMW_FASTRTPS_USE_QOS_FROM_XML"} {
+	for _, name := range []string{
+		"FASTDDS_ENVIRONMENT_FILE", "ROS_DISCOVERY_SERVER", "RMW_FASTRTPS_USE_QOS_FROM_XML", "ROS2_EASY_MODE",
+	} {
 		settings[name] = ""
 	}
 	return settings

@@ -25,7 +25,7 @@ void *shim_symbol(const char *library, const char *symbol, char **error) {
   return found;
 }
 
-static char *init_context(rcl_context_t *context, size_t domain) {
+static char *init_context(rcl_context_t *context, const char *enclave, size_t domain) {
   rcl_init_options_t options = rcl_get_zero_initialized_init_options();
   char *error = shim_check(rcl_init_options_init(&options, rcl_get_default_allocator()));
   if (error) {
@@ -33,13 +33,15 @@ static char *init_context(rcl_context_t *context, size_t domain) {
   }
   error = shim_check(rcl_init_options_set_domain_id(&options, domain));
   if (!error) {
-    error = shim_check(rcl_init(0, NULL, &options, context));
+    // rcl finds the security keys by this argument, and by nothing in the options.
+    const char *arguments[] = {"--ros-args", "--enclave", enclave};
+    error = shim_check(rcl_init(3, arguments, &options, context));
   }
   free(shim_check(rcl_init_options_fini(&options)));
   return error;
 }
 
-char *shim_node_open(shim_node *n, const char *name, const char *ns, size_t domain) {
+char *shim_node_open(shim_node *n, const char *name, const char *ns, const char *enclave, size_t domain) {
   rcl_allocator_t allocator = rcl_get_default_allocator();
   n->context = rcl_get_zero_initialized_context();
   n->node = rcl_get_zero_initialized_node();
@@ -48,11 +50,11 @@ char *shim_node_open(shim_node *n, const char *name, const char *ns, size_t doma
   n->buffer = rmw_get_zero_initialized_serialized_message();
   n->buffer.allocator = allocator;
 
-  char *error = init_context(&n->context, domain);
+  char *error = init_context(&n->context, enclave, domain);
   if (error) {
     return error;
   }
-  // Remapping, parameters and /rosout are done above the port, so rcl gets no arguments.
+  // Remapping, parameters and /rosout are done above the port, so rcl gets no arguments for them.
   rcl_node_options_t options = rcl_node_get_default_options();
   options.enable_rosout = false;
   if ((error = shim_check(rcl_node_init(&n->node, name, ns, &n->context, &options))) ||

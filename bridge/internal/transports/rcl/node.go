@@ -10,6 +10,7 @@ package rcl
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -71,6 +72,8 @@ func Open(config transport.Config) (transport.Transport, error) {
 		return nil, fmt.Errorf("domain %d is not between 0 and %d", config.Domain, maxDomain)
 	}
 	name, namespace := C.CString(config.Name), C.CString(config.Namespace)
+	enclave := C.CString(cmp.Or(config.Enclave, "/"))
+	defer C.free(unsafe.Pointer(enclave))
 	defer C.free(unsafe.Pointer(name))
 	defer C.free(unsafe.Pointer(namespace))
 	n := &node{
@@ -78,7 +81,7 @@ func Open(config transport.Config) (transport.Transport, error) {
 		distro: config.Distro, domain: config.Domain, discovery: discovery.Progress{Least: answerTime, Quiet: quietTime},
 	}
 	err := withNetwork(n.rmw, config.Loopback, func() error {
-		return failure(C.shim_node_open(n.c, name, namespace, C.size_t(config.Domain)))
+		return failure(C.shim_node_open(n.c, name, namespace, enclave, C.size_t(config.Domain)))
 	})
 	if err != nil {
 		C.free(unsafe.Pointer(n.c))

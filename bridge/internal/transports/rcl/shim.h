@@ -1,6 +1,6 @@
 //go:build rcl
 
-// The calls into librcl, which is the same source on Humble and Jazzy.
+// The calls into librcl, which is the same source from Humble to Lyrical.
 //
 // rcl keeps its last error per thread, and a goroutine may change threads
 // between two calls. So whatever can fail returns its own message, to be
@@ -72,6 +72,7 @@ typedef struct {
 typedef struct {
   bool reliable, transient_local;
   size_t depth;
+  uint64_t lifespan; // in nanoseconds, or 0 for none
 } shim_qos;
 
 // Bits that shim_wait sets for each input.
@@ -80,7 +81,7 @@ enum { SHIM_DATA = 1, SHIM_LOST = 2 };
 char *shim_check(rcl_ret_t ret);
 void *shim_symbol(const char *library, const char *symbol, char **error);
 
-char *shim_node_open(shim_node *n, const char *name, const char *ns, size_t domain);
+char *shim_node_open(shim_node *n, const char *name, const char *ns, const char *enclave, size_t domain);
 char *shim_node_close(shim_node *n);
 void shim_wake(shim_node *n);
 shim_waited shim_wait(shim_node *n, shim_input **inputs, uint8_t *ready, size_t count, int64_t timeout);

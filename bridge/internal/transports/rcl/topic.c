@@ -9,6 +9,7 @@ static rmw_qos_profile_t profile(shim_qos qos) {
   rmw_qos_profile_t p = rmw_qos_profile_default;
   p.history = RMW_QOS_POLICY_HISTORY_KEEP_LAST;
   p.depth = qos.depth;
+  p.lifespan = (rmw_time_t){qos.lifespan / 1000000000, qos.lifespan % 1000000000};
   p.reliability = qos.reliable ? RMW_QOS_POLICY_RELIABILITY_RELIABLE : RMW_QOS_POLICY_RELIABILITY_BEST_EFFORT;
   p.durability = qos.transient_local ? RMW_QOS_POLICY_DURABILITY_TRANSIENT_LOCAL : RMW_QOS_POLICY_DURABILITY_VOLATILE;
   return p;

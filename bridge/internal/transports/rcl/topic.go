@@ -27,6 +27,7 @@ func cQoS(qos transport.QoS) C.shim_qos {
 	return C.shim_qos{
 		reliable:        C.bool(qos.Reliable),
 		transient_local: C.bool(qos.TransientLocal),
+		lifespan:        C.uint64_t(max(qos.Lifespan, 0)),
 		depth:           C.size_t(max(qos.Depth, 1)),
 	}
 }

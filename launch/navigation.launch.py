@@ -1,0 +1,62 @@
+"""Bring up an installed Nav2 with Espalier as its navigator: ros2 launch espalier navigation.launch.py."""
+
+import os
+import shlex
+from pathlib import Path
+
+from ament_index_python.packages import get_package_prefix, get_package_share_directory
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction, SetLaunchConfiguration,
+)
+from launch.launch_description_sources import AnyLaunchDescriptionSource
+from launch_ros.actions import PushRosNamespace
+
+# In these, only bringup_launch.py enters the namespace, and navigation_launch.py leaves that to its caller.
+CALLER_PUSHES_NAMESPACE = ('humble', 'jazzy', 'kilted')
+
+
+def navigator_prefix(given: dict[str, str]) -> str:
+    """Make a prefix that drops bt_navigator's path, and gives its arguments to Espalier."""
+    program = Path(get_package_prefix(given['package']), 'lib', given['package'], given['executable'])
+    command = [str(program), 'run', '--navigator']
+    if given['mission']:
+        command.append(given['mission'])
+    if given['freeze_timeout']:
+        command.append('--freeze-timeout=' + given['freeze_timeout'])
+    return shlex.join(['sh', '-c', f'exec {shlex.join(command)} "$@"'])
+
+
+def start_nav2(context: LaunchContext) -> list[Action]:
+    """Run Nav2's own launch file, so that the parameters, namespace and remaps are exactly its own."""
+    given = context.launch_configurations
+    actions: list[Action] = [
+        SetLaunchConfiguration('launch-prefix', navigator_prefix(given)),
+        SetLaunchConfiguration('launch-prefix-filter', 'bt_navigator$'),
+        # A component cannot be replaced.
+        SetLaunchConfiguration('use_composition', 'False'),
+        SetLaunchConfiguration('use_namespace', str(bool(given['namespace']))),
+    ]
+    file = given['nav2_launch']
+    if not file:
+        name = 'bringup_launch.py' if given.get('map') or given.get('slam') == 'True' else 'navigation_launch.py'
+        file = str(Path(get_package_share_directory('nav2_bringup'), 'launch', name))
+    is_bare = Path(file).name == 'navigation_launch.py' and os.environ.get('ROS_DISTRO') in CALLER_PUSHES_NAMESPACE
+    if given['namespace'] and is_bare:
+        actions.append(PushRosNamespace(given['namespace']))
+    return [GroupAction([*actions, IncludeLaunchDescription(AnyLaunchDescriptionSource(file))])]
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Take Nav2's arguments too, such as params_file, map and use_sim_time."""
+    return LaunchDescription([
+        DeclareLaunchArgument(
+            'nav2_launch', default_value='', description="A launch file that starts bt_navigator; by default Nav2's"),
+        DeclareLaunchArgument('namespace', default_value='', description="The robot's namespace"),
+        DeclareLaunchArgument('mission', default_value='', description='A mission that binds your guards'),
+        DeclareLaunchArgument(
+            'freeze_timeout', default_value='', description='How long the node may stand still, as in 700ms'),
+        DeclareLaunchArgument('package', default_value='espalier', description='The package of the executable'),
+        DeclareLaunchArgument('executable', default_value='espalier', description='A program with your own Go nodes'),
+        OpaqueFunction(function=start_nav2),
+    ])

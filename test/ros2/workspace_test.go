@@ -48,6 +48,9 @@ func TestWithROS2(t *testing.T) {
 				{"AnUnseenTypeGetsGoalAndCancel", anUnseenTypeGetsGoalAndCancel},
 				{"SendGoalRunsATree", sendGoalRunsATree},
 				{"AnRclpyClientNavigates", anRclpyClientNavigates},
+				{"TheNavigatorReadsNav2sFileInANamespace", theNavigatorReadsNav2sFileInANamespace},
+				{"EndsGoalsAsNav2Does", endsGoalsAsNav2Does("")},
+				{"EndsGoalsAsNav2DoesInANamespace", endsGoalsAsNav2Does("robot1")},
 			} {
 				t.Run(c.name, func(t *testing.T) {
 					t.Parallel()

@@ -40,6 +40,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
+  <!-- From Iron on, rcl brings type_description_interfaces. -->
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

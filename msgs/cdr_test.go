@@ -225,3 +225,13 @@ func BenchmarkDecode(b *testing.B) {
 		})
 	}
 }
+
+func TestLyricalsWideStringsDecode(t *testing.T) {
+	options := Options{Distro: "lyrical", Definitions: map[string]string{"p/msg/A": "wstring name\nuint32 n"}}
+	typ, err := NewRegistry(options).Message("p/A")
+	require.NoError(t, err)
+	m, err := typ.Decode([]byte{0, 1, 0, 0, 6, 0, 0, 0, 'h', 0, 0xe9, 0, 0xac, 0x20, 0, 0, 7, 0, 0, 0})
+	require.NoError(t, err)
+	assert.Equal(t, "hé€", m.Text("name"))
+	assert.EqualValues(t, 7, m.Uint("n"))
+}

@@ -3,6 +3,7 @@ package msgs
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 )
 
 const headerSize = 4
@@ -13,7 +14,9 @@ type cursor struct {
 	body      []byte
 	pos       int
 	bigEndian bool
-	fault     string
+	// narrow reads a wstring as Cyclone's RMW writes it from Lyrical on: a count of bytes, and two for each unit.
+	narrow bool
+	fault  string
 }
 
 func aligned(pos, size int) int { return (pos + size - 1) &^ (size - 1) }
@@ -100,7 +103,12 @@ func (c *cursor) count(f *Field) int {
 // four to a unit.
 func (c *cursor) text(f *Field) []byte {
 	unit := f.Kind.unitSize()
-	text := c.take(unit, c.length(unit))
+	var text []byte
+	if c.narrow && f.Kind == KindWString {
+		text = c.widened()
+	} else {
+		text = c.take(unit, c.length(unit))
+	}
 	if f.Kind == KindString && len(text) > 0 {
 		if text[len(text)-1] != 0 {
 			c.fail("a string does not end in NUL")
@@ -110,6 +118,21 @@ func (c *cursor) text(f *Field) []byte {
 	}
 	if f.StringBound > 0 && len(text)/unit > f.StringBound {
 		c.fail("a string of length %d is over the bound of %d", len(text)/unit, f.StringBound)
+	}
+	return text
+}
+
+func (c *cursor) widened() (text []byte) {
+	size := c.length(1)
+	if size%2 != 0 {
+		c.fail("a wstring has an odd number of bytes")
+	}
+	for unit := range slices.Chunk(c.take(2, size/2), 2) {
+		if c.bigEndian {
+			text = append(text, 0, 0, unit[0], unit[1])
+		} else {
+			text = append(text, unit[0], unit[1], 0, 0)
+		}
 	}
 	return text
 }

@@ -11,17 +11,19 @@ import (
 // Hash returns the type's RIHS01 hash, as ROS 2 announces it from Iron on. It
 // covers the names and types of all fields, but no constant or default.
 func (t *Type) Hash() string {
-	t.hashOnce.Do(func() {
-		var referenced []string
-		for _, nested := range t.dependencies() {
-			referenced = append(referenced, nested.description())
-		}
-		// The spacing and order of this JSON are part of the hash.
-		text := fmt.Sprintf(`{"type_description": %s, "referenced_type_descriptions": [%s]}`,
-			t.description(), strings.Join(referenced, ", "))
-		t.hash = fmt.Sprintf("RIHS01_%x", sha256.Sum256([]byte(text)))
-	})
+	t.hashOnce.Do(func() { t.hash = fmt.Sprintf("RIHS01_%x", sha256.Sum256([]byte(t.Description()))) })
 	return t.hash
+}
+
+// Description returns the JSON that Hash covers: a type_description_interfaces/TypeDescription with no defaults.
+func (t *Type) Description() string {
+	var referenced []string
+	for _, nested := range t.dependencies() {
+		referenced = append(referenced, nested.description())
+	}
+	// The spacing and order of this JSON are part of the hash.
+	return fmt.Sprintf(`{"type_description": %s, "referenced_type_descriptions": [%s]}`,
+		t.description(), strings.Join(referenced, ", "))
 }
 
 // dependencies lists each type that t reaches once, sorted by name.

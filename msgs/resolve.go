@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/espalier-bt/espalier/internal/distros"
 )
 
 // resolver turns definitions into types for one look-up, and reports each
@@ -59,6 +61,7 @@ func (r *resolver) resolve(name string, from reference) *Type {
 
 func (r *resolver) link(name string, d *definition) *Type {
 	t := &Type{Name: name, Constants: d.constants, index: map[string]int{}, text: d.text.String()}
+	t.mayBeNarrow = distros.Of(r.registry.options.Distro) >= distros.Lyrical
 	whole := !d.faulty
 	for i, m := range d.members {
 		if m.nested != "" {

@@ -23,8 +23,10 @@ type Type struct {
 	// fieldSizes holds the same for each field.
 	fieldSizes [][8]int32
 
-	hashOnce sync.Once
-	hash     string
+	// mayBeNarrow is set where a sender may write wstrings as cursor.narrow reads them.
+	mayBeNarrow bool
+	hashOnce    sync.Once
+	hash        string
 }
 
 // Service is a pair of message types.
@@ -95,12 +97,31 @@ func (t *Type) Decode(cdr []byte) (*Message, error) {
 	c := cursor{body: cdr[headerSize:], bigEndian: cdr[1] == 0}
 	c.skipMessage(t)
 	if c.fault != "" {
+		if m := t.decodeNarrow(cursor{body: c.body, bigEndian: c.bigEndian, narrow: true}); m != nil {
+			return m, nil
+		}
 		return nil, &Error{
 			Cause: fmt.Sprintf("cannot decode %s: %s", t.Name, c.fault),
 			Hint:  "the sender may use another type, or another distribution's definition",
 		}
 	}
 	return &Message{typ: t, body: c.body[:c.pos], bigEndian: c.bigEndian}, nil
+}
+
+// decodeNarrow copies a payload whose wstrings have two bytes to a unit into the usual form, or gives nil.
+func (t *Type) decodeNarrow(c cursor) *Message {
+	if !t.mayBeNarrow {
+		return nil
+	}
+	check := c
+	check.skipMessage(t)
+	// A payload of the usual form that was cut short seldom ends where this one would.
+	if check.fault != "" || aligned(check.pos, 4) < len(c.body) {
+		return nil
+	}
+	var e encoder
+	e.copyMessage(t, &c)
+	return &Message{typ: t, body: e.body()}
 }
 
 // same reports whether messages of the two types are interchangeable, as

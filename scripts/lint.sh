@@ -9,6 +9,7 @@ need_to_test
 set -x
 "$tools/bin/golangci-lint" run ./...
 (cd examples/custom-node && "$tools/bin/golangci-lint" run ./...)
+go vet -tags rcl,vetonly ./bridge/internal/transports/rcl ./bridge/ros
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 git ls-files -z '*.py' | xargs -0 /usr/bin/python3 -m flake8 --max-line-length 120
 # ROS and rosbags are not installed for this interpreter.

@@ -19,6 +19,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/live/logs"
 	"github.com/espalier-bt/espalier/bridge/internal/live/realtime"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
+	"github.com/espalier-bt/espalier/bridge/internal/rosnode/descriptions"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/diagnostics"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/rosargs"
@@ -149,6 +150,7 @@ func (n *Node) openLog(args rosargs.Args) (*rosout.Core, func()) {
 func (n *Node) serve() {
 	n.WarnMissing("the parameter services", n.Params.Serve(n.ROS, n.Now))
 	n.WarnMissing("the pause, resume and stop services", n.serveControls())
+	n.WarnMissing("the type descriptions", descriptions.Serve(n.ROS))
 	n.WarnMissing("the status topic", n.status.advertise())
 	var err error
 	n.health.updater, err = diagnostics.Start(n.ROS, diagnostics.Options{Collect: n.health.diagnose, Now: n.Now})

@@ -4,11 +4,22 @@
 #include "wire.h"
 
 #include <dds/ddsi/ddsi_serdata.h>
-#include <dds/ddsi/q_protocol.h>
-#include <dds/ddsi/q_radmin.h>
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
+
+#if DDS_VERSION_MAJOR >= 11
+#include <dds/ddsi/ddsi_radmin.h>
+#else
+#include <dds/ddsi/q_radmin.h>
+#define ddsi_rdata nn_rdata
+#define DDSI_RMSG_PAYLOADOFF NN_RMSG_PAYLOADOFF
+#define DDSI_RDATA_SUBMSG_OFF NN_RDATA_SUBMSG_OFF
+#define DDSI_RDATA_PAYLOAD_OFF NN_RDATA_PAYLOAD_OFF
+#endif
+
+// RTPS puts the writer's sequence number here in DATA and DATA_FRAG, as a high and a low word.
+enum { SEQUENCE_NUMBER_OFFSET = 16 };
 
 typedef struct {
   struct ddsi_serdata base;
@@ -31,17 +42,19 @@ static blob *blob_new(const struct ddsi_sertype *type, enum ddsi_serdata_kind ki
 }
 
 static struct ddsi_serdata *from_fragments(const struct ddsi_sertype *type, enum ddsi_serdata_kind kind,
-                                           const struct nn_rdata *fragment, size_t size) {
+                                           const struct ddsi_rdata *fragment, size_t size) {
   blob *b = blob_new(type, kind, size);
   if (b == NULL) return NULL;
   // Cyclone has no call for the sequence number. Read it from the submessage, which is in this machine's byte order.
-  const Data_DataFrag_common_t *submessage = (const void *)NN_RMSG_PAYLOADOFF(fragment->rmsg, NN_RDATA_SUBMSG_OFF(fragment));
-  b->number = (uint64_t)submessage->writerSN.high << 32 | submessage->writerSN.low;
+  const unsigned char *submessage = DDSI_RMSG_PAYLOADOFF(fragment->rmsg, DDSI_RDATA_SUBMSG_OFF(fragment));
+  uint32_t words[2];
+  memcpy(words, submessage + SEQUENCE_NUMBER_OFFSET, sizeof words);
+  b->number = (uint64_t)words[0] << 32 | words[1];
   // Fragments come in order, but may overlap.
   for (size_t done = 0; fragment != NULL; fragment = fragment->nextfrag) {
     size_t end = fragment->maxp1 < size ? fragment->maxp1 : size;
     if (end <= done) continue;
-    const unsigned char *bytes = NN_RMSG_PAYLOADOFF(fragment->rmsg, NN_RDATA_PAYLOAD_OFF(fragment));
+    const unsigned char *bytes = DDSI_RMSG_PAYLOADOFF(fragment->rmsg, DDSI_RDATA_PAYLOAD_OFF(fragment));
     memcpy(b->data + done, bytes + (done - fragment->min), end - done);
     done = end;
   }

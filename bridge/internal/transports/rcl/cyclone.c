@@ -1,4 +1,4 @@
-//go:build rcl
+//go:build rcl && !vetonly
 
 // rmw_cyclonedds names a sample's publisher by an instance handle, and the same
 // publisher on the graph by its GUID. Only Cyclone DDS can relate the two. The

@@ -6,4 +6,6 @@
 // libraries of the sourced distribution:
 //
 //	scripts/with-rcl.sh go test -tags rcl ./bridge/...
+//
+// With no ROS installed, go vet -tags rcl,vetonly checks its Go code and not its C.
 package rcl

@@ -4,7 +4,8 @@ package rcl
 
 /*
 #cgo CFLAGS: -Wall -Wextra -Wno-unused-parameter
-#cgo LDFLAGS: -lrcl -lrmw -lrmw_implementation -lrcutils -ldl
+#cgo vetonly CFLAGS: -DESPALIER_VET_ONLY
+#cgo !vetonly LDFLAGS: -lrcl -lrmw -lrmw_implementation -lrcutils -ldl
 #include "shim.h"
 */
 import "C"

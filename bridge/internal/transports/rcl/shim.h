@@ -12,10 +12,14 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#ifdef ESPALIER_VET_ONLY
+#include "outline.h"
+#else
 #include <rcl/error_handling.h>
 #include <rcl/graph.h>
 #include <rcl/rcl.h>
 #include <rmw/rmw.h>
+#endif
 
 typedef struct {
   rcl_context_t context;

@@ -1,5 +1,6 @@
 """Run Espalier on a robot: ros2 launch espalier espalier.launch.py mission:=FILE."""
 
+import json
 import tempfile
 from pathlib import Path
 
@@ -13,14 +14,6 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 BOOLEANS = ['true', 'false', 'True', 'False']
-
-
-class PlainDumper(yaml.SafeDumper):  # type: ignore[misc,unused-ignore]
-    """Write each value out in full."""
-
-    def ignore_aliases(self, data: object) -> bool:
-        """Never write an alias."""
-        return True
 
 
 def end_launch(event: ProcessExited, context: LaunchContext) -> list[Action]:
@@ -45,8 +38,9 @@ def as_nav2_reads(context: LaunchContext, path: str, folder: str) -> str:
         # Unlike Nav2, leave a section that already says where it applies.
         is_placed = full.startswith(('/**', '/*/')) or full.split('/')[1] == (namespace + '/').split('/')[1]
         placed[full if is_placed else namespace + full] = section
-    # Without its aliases, which ROS refuses.
-    text = yaml.dump(placed, Dumper=PlainDumper, sort_keys=False, width=2**30).replace('<robot_namespace>', namespace)
+    # The copy shares nothing, and so is written without aliases, which ROS refuses.
+    copy = json.loads(json.dumps(placed, default=str))
+    text = yaml.safe_dump(copy, sort_keys=False, width=2**30).replace('<robot_namespace>', namespace)
     rewritten = Path(folder, Path(path).name)
     rewritten.write_text(perform_substitutions(context, parse_substitution(text)), encoding='utf-8')
     return str(rewritten)

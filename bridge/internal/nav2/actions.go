@@ -132,7 +132,8 @@ func motionSpecs() []actionSpec {
 	unchecked := setting("disable_collision_checks", false, "true moves whatever is in the way").only(sinceKilted)
 	return []actionSpec{{
 		id: "FollowPath", doc: "Follows a path. A new path replaces the goal without stopping the robot.",
-		example: `path="{path}"`, server: "follow_path", cancelID: "CancelControl", unknownCode: 100, moves: true, follows: true,
+		example: `path="{path}"`, server: "follow_path", cancelID: "CancelControl",
+		unknownCode: 100, moves: true, follows: true,
 		inputs: []input{
 			port("path", pathInput, "the path to follow"), setting("controller_id", "", "the controller plugin"),
 			setting("goal_checker_id", "", "the goal checker plugin"),

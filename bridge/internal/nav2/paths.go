@@ -129,7 +129,8 @@ func buildGetPoseFromPath(b *bt.Builder) stateless {
 }
 
 func buildConcatenatePaths(b *bt.Builder) stateless {
-	head, tail := newMessagePort(b, "input_path1", pathType, "a path"), newMessagePort(b, "input_path2", pathType, "the next")
+	head := newMessagePort(b, "input_path1", pathType, "a path")
+	tail := newMessagePort(b, "input_path2", pathType, "the next")
 	output := bt.Out[bt.Value](b, "output_path", "both")
 	return ticking(func(c *bt.Context) bt.Status {
 		path, rest := head.orEmpty(c), tail.orEmpty(c)

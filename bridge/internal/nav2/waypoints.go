@@ -13,8 +13,9 @@ import (
 // These nodes take a list of poses or a nav_msgs/Goals, and write a list.
 func (l library) registerWaypointNodes() {
 	add(l, bt.Spec{
-		ID: "RemovePassedGoals", Kind: bt.Action, Traits: sensor(success | failure | running), Example: `input_goals="{goals}"`,
-		Doc: "Drops the leading goals that the robot is close to, and always keeps the last. It fails without a pose.",
+		ID: "RemovePassedGoals", Kind: bt.Action, Traits: sensor(success | failure | running),
+		Example: `input_goals="{goals}"`,
+		Doc:     "Drops the leading goals that the robot is close to, and always keeps the last. It fails without a pose.",
 	}, l.buildRemovePassedGoals)
 	add(l.only(sinceKilted), bt.Spec{
 		ID: "AppendGoalPoseToGoals", Kind: bt.Action, Traits: sensor(success),
@@ -22,7 +23,8 @@ func (l library) registerWaypointNodes() {
 	}, buildAppendGoal)
 	add(l.only(sinceKilted), bt.Spec{
 		ID: "GetNextFewGoals", Kind: bt.Action, Traits: sensor(success | failure),
-		Example: `input_goals="{goals}" num_goals="2"`, Doc: "Writes the first few poses of a list. It fails if there are none.",
+		Example: `input_goals="{goals}" num_goals="2"`,
+		Doc:     "Writes the first few poses of a list. It fails if there are none.",
 	}, buildNextGoals)
 	add(l.only(sinceKilted), bt.Spec{
 		ID: "ExtractRouteNodesAsGoals", Kind: bt.Action, Traits: sensor(success | failure), Example: `route="{route}"`,

@@ -28,7 +28,8 @@ func (l treeLibrary) load(name string) (*executive.Document, error) {
 		return executive.Load(name, l.options)
 	}
 	main, all := name, treeSet{}
-	if _, err := os.Stat(name); err == nil || strings.ContainsRune(name, filepath.Separator) || filepath.Ext(name) == ".xml" {
+	_, missing := os.Stat(name)
+	if missing == nil || strings.ContainsRune(name, filepath.Separator) || filepath.Ext(name) == ".xml" {
 		document, err := executive.Load(name, l.options)
 		if err != nil {
 			return nil, err

@@ -26,7 +26,8 @@ type defaultTree struct {
 }
 
 func (s *server) noTree() error {
-	return fmt.Errorf("%s has no default tree: set the parameter %s, or name a file in each goal's behavior_tree", s.name, s.treeParameter)
+	return fmt.Errorf("%s has no default tree: set the parameter %s, or name a file in each goal's behavior_tree",
+		s.name, s.treeParameter)
 }
 
 // Loader implements node.Role.
@@ -63,7 +64,9 @@ func (v *Navigator) Loader(options plan.Options) func() (*plan.Plan, error) {
 }
 
 // loadMission makes the mission's main tree the default of navigate_to_pose, unless a parameter names another.
-func loadMission(path string, section map[string]string, toPose *defaultTree, options plan.Options) (*plan.Plan, error) {
+func loadMission(
+	path string, section map[string]string, toPose *defaultTree, options plan.Options,
+) (*plan.Plan, error) {
 	loaded, err := plan.Load(path, options)
 	if err != nil {
 		return nil, err

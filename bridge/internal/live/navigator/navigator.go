@@ -51,7 +51,8 @@ func New() *Navigator {
 		},
 		through: &server{
 			name: "navigate_through_poses", typeName: "nav2_msgs/action/NavigateThroughPoses", keyParameter: goalsKey,
-			treeParameter: "default_nav_through_poses_bt_xml", stockTree: "navigate_through_poses_w_replanning_and_recovery.xml",
+			treeParameter: "default_nav_through_poses_bt_xml",
+			stockTree:     "navigate_through_poses_w_replanning_and_recovery.xml",
 		},
 	}
 }
@@ -122,14 +123,15 @@ func (v *Navigator) followGoalPose() error {
 	if err != nil {
 		return err
 	}
-	// Volatile, so that a pose latched long ago never moves the robot.
-	_, err = n.ROS.Subscribe("goal_pose", poseType, ros.SubscribeOptions{QoS: new(ros.DefaultQoS()), Message: func(pose *msgs.Message) {
+	send := func(pose *msgs.Message) {
 		goal, err := v.toPose.action.Goal.New(map[string]any{"pose": pose})
 		if err == nil {
 			err = client.SendGoal(uuid.New(), goal)
 		}
 		n.WarnUnsent(err)
-	}})
+	}
+	// Volatile, so that a pose latched long ago never moves the robot.
+	_, err = n.ROS.Subscribe("goal_pose", poseType, ros.SubscribeOptions{QoS: new(ros.DefaultQoS()), Message: send})
 	return err
 }
 

@@ -32,7 +32,8 @@ func Warnings(c transport.Config, getenv func(string) string) (warnings []string
 	}
 	for _, name := range []string{"ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE"} {
 		if getenv(name) != "" {
-			warnings = append(warnings, name+" is set, but this build finds no node through Fast DDS's servers ("+useLibrcl+")")
+			warnings = append(warnings,
+				name+" is set, but this build finds no node through Fast DDS's servers ("+useLibrcl+")")
 		}
 	}
 	if getenv("ROS_LOCALHOST_ONLY") == "1" && !obeysLocalhostOnly(c.Distro) && !c.Loopback {

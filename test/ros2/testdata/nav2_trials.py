@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 import sys
+import time
 from typing import Any
 
 from lifecycle_msgs.srv import GetState
@@ -69,7 +70,8 @@ def report(name: str, handle: Any) -> None:
 
 publish_map()
 state.wait_for_service()
-until(lambda: finished(state.call_async(GetState.Request())).current_state.id == ACTIVE)
+while finished(state.call_async(GetState.Request())).current_state.id != ACTIVE:
+    time.sleep(1)  # The lifecycle manager needs that service too.
 client.wait_for_server()
 report('arrival', send(1.0))
 old = send(5.0, moving=True)

@@ -22,7 +22,7 @@ type SourceHandler struct {
 	// Sample takes each sample, also a latched one that is older than others.
 	Sample func(Sample)
 	// Joined gives the publisher's node, if that is known, and tells whether its
-	// latched sample is to be expected. It comes again when either is learnt later.
+	// first sample may be a latched one. It comes again when either is learnt later.
 	Joined func(publisher uint64, node string, latched bool)
 	Left   func(publisher uint64)
 	// Lost comes before the first sample that follows a loss on this machine.

@@ -19,6 +19,8 @@ type heard struct {
 	texts   []string          // with "lost" for a loss
 	nodes   map[uint64]string // of the publishers that are present
 	over    bool
+	// unlatched counts the joins that did not say latched.
+	unlatched int
 }
 
 func hear(t *testing.T, node *ros.Node, name string, qos *ros.QoS) *heard {
@@ -28,7 +30,12 @@ func hear(t *testing.T, node *ros.Node, name string, qos *ros.QoS) *heard {
 			require.Contains(t, h.nodes, s.Publisher)
 			h.samples, h.texts = append(h.samples, s), append(h.texts, s.Message.Text("data"))
 		},
-		Joined:    func(publisher uint64, node string, _ bool) { h.nodes[publisher] = node },
+		Joined: func(publisher uint64, node string, latched bool) {
+			h.nodes[publisher] = node
+			if !latched {
+				h.unlatched++
+			}
+		},
 		Left:      func(publisher uint64) { delete(h.nodes, publisher) },
 		Lost:      func() { h.texts = append(h.texts, "lost") },
 		Discovery: func(over bool) { h.over = over },
@@ -49,6 +56,7 @@ func TestEveryLatchedSampleComesBeforeDiscoveryIsOver(t *testing.T) {
 			goes, stops := h.samples[slices.Index(h.texts, "go")], h.samples[slices.Index(h.texts, "stop")]
 			assert.NotEqual(t, goes.Publisher, stops.Publisher)
 			assert.True(t, goes.Sent.Before(stops.Sent))
+			assert.Zero(t, h.unlatched)
 		}
 	})
 }

@@ -5,6 +5,7 @@ package guarantees_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -52,16 +53,16 @@ func (d dispute) countGoals(t *testing.T, starts int) (goals int) {
 	stopper.say(false)
 	for range starts {
 		p := w.Run(mission)
-		exited := make(chan int, 1)
-		go func() { exited <- p.Exit() }()
 		select {
 		case goal := <-server.Goals:
 			goals++
 			w.Do(goal.Reject)
-			<-exited
-		case code := <-exited:
-			require.Equal(t, 1, code)
+			p.Exit()
+		case <-p.Exited():
+			require.Equal(t, 1, p.Exit())
 			require.Contains(t, p.Stderr.String(), "the mission failed")
+		case <-time.After(harness.Patience):
+			require.FailNow(t, "the guard stayed unknown")
 		}
 	}
 	return goals

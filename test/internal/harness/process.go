@@ -71,6 +71,9 @@ func (p *Process) Exit() int {
 	return p.code
 }
 
+// Exited is closed once the process has exited.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
 // Output collects what a process writes.
 type Output struct {
 	t     testing.TB

@@ -19,9 +19,10 @@ type rig struct {
 	discovered, undescribed bool
 	node                    string
 
-	events []string
-	over   bool
-	age    time.Duration // of the last sample
+	events  []string
+	over    bool
+	latched bool          // of the last join
+	age     time.Duration // of the last sample
 }
 
 func newRig(latches bool) *rig {
@@ -33,7 +34,10 @@ func newRig(latches bool) *rig {
 			r.age = r.now.Sub(arrived)
 			note("%d says %s", publisher, payload)
 		},
-		Joined:    func(publisher uint64, node string, _ bool) { note("%d joins%s", publisher, node) },
+		Joined: func(publisher uint64, node string, latched bool) {
+			r.latched = latched
+			note("%d joins%s", publisher, node)
+		},
 		Left:      func(publisher uint64) { note("%d leaves", publisher) },
 		Lost:      func() { note("lost") },
 		Discovery: func(over bool) { r.over = over },

@@ -131,6 +131,8 @@ func (t *Tracker) Sample(sample Sample) {
 	known := len(t.sources)
 	s := t.source(sample.Publisher)
 	if len(t.sources) > known {
+		// Until the graph lists its QoS, its sample must not pass for one that was just sent.
+		s.Latched = t.discovery.latches
 		t.join(s)
 	}
 	if s.number == 0 {

@@ -123,3 +123,13 @@ func TestLongFreezeIsALossAndStartsDiscoveryAgain(t *testing.T) {
 	assert.Equal(t, []string{"lost", "1 joins", "1 says go"}, r.events)
 	assert.Equal(t, 300*ms, r.untilOver())
 }
+
+func TestPublisherThatIsHeardBeforeItIsListedMayBeLatched(t *testing.T) {
+	for _, latches := range []bool{false, true} {
+		r := newRig(latches)
+		r.Sample(sample('a', "go"))
+		assert.Equal(t, latches, r.latched)
+		r.list(false, 'a')
+		assert.False(t, r.latched)
+	}
+}

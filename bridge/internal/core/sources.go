@@ -139,6 +139,8 @@ func (c *Core) reportDisagreement(leaf *Condition, state *ConditionState) {
 	switch {
 	case saysTrue == nil:
 		state.Disagreeing = false
+	case state.Topic.Discovering:
+		// Their names come later than their samples.
 	case !state.Disagreeing && c.world >= topic.QuietUntil && c.run.Phase.Live():
 		state.Disagreeing, topic.QuietUntil = true, c.world+disagreementGap
 		text := fmt.Sprintf("true by %v, and false by %v", saysTrue, saysFalse)

@@ -72,7 +72,7 @@ func (r *record) all() Truth {
 			return s.spoke > 0 && r.current(s) == truth
 		})
 	}
-	unheard := r.any(func(s source) bool { return s.left == 0 && s.latched && !s.heard && r.now-s.joinedAt >= time.Second })
+	unheard := r.any(func(s source) bool { return s.left == 0 && s.latched && !s.heard && r.now-s.joinedAt >= LatchedWait })
 	switch {
 	case says(False):
 		return False
@@ -89,7 +89,7 @@ func (r *record) update() {
 		said = r.all()
 	}
 	searching := r.discovering ||
-		r.any(func(s source) bool { return s.left == 0 && s.latched && !s.heard && r.now-s.joinedAt < time.Second })
+		r.any(func(s source) bool { return s.left == 0 && s.latched && !s.heard && r.now-s.joinedAt < LatchedWait })
 	r.settled = r.settled || !searching
 	// A false is final under all, and is a stop under on_unknown: success.
 	stops := said == False && (r.value != Unknown || r.All || r.OnUnknown == True)

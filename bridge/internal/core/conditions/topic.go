@@ -14,7 +14,7 @@ const (
 	// maxDeparted is how many publishers are remembered after they have left.
 	maxDeparted = 16
 	// LatchedWait is how long after its discovery a latched publisher's last sample is expected.
-	LatchedWait = time.Second
+	LatchedWait = 800 * time.Millisecond
 )
 
 // Topic is what is known of one subscription. Its times are world times.

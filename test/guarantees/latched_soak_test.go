@@ -4,7 +4,6 @@ package guarantees_test
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -28,17 +27,6 @@ func disputes(qos []string) (all []dispute) {
 		}
 	}
 	return all
-}
-
-// fourAtATime runs disputes side by side, each in a domain of its own. That also makes the machine busy.
-func fourAtATime(t *testing.T, all []dispute, test func(*testing.T, dispute)) {
-	for batch := range slices.Chunk(all, 4) {
-		var group sync.WaitGroup
-		for _, d := range batch {
-			group.Go(func() { t.Run(d.String(), func(t *testing.T) { test(t, d) }) })
-		}
-		group.Wait()
-	}
 }
 
 func TestSoakNoGoalIn200StartsOnALatchedStop(t *testing.T) {

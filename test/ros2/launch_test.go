@@ -3,6 +3,8 @@
 package ros2
 
 import (
+	"path/filepath"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -74,4 +76,13 @@ func aFailedMissionFailsTheLaunch(w *world) {
 	file := w.write("params.yaml", "/**/espalier: {ros__parameters: {mission: mission.yaml, blackboard: {ready: true}}}")
 	assert.Zero(w, w.launch("espalier", "params_file:="+file, "namespace:=robot1").exit())
 	assert.Equal(w, 1, w.launch("espalier", "params_file:=missing.yaml", "mission:="+mission).exit())
+}
+
+func theExamplePackageLaunches(w *world) {
+	w.start("ros2", "run", "espalier", "espalier", "sim", "--speed=5").await("ready")
+	mission, err := filepath.Abs("../../examples/custom-node/mission/mission.yaml")
+	require.NoError(w, err)
+	launch := w.launch("espalier", "package:=espalier_lanes", "executable:=lanes", "mission:="+mission)
+	assert.Zero(w, launch.exit())
+	assert.Regexp(w, "(?s)DriveLane.*mission ended: SUCCESS", launch.output())
 }

@@ -25,16 +25,16 @@ func TestWithROS2(t *testing.T) {
 		t.Skip("SKIPPED: ROS 2 is not sourced, so nothing was tested against it (source its setup.bash first)")
 	}
 	env := buildWorkspace(t)
+	onCyclone := filepath.Join(t.TempDir(), "espalier")
+	output, err := exec.Command("go", "build", "-o", onCyclone, "../../cmd/espalier").CombinedOutput()
+	require.NoError(t, err, "%s", output)
 	for _, rmw := range []string{"rmw_cyclonedds_cpp", "rmw_fastrtps_cpp"} {
 		t.Run(os.Getenv("ROS_DISTRO")+"/"+rmw, func(t *testing.T) {
 			t.Parallel()
 			if !installed(rmw) {
 				t.Skip("SKIPPED: " + rmw + " is not installed")
 			}
-			for _, c := range []struct {
-				name string
-				run  func(*world)
-			}{
+			cases := []testCase{
 				{"TheROS2CommandWorksOnTheNode", theROS2CommandWorksOnTheNode},
 				{"DoorLaunchFinishes", doorLaunchFinishes},
 				{"CtrlCCancelsAndLeavesNoProcess", ctrlCCancelsAndLeavesNoProcess},
@@ -51,13 +51,33 @@ func TestWithROS2(t *testing.T) {
 				{"TheNavigatorReadsNav2sFileInANamespace", theNavigatorReadsNav2sFileInANamespace},
 				{"EndsGoalsAsNav2Does", endsGoalsAsNav2Does("")},
 				{"EndsGoalsAsNav2DoesInANamespace", endsGoalsAsNav2Does("robot1")},
-			} {
+				{"TheExamplePackageLaunches", theExamplePackageLaunches},
+			}
+			cases = append(cases, guardCases("librcl", "espalier")...)
+			if rmw == "rmw_cyclonedds_cpp" {
+				cases = append(cases, guardCases("cyclone", onCyclone)...)
+			}
+			for _, c := range cases {
 				t.Run(c.name, func(t *testing.T) {
 					t.Parallel()
 					c.run(newWorld(t, append(slices.Clone(env), "RMW_IMPLEMENTATION="+rmw)))
 				})
 			}
 		})
+	}
+}
+
+type testCase struct {
+	name string
+	run  func(*world)
+}
+
+func guardCases(transport, binary string) []testCase {
+	return []testCase{
+		{"ALatchedStopIsFoundFirst/" + transport, aLatchedStopIsFoundFirst(binary)},
+		{"AGoThatLeavesCancels/" + transport, aGoThatLeavesCancels(binary)},
+		{"ASampleThatWaitedOutAFreezeIsOld/" + transport, aSampleThatWaitedOutAFreezeIsOld(binary)},
+		{"OneFalseInABurstCancels/" + transport, oneFalseInABurstCancels(binary)},
 	}
 }
 
@@ -91,8 +111,9 @@ func buildWorkspace(t *testing.T) []string {
 	}
 	writeUnseenPackage(t, filepath.Join(workspace, "unseen"))
 	// Espalier is built first, so that it cannot know the other package.
-	for _, source := range []string{repository, "unseen"} {
-		t.Log("colcon build:", strings.Join(strings.Fields(run("colcon", "build", "--base-paths", source)), " "))
+	for _, sources := range [][]string{{repository, filepath.Join(repository, "examples/custom-node")}, {"unseen"}} {
+		output := run(append([]string{"colcon", "build", "--base-paths"}, sources...)...)
+		t.Log("colcon build:", strings.Join(strings.Fields(output), " "))
 	}
 	t.Run("ColconTestPasses", func(t *testing.T) {
 		cmd := exec.Command("colcon", "test", "--base-paths", repository, "--return-code-on-test-failure", "--event-handlers", "console_direct+")

@@ -4,9 +4,11 @@ package ros2
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -42,9 +44,10 @@ func newWorld(t *testing.T, env []string) *world {
 	require.NoError(t, err)
 	w := &world{T: t, folder: folder}
 	profile := w.testdata("fastdds-loopback.xml")
+	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "ROS_LOCALHOST_ONLY=") })
 	w.env = append(env, fmt.Sprint("ROS_DOMAIN_ID=", domain), "ROS_HOME="+folder, "ROS_LOG_DIR="+folder, "PYTHONUNBUFFERED=1",
 		"CYCLONEDDS_URI="+cycloneLoopback, "FASTRTPS_DEFAULT_PROFILES_FILE="+profile, "FASTDDS_DEFAULT_PROFILES_FILE="+profile,
-		"ROS_LOCALHOST_ONLY=0", "ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT", "ROS_STATIC_PEERS=", "ROS_DISCOVERY_SERVER=")
+		"ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT", "ROS_STATIC_PEERS=", "ROS_DISCOVERY_SERVER=")
 	t.Cleanup(func() {
 		defer func() {
 			for _, pid := range w.processes() {
@@ -93,6 +96,7 @@ func (w *world) until(what string, holds func() bool) {
 type process struct {
 	*world
 	cmd    *exec.Cmd
+	input  io.WriteCloser
 	log    string
 	exited chan struct{}
 }
@@ -104,6 +108,8 @@ func (w *world) start(command ...string) *process {
 	p := &process{world: w, cmd: exec.Command("env", command...), log: log.Name(), exited: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = w.folder, w.env, log, log
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.input, err = p.cmd.StdinPipe()
+	require.NoError(w, err)
 	require.NoError(w, p.cmd.Start())
 	require.NoError(w, log.Close())
 	go func() {
@@ -114,6 +120,7 @@ func (w *world) start(command ...string) *process {
 		if w.Failed() {
 			w.Logf("%s:\n%s", strings.Join(command, " "), p.output())
 		} else if !p.hasExited() {
+			_ = p.input.Close() // The test may have closed it.
 			p.ctrlC()
 		}
 	})

@@ -15,7 +15,9 @@ import (
 )
 
 var (
-	latchingQoS = []string{"", ", qos: latched", ", qos: {reliability: reliable, durability: transient_local, depth: 10}"}
+	latchingQoS = []string{
+		"", ", qos: latched", ", qos: {reliability: reliable, durability: transient_local, depth: 10}",
+	}
 	// These get no latched sample, so the guard stays unknown.
 	volatileQoS = []string{", qos: reliable, on_unknown: failure", ", qos: sensor_data, on_unknown: failure"}
 )

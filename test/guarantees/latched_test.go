@@ -16,8 +16,7 @@ const (
 	// driveOnce sends a goal if the guard is true for one tick, and fails if it is false.
 	driveOnce = "<Sequence><Guard/><Drive/></Sequence>"
 	// driveWhile waits for the guard, and fails when it no longer holds.
-	driveWhile = `<Sequence><RetryUntilSuccessful num_attempts="-1"><Sequence><Sleep msec="5"/><Guard/></Sequence></RetryUntilSuccessful>` +
-		"<ReactiveSequence><Guard/><Drive/></ReactiveSequence></Sequence>"
+	driveWhile = "<Sequence><WaitUntil><Guard/></WaitUntil><ReactiveSequence><Guard/><Drive/></ReactiveSequence></Sequence>"
 )
 
 // guarded gives the bindings of Drive, and of Guard with more keys.

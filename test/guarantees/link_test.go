@@ -37,7 +37,7 @@ func newLink(t *testing.T) *link {
 		end.ip(t, "link set cable up")
 	}
 	for _, end := range []namespace{computer, robot} {
-		eventually(t, "the link to come up", func() bool { return strings.Contains(end.ip(t, "link show cable"), "state UP") })
+		eventually(t, "the link", func() bool { return strings.Contains(end.ip(t, "link show cable"), "state UP") })
 	}
 	return &link{computer, robot}
 }
@@ -60,7 +60,7 @@ func holdNamespace(t *testing.T, command []string) (_ namespace, pid int) {
 }
 
 func (n namespace) ip(t testing.TB, arguments string) string {
-	output, err := exec.Command(n[0], slices.Concat(n[1:], []string{"ip"}, strings.Fields(arguments))...).CombinedOutput()
+	output, err := exec.Command(n[0], slices.Concat(n[1:], strings.Fields("ip "+arguments))...).CombinedOutput()
 	require.NoError(t, err, "ip %s: %s", arguments, output)
 	return string(output)
 }

@@ -80,13 +80,15 @@ func (f failure) cell(t *testing.T, d drive) string {
 	return text
 }
 
-// TestSoakTableOfStops prints the table in docs/guarantees.md.
+// TestSoakTableOfStops prints the table in docs/guarantees.md. The base's timeouts are in simulated time,
+// which falls behind on a busy machine.
 func TestSoakTableOfStops(t *testing.T) {
 	table := "| After | Goal | Goal, with a lock | Stream | Stream, with a lock |\n|---|---|---|---|---|\n"
 	for _, f := range failures {
 		table += "| " + f.name + " |"
 		for _, d := range []drive{{}, {lock: true}, {stream: true}, {stream: true, lock: true}} {
-			d.commandTimeout, d.lockTimeout, d.grace, d.freezeTimeout = commandTimeout, lockTimeout, grace, freezeTimeout
+			d.commandTimeout, d.lockTimeout = commandTimeout, lockTimeout
+			d.grace, d.freezeTimeout = grace, freezeTimeout
 			d.ignoreCancels, d.overLink = f.ignoreCancels, f.overLink
 			text := "No server"
 			if !d.stream || !f.ignoreCancels {

@@ -42,7 +42,10 @@ var failures = []failure{
 		r.kill()
 	}},
 	{name: "SIGSTOP, and the guardian is killed", stopBy: bySilence, happen: (*ride).freezeAndKillGuardian},
-	{name: "A false guard, and the server ignores cancels", stopBy: byGrace, happen: (*ride).failGuard, ignoreCancels: true},
+	{
+		name:   "A false guard, and the server ignores cancels",
+		stopBy: byGrace, happen: (*ride).failGuard, ignoreCancels: true,
+	},
 	{name: "The link is cut", stopBy: bySilence, happen: func(r *ride) { r.link.cut(r.T) }, overLink: true},
 }
 

@@ -71,7 +71,9 @@ func aLatchedStopIsFoundFirst(binary string) func(*world) {
 			order[1].say(false, 1)
 			for _, keys := range []string{"", ", qos: latched", ", sources: all", ", qos: latched, sources: all"} {
 				run := w.runGuarded(binary, keys, polishIf)
-				w.until("an exit or a goal", func() bool { return run.hasExited() || strings.Contains(server.output(), "goal") })
+				w.until("an exit or a goal", func() bool {
+					return run.hasExited() || strings.Contains(server.output(), "goal")
+				})
 				require.NotContains(w, server.output(), "goal", keys)
 				require.Equal(w, 1, run.exit())
 				require.Contains(w, run.output(), "the mission failed")

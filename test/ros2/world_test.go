@@ -44,7 +44,7 @@ func newWorld(t *testing.T, env []string) *world {
 	require.NoError(t, err)
 	w := &world{T: t, folder: folder}
 	profile := w.testdata("fastdds-loopback.xml")
-	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "ROS_LOCALHOST_ONLY=") })
+	env = slices.DeleteFunc(env, func(v string) bool { return strings.HasPrefix(v, "ROS_LOCALHOST_ONLY=") })
 	w.env = append(env, fmt.Sprint("ROS_DOMAIN_ID=", domain), "ROS_HOME="+folder, "ROS_LOG_DIR="+folder, "PYTHONUNBUFFERED=1",
 		"CYCLONEDDS_URI="+cycloneLoopback, "FASTRTPS_DEFAULT_PROFILES_FILE="+profile, "FASTDDS_DEFAULT_PROFILES_FILE="+profile,
 		"ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT", "ROS_STATIC_PEERS=", "ROS_DISCOVERY_SERVER=")

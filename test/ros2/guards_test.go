@@ -101,7 +101,7 @@ func aSampleThatWaitedOutAFreezeIsOld(binary string) func(*world) {
 		server, base := w.polisher(), w.speaker("base")
 		base.say(false, 1)
 		run := w.runGuarded(binary, ", max_age: 500ms", polishWhile)
-		run.await("500ms")
+		run.await("older than max_age")
 		thaw := run.freeze()
 		base.say(true, 1)
 		time.Sleep(3 * time.Second)

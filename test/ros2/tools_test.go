@@ -76,9 +76,9 @@ func (w *world) echo(topic, typeName string, options ...string) string {
 func sendGoalRunsATree(w *world) {
 	launch := w.launch("door", "mode:=managed", "speed:=0.5", "use_sim_time:=true")
 	launch.await("the node is active")
-	if !installed("btcpp_ros2_interfaces") {
+	if !installedFile("share/btcpp_ros2_interfaces/action/ExecuteTree.action") {
 		assert.Contains(w, launch.output(), "running without the ExecuteTree action")
-		w.Skip("SKIPPED: btcpp_ros2_interfaces is not installed")
+		w.Skip("SKIPPED: no btcpp_ros2_interfaces with the ExecuteTree action is installed")
 	}
 	send := func(payload string) *process {
 		return w.start("ros2", "action", "send_goal", "--feedback", "/bt_execution", "btcpp_ros2_interfaces/action/ExecuteTree", "{payload: '"+payload+"'}")

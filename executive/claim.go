@@ -28,7 +28,8 @@ func (p *Program) Claim(source string, facts []string) (*Claim, error) {
 	if err != nil {
 		return nil, err
 	}
-	claim := &Claim{logic: code.Logic(), bindings: make([]script.Binding, len(code.Names)), fact: make([]int, len(code.Names))}
+	names := len(code.Names)
+	claim := &Claim{logic: code.Logic(), bindings: make([]script.Binding, names), fact: make([]int, names)}
 	for i, name := range code.Names {
 		_, entry := p.locate(0, name)
 		switch {

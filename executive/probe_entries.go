@@ -17,6 +17,8 @@ type probedEntry struct {
 	// values holds each value that the entry has ended a tick with.
 	values  map[string]bool
 	widened bool
+	// loose is set if it holds any value at each read.
+	loose bool
 }
 
 var errStale = errors.New("the probe is stale")
@@ -65,6 +67,9 @@ func (p *Probe) keep(entry int32) {
 
 func (p *Probe) use(c *Context, index int32) {
 	p.grow()
+	if p.entries[index].loose {
+		p.m.env.Entries[index].Value = p.entries[index].initial.Value
+	}
 	if entry := &p.entries[index]; !entry.kept {
 		p.keep(index)
 		if entry.relied || p.touched(index) {

@@ -47,10 +47,25 @@ func (p *Probe) KeepClaim(claim *Claim) (entries []int32) {
 }
 
 // Open lets an entry start with any value. It comes before the first Mark.
-func (p *Probe) Open(k Key) {
-	entry := &p.m.env.Entries[k.entry]
-	entry.Value = value.ArbitraryOf(value.KindsOf(entry.Value) | entry.KindsAfterStore(value.AnyKind))
-	p.entries[k.entry].initial = *entry
+func (p *Probe) Open(k Key) { p.open(k.entry) }
+
+func (p *Probe) open(index int32) {
+	entry, initial := &p.m.env.Entries[index], &p.entries[index].initial
+	initial.Value = value.ArbitraryOf(value.KindsOf(initial.Value) | initial.KindsAfterStore(value.AnyKind))
+	entry.Value = initial.Value
+}
+
+// CanLoosen tells whether an entry is declared as a number for good, and only its value can show a write.
+func (p *Probe) CanLoosen(index int32) bool {
+	program := p.m.program
+	return program.entries[index].Value.IsNumber() && !program.removes && !slices.Contains(program.watches, index)
+}
+
+// Loosen is Open, and lets the entry hold any value at each read, whatever has been written. It gives its name.
+func (p *Probe) Loosen(index int32) string {
+	p.open(index)
+	p.entries[index].loose = true
+	return p.nameOf(index)
 }
 
 // IsKept tells whether an entry is part of the state. Unlike IsRead, it makes no promise.

@@ -2,6 +2,7 @@ package executive_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -73,4 +74,21 @@ func TestProbeTurnsStaleOnlyForAnEntryThatWasWritten(t *testing.T) {
 			require.Equal(t, firstSearch && tick == 2, err != nil)
 		}
 	}
+}
+
+func TestKeyOfALongListIsShortAndTellsItsLastItem(t *testing.T) {
+	keyWith := func(last int64) string {
+		items := append(slices.Repeat([]bt.Value{bt.Int(7)}, 999), bt.Int(last))
+		options := bt.CompileOptions{Blackboard: map[string]bt.Value{"list": bt.NewList(items...)}}
+		program, err := tryCompile(document(`<ForEach items="{list}"><Sleep msec="1"/></ForEach>`), testRegistry(t), options)
+		require.NoError(t, err)
+		m := program.NewMachine(nil)
+		probe := m.Probe(certainty{})
+		_, err = m.Tick(0)
+		require.NoError(t, err)
+		return string(probe.AppendKey(nil))
+	}
+	require.Equal(t, keyWith(1), keyWith(1))
+	require.NotEqual(t, keyWith(1), keyWith(2))
+	require.Less(t, len(keyWith(1)), 200)
 }

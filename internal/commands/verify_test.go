@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,4 +39,28 @@ func TestVerifyCommand(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "tree.xml"), []byte(`<root BTCPP_format="4"><BehaviorTree ID="T"><AlwaysSuccess/></BehaviorTree></root>`), 0o644))
 	expect(exitBadInput, "no invariants", "verify", bare)
 	expect(exitBadInput, "verify did not write it", "verify", hazard, "--save", bare)
+}
+
+func TestVerifyGivesEachVerdictAsJSON(t *testing.T) {
+	var out, remarks strings.Builder
+	saved := filepath.Join(t.TempDir(), "saved.yaml")
+	args := []string{"verify", "--json", "--save", saved, "../../config/missions/door-hazard.yaml"}
+	require.Equal(t, exitFailed, execute(t.Context(), args, &out, &remarks))
+	var result struct {
+		Verdict    string
+		Invariants []struct {
+			Invariant, Verdict string
+			Line               int
+			Counterexample     struct{ Scenario string }
+		}
+	}
+	require.NoError(t, json.Unmarshal([]byte(out.String()), &result), "nothing else goes to standard output")
+	assert.Equal(t, "refuted", result.Verdict)
+	require.Len(t, result.Invariants, 2)
+	for _, each := range result.Invariants {
+		assert.Equal(t, "refuted", each.Verdict)
+		assert.Positive(t, each.Line)
+		assert.Contains(t, each.Counterexample.Scenario, each.Invariant)
+	}
+	assert.FileExists(t, saved)
 }

@@ -139,7 +139,8 @@ func (t tickEnd) is(node executive.NodeID, truth Truth) bool {
 	leaf := t.tree.Leaves[node].Condition
 	state := &t.inputs.Conditions[leaf.index]
 	reading := state.Latest
-	if reading.Truth == truth && reading.Sample != nil && leaf.rules.ReadsBlackboard && !state.Forced && !t.reread[leaf] {
+	mayDiffer := leaf.rules.ReadsBlackboard && !state.Forced && !t.reread[leaf]
+	if mayDiffer && reading.Truth == truth && reading.Sample != nil {
 		// The blackboard may have changed since its last sample.
 		reading = t.evaluate(leaf, reading.Sample)
 	}
@@ -157,6 +158,10 @@ func acts(effects []Effect, leaves []executive.NodeID) (count int) {
 }
 
 func among(sorted []executive.NodeID, node executive.NodeID) bool {
+	// Most invariants are about another part of the tree.
+	if len(sorted) == 0 || node < sorted[0] || node > sorted[len(sorted)-1] {
+		return false
+	}
 	_, found := slices.BinarySearch(sorted, node)
 	return found
 }

@@ -45,6 +45,12 @@ func TestBadInputNamesItsPlaceCauseAndFix(t *testing.T) {
 		{action(`feedback: {distance_remaining: d}`), "<Drive/>", "m.yaml:4", "copied to a key", "braces"},
 		{guard + drives, "<Parallel><Guard/><Drive/></Parallel>", "m.yaml:5", "keep its other goals running", "on_unknown"},
 		{guard + drives + "invariants: [{while: Driv, holds: Guard}]", guardedDrive, "m.yaml:", `no bound leaf "Driv"`, `"Drive"`},
+		{guard + drives + "invariants: [{while: Drive, holds: Gaurd && true}]", guardedDrive, "m.yaml:", "no condition of the tree, and no entry", `"Guard"`},
+		{guard + drives + "invariants: [{always: Guard == 1}]", guardedDrive, "m.yaml:", "only !, && and || can take it", "join conditions"},
+		{guard + drives + "invariants: [{always: x = 1}]", guardedDrive, "m.yaml:", "cannot assign", "join conditions"},
+		{guard + drives + "invariants: [{when: Guard, eventually: Guard}]", guardedDrive, "m.yaml:", "Guard must be an action", "another leaf"},
+		{"invariants: [{eventually: Drive, given: Guard}]", "<AlwaysSuccess/>", "m.yaml:3", "not an invariant", "{when: E, eventually: A}"},
+		{"inputs: [room, room]", "<AlwaysSuccess/>", "m.yaml:3", "listed twice", "remove one"},
 		{"invariants: [{while: Drive}]", "<AlwaysSuccess/>", "m.yaml:3", "not an invariant", "holds"},
 	} {
 		_, err := load(c.bindings, c.tree)

@@ -32,7 +32,9 @@ type binder struct {
 }
 
 // bindInvariants finds each invariant's parts. Only the main tree must have them all.
-func (c *compilation) bindInvariants(tree *core.Tree, rules []mission.Invariant, isMain bool) (bound []invariants.Invariant) {
+func (c *compilation) bindInvariants(
+	tree *core.Tree, rules []mission.Invariant, isMain bool,
+) (bound []invariants.Invariant) {
 	if len(rules) == 0 {
 		return nil
 	}
@@ -54,7 +56,8 @@ func (c *compilation) bindInvariants(tree *core.Tree, rules []mission.Invariant,
 		b.problems, b.lacking = nil, false
 		invariant := invariants.Invariant{Rule: rule.Rule}
 		for i, key := range rule.Kind.Keys {
-			invariant.Parts = append(invariant.Parts, b.part(key.Role, mission.Text{Value: rule.Texts[i], At: rule.Places[i]}))
+			text := mission.Text{Value: rule.Texts[i], At: rule.Places[i]}
+			invariant.Parts = append(invariant.Parts, b.part(key.Role, text))
 		}
 		if isMain || !b.lacking || rule.Kind.Strict && invariant.Parts[0].Leaves != nil {
 			bound, c.problems = append(bound, invariant), append(c.problems, b.problems...)
@@ -95,10 +98,13 @@ func (b *binder) part(role invariants.Role, text mission.Text) invariants.Part {
 func (b *binder) leaves(role invariants.Role, text mission.Text) []executive.NodeID {
 	name, kinds := text.Value, leafKinds[role]
 	found := b.named[name]
-	misfits := slices.DeleteFunc(slices.Clone(found), func(node executive.NodeID) bool { return b.tree.Leaves[node].Is(kinds...) })
+	misfits := slices.DeleteFunc(slices.Clone(found), func(node executive.NodeID) bool {
+		return b.tree.Leaves[node].Is(kinds...)
+	})
 	switch {
 	case len(found) == 0:
-		b.problem(text.At, yamlfile.Choices(name, slices.Sorted(maps.Keys(b.named))), "the tree has no bound leaf %q", name)
+		hint := yamlfile.Choices(name, slices.Sorted(maps.Keys(b.named)))
+		b.problem(text.At, hint, "the tree has no bound leaf %q", name)
 		b.lacking = true
 	case len(misfits) == len(found):
 		b.problem(text.At, "name another leaf", "%s must be %s here", name, oneOf(kinds))

@@ -105,7 +105,8 @@ const (
 var Eventually = &Kind{
 	Example: "{when: E, eventually: A}",
 	Keys: []Key{
-		{Name: "eventually", Role: Acting}, {Name: "when", Role: Expression}, {Name: "given", Role: Expression, Optional: true},
+		{Name: "eventually", Role: Acting}, {Name: "when", Role: Expression},
+		{Name: "given", Role: Expression, Optional: true},
 	},
 	Words: func(parts []string) string {
 		if parts[2] == "" {

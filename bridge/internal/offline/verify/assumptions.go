@@ -30,9 +30,9 @@ func (w *world) takeNotes(n notes) {
 		longLoop:       "These loops may run any number of times",
 		arbitraryInput: "These nodes read unknown values, so they may do whatever any value would make them do",
 		navigation:     "These Nav2 nodes may do whatever any pose, path or error code would make them do",
-		goNode: "These Go nodes may do all that their traits and handles allow. With no traits, they may return anything, " +
-			"write anything to the entries that they declare except through input ports, " +
-			"and tick or halt their children in any order, each at most twice in a tick",
+		goNode: "These Go nodes may do all that their traits and handles allow. With no traits, " +
+			"they may return anything, write anything to the entries that they declare " +
+			"except through input ports, and tick or halt their children in any order, each at most twice in a tick",
 	}
 	for node, r := range w.models {
 		kind := r.kind
@@ -48,8 +48,11 @@ func (w *world) takeNotes(n notes) {
 			add("What these leaves take from messages may be any value", id)
 		}
 	}
-	add(fmt.Sprintf("These entries may hold any value once they have had %d different ones", max(w.limit, 1)), w.widened...)
-	add("These entries may hold any value once a ForEach has changed them after its second round in a tick", w.counted...)
+	add(fmt.Sprintf("These entries may hold any value once they have had %d different ones", max(w.limit, 1)),
+		w.widened...)
+	add("These entries may hold any value once a ForEach has changed them after its second round in a tick",
+		w.counted...)
+	add("These entries may hold any number whenever they are read", w.loosened...)
 	for name := range w.Plan.Mission.Blackboard {
 		if w.probe.IsKept(w.entry(name)) {
 			add(startingValues, name)
@@ -63,9 +66,12 @@ func (w *world) takeNotes(n notes) {
 // assumptions gives the sentences, and the entries on whose first values they rest.
 func (n notes) assumptions(m *mission.Mission) (list, entries []string) {
 	list = []string{
-		"Conditions change only between ticks. Each binding may be true, false or unknown, whatever its topic and the other bindings say.",
-		"Servers may answer late, wrongly or never, and deadlines may pass in any order. A goal counts as stopped once it is cancelled.",
-		"The mission runs once, and may be paused and resumed at any time. Nobody writes to its blackboard from outside while it runs.",
+		"Conditions change only between ticks. Each binding may be true, false or unknown, " +
+			"whatever its topic and the other bindings say.",
+		"Servers may answer late, wrongly or never, and deadlines may pass in any order. " +
+			"A goal counts as stopped once it is cancelled.",
+		"The mission runs once, and may be paused and resumed at any time. " +
+			"Nobody writes to its blackboard from outside while it runs.",
 	}
 	if _, needed := n[fairness]; needed {
 		list = append(list, fairness)

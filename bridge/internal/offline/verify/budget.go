@@ -36,8 +36,8 @@ func modest(tree *plan.Tree) bounds {
 	return bounds{states: 30_000 + 5*nodes, ticks: 400_000 + 150*nodes, ticksFromOneState: 5000 + 5*nodes}
 }
 
-// tenth gives the bounds of a search that can be split in two if it fails.
-func (b bounds) tenth() bounds { return bounds{b.states / 10, b.ticks / 10, b.ticksFromOneState} }
+// over gives a share of the bounds, for a search that has a cheaper one to fall back on.
+func (b bounds) over(n int) bounds { return bounds{b.states / n, b.ticks / n, b.ticksFromOneState} }
 
 func newBudget(ctx context.Context, options Options) *budget {
 	now := time.Now()

@@ -30,9 +30,10 @@ func (c *coverage) add(other *coverage) {
 // lacks says what has not happened of all that an invariant speaks of, if anything.
 func (c *coverage) lacks(tree *plan.Tree, invariant int) string {
 	rule := &tree.Invariants[invariant]
+	acted := func(node executive.NodeID) bool { return c.acted[node] }
 	for i, key := range rule.Kind.Keys {
 		acts := key.Role == invariants.Moving || key.Role == invariants.Acting
-		if acts && !slices.ContainsFunc(rule.Parts[i].Leaves, func(node executive.NodeID) bool { return c.acted[node] }) {
+		if acts && !slices.ContainsFunc(rule.Parts[i].Leaves, acted) {
 			return rule.Texts[i] + " never runs"
 		}
 	}

@@ -31,7 +31,11 @@ func (w *world) chooseFlags() {
 			continue
 		}
 		other := w.Plan.Mission.Blackboard[input.Value].Equal(executive.Bool(false))
-		w.happen(Happening{Kind: FlagIs, Case: i, Truth: map[bool]core.Truth{false: core.False, true: core.True}[other]})
+		truth := core.False
+		if other {
+			truth = core.True
+		}
+		w.happen(Happening{Kind: FlagIs, Case: i, Truth: truth})
 		if err := w.Machine.Set(input.Value, executive.Bool(other)); err != nil {
 			w.unsupported = err.Error()
 		}

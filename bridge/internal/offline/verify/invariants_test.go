@@ -87,6 +87,7 @@ func TestEventually(t *testing.T) {
 		example{"a retry with no end", unlessP(inOrder(retried + `<A/>`)), rule, 2, "C fails"},
 		example{"unless it has a deadline", unlessP(inOrder(`<ForceSuccess><Timeout msec="900">` + retried + `</Timeout></ForceSuccess><A/>`)), rule, proved, ""},
 		example{"a deadline that starts afresh", unlessP(inOrder(`<RetryUntilSuccessful num_attempts="-1"><Inverter><Timeout msec="900"><C/></Timeout></Inverter></RetryUntilSuccessful><A/>`)), rule, 2, "for ever"},
+		example{"a goal that is always replaced", unlessP(inOrder(`<ForceSuccess>` + guarded(`<Script code="n = 1 - n"/><Track yaw="{n}"/>`) + `</ForceSuccess><A/>`)), rule, 3, "for ever"},
 		example{"a stream has no end", unlessP(inOrder(`<ForceSuccess><Creep/></ForceSuccess><A/>`)), rule, 2, "for ever"},
 		example{"the condition is read once", `<Fallback>` + inOrder(`<P/><C/>`) + `<A/></Fallback>`, rule, 2, "P is false (not read)"},
 		example{"a second spell needs a second start", `<KeepRunningUntilFailure>` + unlessP(`<RunOnce><ForceSuccess><A/></ForceSuccess></RunOnce>`) + `</KeepRunningUntilFailure>`, rule, 4, "A succeeds"},
@@ -96,24 +97,27 @@ func TestEventually(t *testing.T) {
 	)
 }
 
-func TestPatrolDocksOnALowBatteryOnlyIfItReadsItOnEveryTick(t *testing.T) {
-	read := func(path string) string {
+// patrol is the shipped mission, with each of some texts in its files replaced by the next.
+func patrol(t *testing.T, replacements ...string) *fixture {
+	f, replacer := newFixture("", ""), strings.NewReplacer(append(replacements, "../trees/patrol.xml", "t.xml")...)
+	for name, path := range map[string]string{"m.yaml": "missions/patrol.yaml", "t.xml": "trees/patrol.xml"} {
 		text, err := fs.ReadFile(config.Files, path)
 		require.NoError(t, err)
-		return string(text)
+		f.files[name].Data = []byte(replacer.Replace(string(text)))
 	}
-	docking := func(tree string) (verify.Outcome, *verify.Result) {
-		f := newFixture("", "")
-		f.files["m.yaml"].Data = []byte(strings.Replace(read("missions/patrol.yaml"), "../trees/patrol.xml", "t.xml", 1))
-		f.files["t.xml"].Data = []byte(tree)
-		result := f.verify(t)
+	return f
+}
+
+func TestPatrolDocksOnALowBatteryOnlyIfItReadsItOnEveryTick(t *testing.T) {
+	docking := func(replacements ...string) (verify.Outcome, *verify.Result) {
+		result := patrol(t, replacements...).verify(t)
 		outcome := result.Outcomes[len(result.Outcomes)-1]
 		require.Contains(t, outcome.Invariant.String(), "leads to Dock, given IsStopReleased")
 		return outcome, result
 	}
-	outcome, result := docking(read("trees/patrol.xml"))
+	outcome, result := docking()
 	require.Equal(t, verify.Proved, outcome.Verdict, result)
-	outcome, result = docking(strings.ReplaceAll(read("trees/patrol.xml"), "ReactiveSequence", "Sequence"))
+	outcome, result = docking("ReactiveSequence", "Sequence")
 	require.Equal(t, verify.Refuted, outcome.Verdict, result)
 	assert.Less(t, strings.Count(string(outcome.Counterexample.Scenario("m.yaml")), "\n"), 25)
 }

@@ -74,7 +74,8 @@ func (s *search) noteWaits(id int32, from *saved, to int32) {
 			s.waits[rule] = map[int32][]edge{}
 		}
 		delays := s.lastingDelays()
-		if !slices.ContainsFunc(s.waits[rule][id], func(e edge) bool { return e.to == to && slices.Equal(e.delays, delays) }) {
+		same := func(e edge) bool { return e.to == to && slices.Equal(e.delays, delays) }
+		if !slices.ContainsFunc(s.waits[rule][id], same) {
 			s.waits[rule][id] = append(s.waits[rule][id], edge{to, s.path(), delays})
 		}
 	}
@@ -148,7 +149,8 @@ func fairLoop(graph map[int32][]edge, group []int32, start int32) (paths [][]uin
 		if lasting < 0 {
 			break
 		}
-		more := round(graph, inGroup, start, func(e edge) bool { return !slices.Contains(e.delays, loop[0].delays[lasting]) })
+		ends := func(e edge) bool { return !slices.Contains(e.delays, loop[0].delays[lasting]) }
+		more := round(graph, inGroup, start, ends)
 		if more == nil {
 			return nil
 		}

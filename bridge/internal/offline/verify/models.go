@@ -133,6 +133,11 @@ func isKey(text string) bool { return strings.HasPrefix(text, "{") && strings.Ha
 func (w *world) isLongLoop(node *executive.NodeInfo) bool {
 	return loops(node) && slices.ContainsFunc(node.Ports, func(port executive.Port) bool {
 		rounds, _ := strconv.Atoi(attribute(node, port.Name))
+		if key := attribute(node, port.Name); w.slice != nil && isKey(key) && port.Direction == executive.Input {
+			// The whole tree follows a list item by item, so that its runs can be replayed.
+			list, isList := w.Tree.Program.Locate(node.Node, key[1:len(key)-1]).Value.List()
+			return isList && list.Len() > w.limit
+		}
 		return port.Type == executive.TypeInt && rounds > w.limit
 	})
 }

@@ -43,26 +43,27 @@ func (s *parts) prove(rules []int, together, targets []executive.NodeID, done []
 	if len(targets) == 0 {
 		return true
 	}
-	slice := s.links.slice(slices.Concat(together, targets))
-	try := func(limit int, bounds bounds) *search {
-		return explore(s.world(scope{rules: rules, limit: limit, slice: slice}), s.budget, bounds, (*search).breadthFirst)
-	}
+	nodes := slices.Concat(together, targets)
+	scope := scope{rules: rules, limit: coarseLimit, slice: s.links.slice(nodes, nil)}
+	try := func(bounds bounds) *search { return explore(s.world(scope), s.budget, bounds, (*search).breadthFirst) }
 	var found *search
 	if half := len(targets) / 2; half > 0 {
-		found = try(coarseLimit, modest(s.Tree).tenth())
+		found = try(modest(s.Tree).over(10))
 		if found.tooLarge {
-			return s.prove(rules, together, targets[:half], done, covered) && s.prove(rules, together, targets[half:], done, covered)
+			return s.prove(rules, together, targets[:half], done, covered) &&
+				s.prove(rules, together, targets[half:], done, covered)
 		}
 	} else {
-		found = try(coarseLimit, modest(s.Tree))
+		found = try(modest(s.Tree).over(3))
 	}
-	if found.tooLarge {
-		found = try(leastLimit, modest(s.Tree))
+	if found.tooLarge || s.alwaysLoose {
+		scope.limit, scope.loose, scope.slice = leastLimit, s.links.numbers, s.links.slice(nodes, s.links.numbers)
+		found = try(modest(s.Tree))
 	}
 	if !found.complete {
 		return false
 	}
-	for node, kept := range slice {
+	for node, kept := range scope.slice {
 		done[node], s.sound[node] = done[node] || kept, s.sound[node] || kept
 	}
 	covered.add(found.coverage)
@@ -74,6 +75,12 @@ func (s *parts) prove(rules []int, together, targets []executive.NodeID, done []
 func (l *links) needs(whole *world, rule *invariants.Invariant, first int) (nodes []executive.NodeID) {
 	for _, part := range rule.Parts[first:] {
 		nodes = append(nodes, part.Leaves...)
+	}
+	if rule.Kind.Waits != nil {
+		// If a hidden leaf could hold the resource, this one might never start.
+		for _, leaf := range rule.Parts[0].Leaves {
+			nodes = append(nodes, l.holders[l.tree.Leaves[leaf].Resource]...)
+		}
 	}
 	for _, formula := range rule.Formulas() {
 		for _, condition := range formula.Conditions {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 )
 
 // An entry is followed exactly through this many values, and a loop through as many rounds.
@@ -20,6 +22,8 @@ const (
 type prover struct {
 	subject
 	budget *budget
+	// alwaysLoose treats each slice as too large for its numbers to be followed. It is for tests.
+	alwaysLoose bool
 
 	// holds is set for an invariant that no run breaks, unless it is past a fault. faultFree says that there is none.
 	holds     []bool
@@ -50,8 +54,8 @@ func (p *prover) run() (err error) {
 			p.faultFree, p.why = false, fmt.Sprint("the verifier panicked: ", cause)
 		}
 	}()
-	// Every later world starts as this one does.
-	if _, err := p.newWorld(scope{}); err != nil {
+	// Every world starts as this core does.
+	if _, err := core.NewExplorer(p.Plan.Setup(), p.Tree.Tree); err != nil {
 		return err
 	}
 	if !p.budget.InParts && p.searchWhole(modest(p.Tree)) {

@@ -98,8 +98,8 @@ func (g *grower) wide(depth int) string {
 	return tree
 }
 
-// partsTally counts the invariants that hold for the whole tree, those that also hold in parts, and the same for refuted ones.
-type partsTally struct{ held, heldInParts, refuted, refutedBySamples int }
+// partsTally counts the invariants that hold for the whole tree, and those of them that hold in parts.
+type partsTally struct{ held, heldInParts, refuted, faulty int }
 
 // compare checks that what is proved in parts holds for the whole tree.
 func (sum *partsTally) compare(t *testing.T, seed uint64) {
@@ -115,27 +115,21 @@ func (sum *partsTally) compare(t *testing.T, seed uint64) {
 	f := withInvariants(tree, rules...)
 	f.options.MaxStates = 3000
 	whole := f.verify(t)
-	f.options.InParts = true
-	parts := f.verify(t)
+	held, faultFree := verify.ProveInParts(t.Context(), whole.Plan, whole.Tree, seed%4 == 3)
+	about := fmt.Sprintf("seed %d: %s\n%v", seed, tree, whole)
+	if whole.Fault != nil && whole.Fault.Replayed {
+		sum.faulty++
+		require.False(t, faultFree, about)
+	}
 	for i, o := range whole.Outcomes {
-		inParts := parts.Outcomes[i]
-		about := fmt.Sprintf("seed %d: {%s} of %s\n%v\n%v", seed, rules[i], tree, whole, parts)
-		heldInParts := inParts.Verdict == verify.Proved || inParts.NeverRan
 		switch {
+		case o.Verdict == verify.Refuted:
+			sum.refuted++
+			require.False(t, held[i], "{%s} of %s", rules[i], about)
 		case o.Verdict == verify.Proved || o.NeverRan:
 			sum.held++
-			require.NotEqual(t, verify.Refuted, inParts.Verdict, about)
-			if heldInParts {
+			if held[i] {
 				sum.heldInParts++
-				require.Equal(t, o.NeverRan, inParts.NeverRan, about)
-			}
-		case o.Verdict == verify.Refuted || whole.Fault != nil && whole.Fault.Replayed:
-			require.False(t, heldInParts, about)
-		}
-		if o.Verdict == verify.Refuted {
-			sum.refuted++
-			if inParts.Verdict == verify.Refuted {
-				sum.refutedBySamples++
 			}
 		}
 	}
@@ -147,28 +141,35 @@ func TestPartsAgreeWithTheWhole(t *testing.T) {
 		sum.compare(t, seed)
 	}
 	require.Positive(t, sum.heldInParts)
-	require.Positive(t, sum.refutedBySamples)
+	require.Positive(t, sum.refuted)
 }
 
 // Each of these is broken only through something that a slice must not lose.
 func TestSliceKeepsAllThatCanReachALeaf(t *testing.T) {
 	const idle = `<Sleep msec="100"/><Sleep msec="200"/>`
+	again := func(child string) string { return `<KeepRunningUntilFailure>` + child + `</KeepRunningUntilFailure>` }
 	for name, e := range map[string][2]string{
 		"a script's write":      {`<Parallel>` + guarded(`<P _skipIf="flag == 1"/><A/>`) + inOrder(`<S/><Script code="flag = 1"/>`) + idle + `</Parallel>`, "while: A, holds: P"},
 		"a write through two":   {inOrder(`<S _onSuccess="n = 1"/><SetBlackboard output_key="flag" value="{n}"/>` + guarded(`<P _skipIf="flag == 1"/><A/>`)), "while: A, holds: P"},
 		"a result":              {inOrder(`<ForceSuccess><Coded/></ForceSuccess>` + guarded(`<P _skipIf="code == 1"/><C/>`)), "while: C, holds: P"},
 		"a reason":              {inOrder(`<ForceSuccess><S/></ForceSuccess>` + guarded(`<P _skipIf="failure_reason != 'none'"/><C/>`)), "while: C, holds: P"},
-		"a taken resource":      {`<ParallelAll><Creep/><KeepRunningUntilFailure><ForceSuccess><A/></ForceSuccess></KeepRunningUntilFailure></ParallelAll>`, "when: flag == 0, eventually: A"},
-		"a skipped row":         {`<Fallback><Inverter>` + inOrder(`<S _skipIf="true"/><C _skipIf="true"/>`) + `</Inverter><A/></Fallback>`, "while: A, holds: flag == 1"},
+		"a taken resource":      {`<ParallelAll><Creep/>` + again(`<ForceSuccess><A/></ForceSuccess>`) + `</ParallelAll>`, "when: flag == 0, eventually: A"},
+		"a busy resource":       {`<ParallelAll><A/>` + inOrder(`<Script code="reason := ''"/><Inverter><B failure_reason="{reason}"/></Inverter><C _skipIf="reason != 'busy'"/>`) + `</ParallelAll>`, "while: C, holds: flag == 1"},
+		"a message held back":   {inOrder(`<P/><Parallel success_count="1"><N/><AlwaysSuccess/></Parallel><C/>`), "leaf: C, only_after: N"},
+		"a skipped row":         {inOrder(`<Sequence _post="flag = 1"><S _skipIf="true"/><C _skipIf="true"/></Sequence><A/>`), "while: A, holds: flag == 1"},
+		"a child out of order":  {`<IfThenElse _onFailure="flag = 1"><P/><AlwaysSuccess/><AlwaysFailure/></IfThenElse>`, "always: flag == 0"},
 		"an early end":          {inOrder(`<Parallel success_count="1"><A/>` + idle + `</Parallel><C/>`), "leaf: C, only_after: A"},
 		"an end before a child": {`<Fallback><Parallel><AlwaysFailure/><AlwaysFailure/><N/></Parallel><C/></Fallback>`, "leaf: C, only_after: N"},
-		"giving up":             {inOrder(`<ParallelAll><N/><ForceSuccess><Patient/></ForceSuccess><P/></ParallelAll>`), "while: N, holds: P || !P"},
+		"giving up":             {`<ParallelAll>` + again(`<Script code="n = 1"/>`) + `<Patient/>` + again(`<Script code="n = 0"/>`) + `</ParallelAll>`, "always: n == 0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := withInvariants(e[0], e[1])
-			require.Equal(t, verify.Refuted, f.verify(t).Verdict)
-			f.options.InParts = true
-			require.False(t, holds(f.verify(t)))
+			whole := f.verify(t)
+			require.Equal(t, verify.Refuted, whole.Outcomes[0].Verdict, whole)
+			for _, loose := range []bool{false, true} {
+				held, _ := verify.ProveInParts(t.Context(), whole.Plan, whole.Tree, loose)
+				require.False(t, held[0])
+			}
 		})
 	}
 }

@@ -26,7 +26,8 @@ func (r *replayer) confirms(found *Counterexample) bool {
 		return false
 	}
 	if found.Loop > 0 && r.mayEnd(found.Run[len(found.Run)-found.Loop:]) {
-		found.Obstacle = "Its loop rests on a count or on a value from a message, so a replay cannot show that it goes on for ever."
+		found.Obstacle = "Its loop rests on a count or on a value from a message, " +
+			"so a replay cannot show that it goes on for ever."
 		return false
 	}
 	found.script, found.Late = r.write(found), true

@@ -106,7 +106,9 @@ func (r *report) problems() {
 // verdicts lists the invariants, those that need attention first.
 func (r *report) verdicts() {
 	order := map[Verdict]int{Refuted: 0, Inconclusive: 1, Proved: 2}
-	list := slices.SortedStableFunc(slices.Values(r.Outcomes), func(a, b Outcome) int { return order[a.Verdict] - order[b.Verdict] })
+	list := slices.SortedStableFunc(slices.Values(r.Outcomes), func(a, b Outcome) int {
+		return order[a.Verdict] - order[b.Verdict]
+	})
 	if len(list) == 1 && list[0].Verdict == Refuted {
 		return
 	}
@@ -161,7 +163,8 @@ func (r *report) refutation(found *Counterexample) {
 	case found.Loop == 1:
 		r.line("\nTick %d can repeat for ever, and %s is never started.", ticks, rule.Texts[0])
 	case found.Loop > 1:
-		r.line("\nTicks %d to %d can repeat for ever, and %s is never started.", ticks-found.Loop+1, ticks, rule.Texts[0])
+		r.line("\nTicks %d to %d can repeat for ever, and %s is never started.",
+			ticks-found.Loop+1, ticks, rule.Texts[0])
 	default:
 		r.line("\nIn tick %d, %s.", ticks, rule.Breach())
 	}
@@ -180,10 +183,12 @@ func (r *report) advise(found *Counterexample) {
 	}
 	name := r.Tree.Nodes[last[unread].Node].Name
 	if leaves := found.Invariant.Parts[0].Leaves; leaves != nil && found.Invariant.Kind.WantsTruth {
-		r.line("The tree does not read %s then. To check it on every tick, put it first in a ReactiveSequence above %s.",
+		r.line("The tree does not read %s then. "+
+			"To check it on every tick, put it first in a ReactiveSequence above %s.",
 			name, found.Invariant.Texts[0])
 	} else {
-		r.line("The tree does not read %s then. Only a reactive node reads a condition again while a later child runs.", name)
+		r.line("The tree does not read %s then. "+
+			"Only a reactive node reads a condition again while a later child runs.", name)
 	}
 }
 

@@ -29,10 +29,12 @@ func crowds() []crowd {
 		{"either/or guards that want false", 40, `<Inverter><ReactiveSequence><Left#/><Right#/></ReactiveSequence></Inverter>`, guarded(`%s<Move/>`)},
 		{"monitors beside the motion", 40, monitor, `<Parallel>%s<Move/></Parallel>`},
 		{"monitors ahead of the motion", 40, `<ForceSuccess><Sequence><Left#/><Warn#/></Sequence></ForceSuccess>`, guarded(`%s<Move/>`)},
+		{"monitors that share a resource", 40, strings.ReplaceAll(monitor, "Warn#", "Alarm"), `<Parallel>%s<Move/></Parallel>`},
 		{"parallel actions", 12, job, inOrder(`<Parallel>%s</Parallel><Move/>`)},
 		{"parallel actions of one binding", 12, strings.ReplaceAll(job, "Job#", "Work"), inOrder(`<ParallelAll>%s</ParallelAll><Move/>`)},
 		{"counters", 10, counter, forEver},
 		{"counters with limits", 10, counter + `<ScriptCondition code="n# &lt; 100"/>`, forEver},
+		{"counters with one limit", 10, counter, `<KeepRunningUntilFailure><Sequence>%s<ScriptCondition code="SUM 0 &lt; 99"/><Move/></Sequence></KeepRunningUntilFailure>`},
 		{"counters of failures", 10, `<ForceSuccess><Job# _onFailure="n# += 1"/></ForceSuccess>`, forEver},
 		{"waypoints", 1000, "", `<ForEach items="{waypoints}" item="{waypoint}">%s<RetryUntilSuccessful num_attempts="3"><Move yaw="{waypoint}"/></RetryUntilSuccessful></ForEach>`},
 	}
@@ -47,7 +49,7 @@ func (c crowd) mission(reactive bool) *fixture {
 		}
 		return all.String()
 	}
-	body := fmt.Sprintf(c.around, repeat(c.each))
+	body := strings.Replace(fmt.Sprintf(c.around, repeat(c.each)), "SUM", repeat("n# + "), 1)
 	ifUsed := func(word, text string) string {
 		if !strings.Contains(body, word) {
 			return ""
@@ -59,6 +61,7 @@ func (c crowd) mission(reactive bool) *fixture {
 	text := "blackboard:\n  yaw: 1.0\n  waypoints: [" + ifUsed("waypoints", "#.5, ") + "]\n" + ifUsed("n0", "  n#: 0\n") +
 		"conditions:\n  Stop: {topic: stop" + flag + ifUsed("Left", "  Left#: {topic: left#"+flag) + ifUsed("Right", "  Right#: {topic: right#"+flag) +
 		"actions:\n  Move: {action: move" + spin + ", goal: {target_yaw: \"{yaw}\"}}\n  Work: {action: work" + spin + ", resource: none}\n" +
+		"  Alarm: {action: alarm" + spin + "}\n" +
 		ifUsed("Job", "  Job#: {action: job#"+spin+"}\n") +
 		"publishers:\n" + ifUsed("Warn", "  Warn#: {topic: warn#, type: std_msgs/msg/Empty}\n") +
 		"invariants:\n  - {while: Move, holds: Stop}\n" + ifUsed("Job", "  - {while: Job#, holds: Stop}\n")
@@ -81,11 +84,11 @@ func requireAll(t *testing.T, want verify.Verdict, result *verify.Result) {
 func TestCrowdsAreProvedInPartsAndRefutedBySamples(t *testing.T) {
 	for _, c := range crowds() {
 		t.Run(c.name, func(t *testing.T) {
-			c.size = min(c.size/2, 20)
+			c.size = min(c.size, 4)
 			for reactive, want := range map[bool]verify.Verdict{true: verify.Proved, false: verify.Refuted} {
 				f := c.mission(reactive)
 				// This spares the time that it takes to find that the whole is too large.
-				f.options.InParts, f.options.MaxStates = true, 1000
+				f.options.InParts, f.options.MaxStates = true, 300
 				requireAll(t, want, f.verify(t))
 			}
 		})

@@ -39,7 +39,8 @@ type scenarioEvent struct {
 // draft gives a counterexample that has a script as a scenario.
 func (c *Counterexample) draft() *scenario.Draft {
 	// A little more time lets the executive's own ticks get as far.
-	d := &scenario.Draft{Duration: c.Run[len(c.Run)-1].At + 100*time.Millisecond + c.script.linger, Unanswered: c.script.manual}
+	end := c.Run[len(c.Run)-1].At + 100*time.Millisecond + c.script.linger
+	d := &scenario.Draft{Duration: end, Unanswered: c.script.manual}
 	d.Blackboard, d.Expect = c.script.events[0].fields, c.script.awaited
 	for i := 0; c.Late && i < len(c.Run); i++ {
 		d.Ticks = append(d.Ticks, c.Run[i].At)
@@ -158,7 +159,9 @@ func (s *writer) pause(run []Step, answers []scenarioEvent) {
 	for i := range answers {
 		answers[i].at = min(answers[i].at, at)
 	}
-	s.events = append(s.events, scenarioEvent{at: at, kind: "do", subject: "pause"}, scenarioEvent{at: at, kind: "do", subject: "resume"})
+	for _, subject := range []string{"pause", "resume"} {
+		s.events = append(s.events, scenarioEvent{at: at, kind: "do", subject: subject})
+	}
 }
 
 // pauseLead is how long before its last step a run is paused, or 0 if it is not.
@@ -268,7 +271,8 @@ func (s *writer) publish(step *Step) {
 func (s *writer) setServers(step *Step) {
 	absent := func(node executive.NodeID) bool {
 		return step.has(func(h Happening) bool {
-			return h.Node == node && s.Tree.Leaves[node].Stream == nil && (h.Kind == ServerAbsent || h.Reason == goals.NoServer)
+			return h.Node == node && s.Tree.Leaves[node].Stream == nil &&
+				(h.Kind == ServerAbsent || h.Reason == goals.NoServer)
 		})
 	}
 	var nodes []executive.NodeID

@@ -158,7 +158,8 @@ func (s *search) intern(parent int32) int32 {
 	}
 	for id := latest; id != none; id = s.states[id].twin {
 		// A topic that may still be silent can do all that a heard one can. Only a loop must come back exactly.
-		if heard := s.states[id].heard; heard.within(s.heard) && (!s.followsLoops && !s.sampled || s.heard.within(heard)) {
+		heard, exactly := s.states[id].heard, s.followsLoops || s.sampled
+		if heard.within(s.heard) && (!exactly || s.heard.within(heard)) {
 			return id
 		}
 	}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
@@ -12,12 +13,12 @@ import (
 // A slice is some nodes of a tree, with every node that can reach them other than by its result. Each
 // other subtree is hidden behind a stand-in that may return anything, in any tick.
 //
-// One node can reach another in these ways, and a slice is closed under the first four:
+// One node can reach another in these ways. A slice is closed under the first three, and allows for the rest.
 //
 //   - It is its ancestor.
-//   - It may write an entry that the other may read.
-//   - It sends goals or streams on the other's resource.
+//   - It may write an entry that the other may read. Or else that entry is loose: it may hold anything at each read.
 //   - It cancels the goals of other leaves.
+//   - It holds the other's resource. Then each goal or stream there may fail as busy, and any may have to wait.
 //   - It returns a result to an ancestor of the other, gives up, or reads a condition that is out of date.
 //     The stand-in can do each of these.
 //   - It reads the same condition or topic. That only rules runs out.
@@ -34,6 +35,8 @@ type links struct {
 	writers map[int32][]executive.NodeID
 	holders map[int][]executive.NodeID
 	twins   map[string][]executive.NodeID
+	// numbers lists the entries that are written, and can be made loose.
+	numbers []int32
 	// mayFault lists the nodes that use an entry, run a script, or run a user's code.
 	mayFault []executive.NodeID
 }
@@ -61,11 +64,15 @@ func (w *world) findLinks() *links {
 			l.twins[node.ID] = append(l.twins[node.ID], node.Node)
 		}
 		hasScript := slices.ContainsFunc(node.Ports, func(port executive.Port) bool { return port.Script })
-		if len(reads)+len(writes) > 0 || hasScript || node.HasPreconditions || node.HasPostconditions || !w.isBuiltIn(node) {
+		hasScript = hasScript || node.HasPreconditions || node.HasPostconditions
+		if len(reads)+len(writes) > 0 || hasScript || !w.isBuiltIn(node) {
 			l.mayFault = append(l.mayFault, node.Node)
 		}
 	}
 	delete(l.holders, goals.NoResource)
+	l.numbers = slices.DeleteFunc(slices.Sorted(maps.Keys(l.writers)), func(entry int32) bool {
+		return !w.probe.CanLoosen(entry)
+	})
 	return l
 }
 
@@ -76,9 +83,12 @@ func (w *world) isBuiltIn(node *executive.NodeInfo) bool {
 	return isStandard || w.authorOf(node) != goNode
 }
 
-// slice marks some nodes, and all that can reach them.
-func (l *links) slice(queue []executive.NodeID) []bool {
-	kept, entries, resources := make([]bool, len(l.reads)), map[int32]bool{}, map[int]bool{}
+// slice marks some nodes, and all that can reach them other than through the loose entries.
+func (l *links) slice(queue []executive.NodeID, loose []int32) []bool {
+	kept, entries, cancellers := make([]bool, len(l.reads)), map[int32]bool{}, false
+	for _, entry := range loose {
+		entries[entry] = true
+	}
 	for queue = append(slices.Clone(queue), 0); len(queue) > 0; queue = queue[1:] {
 		node := queue[0]
 		if node == executive.NoNode || kept[node] {
@@ -90,13 +100,8 @@ func (l *links) slice(queue []executive.NodeID) []bool {
 				entries[entry], queue = true, append(queue, l.writers[entry]...)
 			}
 		}
-		for handle := range l.tree.Leaves[node].Handles {
-			if !resources[handle.Resource] {
-				resources[handle.Resource], queue = true, append(queue, l.holders[handle.Resource]...)
-				for canceller := range l.tree.Cancellers {
-					queue = append(queue, canceller)
-				}
-			}
+		if l.tree.Leaves[node].Action != nil && !cancellers {
+			cancellers, queue = true, slices.AppendSeq(queue, maps.Keys(l.tree.Cancellers))
 		}
 	}
 	return kept
@@ -104,19 +109,32 @@ func (l *links) slice(queue []executive.NodeID) []bool {
 
 func (w *world) isHidden(node executive.NodeID) bool { return w.slice != nil && !w.slice[node] }
 
+// loseResources lets each waiting goal find that a hidden leaf holds its resource.
+func (w *world) loseResources() {
+	for i := range w.Tracker.Goals {
+		if g := &w.Tracker.Goals[i]; w.heldByHidden[g.Resource] && g.Phase < goals.Sent && w.maybe() {
+			w.conclude(g, goals.Busy)
+		}
+	}
+}
+
 // hide gives a node that is not in the slice its stand-in.
 //
 // Take hidden children side by side, below a control that goes through its children in order. All that it can tell is
 // whether one of them runs or ends it, and else whether all were skipped. So the first stands for the row, and the
 // rest are always skipped. After a child that was not skipped, even that makes no difference.
 func (w *world) hide(node *executive.NodeInfo) {
+	for handle := range w.Tree.Leaves[node.Node].Handles {
+		w.heldByHidden[handle.Resource] = handle.Resource != goals.NoResource
+	}
 	parent := &w.Tree.Nodes[node.Parent]
 	if w.isHidden(parent.Node) {
 		return
 	}
 	traits, before := parent.Traits, executive.NoNode
-	inOrder := w.isBuiltIn(parent) && len(parent.Ports) == 0 && !traits.Concurrent && !traits.Pauses && !traits.Remembers &&
-		traits.Effect == executive.Pure && (traits.Order == executive.UntilFailure || traits.Order == executive.UntilSuccess)
+	inOrder := w.isBuiltIn(parent) && len(parent.Ports) == 0 && traits.Effect == executive.Pure &&
+		!traits.Concurrent && !traits.Pauses && !traits.Remembers &&
+		(traits.Order == executive.UntilFailure || traits.Order == executive.UntilSuccess)
 	if at, _ := slices.BinarySearch(parent.Children, node.Node); inOrder && at > 0 {
 		before = parent.Children[at-1]
 	}
@@ -141,9 +159,12 @@ func (w *world) standsForConcurrent(node *executive.NodeInfo) bool {
 			hidden++
 		}
 	}
-	hasKey := slices.ContainsFunc(node.Ports, func(port executive.Port) bool { return isKey(attribute(node, port.Name)) })
+	hasKey := slices.ContainsFunc(node.Ports, func(port executive.Port) bool {
+		return isKey(attribute(node, port.Name))
+	})
 	traits := node.Traits
-	return hidden > 1 && traits.Concurrent && !traits.Reactive && traits.Effect == executive.Pure && w.isBuiltIn(node) && !hasKey
+	return hidden > 1 && traits.Concurrent && !traits.Reactive && traits.Effect == executive.Pure &&
+		w.isBuiltIn(node) && !hasKey
 }
 
 // anyConcurrent stands for a control that ticks each unfinished child, and for its hidden children.
@@ -156,7 +177,9 @@ func (w *world) anyConcurrent(node *executive.NodeInfo) tickFunc {
 		}
 	}
 	early := map[executive.Order][]executive.Status{
-		0: {executive.Success, executive.Failure}, executive.UntilSuccess: {executive.Success}, executive.UntilFailure: {executive.Failure},
+		0:                      {executive.Success, executive.Failure},
+		executive.UntilSuccess: {executive.Success},
+		executive.UntilFailure: {executive.Failure},
 	}[node.Traits.Order]
 	return func(c *executive.Context) executive.Status {
 		running := false

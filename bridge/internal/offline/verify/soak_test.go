@@ -3,6 +3,7 @@
 package verify_test
 
 import (
+	"fmt"
 	"syscall"
 	"testing"
 	"time"
@@ -52,13 +53,30 @@ func TestSoakCrowdsTakeUnderTenSeconds(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			for _, want := range []verify.Verdict{verify.Proved, verify.Refuted} {
 				before := processorTime(t)
-				result := c.mission(want == verify.Proved).verify(t)
+				f := c.mission(want == verify.Proved)
+				f.options.Timeout = time.Minute
+				result := f.verify(t)
 				took := processorTime(t) - before
 				t.Logf("%d: %v in %v of processor time (%v)", c.size, result.Verdict, took.Round(time.Millisecond), result.Effort)
 				requireAll(t, want, result)
 				require.Less(t, took, 10*time.Second)
 			}
 		})
+	}
+}
+
+func TestSoakPatrolOfAThousandWaypointsTakesUnderTenSeconds(t *testing.T) {
+	waypoints := "  waypoints:\n"
+	for i := range 997 {
+		waypoints += fmt.Sprintf("    - {x: %d, y: 1, yaw: 0}\n", i)
+	}
+	for want, control := range map[verify.Verdict]string{verify.Proved: "ReactiveSequence", verify.Refuted: "Sequence"} {
+		before := processorTime(t)
+		result := patrol(t, "  waypoints:\n", waypoints, "ReactiveSequence", control).verify(t)
+		took := processorTime(t) - before
+		t.Logf("%v in %v of processor time (%v)", result.Verdict, took.Round(time.Millisecond), result.Effort)
+		require.Equal(t, want, result.Verdict, result)
+		require.Less(t, took, 10*time.Second)
 	}
 }
 

@@ -28,6 +28,8 @@ type scope struct {
 	limit int
 	// slice, if set, marks the nodes that are not hidden.
 	slice []bool
+	// loose numbers the entries that may hold any number at each read, so that their writers can be hidden.
+	loose []int32
 	// sampled is set for a world whose questions need labels.
 	sampled bool
 }
@@ -46,6 +48,8 @@ type world struct {
 	bindings map[string]binding
 	// watched holds the leaves whose acts an invariant looks at.
 	watched map[executive.NodeID]bool
+	// heldByHidden holds the resources of the leaves that are not in the slice.
+	heldByHidden map[int]bool
 	// followsLoops is set if an invariant may wait, and mayGiveUp if a condition has a give_up_after.
 	followsLoops, mayGiveUp bool
 	coverage                *coverage
@@ -80,7 +84,8 @@ type world struct {
 	modelChanged bool
 	unsupported  string
 	// widened and counted name the entries made arbitrary between ticks, and within a ForEach.
-	widened, counted []string
+	// loosened names those that are loose.
+	widened, counted, loosened []string
 }
 
 // saved is a world between ticks. Conditions are not in it: each tick chooses theirs afresh.
@@ -95,7 +100,7 @@ type saved struct {
 
 func (s subject) newWorld(scope scope) (*world, error) {
 	w := &world{Plan: s.Plan, Tree: s.Tree, goNodes: s.goNodes, scope: scope}
-	w.watched, w.coverage = map[executive.NodeID]bool{}, newCoverage(s.Tree)
+	w.watched, w.heldByHidden, w.coverage = map[executive.NodeID]bool{}, map[int]bool{}, newCoverage(s.Tree)
 	tree := *s.Tree.Tree
 	tree.Invariants = nil
 	for _, i := range scope.rules {
@@ -121,6 +126,9 @@ func (s subject) newWorld(scope scope) (*world, error) {
 	w.Answer(w.isNow)
 	w.probe = w.Machine.Probe(w)
 	w.openInputs()
+	for _, entry := range scope.loose {
+		w.loosened = append(w.loosened, w.probe.Loosen(entry))
+	}
 	for formula := range w.formulas {
 		if formula.Claim != nil {
 			w.probe.KeepClaim(formula.Claim)
@@ -203,6 +211,9 @@ func (w *world) judge(out *core.Output) {
 func (w *world) beforeEffects() {
 	w.pauseUnticked()
 	w.about(0, GoalStops)
+	if w.slice != nil {
+		w.loseResources()
+	}
 	w.contestResources()
 	if w.fallsBehind() {
 		w.SupposeOutdated()

@@ -233,7 +233,15 @@ func (j *judge) Stepped(now core.Clock, out *core.Output) {
 		case e.Kind == core.SendGoal:
 			server := j.core.Endpoints().Actions[e.Endpoint].Name
 			j.send(e, server != model.ComputePathToPose && server != model.Wait)
+		case e.Kind == core.StopStream && goal == nil:
+			j.breach("a stop of stream %d came after the next had begun", e.Goal)
 		case e.Kind == core.StartStream:
+			// A stream whose last stop left earlier in this step is forgotten only at its end.
+			for _, later := range out.Effects {
+				if later.Kind == core.ForgetStream {
+					delete(j.goals, later.Goal)
+				}
+			}
 			j.send(e, true)
 		case e.Kind == core.PublishStream && (goal == nil || goal.cancelled):
 			j.breach("stream %d went on after its stop", e.Goal)

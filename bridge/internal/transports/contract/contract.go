@@ -48,18 +48,25 @@ func Run(t *testing.T, open ...Open) {
 		{"WakeEndsSpin", wakeEndsSpin},
 		{"ClosedTransport", closedTransport},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			p := &pair{T: t, name: fmt.Sprintf("/contract_%d/case_%d", os.Getpid(), i), types: msgs.Builtin("")}
-			p.openB = func() { p.b = open[len(open)-1](t, "b") }
-			p.a = open[0](t, "a")
-			p.openB()
-			t.Cleanup(func() {
-				p.leave(&p.a)
-				p.leave(&p.b)
-			})
-			c.run(p)
-		})
+		t.Run(c.name, func(t *testing.T) { c.run(newPair(t, fmt.Sprint("case_", i), open)) })
 	}
+}
+
+// RunOwnHistory checks what only a transport can do that keeps a reader's history itself, as none under rcl does.
+func RunOwnHistory(t *testing.T, open Open) {
+	burstSparesAnotherPublisher(newPair(t, "own_history", []Open{open}))
+}
+
+func newPair(t *testing.T, name string, open []Open) *pair {
+	p := &pair{T: t, name: fmt.Sprintf("/contract_%d/%s", os.Getpid(), name), types: msgs.Builtin("")}
+	p.openB = func() { p.b = open[len(open)-1](t, "b") }
+	p.a = open[0](t, "a")
+	p.openB()
+	t.Cleanup(func() {
+		p.leave(&p.a)
+		p.leave(&p.b)
+	})
+	return p
 }
 
 // pair is two nodes that spin on the test's goroutine, and a name for them to meet on.

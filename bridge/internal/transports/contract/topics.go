@@ -164,6 +164,17 @@ func slowReaderKeepsTheLast(p *pair) {
 	p.until("every sample to be delivered or counted", func() bool { return len(l.texts)+l.lost == 500 })
 }
 
+func burstSparesAnotherPublisher(p *pair) {
+	quiet, l := p.connect(p.name, reliable(500), reliable(3))
+	busy := p.advertise(p.name, stringType, reliable(500))
+	p.until("the second match", func() bool { return busy.Subscribers() == 1 && l.matched == 2 })
+	p.say(quiet, "go", "stop")
+	p.say(busy, numbers(500)...)
+	p.until("every sample to be delivered or counted", func() bool { return len(l.texts)+l.lost == 502 })
+	assert.Subset(p, l.texts, []string{"stop", "499"})
+	assert.NotZero(p, l.lost)
+}
+
 func watchPublishers(p *pair) {
 	var peers []transport.Peer
 	reports := 0

@@ -30,5 +30,7 @@ func open(t testing.TB, domain int, name, distro string) transport.Transport {
 func TestContract(t *testing.T) {
 	t.Parallel()
 	domain := reserve(t)
-	contract.Run(t, func(t *testing.T, name string) transport.Transport { return open(t, domain, name, "jazzy") })
+	node := func(t *testing.T, name string) transport.Transport { return open(t, domain, name, "jazzy") }
+	contract.Run(t, node)
+	contract.RunOwnHistory(t, node)
 }

@@ -11,7 +11,7 @@
 #include <sys/eventfd.h>
 
 // Bounds for a node that does not spin. The newest sample is kept whatever its size.
-enum { MAX_BYTES_PER_PORT = 32 << 20, MAX_NOTICES_PER_PORT = 64 };
+enum { MAX_BYTES_PER_PORT = 32 << 20, MAX_NOTICES_PER_PORT = 64, MAX_SPARED = 64 };
 
 struct wire_inbox {
   pthread_mutex_t lock; // guards the list of events, and every queue
@@ -74,16 +74,30 @@ wire_event *wire_inbox_take(wire_inbox *inbox) {
   return inbox->taken;
 }
 
-static void drop_oldest(wire_inbox *inbox, event_list *list) {
-  wire_event *e = list->oldest;
-  list->oldest = e->next_of_queue;
+// drop takes out the event that follows before in its list, or the oldest if that is NULL.
+static void drop(wire_inbox *inbox, event_list *list, wire_event *before) {
+  wire_event **link = before != NULL ? &before->next_of_queue : &list->oldest;
+  wire_event *e = *link;
+  *link = e->next_of_queue;
   list->count--;
   list->bytes -= e->size;
-  if (list->oldest != NULL) list->oldest->lost += e->lost + 1;
+  if (*link != NULL) (*link)->lost += e->lost + 1;
   *(e->previous != NULL ? &e->previous->next : &inbox->first) = e->next;
   *(e->next != NULL ? &e->next->previous : &inbox->last) = e->previous;
   e->next = NULL;
   free_events(e);
+}
+
+// last_spared finds the end of the oldest samples that are each their writer's last, so that one
+// writer's burst does not push out another's stop. It gives NULL if the oldest must go.
+static wire_event *last_spared(const event_list *list) {
+  wire_event *before = NULL, *e = list->oldest;
+  for (int spared = 0; e != NULL && spared <= MAX_SPARED; spared++, before = e, e = e->next_of_queue) {
+    for (const wire_event *later = e->next_of_queue; later != NULL; later = later->next_of_queue) {
+      if (later->writer == e->writer) return before;
+    }
+  }
+  return NULL;
 }
 
 static void push(wire_queue *queue, event_list *list, uint32_t depth, wire_event value) {
@@ -104,7 +118,9 @@ static void push(wire_queue *queue, event_list *list, uint32_t depth, wire_event
   list->newest = e;
   list->count++;
   list->bytes += e->size;
-  while (list->count > depth || (list->count > 1 && list->bytes > MAX_BYTES_PER_PORT)) drop_oldest(inbox, list);
+  while (list->count > depth || (list->count > 1 && list->bytes > MAX_BYTES_PER_PORT)) {
+    drop(inbox, list, queue->service ? NULL : last_spared(list));
+  }
   pthread_mutex_unlock(&inbox->lock);
 
   if (was_empty) eventfd_write(inbox->eventfd, 1);
@@ -167,8 +183,8 @@ wire_queue *wire_queue_new(wire_inbox *inbox, uint64_t id, uint32_t depth, bool 
 
 void wire_queue_free(wire_queue *queue) {
   pthread_mutex_lock(&queue->inbox->lock);
-  while (queue->samples.count > 0) drop_oldest(queue->inbox, &queue->samples);
-  while (queue->notices.count > 0) drop_oldest(queue->inbox, &queue->notices);
+  while (queue->samples.count > 0) drop(queue->inbox, &queue->samples, NULL);
+  while (queue->notices.count > 0) drop(queue->inbox, &queue->notices, NULL);
   pthread_mutex_unlock(&queue->inbox->lock);
   pthread_mutex_destroy(&queue->taking);
   free(queue);

@@ -1,15 +1,23 @@
 package memory
 
-import "sync/atomic"
+import (
+	"slices"
+	"sync/atomic"
+)
 
 // maxNotices bounds the graph changes kept for a node that does not spin. The newest are kept.
 const maxNotices = 64
+
+// maxSpared bounds the publishers whose last sample a full history keeps.
+const maxSpared = 64
 
 // event is one handler call that waits for a Spin.
 type event struct {
 	order uint64
 	to    *endpoint
 	run   func()
+	// from is a sample's publisher, and zero for anything else.
+	from [16]byte
 }
 
 // endpoint is the keep-last inbox that every kind of endpoint has.
@@ -24,14 +32,30 @@ type endpoint struct {
 	closed  atomic.Bool
 }
 
-// deliver queues a sample, request or reply, in place of the oldest if the history is full.
-func (e *endpoint) deliver(run func()) {
+// deliver queues a request or reply, in place of the oldest if the history is full.
+func (e *endpoint) deliver(run func()) { e.deliverFrom([16]byte{}, run) }
+
+// deliverFrom queues a sample. One publisher's burst does not push out another's last sample.
+func (e *endpoint) deliverFrom(from [16]byte, run func()) {
 	ev := e.announce(run)
-	if len(e.data) == e.depth {
+	ev.from = from
+	e.data = append(e.data, ev)
+	if len(e.data) > e.depth {
+		dropped := e.oldestSuperseded()
+		copy(e.data[1:], e.data[:dropped])
 		e.data = e.data[1:]
 		e.lost++
 	}
-	e.data = append(e.data, ev)
+}
+
+// oldestSuperseded finds the first event whose sender has a later one, or else the first of all.
+func (e *endpoint) oldestSuperseded() int {
+	for i, old := range e.data[:min(len(e.data), maxSpared+1)] {
+		if slices.ContainsFunc(e.data[i+1:], func(later event) bool { return later.from == old.from }) {
+			return i
+		}
+	}
+	return 0
 }
 
 // notify queues a change of the graph.

@@ -10,5 +10,7 @@ import (
 
 func TestContract(t *testing.T) {
 	graph := memory.NewGraph()
-	contract.Run(t, func(_ *testing.T, name string) transport.Transport { return graph.Open("/" + name) })
+	open := func(_ *testing.T, name string) transport.Transport { return graph.Open("/" + name) }
+	contract.Run(t, open)
+	contract.RunOwnHistory(t, open)
 }

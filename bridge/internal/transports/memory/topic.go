@@ -159,7 +159,7 @@ func (s *subscription) receive(m sample) {
 		return
 	}
 	receipt := transport.Receipt{Sequence: m.sequence, Arrived: time.Now()}
-	s.deliver(func() {
+	s.deliverFrom(m.from.Publisher, func() {
 		if s.handler.Receipt != nil {
 			s.handler.Receipt(receipt)
 		}

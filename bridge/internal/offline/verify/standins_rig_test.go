@@ -49,6 +49,8 @@ type realTick struct {
 	// sent counts the goals, calls and messages so far.
 	sent   int
 	moving bool
+	// paused is set if a pause has come so far.
+	paused bool
 }
 
 type comparison struct {
@@ -188,15 +190,16 @@ func (k *comparison) run(seed uint64, length int) (ticks []realTick, err error) 
 	if err != nil {
 		return nil, err
 	}
-	for sent := 0; len(ticks) < length; {
+	for sent, paused := 0, false; len(ticks) < length; {
 		k.events = nil
 		run.Tick()
 		if !run.Phase().Live() {
 			break
 		}
 		sent += sends(run.Effects)
+		paused = paused || slices.ContainsFunc(run.Notices, func(n core.Notice) bool { return n.Kind == core.MissionPaused })
 		tick := observe(run.View, k.outputs)
-		tick.events, tick.sent = k.events, sent
+		tick.events, tick.sent, tick.paused = k.events, sent, paused
 		ticks = append(ticks, tick)
 	}
 	return ticks, nil
@@ -227,7 +230,10 @@ func (k *comparison) follow(w *world, ticks []realTick) error {
 					return k.follow(w, ticks)
 				case w.unsupported != "":
 					return fmt.Errorf("%w: %s", errInconclusive, w.unsupported)
-				case w.Phase().Live() && k.next == len(k.events) && sent >= tick.sent && agrees(observe(w.View, k.outputs), tick):
+				case !w.Phase().Live() || k.next != len(k.events):
+				case w.paused && w.pauseTurn == w.turn && !tick.paused:
+					// A pause would explain any goal that is sent again.
+				case sent >= tick.sent && agrees(observe(w.View, k.outputs), tick):
 					key := fmt.Sprint(w.heard) + string(w.appendKey(nil))
 					next[key] = candidate{w.save(), max(sent, next[key].sent)}
 				}

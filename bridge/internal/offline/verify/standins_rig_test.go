@@ -231,7 +231,7 @@ func (k *comparison) follow(w *world, ticks []realTick) error {
 				case w.unsupported != "":
 					return fmt.Errorf("%w: %s", errInconclusive, w.unsupported)
 				case !w.Phase().Live() || k.next != len(k.events):
-				case w.paused && w.pauseTurn == w.turn && !tick.paused:
+				case w.wasPaused() && !tick.paused:
 					// A pause would explain any goal that is sent again.
 				case sent >= tick.sent && agrees(observe(w.View, k.outputs), tick):
 					key := fmt.Sprint(w.heard) + string(w.appendKey(nil))

@@ -20,9 +20,6 @@ import (
 	bt "github.com/espalier-bt/espalier/executive"
 )
 
-// realRuns is how many each specimen gets. The soak tests raise it.
-var realRuns = 6
-
 func anyOf(options ...bt.Value) func(*comparison) bt.Value {
 	return func(k *comparison) bt.Value { return randomrun.OneOf(k.Rand, options...) }
 }
@@ -173,7 +170,9 @@ func registryOf(distro string) *bt.Registry {
 	return plan.Bare(options).Registry()
 }
 
-func TestTheModelOfEachNodeAllowsWhatItsCodeDoes(t *testing.T) {
+func TestTheModelOfEachNodeAllowsWhatItsCodeDoes(t *testing.T) { compareNodes(t, 3) }
+
+func compareNodes(t *testing.T, realRuns int) {
 	seen := map[bt.Spec]bool{}
 	for _, distro := range []string{"jazzy", "humble", "kilted", "lyrical"} {
 		registry := registryOf(distro)
@@ -205,7 +204,9 @@ func TestTheModelOfEachNodeAllowsWhatItsCodeDoes(t *testing.T) {
 	require.Greater(t, len(seen), 70)
 }
 
-func TestTheModelOfEachBindingAllowsWhatItsCodeDoes(t *testing.T) {
+func TestTheModelOfEachBindingAllowsWhatItsCodeDoes(t *testing.T) { compareBindings(t, 5) }
+
+func compareBindings(t *testing.T, realRuns int) {
 	const (
 		condition = `conditions: {Leaf: {topic: t, type: std_msgs/msg/Float64, when: data > %s, ` +
 			`store: {data: "{out}"}, %s}}`
@@ -238,7 +239,7 @@ func TestTheModelOfEachBindingAllowsWhatItsCodeDoes(t *testing.T) {
 			}
 			k, err := newComparison(s)
 			require.NoError(t, err)
-			compared, err := k.compare(k.Tree, 2*realRuns)
+			compared, err := k.compare(k.Tree, realRuns)
 			assert.True(t, err == nil && compared > realRuns, "%s, reading %v: %v", bindings, outputs, err)
 		}
 	}

@@ -103,7 +103,8 @@ func (p *Probe) IsReset(c *Context, child int) bool { return c.children[child].s
 func (p *Probe) Expire(timers []Timer) {
 	m := p.m
 	for i, t := range timers {
-		m.timers[t.index].deadline = m.now - time.Duration(len(timers)-i)
+		// The next tick may be at an earlier time than the last, but not before 0.
+		m.timers[t.index].deadline = -time.Duration(len(timers) - i)
 	}
 	if len(timers) > 0 {
 		m.requeue()

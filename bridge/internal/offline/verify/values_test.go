@@ -27,3 +27,9 @@ func TestRetriesThatAreNotKnownMakeNoProof(t *testing.T) {
 	require.Equal(t, verify.Inconclusive, result.Verdict)
 	require.Contains(t, result.String(), "takes a count that is not known")
 }
+
+func TestADeadlineStillPassesAfterACounterexample(t *testing.T) {
+	tree := `<Sequence><Coded/><Sleep msec="100"/><Tell x="1"/><N _skipIf="code == 0"/><D/></Sequence>`
+	result := withInvariants(tree, "leaf: Tell, only_after: D", never).verify(t)
+	require.Equal(t, verify.Refuted, result.Outcomes[1].Verdict, result)
+}

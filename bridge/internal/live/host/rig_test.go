@@ -35,6 +35,7 @@ blackboard: {target: 0}
 conditions:
   Guard: {topic: guard, type: std_msgs/msg/Bool, when: data, on_unknown: running}
   Other: {topic: other, type: std_msgs/msg/Bool, when: data, on_unknown: running}
+  Latched: {topic: guard, type: std_msgs/msg/Bool, when: data, qos: latched, sources: all}
 actions:
   Drive: {action: drive, type: nav2_msgs/action/Wait, resource: base, result: {total_elapsed_time.sec: "{took}"}}
   Dock: {action: drive, type: nav2_msgs/action/Wait, resource: base}

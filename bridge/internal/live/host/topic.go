@@ -29,7 +29,11 @@ func (h *Host) openTopic(index int, topic core.Endpoint[msgs.Type]) (io.Closer, 
 		},
 		Lost: func(samples int) { h.report.lost(topic.Resolved, samples) },
 	}
-	if topic.QoS != (ros.QoS{}) {
+	switch {
+	case topic.Feed.Kind == core.ConditionFeed && topic.QoS.TransientLocal:
+		// To adapt is to get all that is latched, and also the stop of a publisher that does not latch.
+		options.Depth = topic.QoS.Depth
+	case topic.QoS != (ros.QoS{}):
 		options.QoS = &topic.QoS
 	}
 	return h.node.Subscribe(topic.Name, topic.Type, options)

@@ -108,7 +108,7 @@ func (env *Env) compareItems(e *expr, a, b *item, result *view) {
 	x, okA := value.Exact(a.Value)
 	y, okB := value.Exact(b.Value)
 	if !okA || !okB {
-		x, y, okA, okB = env.comparands(a.Value, b.Value)
+		x, y, okA, okB = env.comparands(e.op, a.Value, b.Value)
 	}
 	outcome := itemTruth{held: holds(e.op, x, y), doubt: max(a.doubt, b.doubt)}
 	if okA && okB && outcome.doubt != isUnknown && !math.IsNaN(x) && !math.IsNaN(y) {

@@ -91,6 +91,22 @@ func TestAGuardNeverRestsOnWhatIsMissing(t *testing.T) {
 	}
 }
 
+func TestAGuardOrdersTextThatIsANumberAsANumber(t *testing.T) {
+	for source, want := range map[string]bool{
+		"'100' < '70'": false, "'9' <= '70' < '100'": true, "'-2' > '-1'": false, "'7' == '7.0'": false,
+		"'arm' < 'leg'": true, "any((status.values.key == 'temp') && (status.values.value < '100'))": true,
+	} {
+		v, err := guardOver(t, source)()
+		if assert.NoError(t, err, source) {
+			assert.Equal(t, truth(want), v, source)
+		}
+	}
+	for _, source := range []string{"'5cm' < '70'", "'0.8' < 'error'", "all(status.values.value > '1')"} {
+		_, err := guardOver(t, source)()
+		assert.ErrorContains(t, err, "is not a number", source)
+	}
+}
+
 func TestListsAllocateNothing(t *testing.T) {
 	evaluate := guardOver(t, "any((status.name == 'arm') && (status.values.key == 'temp') && (status.values.value > 70)) && "+
 		"min(ranges[1:], 9) < max(abs(status.level))")

@@ -137,15 +137,15 @@ func (env *Env) compare(e *expr, a, b value.Value) value.Value {
 		if eitherIsList(a, b) {
 			return env.itemByItem(e, a, b)
 		}
-		x, y, okA, okB = env.comparands(a, b)
+		x, y, okA, okB = env.comparands(e.op, a, b)
 	}
 	if okA && okB && (!env.guard || !math.IsNaN(x) && !math.IsNaN(y)) {
 		return truth(holds(e.op, x, y))
 	}
-	if text, isText := a.Text(); isText && b.IsNumber() && !okA {
+	if text, isText := a.Text(); isText && (b.IsNumber() || okB) && !okA {
 		return env.fail("%w", value.NotNumber(text))
 	}
-	if text, isText := b.Text(); isText && a.IsNumber() && !okB {
+	if text, isText := b.Text(); isText && (a.IsNumber() || okA) && !okB {
 		return env.fail("%w", value.NotNumber(text))
 	}
 	if okA && okB {
@@ -154,13 +154,18 @@ func (env *Env) compare(e *expr, a, b value.Value) value.Value {
 	return env.refuse(e, a, b)
 }
 
-// comparands gives two numbers that compare as a and b do. Two strings compare as text.
-func (env *Env) comparands(a, b value.Value) (x, y float64, okA, okB bool) {
-	if a.Kind() == value.KindString && b.Kind() == value.KindString {
+// comparands gives two numbers that compare as a and b do. Two strings compare as text,
+// unless a mission orders them over a message and one is a number: as text, '100' is less than '70'.
+func (env *Env) comparands(operator op, a, b value.Value) (x, y float64, okA, okB bool) {
+	texts := a.Kind() == value.KindString && b.Kind() == value.KindString
+	mayBeNumbers := env.record != nil && env.Reading == value.Strict && operator != opEqual && operator != opNotEqual
+	if !texts || mayBeNumbers {
+		x, okA = env.Reading.Comparand(a)
+		y, okB = env.Reading.Comparand(b)
+	}
+	if texts && !okA && !okB {
 		return order(a, b), 0, true, true
 	}
-	x, okA = env.Reading.Comparand(a)
-	y, okB = env.Reading.Comparand(b)
 	return x, y, okA, okB
 }
 

@@ -51,6 +51,7 @@ func (t *tree) checkGuards() {
 			identity := t.identity(n)
 			from.starts, to.ends = append(from.starts, identity), append(to.ends, identity)
 			t.checkAge(n, watch)
+			t.checkInversion(n, watch)
 		}
 		// In a fallback, the action after a wait is what to do once the wait has been given up.
 		once := gatesAt[i].once
@@ -80,7 +81,7 @@ func (t *tree) checkGuards() {
 
 func (t *tree) gatesOf(n *node, r gates) gates {
 	parent := &t.nodes[n.Parent]
-	r.once.wanted = parent.needs(r.once.wanted)
+	r.once.wanted, r.watch.wanted = parent.needs(r.once.wanted), parent.needs(r.watch.wanted)
 	holds := parent.Traits.Reactive && parent.proceedsOn() != bt.Idle && !parent.acts && t.runningAfter(n) != nil
 	r.once.waiting = r.once.waiting || parent.waits || holds
 	here := gate{control: parent, child: n, action: t.longAfter(n), wanted: parent.proceedsOn()}
@@ -151,5 +152,18 @@ func (t *tree) checkAge(condition *node, g gate) {
 		f.Message = fmt.Sprintf("%s guards %s, and has no age limit: if its source falls silent, the last reading goes on "+
 			"counting", condition.ID, g.action.Name)
 		f.Fix = "limit the age of its readings"
+	}
+}
+
+// checkInversion gives only a note in a fallback, where true often means that the work is done.
+func (t *tree) checkInversion(condition *node, g gate) {
+	if condition.Reluctant == "" || g.wanted != bt.Failure {
+		return
+	}
+	if f := t.report("inverted-guard", condition, g.control); f != nil {
+		f.Message = fmt.Sprintf("%s stops %s by being true, so its %s holds back the stop, and not the start",
+			condition.ID, g.action.Name, condition.Reluctant)
+		f.Fix = "write the condition so that it is true while the action may run, and do not invert it"
+		f.Note = g.control.proceedsOn() == bt.Failure
 	}
 }

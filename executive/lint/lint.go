@@ -53,6 +53,8 @@ type Leaf struct {
 	Resource string
 	// Ageless marks a condition that trusts its last reading for ever.
 	Ageless bool
+	// Reluctant, if set, names a condition's setting that makes it slower to be true than to be false.
+	Reluctant string
 	// Inputs names the two-way ports that it only reads.
 	Inputs []string
 	// Writes lists the entries that it sets with no port.

@@ -13,7 +13,8 @@ import (
 // binding is a mission's leaf with what the rules can know of it before it is in a tree.
 type binding struct {
 	mission.Leaf
-	ageless bool
+	ageless   bool
+	reluctant string
 }
 
 func bindingsOf(m *mission.Mission) map[string]*binding {
@@ -23,13 +24,18 @@ func bindingsOf(m *mission.Mission) map[string]*binding {
 	}
 	for _, c := range m.Conditions {
 		// A latched topic is published only on change, so its age says nothing.
-		bindings[c.ID.Value].ageless = c.MaxAge == 0 && (c.QoS == nil || !c.QoS.TransientLocal)
+		bindings[c.ID.Value].ageless = c.MaxAge == 0 && c.MaxStampAge == 0 && (c.QoS == nil || !c.QoS.TransientLocal)
+		if c.Sources == mission.AllSources {
+			bindings[c.ID.Value].reluctant = "'sources: all'"
+		} else if c.HoldFor > 0 {
+			bindings[c.ID.Value].reluctant = "hold_for"
+		}
 	}
 	return bindings
 }
 
 func (b *binding) describe(tree *plan.Tree, node *executive.NodeInfo) lint.Leaf {
-	leaf := lint.Leaf{Ageless: b.ageless, Resource: resourceOf(tree, node)}
+	leaf := lint.Leaf{Ageless: b.ageless, Reluctant: b.reluctant, Resource: resourceOf(tree, node)}
 	for _, port := range node.Ports {
 		isReason := port.Name == core.ReasonKey && node.Kind == executive.Action && node.Traits.Takes != 0
 		if !isReason && !b.Writes(port.Name) {

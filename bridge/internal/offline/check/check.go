@@ -32,8 +32,8 @@ const (
 func Rules() []string {
 	return []string{
 		"stale-guard", "missed-recovery", "repeated-side-effect", "restart-loop", "sequence-with-memory", "shared-resource",
-		"no-age-limit", lostCancel, stopSources, unstoppedVelocity, unopenedLock, "unreachable", "unwritten-key",
-		unusedBinding, nearMiss, undeclaredNode, badSilence, loadWarning, loadError,
+		"no-age-limit", "inverted-guard", lostCancel, stopSources, unstoppedVelocity, unopenedLock, "unreachable",
+		"unwritten-key", unusedBinding, nearMiss, undeclaredNode, badSilence, loadWarning, loadError,
 	}
 }
 

@@ -104,6 +104,8 @@ func (c *checker) lintBound(loaded *plan.Plan, tree *plan.Tree, closed bool) {
 		case f.Rule == "no-age-limit":
 			f.Related, f.Position = append(f.Related, f.Position), b.ID.At
 			f.Fix = "add max_age, a few periods of " + b.Name.Value + " long; for a topic that is published only on change, add 'qos: latched'"
+		case f.Rule == "inverted-guard" && isStop(b.ID.Value, b.Name.Value):
+			f.Note = false
 		case f.Rule == "restart-loop" && b != nil && tree.Nodes[f.Node].Kind == executive.Condition:
 			f.Fix = "remove 'fresh' from its binding, and limit the age of a sample with max_age"
 		}

@@ -44,6 +44,8 @@ type Condition struct {
 	stampField string
 	// laterPart is set if it shares a guard with an earlier condition.
 	laterPart bool
+	// inWait is set if its parent is a wait.
+	inWait bool
 	// If it is a part of a compound guard in a sequence, permits are the nodes that follow that guard there.
 	guard   executive.NodeID
 	permits span
@@ -100,7 +102,12 @@ func (leaf *Condition) tick(c *executive.Context) executive.Status {
 		core.inputs.ReviewAt, core.reread[leaf] = min(core.inputs.ReviewAt, next), true
 	}
 	waited := c.Status() == executive.Running
-	out := state.Tick(&leaf.rules, conditions.Times{World: core.world, Tree: c.Now()}, !waited)
+	// A wait ticks its child again only on the next tick, and the answer may come before that.
+	retried := leaf.Fresh && leaf.inWait && core.View().isRunning(core.tree.Nodes[leaf.Node].Parent)
+	out := state.Tick(&leaf.rules, conditions.Times{World: core.world, Tree: c.Now()}, !waited && !retried)
+	if leaf.Fresh && leaf.inWait && out.Result == False {
+		state.AwaitFresh(core.world)
+	}
 	core.noteRead(leaf, out.OutOfDate)
 	leaf.show(c, state, out.Reading)
 	if out.Reading.Truth == True {

@@ -61,6 +61,7 @@ func (l *Linker) Finish(program *executive.Program) *Tree {
 	l.tree.findLaterParts()
 	l.tree.findCompounds()
 	l.tree.waits = findWaits(l.tree.Nodes)
+	l.tree.markWaitedFor()
 	return l.tree
 }
 

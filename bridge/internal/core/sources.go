@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
+	"github.com/espalier-bt/espalier/msgs"
 )
 
 const (
@@ -117,9 +118,22 @@ func (c *Core) deliver(index int, publisher uint64, sample conditions.Sample) {
 			state.Receive(&leaf.rules, publisher, own, c.world)
 		} else {
 			state.Topic.PassOver(publisher, c.world)
+			c.forgetUnwanted(leaf, publisher)
 		}
 		c.review(leaf)
 	}
+}
+
+// forgetUnwanted follows a sample that select has passed over. If the blackboard has changed what select wants,
+// that sample may take back an earlier one, which must not count again when the blackboard changes back.
+func (c *Core) forgetUnwanted(leaf *Condition, publisher uint64) {
+	if !leaf.rules.ReadsBlackboard {
+		return
+	}
+	c.inputs.Conditions[leaf.index].Topic.Forget(&leaf.rules, publisher, func(m *msgs.Message) bool {
+		wanted, _ := c.selects(leaf, m)
+		return !wanted
+	})
 }
 
 // readStamp gives a sample its stamp as a world time, if the leaf limits that.

@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/executive"
 )
 
 const waitingDrive = `<ReactiveSequence><WaitUntil><Guard/></WaitUntil><Drive/></ReactiveSequence>`
@@ -125,5 +127,47 @@ conditions:
 		r.run(3 * time.Second)
 		require.True(t, slices.Contains(r.lines, "Guard is true"), r.lines)
 		assert.Zero(t, testing.AllocsPerRun(100, func() { r.core.Tick(r.now) }), parts)
+	}
+}
+
+func TestASampleThatWasTakenBackWhileSelectLookedElsewhereDoesNotReturn(t *testing.T) {
+	const bindings = `blackboard: {part: arm}
+actions: {Drive: {action: drive, type: nav2_msgs/action/Wait}}
+conditions:
+  Guard: {topic: status, type: diagnostic_msgs/msg/DiagnosticStatus, select: name == part, when: level < 2, sources: `
+	for sources, reporter := range map[string]uint64{"newest": 2, "all": 1} {
+		r := start(t, bindings+sources+"}", waitingDrive)
+		report := func(publisher uint64, level int) {
+			message, err := r.Endpoints().Topics[0].Type.New(map[string]any{"name": "arm", "level": level})
+			require.NoError(t, err)
+			r.apply(core.Sample{Publisher: publisher, Message: message})
+		}
+		watch := func(part string) {
+			r.apply(core.SetEntries{Blackboard: map[string]executive.Value{"part": executive.String(part)}})
+		}
+		report(1, 0)
+		watch("leg")
+		r.expect(time.Second)
+		report(reporter, 2)
+		watch("arm")
+		r.expect(time.Second)
+		report(reporter, 0)
+		r.expect(0, "goal 1 Drive")
+	}
+}
+
+func TestTheLogSaysThatAPublisherLeftAndNotThatItNeverSpoke(t *testing.T) {
+	for _, sources := range []string{"sources: newest", "sources: all"} {
+		for others, want := range []string{"no publisher is left", "the publisher of the last sample has left"} {
+			r := start(t, guardWith(sources)+drives, waitingDrive)
+			r.sayAs(core.Sample{Publisher: 1}, true)
+			if others > 0 {
+				r.apply(core.PublisherJoined{Publisher: 2})
+			}
+			r.expect(0, "goal 1 Drive")
+			r.apply(core.PublisherLeft{Publisher: 1})
+			r.expect(0, "cancel 1")
+			assert.Contains(t, strings.Join(r.lines, "\n"), "Guard is unknown: "+want, sources)
+		}
 	}
 }

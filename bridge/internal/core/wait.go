@@ -51,6 +51,16 @@ func findWaits(nodes []executive.NodeInfo) (waits []wait) {
 	return waits
 }
 
+// markWaitedFor marks each condition that is the child of a wait.
+func (t *Tree) markWaitedFor() {
+	for _, w := range t.waits {
+		leaf := t.Leaves[w.leaves[0].node].Condition
+		if leaf != nil && t.Nodes[leaf.Node].Parent == w.node {
+			leaf.inWait = true
+		}
+	}
+}
+
 // reportWaits says, once for each wait that lasts, what it is for.
 func (c *Core) reportWaits() {
 	if len(c.waitNotices) != len(c.tree.waits) {

@@ -73,3 +73,15 @@ func TestABindingNamedWaitUntilWins(t *testing.T) {
 	r := start(t, strings.ReplaceAll(drives, "Drive:", "WaitUntil:"), `<WaitUntil/>`)
 	r.expect(0, "goal 1 WaitUntil")
 }
+
+func TestAWaitHearsAFreshAnswerThatFollowsARefusalAtOnce(t *testing.T) {
+	r := start(t, guardWith("fresh: true")+drives,
+		`<Sequence><Sleep msec="100"/><WaitUntil><Guard/></WaitUntil><Drive/></Sequence>`)
+	r.expect(50 * time.Millisecond)
+	r.say(true)
+	r.expect(time.Second)
+	r.say(false)
+	r.expect(time.Millisecond)
+	r.say(true)
+	r.expect(0, "goal 1 Drive")
+}

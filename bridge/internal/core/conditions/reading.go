@@ -50,6 +50,7 @@ const (
 	whyStampAhead  = "the last sample's stamp lies more than max_stamp_age in the future"
 	whyLeft        = "the publisher of the last sample has left, and the others have not said the same"
 	whyUnordered   = "publishers disagree, and their clocks do not show which spoke last"
+	whyReselected  = "no sample has been selected since the blackboard changed"
 	whyLost        = "samples were lost"
 	whyForgotten   = "too many publishers have left to remember what each said"
 	whyCrowded     = "there are too many publishers"

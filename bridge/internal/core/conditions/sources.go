@@ -145,10 +145,14 @@ func (t *Topic) all(rules *Rules, now time.Duration) (Reading, time.Duration) {
 
 // silence is the reading when no live publisher has spoken.
 func (t *Topic) silence() Reading {
-	if t.Gone {
-		return Reading{Why: cmp.Or(t.Problem, whyNoPublisher)}
+	why := whyNoSample
+	switch anyLive := slices.ContainsFunc(t.Publishers, func(p Publisher) bool { return p.live() }); {
+	case t.Gone, t.Samples > 0 && !anyLive:
+		why = whyNoPublisher
+	case t.Samples > 0:
+		why = whyLeft
 	}
-	return Reading{Why: cmp.Or(t.Problem, whyNoSample)}
+	return Reading{Why: cmp.Or(t.Problem, why)}
 }
 
 // aged gives a publisher's value unless its sample is too old, and the time at which it will be.

@@ -40,7 +40,7 @@ type Outcome struct {
 func (c *Condition) Tick(rules *Rules, now Times, starting bool) Outcome {
 	wait := &c.Wait
 	if starting {
-		wait.StartedAt, wait.GotFresh = now.World, false
+		c.AwaitFresh(now.World)
 	}
 	var out Outcome
 	awaitsFresh := rules.Fresh && !c.Forced && !wait.GotFresh
@@ -85,6 +85,9 @@ func (c *Condition) tooEarly(rules *Rules, now Times, awaitsFresh bool) bool {
 	}
 	return c.Topic.Samples == 0 && now.World-c.Topic.OpenedAt < FirstSampleWait
 }
+
+// AwaitFresh makes only the samples that come from now on fresh.
+func (c *Condition) AwaitFresh(now time.Duration) { c.Wait.StartedAt, c.Wait.GotFresh = now, false }
 
 // Halt ends the leaf's wait.
 func (c *Condition) Halt() { c.Wait.Waiting = false }

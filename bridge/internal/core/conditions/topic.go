@@ -253,6 +253,17 @@ func (t *Topic) PassOver(id uint64, now time.Duration) {
 	}
 }
 
+// Forget makes unknown each unwanted sample that a new one from this publisher could have replaced.
+func (t *Topic) Forget(rules *Rules, id uint64, unwanted func(*msgs.Message) bool) {
+	for i := range t.Publishers {
+		p := &t.Publishers[i]
+		replaceable := !rules.All || p.live() && p.ID == id
+		if replaceable && p.Last.Message != nil && unwanted(p.Last.Message) {
+			p.Last.Message, p.Last.Problem, p.Evaluated = nil, whyReselected, false
+		}
+	}
+}
+
 // Expire makes the samples of live publishers unknown. They are not dropped, so that under
 // sources: all the first publisher to speak again does not speak for the others.
 func (t *Topic) Expire() {

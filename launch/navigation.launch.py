@@ -6,9 +6,7 @@ from pathlib import Path
 
 from ament_index_python.packages import get_package_prefix, get_package_share_directory
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import (
-    DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction, SetLaunchConfiguration,
-)
+from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction
 from launch.launch_description_sources import AnyLaunchDescriptionSource
 from launch_ros.actions import PushRosNamespace
 
@@ -30,21 +28,21 @@ def navigator_prefix(given: dict[str, str]) -> str:
 def start_nav2(context: LaunchContext) -> list[Action]:
     """Run Nav2's own launch file, so that the parameters, namespace and remaps are exactly its own."""
     given = context.launch_configurations
-    actions: list[Action] = [
-        SetLaunchConfiguration('launch-prefix', navigator_prefix(given)),
-        SetLaunchConfiguration('launch-prefix-filter', 'bt_navigator$'),
+    arguments = {name: value for name, value in given.items() if isinstance(value, str)} | {
+        'launch-prefix': navigator_prefix(given),
+        'launch-prefix-filter': 'bt_navigator$',
         # A component cannot be replaced.
-        SetLaunchConfiguration('use_composition', 'False'),
-        SetLaunchConfiguration('use_namespace', str(bool(given['namespace']))),
-    ]
+        'use_composition': 'False',
+        'use_namespace': str(bool(given['namespace'])),
+    }
     file = given['nav2_launch']
     if not file:
         name = 'bringup_launch.py' if given.get('map') or given.get('slam') == 'True' else 'navigation_launch.py'
         file = str(Path(get_package_share_directory('nav2_bringup'), 'launch', name))
     is_bare = Path(file).name == 'navigation_launch.py' and os.environ.get('ROS_DISTRO') in CALLER_PUSHES_NAMESPACE
-    if given['namespace'] and is_bare:
-        actions.append(PushRosNamespace(given['namespace']))
-    return [GroupAction([*actions, IncludeLaunchDescription(AnyLaunchDescriptionSource(file))])]
+    entering = [PushRosNamespace(given['namespace'])] if given['namespace'] and is_bare else []
+    nav2 = IncludeLaunchDescription(AnyLaunchDescriptionSource(file), launch_arguments=arguments.items())
+    return [GroupAction([*entering, nav2])]
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -33,6 +33,7 @@ func runNav2Trials(w *world, namespace string, launch ...string) (lines []string
 	}
 	nav2 := w.start(append([]string{"ros2", "launch"}, launch...)...)
 	defer nav2.ctrlC()
+	nav2.await("Managed nodes are active")
 
 	for _, step := range []string{"arrival:", "off the map:", "the controller may die"} {
 		trials.await(step)

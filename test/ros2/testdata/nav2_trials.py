@@ -62,9 +62,11 @@ def send(x: float, moving: bool = False) -> Any:
 def report(name: str, handle: Any) -> None:
     """Print a goal's status, its error code, and the recoveries that succeeded."""
     ended = finished(handle.get_result_async())
-    # The log can lag behind the result.
-    until(lambda: not ended.result.error_code or name == 'dead controller' or any(
-        event.node_name == 'NavigateRecovery' and event.current_status == 'FAILURE' for event in events))
+    # The log can lag behind the result, and has no mark at its end.
+    heard = -1
+    while heard < len(events):
+        heard, deadline = len(events), time.monotonic() + 2
+        until(lambda: time.monotonic() > deadline)
     recoveries = [
         event.node_name for event in events if event.current_status == 'SUCCESS'
         and event.node_name.startswith(('ClearLocal', 'ClearGlobal', 'Spin', 'Wait', 'BackUp'))]

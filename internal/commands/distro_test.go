@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,4 +15,15 @@ func TestAMisspeltDistributionIsRefused(t *testing.T) {
 	}
 	code, _, stderr := commandLine(t, "check", "--ros-distro", "Humble", "../../config/missions/door.yaml")
 	assert.Zero(t, code, stderr)
+}
+
+func TestADistributionThatIsNotBuiltInIsNamed(t *testing.T) {
+	for distro, want := range map[string]string{"makoa": "using Lyrical's", "iron": "using Jazzy's", "kilted": "", "": ""} {
+		t.Setenv("ROS_DISTRO", distro)
+		var model, stderr strings.Builder
+		args := []string{"model", "../../config/missions/nav2.yaml"}
+		assert.Zero(t, Program{Name: "espalier"}.Execute(t.Context(), args, &model, &stderr))
+		assert.Contains(t, stderr.String(), want)
+		assert.Equal(t, want == "", stderr.Len() == 0, distro)
+	}
 }

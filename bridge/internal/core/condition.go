@@ -108,7 +108,7 @@ func (leaf *Condition) tick(c *executive.Context) executive.Status {
 	if leaf.Fresh && leaf.inWait && out.Result == False {
 		state.AwaitFresh(core.world)
 	}
-	core.noteRead(leaf, out.OutOfDate)
+	core.noteRead(leaf, out.OutOfDate || state.CatchingUp())
 	leaf.show(c, state, out.Reading)
 	if out.Reading.Truth == True {
 		noteSuccess(core, leaf.Node)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -168,6 +169,38 @@ func TestTheLogSaysThatAPublisherLeftAndNotThatItNeverSpoke(t *testing.T) {
 			r.apply(core.PublisherLeft{Publisher: 1})
 			r.expect(0, "cancel 1")
 			assert.Contains(t, strings.Join(r.lines, "\n"), "Guard is unknown: "+want, sources)
+		}
+	}
+}
+
+func TestNothingRestartsAfterAFreezeUntilTheBacklogHasCome(t *testing.T) {
+	const say = "\npublishers: {Say: {topic: say, type: std_msgs/msg/Empty}}"
+	for _, c := range []struct {
+		keys, guard string
+		permits     bool
+	}{
+		{"sources: all", "<Guard/>", true},
+		{"on_unknown: failure", "<Guard/>", true},
+		{"sources: newest", "<Inverter><Guard/></Inverter>", false},
+	} {
+		for _, stopped := range []bool{false, true} {
+			r := start(t, guardWith(c.keys)+drives+say,
+				"<ReactiveSequence><WaitUntil>"+c.guard+"</WaitUntil><Sequence><Say/><Drive/></Sequence></ReactiveSequence>")
+			r.say(c.permits)
+			r.expect(time.Second/10, "goal 1 Drive", "publish Say")
+			r.accept(1)
+			r.apply(core.SamplesLost{})
+			r.apply(core.Discovery{})
+			r.expect(time.Millisecond, "cancel 1")
+			r.finish(1, goals.StatusCanceled)
+			r.expect(200 * time.Millisecond)
+			r.say(c.permits != stopped)
+			r.apply(core.Discovery{Over: true})
+			if stopped {
+				r.expect(time.Second)
+			} else {
+				r.expect(time.Second/10, "goal 2 Drive", "publish Say")
+			}
 		}
 	}
 }

@@ -75,6 +75,9 @@ func (c *Condition) Lose(rules *Rules) {
 	}
 }
 
+// CatchingUp tells whether discovery has begun again, as after a freeze. Samples from meanwhile may still come.
+func (c *Condition) CatchingUp() bool { return c.Settled && c.Topic.Discovering && !c.Forced }
+
 // Review brings the value up to date between ticks, and keeps a change for the next tick.
 // It gives the time by which it must be called again, or Never.
 func (c *Condition) Review(rules *Rules, now time.Duration, evaluate Evaluate) time.Duration {

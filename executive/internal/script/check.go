@@ -36,6 +36,7 @@ func (s *Script) Check(reading value.Reading, bindings []Binding, record *Shape)
 		if result := c.check(statement); record != nil {
 			c.checkTruth(statement, result)
 			c.checkEmptyAll(statement)
+			c.checkSingleSign(statement)
 		}
 	}
 	return c.problems
@@ -61,6 +62,22 @@ func (c *checker) checkTruth(e *expr, result possible) {
 		hint = "wrap it in any() or all(), or compare its min(), max() or len()"
 	}
 	c.report(hint, "%s is neither true nor false", result.describe(e))
+}
+
+// checkSingleSign warns of a > 1 & b < 3, which is the chain a > (1 & b) < 3.
+func (c *checker) checkSingleSign(condition *expr) {
+	condition.has(func(e *expr) bool {
+		if e.op != opChain {
+			return false
+		}
+		for _, link := range e.rest[:len(e.rest)-1] {
+			if sign := link.right.text; link.right.op == opBitAnd || link.right.op == opBitOr {
+				c.report("to join two comparisons, write "+sign+sign, "%s works on the bits of the two values beside it", sign)
+				c.problems[len(c.problems)-1].Warning = true
+			}
+		}
+		return false
+	})
 }
 
 func (c *checker) check(e *expr) possible {

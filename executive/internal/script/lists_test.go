@@ -116,3 +116,21 @@ func TestListsAllocateNothing(t *testing.T) {
 		}
 	}))
 }
+
+func TestASingleSignBetweenComparisonsGetsAWarning(t *testing.T) {
+	shape := &Shape{Kind: value.KindRecord, Fields: map[string]*Shape{"level": {Kind: value.KindUint}}}
+	for source, want := range map[string][]string{
+		"level > 1 & level < 3":  {"to join two comparisons, write &&"},
+		"level < 1 | level > 3":  {"to join two comparisons, write ||"},
+		"level > 1 && level < 3": nil, "level & 4 == 4": nil, "(level > 1) & (level < 3)": nil,
+	} {
+		s, err := Parse(source)
+		require.NoError(t, err)
+		var hints []string
+		for _, problem := range s.Check(value.Strict, []Binding{{Entry: InRecord}}, shape) {
+			assert.True(t, problem.Warning, source)
+			hints = append(hints, problem.Hint)
+		}
+		assert.Equal(t, want, hints, source)
+	}
+}

@@ -1,6 +1,7 @@
 package goals_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -85,13 +86,16 @@ func TestAWriteOffFreesTheResourceOfAHaltedGoalOnly(t *testing.T) {
 }
 
 func TestReplacingAnUnansweredGoalDoesNotRestartAcceptTimeout(t *testing.T) {
-	tracker, request := newTracker(false)
-	for range 4 {
-		require.False(t, tracker.Poll(0).Done)
-		tracker.Start(request)
-		runUntil(tracker, tracker.Now+request.Timeouts.Accept/4)
+	// At the higher rate the first goal is cancelled as one too many before its time is up.
+	for _, replacements := range []time.Duration{4, 20} {
+		tracker, request := newTracker(false)
+		for range replacements {
+			require.False(t, tracker.Poll(0).Done)
+			tracker.Start(request)
+			runUntil(tracker, tracker.Now+request.Timeouts.Accept/replacements)
+		}
+		require.Equal(t, goals.AcceptTimeout, tracker.Poll(0).Reason)
 	}
-	require.Equal(t, goals.AcceptTimeout, tracker.Poll(0).Reason)
 }
 
 // manyGoals gives a tracker with goals that one server has accepted. The leaves are numbered from 0.
@@ -146,4 +150,30 @@ func TestASilentServerStarvesNoGoalOfItsCancel(t *testing.T) {
 	for _, g := range tracker.Goals {
 		require.True(t, g.Cancelled, "goal %d", g.ID)
 	}
+}
+
+func TestCancelsWaitForRoomInTheQueueUntilAReplyOrAnEnd(t *testing.T) {
+	tracker := manyGoals(14)
+	cancel := func(count int) []goals.EffectKind { return slices.Repeat([]goals.EffectKind{goals.Cancel}, count) }
+	tracker.HaltAll()
+	require.Equal(t, cancel(10), flush(tracker))
+	require.Empty(t, flush(tracker))
+	require.Equal(t, 100*time.Millisecond, tracker.Deadline())
+	tracker.Now = 50 * time.Millisecond
+	tracker.CancelReply(0, 1, goals.CancelNoError, true)
+	require.Equal(t, cancel(1), flush(tracker))
+	tracker.Status(0, 2, goals.StatusCanceled)
+	require.Equal(t, append(cancel(1), goals.AskResult, goals.Forget), flush(tracker),
+		"its end makes room in both queues")
+	require.Equal(t, 100*time.Millisecond, tracker.Deadline())
+}
+
+func TestACancelThatMayHaveOvertakenItsGoalNeverWaitsForRepeatedOnes(t *testing.T) {
+	tracker := manyGoals(30)
+	tracker.Start(goals.Request{Owner: 30, Timeouts: tracker.Goals[0].Timeouts})
+	flush(tracker)
+	tracker.HaltAll()
+	runUntil(tracker, 650*time.Millisecond)
+	tracker.Response(0, 31, true)
+	require.Contains(t, flush(tracker), goals.Cancel)
 }

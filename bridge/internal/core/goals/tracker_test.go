@@ -93,3 +93,97 @@ func TestGoalForAnotherServerWaitsForTheOneItReplaces(t *testing.T) {
 	tracker.Status(0, 1, goals.StatusCanceled)
 	require.Contains(t, flush(tracker), goals.Send)
 }
+
+func TestALeafKeepsAtMostEightReplacedGoals(t *testing.T) {
+	tracker, request := newTracker(false)
+	for range 9 {
+		tracker.Start(request)
+		require.Equal(t, []goals.EffectKind{goals.Send}, flush(tracker))
+	}
+	tracker.Start(request)
+	require.Equal(t, []goals.EffectKind{goals.Cancel, goals.Send}, flush(tracker))
+}
+
+func TestAGoalPastTheLimitIsBusy(t *testing.T) {
+	tracker, request := newTracker(false)
+	tracker.Goals, tracker.Last = make([]goals.Goal, 4095), 4095
+	for i := range tracker.Goals {
+		tracker.Goals[i] = goals.Goal{ID: goals.ID(i + 1), Phase: goals.Active, Claim: goals.Halted}
+	}
+	for request.Owner = range goals.Owner(2) {
+		tracker.Start(request)
+	}
+	require.True(t, tracker.Poll(0).Running)
+	require.Equal(t, goals.Busy, tracker.Poll(1).Reason)
+}
+
+func TestOnlyTheLatestGoalsAreWatched(t *testing.T) {
+	tracker, request := newTracker(false)
+	tracker.ServerReady(1, true)
+	request.Action = 1
+	tracker.Start(request)
+	flush(tracker)
+	tracker.Status(1, 1, goals.StatusSucceeded)
+	for range 258 {
+		tracker.TakeOver(goals.Orphan{})
+	}
+	tracker.ServerReady(0, false)
+	tracker.Now = 500 * time.Millisecond
+	flush(tracker)
+	require.Len(t, tracker.Goals, 1+256)
+	require.Equal(t, []goals.ID{1, 4}, []goals.ID{tracker.Goals[0].ID, tracker.Goals[1].ID})
+}
+
+func TestACloneSharesNothingThatChanges(t *testing.T) {
+	build := func() *goals.Tracker {
+		tracker, request := newTracker(false)
+		tracker.AddLock(goals.LockRule{Period: time.Second})
+		tracker.DrivenGoals(0, []string{"first"})
+		tracker.Start(request)
+		return tracker
+	}
+	tracker := build()
+	clone := tracker.Clone()
+	flush(tracker)
+	tracker.ServerReady(0, false)
+	tracker.DrivenGoals(0, []string{"second"})
+	require.Equal(t, build().State, clone)
+}
+
+func TestOnlyAGoalThatHoldsItsResourcePastCancelTimeoutIsOverdue(t *testing.T) {
+	tracker := manyGoals(1)
+	tracker.HaltAll()
+	runUntil(tracker, time.Second-1)
+	require.False(t, tracker.Goal(1).Overdue())
+	runUntil(tracker, time.Second)
+	require.True(t, tracker.Goal(1).Overdue())
+	tracker.Result(0, 1, goals.StatusUnknown, nil)
+	require.False(t, tracker.Goal(1).Overdue())
+}
+
+func TestCancelsAndStopsAreUrgent(t *testing.T) {
+	var urgent []goals.EffectKind
+	for kind := range goals.PublishLock + 1 {
+		if kind.Urgent() {
+			urgent = append(urgent, kind)
+		}
+	}
+	require.Equal(t, []goals.EffectKind{goals.Cancel, goals.CancelDriven, goals.StopStream}, urgent)
+}
+
+func TestAnUnsentGoalAndARunningStreamTakeTheLatestMessage(t *testing.T) {
+	for _, period := range []time.Duration{0, time.Second} {
+		tracker, request := newTracker(period == 0)
+		request.Stream.Period = period
+		tracker.Start(request)
+		flush(tracker)
+		request.Message = &streamMessages[0]
+		tracker.Start(request)
+		require.Same(t, request.Message, tracker.Goal(1).Message)
+	}
+}
+
+func TestAStatusThatROSLacksIsNamedUnknown(t *testing.T) {
+	require.Equal(t, "UNKNOWN", goals.Status(-1).String())
+	require.Equal(t, "UNKNOWN", goals.Status(7).String())
+}

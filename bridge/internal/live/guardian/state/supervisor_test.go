@@ -53,3 +53,49 @@ func TestAWriteOffClearsTheWayOfEarlierRunsGoalsOnly(t *testing.T) {
 	assert.Equal(t, []Message{{Verb: Watching, Entry: journal.Entry{ID: next.ID}}}, g.Step(0, Reading{}).Reports)
 	assert.Equal(t, []journal.Entry{next}, s.Entries())
 }
+
+func TestAnEntryIsReleasedOnceByTheJournalAndThePresentGuardian(t *testing.T) {
+	var s Supervisor
+	watching := Message{Verb: Watching, Entry: goalEntry}
+	s.Register(goalEntry, true, 0)
+	require.Equal(t, AwaitsJournal, s.Report(watching))
+	s.GuardianLost()
+	progress, news := s.Journaled(goalEntry.ID)
+	require.Equal(t, Pending, progress)
+	require.True(t, news)
+	require.Equal(t, Released, s.Report(watching))
+	require.Equal(t, Pending, s.Report(watching))
+	_, news = s.Journaled(goalEntry.ID)
+	require.False(t, news)
+}
+
+func TestEachGuardianGetsEachOrderOnce(t *testing.T) {
+	var s Supervisor
+	s.SetUp(addLock)
+	s.Register(goalEntry, true, 0)
+	s.Register(otherGoal, true, 0)
+	s.Forget(otherGoal.ID)
+	require.Len(t, s.Orders(), 2)
+	s.Started(goalEntry.ID)
+	require.Len(t, s.Orders(), 1)
+	require.Empty(t, s.Orders())
+	s.GuardianLost()
+	orders, stays := s.LastOrders()
+	require.Len(t, orders, 2)
+	require.True(t, stays)
+}
+
+func TestAnOldStreamIsNotWrittenOffButLeavesOnceStopped(t *testing.T) {
+	var s Supervisor
+	s.Inherit([]journal.Entry{streamEntry})
+	require.Empty(t, s.WriteOff())
+	for range 2 {
+		s.Report(Message{Verb: Stopped, Entry: streamEntry})
+	}
+	require.Empty(t, s.Entries())
+	s.Started(streamEntry.ID)
+	s.Journaled(streamEntry.ID)
+	s.Forget(streamEntry.ID)
+	require.Equal(t, Pending, s.Report(Message{Verb: Watching, Entry: streamEntry}))
+	require.Empty(t, s.Orders())
+}

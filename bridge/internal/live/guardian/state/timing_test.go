@@ -140,7 +140,8 @@ func TestAnEntryWithNoResourceWaitsUntilOldOnesAreReached(t *testing.T) {
 	r.runUntil(400 * ms)
 	assert.Equal(t, millis{200}, r.released, "after the last stop")
 
-	r = newTimedRig(Message{Verb: Stop, Entry: otherGoal}, watch(goalEntry))
+	reached := journal.Entry{ID: uuid.UUID{4}, Action: modelAction}
+	r = newTimedRig(Message{Verb: Stop, Entry: otherGoal}, Message{Verb: Stop, Entry: reached}, watch(goalEntry))
 	r.runUntil(300 * ms)
 	r.ServerReady(otherGoal.Action, true)
 	r.runUntil(400 * ms)
@@ -218,4 +219,105 @@ func TestAThawedExecutivesLockIsCoveredAgain(t *testing.T) {
 	r.OrdersEnded()
 	r.runUntil(time.Second)
 	assert.Equal(t, millis{500, 1000}, r.locks)
+}
+
+func TestAnIdleExecutiveMayStandStill(t *testing.T) {
+	r := newTimedRig(addLock)
+	for i := range time.Duration(10) {
+		r.runUntil(i * time.Second)
+	}
+	assert.Empty(t, r.locks)
+	assert.Equal(t, Never, r.Deadline())
+}
+
+func TestTheGuardianStaysForAGoalInDoubtOnlyIfThisRunSentIt(t *testing.T) {
+	for verb, exit := range map[Verb]time.Duration{Watch: 30 * time.Second, Stop: 100 * ms} {
+		r := newTimedRig(Message{Verb: verb, Entry: goalEntry})
+		r.OrdersEnded()
+		r.runUntil(100 * ms)
+		assert.Equal(t, verb == Stop, len(r.GoalIs(goalEntry.ID, ProbablyEnded)) > 0, "only an old goal is reported")
+		assert.Empty(t, r.GoalIs(otherGoal.ID, Ended))
+		r.runUntil(time.Minute)
+		assert.Equal(t, exit, r.exitedAt)
+	}
+}
+
+func TestAnOldStreamsStopGoesOnUntilItsSubscribersAreDiscovered(t *testing.T) {
+	for matched, last := range map[bool]time.Duration{true: 1000, false: 3000} {
+		r := newTimedRig(Message{Verb: Stop, Entry: streamEntry})
+		r.Subscribers(0, modelTopic, false)
+		r.Subscribers(0, modelTopic, matched)
+		r.runUntil(time.Minute)
+		assert.Equal(t, last, r.stops[len(r.stops)-1])
+	}
+}
+
+func TestAStreamWithNoPublisherIsNeverReleasedAndHoldsUpNoOther(t *testing.T) {
+	stream := &journal.Stream{Topic: journal.Topic{Name: "/unmade"}}
+	r := newTimedRig(Message{Verb: Stop, Entry: journal.Entry{ID: uuid.UUID{4}, Stream: stream}},
+		watch(journal.Entry{ID: uuid.UUID{5}, Stream: stream}), watch(goalEntry))
+	r.runUntil(400 * ms)
+	assert.Equal(t, millis{200}, r.released)
+}
+
+func TestAnEarlierRunsStreamIsNotStoppedAgainAndDelaysNoLock(t *testing.T) {
+	r := newTimedRig(addLock, Message{Verb: Stop, Entry: streamEntry}, watch(goalEntry))
+	r.runUntil(400 * ms)
+	r.heartbeat.BeginSend()
+	r.stops = nil
+	r.runUntil(700 * ms)
+	assert.Empty(t, r.stops)
+	assert.Equal(t, millis{500}, r.locks)
+}
+
+func TestAMessageThatIsStillOnItsWayOutKeepsTheStopGoing(t *testing.T) {
+	r := newTimedRig(watch(streamEntry))
+	r.heartbeat.BeginSend()
+	r.runUntil(2 * time.Second)
+	assert.Equal(t, 2*time.Second/ms, r.stops[len(r.stops)-1])
+}
+
+func TestAThawHandsBackShutOnlyTheLocksThatTheGuardianHolds(t *testing.T) {
+	for topic, locks := range map[string]millis{"/other": {500, 600}, modelLock.Topic.Name: {500}} {
+		r := newTimedRig(addLock, watch(goalEntry))
+		r.runUntil(600 * ms)
+		r.PublisherJoined(topic)
+		r.heartbeat.Beat()
+		r.runUntil(2 * time.Second)
+		assert.Equal(t, locks, r.locks)
+		assert.Equal(t, Never, r.Deadline())
+	}
+}
+
+func TestAnExecutiveIsMuteFromATakeoverUntilItStartsSomething(t *testing.T) {
+	var h Heartbeat
+	assert.False(t, h.Beat())
+	assert.True(t, h.BeginSend())
+	h.TakeOver()
+	assert.False(t, h.BeginSend())
+	assert.True(t, h.Beat())
+	assert.False(t, h.BeginSend())
+	h.Unmute()
+	assert.True(t, h.BeginSend())
+}
+
+func TestTheGuardianExitsOnceItsGoalHasEnded(t *testing.T) {
+	r := newTimedRig(watch(goalEntry))
+	r.OrdersEnded()
+	r.runUntil(100 * ms)
+	r.GoalIs(goalEntry.ID, Ended)
+	r.runUntil(time.Minute)
+	assert.Equal(t, 100*ms, r.exitedAt)
+}
+
+func TestAGoalThatHasProbablyEndedIsNotTakenForAStreamToStopAgain(t *testing.T) {
+	r := newTimedRig(watch(goalEntry))
+	r.heartbeat.BeginSend()
+	r.runUntil(600 * ms)
+	r.GoalIs(goalEntry.ID, ProbablyEnded)
+	r.runUntil(time.Second)
+	r.OrdersEnded()
+	r.runUntil(2 * time.Second)
+	_, allStopped := r.Done()
+	assert.True(t, allStopped)
 }

@@ -56,6 +56,9 @@ func theROS2CommandWorksOnTheNode(w *world) {
 	assert.Contains(w, w.ros2("lifecycle", "set", node, "configure"), "Transitioning failed")
 	assert.Regexp(w, `(?s)state: 6.*missing.yaml: cannot read`, w.echo(node+"/status", "espalier/msg/MissionStatus", "--qos-durability", "transient_local"))
 
+	// A line on /rosout lives for only 10 s, so this listens before the mission starts.
+	rosout := w.start("ros2", "topic", "echo", "/rosout", "rcl_interfaces/msg/Log", "--once", "--no-daemon",
+		"--qos-reliability", "reliable", "--qos-durability", "transient_local", "--filter", "m.name == 'r1.espalier'")
 	assert.Contains(w, w.ros2("param", "set", node, "mission", mission), "successful")
 	assert.Contains(w, w.ros2("param", "set", node, "run_on_activate", "true"), "successful")
 	assert.Contains(w, w.ros2("lifecycle", "set", node, "configure"), "Transitioning successful")
@@ -63,7 +66,8 @@ func theROS2CommandWorksOnTheNode(w *world) {
 	assert.Contains(w, w.ros2("lifecycle", "get", node), "active [3]")
 	launch.await("mission ended: SUCCESS")
 	assert.Contains(w, w.echo("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray"), "message: SUCCESS")
-	assert.Contains(w, w.echo("/rosout", "rcl_interfaces/msg/Log", "--qos-durability", "transient_local", "--filter", "m.name == 'r1.espalier'"), "level: ")
+	assert.Zero(w, rosout.exit())
+	assert.Contains(w, rosout.output(), "level: ")
 	assert.Contains(w, w.ros2("lifecycle", "set", node, "shutdown"), "Transitioning successful")
 	assert.Zero(w, launch.ctrlC())
 }

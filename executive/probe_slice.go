@@ -71,6 +71,15 @@ func (p *Probe) Loosen(index int32) string {
 // IsKept tells whether an entry is part of the state. Unlike IsRead, it makes no promise.
 func (p *Probe) IsKept(k Key) bool { return p.entries[k.entry].kept }
 
+// Lacks tells whether an entry that is read is known to hold nothing of the kind of like. All numbers are one kind.
+func (p *Probe) Lacks(k Key, like Value) bool {
+	if !p.IsRead(k) {
+		return false
+	}
+	held := p.m.env.Entries[k.entry].Value
+	return !value.IsArbitrary(held) && held.Kind() != like.Kind() && (!held.IsNumber() || !like.IsNumber())
+}
+
 // Postpone moves every deadline out of reach, so that Postponed can tell those timers from ones started since.
 func (p *Probe) Postpone() {
 	for _, t := range p.m.queue {

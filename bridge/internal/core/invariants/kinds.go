@@ -99,6 +99,8 @@ const (
 	started
 	// waiting says that the formulas hold, and it has not.
 	waiting
+	// asked says that since the leaf was started, what is given has held too.
+	asked
 )
 
 // Eventually says that a leaf is started, if a formula stays true and what is given does too.
@@ -115,7 +117,7 @@ var Eventually = &Kind{
 		return saying("%[2]s leads to %[1]s, given %[3]s")(parts)
 	},
 	Breach:  saying("the mission ends while %[2]s holds, and %[1]s has not been started"),
-	Applies: func(memory Memory) bool { return memory&(started|waiting) != 0 },
+	Applies: func(memory Memory) bool { return memory&(asked|waiting) != 0 },
 	Waits:   func(memory Memory) bool { return memory&waiting != 0 },
 	Judge: func(tick Tick, rule *Invariant, memory Memory) (next Memory, broken bool) {
 		leaves, when, given := rule.Parts[0].Leaves, rule.Parts[1].Formula, rule.Parts[2].Formula
@@ -129,6 +131,9 @@ var Eventually = &Kind{
 		case !tick.Outdated() && !tick.Holds(when):
 		case served:
 			next |= started
+			if memory&asked != 0 || given == nil || tick.Holds(given) {
+				next |= asked
+			}
 		case given == nil || tick.Holds(given):
 			return waiting, tick.Ended()
 		}

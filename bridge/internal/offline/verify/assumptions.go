@@ -42,9 +42,7 @@ func (w *world) takeNotes(n notes) {
 		if sentences[kind] != "" {
 			add(sentences[kind], w.Tree.Nodes[node].ID)
 		}
-	}
-	for id, b := range w.bindings {
-		if len(b.outputs) > 0 || b.judges {
+		if id := w.Tree.Nodes[node].ID; len(w.bindings[id].outputs) > 0 || w.bindings[id].judges {
 			add("What these leaves take from messages may be any value", id)
 		}
 	}

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
@@ -12,10 +14,23 @@ import (
 type binding struct {
 	// inputs and outputs are names of keys, and unwritten the outputs that an empty message does not fill.
 	inputs, outputs, unwritten []string
+	// empty has what an empty message gives each of the other outputs, in the order of the file.
+	empty []emptyOutput
 	// feedback is set for an action that copies some.
 	feedback *msgs.Message
 	// judges is set if it has a success_when.
 	judges bool
+}
+
+type emptyOutput struct {
+	name  string
+	value executive.Value
+}
+
+// output is an entry that a message fills, with a value of the kind that it gets.
+type output struct {
+	key  executive.Key
+	like executive.Value
 }
 
 func bindingsOf(m *mission.Mission) map[string]binding {
@@ -30,7 +45,9 @@ func bindingsOf(m *mission.Mission) map[string]binding {
 		}
 		for _, output := range leaf.Outputs {
 			b.outputs = append(b.outputs, output.Key.Value)
-			if _, found := values.At(output.From.Zero(), output.Path); !found {
+			if value, found := values.At(output.From.Zero(), output.Path); found {
+				b.empty = append(b.empty, emptyOutput{output.Key.Value, value})
+			} else {
 				b.unwritten = append(b.unwritten, output.Key.Value)
 			}
 		}
@@ -54,6 +71,9 @@ func (w *world) modelBound(node *executive.NodeInfo, b binding) {
 	}
 	for _, name := range b.unwritten {
 		r.unwritten = append(r.unwritten, w.key(node, name))
+	}
+	for _, empty := range b.empty {
+		r.outputs = append(r.outputs, output{w.key(node, empty.name), empty.value})
 	}
 	switch leaf := w.Tree.Leaves[node.Node]; leaf.Kind {
 	case core.ConditionLeaf:
@@ -135,6 +155,15 @@ func (w *world) countMessage(c *executive.Context) {
 		w.published++
 	}
 }
+
+// needsMessage tells whether the tree could fault for want of a message to a leaf.
+// Otherwise the arbitrary values that one writes cover there being none.
+func (w *world) needsMessage(node executive.NodeID) bool {
+	return slices.ContainsFunc(w.models[node].outputs, func(o output) bool { return w.probe.Lacks(o.key, o.like) })
+}
+
+// missesMessage lets a leaf go without a message, where that could show.
+func (w *world) missesMessage(node executive.NodeID) bool { return w.needsMessage(node) && w.maybe() }
 
 func (w *world) fillUnwritten(c *executive.Context) {
 	for _, key := range w.models[c.Node()].unwritten {

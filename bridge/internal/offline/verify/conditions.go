@@ -129,7 +129,6 @@ func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.S
 		if starting || w.maybe() {
 			return w.awaitSample(c, leaf)
 		}
-		w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: core.Unknown})
 		return w.show(c, leaf, core.Unknown)
 	}
 	inputs, known := w.inputs(c, leaf)
@@ -141,7 +140,6 @@ func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.S
 	if found.early {
 		return w.awaitSample(c, leaf)
 	}
-	w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: found.truth})
 	return w.show(c, leaf, found.truth)
 }
 
@@ -180,20 +178,29 @@ func (w *world) hasRead() uint64 {
 }
 
 func (w *world) awaitSample(c *executive.Context, leaf *condition) executive.Status {
-	if leaf.HoldFor > 0 && leaf.sample != nil {
+	if leaf.HoldFor > 0 && leaf.sample != nil && !w.missesMessage(leaf.Node) {
 		// It may be waiting for a hold, and copies each sample meanwhile.
 		leaf.Store(c, leaf.sample)
 		w.fillUnwritten(c)
 	}
 	w.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})
-	if leaf.OnUnknown.Finished() {
-		w.putOff(putOff{delay: delay{node: leaf.Node}})
+	switch silence := (putOff{delay: delay{node: leaf.Node}}); {
+	case leaf.Fresh && c.Status() != executive.Running:
+		// Its wait begins again, so a tree that keeps starting it may never see on_unknown.
+		w.delays = slices.DeleteFunc(w.delays, func(p putOff) bool { return p == silence })
+	case leaf.OnUnknown.Finished():
+		w.putOff(silence)
 	}
 	return executive.Running
 }
 
 func (w *world) show(c *executive.Context, leaf *condition, truth core.Truth) executive.Status {
-	w.Suppose(leaf.Condition, truth, leaf.sample)
+	sample := leaf.sample
+	if truth == core.Unknown && w.missesMessage(leaf.Node) {
+		sample = nil
+	}
+	w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: truth, stores: sample != nil})
+	w.Suppose(leaf.Condition, truth, sample)
 	if truth == core.Unknown && leaf.GiveUpAfter > 0 && w.maybe() {
 		w.SupposeLongUnknown(leaf.Condition)
 		w.happen(Happening{Kind: ConditionGivesUp, Node: leaf.Node})

@@ -39,6 +39,8 @@ type model struct {
 	inputs []executive.Key
 	// unwritten are the outputs that an empty message does not fill, such as an item of a list.
 	unwritten []executive.Key
+	// outputs are the rest.
+	outputs []output
 	// followsArbitrary is set once a leaf that replaces its goal has made one of an arbitrary value.
 	followsArbitrary bool
 	// hasOwnTick is set for a leaf that may do anything with its handles.

@@ -67,6 +67,8 @@ type Happening struct {
 	// Unread is set for a condition that only an invariant looks at.
 	Unread bool
 
+	// stores is set for a condition that copies from a sample.
+	stores    bool
 	invariant int
 	goal      goals.ID
 	timer     executive.Timer

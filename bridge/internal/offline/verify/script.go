@@ -255,11 +255,10 @@ func (s *writer) force(at time.Duration, name, value string) {
 // publish gives store something to copy.
 func (s *writer) publish(step *Step) {
 	for _, h := range step.World {
-		leaf := s.conditions[h.Node]
-		if h.Kind != ConditionIs || h.Unread || leaf.sample == nil {
+		if !h.stores {
 			continue
 		}
-		topic := s.Tree.Topics[leaf.Topic]
+		topic := s.Tree.Topics[s.conditions[h.Node].Topic]
 		sample := scenarioEvent{at: step.At, kind: "topic", subject: topic.Name, messageKey: "message", message: topic.Type, fields: map[string]any{}}
 		if pair := topic.Feed.Frames; topic.Feed.Kind == core.PoseFeed {
 			sample.fields["transforms"] = []any{map[string]any{"header": map[string]any{"frame_id": pair.In}, "child_frame_id": pair.Of}}

@@ -13,7 +13,7 @@ import (
 // that makes none of these savings:
 //
 //   - A goal that is sent and not yet accepted can do all that an accepted one can.
-//   - Every failure is the same to a tree that never reads failure_reason.
+//   - Every failure is the same to a tree that never reads failure_reason, and does not need the result.
 //   - To such a tree, a goal that waits for a server, the guardian or a halted
 //     goal is like one that is sent at once, and can break fewer invariants.
 
@@ -25,12 +25,11 @@ func (w *world) deliverAnswers(c *executive.Context) {
 	}
 	r.turn, r.visits = w.turn, 0
 	if g := w.wanted(c.Node()); g != nil {
-		if g.Phase >= goals.Sent && r.feedback != nil {
-			// What it writes is arbitrary, which covers there being no feedback.
+		if g.Phase >= goals.Sent && r.feedback != nil && !w.missesMessage(c.Node()) {
 			g.Feedback = r.feedback
 			w.happen(Happening{Kind: GoalReports, Node: c.Node(), goal: g.ID})
 		}
-		w.endGoal(g, w.readsReason(c.Node()))
+		w.endGoal(g, w.readsReason(c.Node()) || w.needsMessage(c.Node()))
 		w.pauseGoal(c.Node())
 	}
 	if i := slices.IndexFunc(w.Calls.Open, func(call core.Call) bool { return call.Node == c.Node() && !call.Done }); i >= 0 {

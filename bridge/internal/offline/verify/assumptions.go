@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
+	"github.com/espalier-bt/espalier/executive"
 )
 
 // notes holds, for each sentence that a proof may need, the names that go in it.
@@ -102,6 +104,19 @@ func (n notes) assumptions(m *mission.Mission) (list, entries []string) {
 		list = append(list, ValuesFit)
 	}
 	return list, entries
+}
+
+// misspeltInputs finds those that have no value and are never read, where a proof rests on an entry of a like name.
+func (n notes) misspeltInputs(m *mission.Mission) (problems executive.Diagnostics) {
+	_, entries := n.assumptions(m)
+	for _, input := range m.Inputs {
+		hint := executive.Suggest(input.Value, entries)
+		if hint != "" && m.Blackboard[input.Value].IsNone() && !slices.Contains(n[startingValues], input.Value) {
+			problem := yamlfile.Problem(input.At, hint, "the tree never reads the input %q", input.Value)
+			problems = append(problems, problem)
+		}
+	}
+	return problems
 }
 
 // brief cuts a long value short, and keeps it to one line.

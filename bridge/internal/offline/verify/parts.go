@@ -67,7 +67,7 @@ func (s *parts) prove(rules []int, together, targets []executive.NodeID, done []
 		done[node], s.sound[node] = done[node] || kept, s.sound[node] || kept
 	}
 	covered.add(found.coverage)
-	found.takeNotes(s.notes)
+	s.rely(found)
 	return true
 }
 

@@ -14,6 +14,8 @@ const (
 	leastLimit  = 0
 	coarseLimit = 16
 	fineLimit   = 4096
+	// faultLimit is for the sample runs that look for a fault which a lower limit has hidden.
+	faultLimit = 300
 )
 
 // prover gathers what several searches show. A tree is searched whole if that stays small. Otherwise
@@ -28,6 +30,8 @@ type prover struct {
 	// holds is set for an invariant that no run breaks, unless it is past a fault. faultFree says that there is none.
 	holds     []bool
 	faultFree bool
+	// blurred is set if one of those proofs has let a counter hold any number.
+	blurred bool
 	// untested says why an invariant that holds is known to say nothing.
 	untested []string
 	// seen is what has happened in runs of the whole tree.
@@ -58,9 +62,16 @@ func (p *prover) run() (err error) {
 	if _, err := core.NewExplorer(p.Plan.Setup(), p.Tree.Tree); err != nil {
 		return err
 	}
-	if !p.budget.InParts && p.searchWhole(modest(p.Tree)) {
-		return nil
+	if p.budget.InParts || !p.searchWhole(modest(p.Tree)) {
+		p.searchLarge()
 	}
+	if p.faultFree && p.blurred && !p.found[aFault].isReal() {
+		p.sampleForFaults()
+	}
+	return nil
+}
+
+func (p *prover) searchLarge() {
 	p.proveInParts()
 	if !p.settled() {
 		p.sampleWhole()
@@ -70,7 +81,18 @@ func (p *prover) run() (err error) {
 	} else if !p.settled() {
 		p.searchWhole(unbounded)
 	}
-	return nil
+}
+
+// sampleForFaults follows counters further than the proofs did. Those take any number to fit, as an index for one.
+func (p *prover) sampleForFaults() {
+	p.take(explore(p.world(scope{limit: faultLimit, sampled: true}), p.budget, modest(p.Tree).over(10),
+		func(s *search) { s.sample(func() bool { return false }) }))
+}
+
+// rely notes what a search that has proved something rests on.
+func (p *prover) rely(s *search) {
+	s.takeNotes(p.notes)
+	p.blurred = p.blurred || len(s.widened)+len(s.loosened) > 0
 }
 
 // open lists the invariants that have neither a proof nor a real counterexample.
@@ -144,7 +166,7 @@ func (p *prover) takeProofs(s *search) {
 			p.holds[i], p.untested[i] = true, s.coverage.lacks(p.Tree, i)
 		}
 	}
-	s.takeNotes(p.notes)
+	p.rely(s)
 	p.result.Unreachable, p.result.Endless = s.unreachable(), s.endless()
 }
 

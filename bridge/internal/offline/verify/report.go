@@ -157,6 +157,7 @@ func (r *report) refutation(found *Counterexample) {
 		r.line("This counterexample has %s. A shorter one was found, but did not replay.\n", count(ticks, "tick"))
 	}
 	r.table(found.Run, true)
+	r.inputs(found)
 	switch {
 	case rule == nil:
 		r.line("\nIn tick %d, the mission ends in that fault.", ticks)
@@ -174,6 +175,19 @@ func (r *report) refutation(found *Counterexample) {
 	}
 }
 
+// inputs gives those that the run sets. Flags are in the table.
+func (r *report) inputs(found *Counterexample) {
+	var set []string
+	for _, input := range r.Plan.Mission.Inputs {
+		if value, isSet := found.script.events[0].fields[input.Value]; isSet && !input.IsFlag {
+			set = append(set, input.Value+" = "+brief(fmt.Sprint(value)))
+		}
+	}
+	if len(set) > 0 {
+		r.line("\nIt starts with %s.", some(set))
+	}
+}
+
 // advise names a condition that the last tick has not read, and that the invariant looks at.
 func (r *report) advise(found *Counterexample) {
 	last := found.Run[len(found.Run)-1].World
@@ -181,12 +195,15 @@ func (r *report) advise(found *Counterexample) {
 	if unread < 0 {
 		return
 	}
-	name := r.Tree.Nodes[last[unread].Node].Name
-	if leaves := found.Invariant.Parts[0].Leaves; leaves != nil && found.Invariant.Kind.WantsTruth {
+	node, rule := &r.Tree.Nodes[last[unread].Node], found.Invariant
+	switch name := node.Name; {
+	case node.HasPreconditions:
+		r.line("The tree does not read %s then. See its pre-condition at %s.", name, place(node.Position))
+	case rule.Parts[0].Leaves != nil && rule.Kind.WantsTruth && last[unread].Truth == core.False:
 		r.line("The tree does not read %s then. "+
 			"To check it on every tick, put it first in a ReactiveSequence above %s.",
-			name, found.Invariant.Texts[0])
-	} else {
+			name, rule.Texts[0])
+	default:
 		r.line("The tree does not read %s then. "+
 			"Only a reactive node reads a condition again while a later child runs.", name)
 	}

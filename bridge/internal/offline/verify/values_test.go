@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,4 +33,40 @@ func TestADeadlineStillPassesAfterACounterexample(t *testing.T) {
 	tree := `<Sequence><Coded/><Sleep msec="100"/><Tell x="1"/><N _skipIf="code == 0"/><D/></Sequence>`
 	result := withInvariants(tree, "leaf: Tell, only_after: D", never).verify(t)
 	require.Equal(t, verify.Refuted, result.Outcomes[1].Verdict, result)
+}
+
+func TestAnIndexPastTheEndIsFoundBeyondTheValuesThatAProofFollows(t *testing.T) {
+	rows := "rows: [" + strings.Repeat("1, ", 19) + "1], flag"
+	mission := strings.Replace(bindings, "flag", rows, 1) + "invariants: [{never_together: [A, C]}]"
+	for rounds, want := range map[string]verify.Verdict{"20": verify.Proved, "21": verify.Refuted} {
+		for _, inParts := range []bool{false, true} {
+			f := newFixture(mission, `<Sequence><Inverter><P/></Inverter><C/><Repeat num_cycles="`+rounds+`">`+
+				`<Sequence><Script code="x := rows[n]; n += 1"/><A/></Sequence></Repeat></Sequence>`)
+			f.options.InParts = inParts
+			result := f.verify(t)
+			require.Equal(t, want, result.Verdict, result)
+		}
+	}
+}
+
+const skippedGuard = `<ReactiveSequence><P _skipIf="flag == 'manual'"/><A/></ReactiveSequence>`
+
+func TestAMisspeltInputIsRefused(t *testing.T) {
+	mission := strings.Replace(bindings, "flag: 0", "flag: auto", 1) + "invariants: [{while: A, holds: P}]\n"
+	f := newFixture(mission+"inputs: [flags]", skippedGuard)
+	_, err := verify.Run(t.Context(), "m.yaml", f.options)
+	require.ErrorContains(t, err, `the tree never reads the input "flags"`)
+	require.Equal(t, verify.Proved, newFixture(mission+"inputs: [room]", skippedGuard).verify(t).Verdict)
+}
+
+func TestACounterexampleNamesItsInputsAndAPrecondition(t *testing.T) {
+	mission := strings.Replace(bindings, "flag: 0", "flag: auto", 1) + "invariants: [{while: A, holds: P}]\n"
+	report := newFixture(mission+"inputs: [flag]", skippedGuard).verify(t).String()
+	require.Contains(t, report, "It starts with flag = manual.")
+	require.Contains(t, report, "See its pre-condition at t.xml:1.")
+}
+
+func TestAGuardThatMustBeFalseIsNotSentToAReactiveSequence(t *testing.T) {
+	report := withInvariants(`<Fallback><P/><A/></Fallback>`, `while: A, holds: "!P"`).verify(t).String()
+	require.Contains(t, report, "The tree does not read P then. Only a reactive node")
 }

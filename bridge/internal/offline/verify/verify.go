@@ -122,5 +122,8 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 	if err := prover.run(); err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Mission.Path, err)
 	}
+	if problems := prover.notes.misspeltInputs(p.Mission); problems != nil {
+		return nil, problems
+	}
 	return prover.conclude(), nil
 }

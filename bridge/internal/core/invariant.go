@@ -113,7 +113,22 @@ func (t tickEnd) Succeeded(leaves, others []executive.NodeID) (succeeded, afterO
 	return false, false
 }
 
-func (t tickEnd) Outdated() bool { return t.schedule.GuardChanged }
+func (t tickEnd) Outdated() bool { return t.inputs.AnyChanged }
+
+func (t tickEnd) Rereads(formula *invariants.Formula) bool {
+	for _, guard := range t.resumed {
+		// Only a guard that can be read within one tick is sure to be judged in another.
+		if !t.schedule.GuardChanged || guard.slow {
+			continue
+		}
+		for _, condition := range formula.Conditions {
+			if slices.ContainsFunc(condition.Leaves, span{guard.first, guard.last}.has) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 func (t tickEnd) Ended() bool { return !t.run.Phase.Live() }
 

@@ -30,6 +30,8 @@ type Tick interface {
 	Holds(*Formula) bool
 	// Outdated tells whether a condition has a change that no tick has shown yet. Its tick comes next.
 	Outdated() bool
+	// Rereads tells whether a guard with a condition of the formula has ended a wait, and is to be read again.
+	Rereads(*Formula) bool
 	// Ended tells whether this tick ended the mission.
 	Ended() bool
 }

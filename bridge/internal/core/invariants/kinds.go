@@ -31,9 +31,10 @@ var While = &Kind{
 	},
 }
 
-// fails spares a formula whose conditions have changed since the tick read them.
+// fails spares a formula whose conditions may have changed since the tree read them, as another tick comes at once.
 func fails(tick Tick, formula *Formula) bool {
-	return (len(formula.Conditions) == 0 || !tick.Outdated()) && !tick.Holds(formula)
+	spared := len(formula.Conditions) > 0 && (tick.Outdated() || tick.Rereads(formula))
+	return !spared && !tick.Holds(formula)
 }
 
 // NeverTogether says that two leaves never have uncancelled goals or streams at once.

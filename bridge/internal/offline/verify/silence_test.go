@@ -13,7 +13,8 @@ import (
 const copying = `
 conditions:
   Stores: {topic: f, type: std_msgs/msg/Float64, when: data > 0, on_unknown: success, store: {data: "{got}"}}
-  Holds: {topic: f, type: std_msgs/msg/Float64, when: data > 0, hold_for: 1s, on_unknown: failure, store: {data: "{got}"}}
+  Holds: {topic: f, type: std_msgs/msg/Float64, when: data > 0, hold_for: 1s, store: {data: "{got}"},
+    on_unknown: failure}
 actions:
   Reports: {action: spin, type: nav2_msgs/action/Spin, feedback: {angular_distance_traveled: "{got}"}}
   Ends: {action: spin, type: nav2_msgs/action/Spin, result: {error_code: "{got}"}}
@@ -73,4 +74,21 @@ func TestAGivenThatNeverHoldsProvesNothing(t *testing.T) {
 	require.Equal(t, verify.Proved, result.Outcomes[0].Verdict, result)
 	require.True(t, result.Outcomes[1].NeverRan, result)
 	require.Equal(t, verify.Proved, result.Outcomes[2].Verdict, result)
+}
+
+func TestTheTickThatEndsAWaitIsJudged(t *testing.T) {
+	mission := strings.Replace(bindings, "fresh: true", "fresh: true, on_unknown: failure", 1)
+	const docks = "when: flag == 0, eventually: A, given: P"
+	for _, c := range []struct{ tree, invariant string }{
+		{`<ReactiveFallback><Sequence><P/><S/><Fresh/></Sequence><A/></ReactiveFallback>`, docks},
+		{`<ReactiveFallback><Sequence><P/><Fresh/></Sequence><A/></ReactiveFallback>`, docks},
+		{`<ReactiveFallback><Sequence><P/><S/><Fresh/><N/></Sequence><A/></ReactiveFallback>`, "while: N, holds: P"},
+		{`<ReactiveSequence><Fallback><Inverter><P/></Inverter><Fresh/></Fallback><N/></ReactiveSequence>`,
+			`while: N, holds: "!P"`},
+	} {
+		result := newFixture(mission+"invariants: [{"+c.invariant+"}]", c.tree).verify(t)
+		require.Equal(t, verify.Refuted, result.Verdict, "%s: %v", c.tree, result)
+	}
+	guarded := `<ReactiveSequence><Sequence><P/><R/></Sequence><N/></ReactiveSequence>`
+	require.Equal(t, verify.Proved, withInvariants(guarded, "while: N, holds: P && R").verify(t).Verdict)
 }

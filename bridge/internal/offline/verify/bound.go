@@ -6,6 +6,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -33,7 +34,8 @@ type output struct {
 	like executive.Value
 }
 
-func bindingsOf(m *mission.Mission) map[string]binding {
+// bindingsOf leaves out a binding with several handles, which is modelled as a Go node with those would be.
+func bindingsOf(m *mission.Mission, tree *plan.Tree) map[string]binding {
 	all := map[string]binding{}
 	for _, leaf := range m.Leaves {
 		b := binding{judges: leaf.SuccessWhen.Value != ""}
@@ -55,6 +57,11 @@ func bindingsOf(m *mission.Mission) map[string]binding {
 			b.feedback = leaf.Feedback[0].From.Zero()
 		}
 		all[leaf.ID.Value] = b
+	}
+	for node, leaf := range tree.Leaves {
+		if len(slices.Collect(leaf.Handles)) > 1 {
+			delete(all, tree.Nodes[node].ID)
+		}
 	}
 	return all
 }

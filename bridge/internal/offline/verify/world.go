@@ -134,7 +134,7 @@ func (s subject) newWorld(scope scope) (*world, error) {
 			w.probe.KeepClaim(formula.Claim)
 		}
 	}
-	w.bindings = bindingsOf(s.Plan.Mission)
+	w.bindings = bindingsOf(s.Plan.Mission, s.Tree)
 	w.findConditions()
 	w.chooseModels()
 	w.start = w.save()

@@ -25,7 +25,7 @@ func (b *Builder) build(id NodeID) {
 	n.traits = n.definition.Traits
 	n.behavior = n.definition.build(b)
 	for _, end := range b.onEnd {
-		n.behavior = n.behavior.followedBy(end)
+		n.behavior = n.followedBy(end)
 	}
 	b.onEnd = nil
 	n.built = int32(len(n.entries))

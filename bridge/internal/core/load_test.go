@@ -45,7 +45,7 @@ func TestBadInputNamesItsPlaceCauseAndFix(t *testing.T) {
 		{action(`feedback: {distance_remaining: d}`), "<Drive/>", "m.yaml:4", "copied to a key", "braces"},
 		{guard + drives, "<Parallel><Guard/><Drive/></Parallel>", "m.yaml:5", "keep its other goals running", "on_unknown"},
 		{guard + drives + "invariants: [{while: Driv, holds: Guard}]", guardedDrive, "m.yaml:", `no bound leaf "Driv"`, `"Drive"`},
-		{guard + drives + "invariants: [{while: Drive, holds: Gaurd && true}]", guardedDrive, "m.yaml:", `no entry: did you mean "Guard"`, "join conditions"},
+		{guard + drives + "invariants: [{while: Drive, holds: Guardd && true}]", guardedDrive, "m.yaml:", `no entry: did you mean "Guard"`, "join conditions"},
 		{guard + drives + "invariants: [{always: Guard == 1}]", guardedDrive, "m.yaml:", "only !, && and || can take it", "join conditions"},
 		{guard + drives + "invariants: [{always: x = 1}]", guardedDrive, "m.yaml:", "cannot assign", "join conditions"},
 		{guard + drives + "invariants: [{when: Guard, eventually: Guard}]", guardedDrive, "m.yaml:", "Guard must be an action", "another leaf"},

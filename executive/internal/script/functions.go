@@ -116,7 +116,7 @@ func (s *search) through(env *Env, name string, list value.List) {
 	for i, n := 0, list.Len(); i < n && !s.found && env.err == nil; i++ {
 		v := list.Index(i)
 		switch held, ok := value.Truth(v); {
-		case ok && !(derived && isNaN(v)):
+		case ok && (!derived || !isNaN(v)):
 			s.found, s.sawItem = held == s.decisive, true
 		case v.Kind() == value.KindList:
 			s.through(env, name, env.list(v, name))

@@ -48,7 +48,7 @@ func (d *Draft) Bind(p *plan.Plan, tree *plan.Tree) (*Scenario, error) {
 
 	file := yamlfile.Of("scenario", document)
 	r := &reader{Scenario: &Scenario{Path: file.Path, Plan: p.With(tree.Endpoints), Tree: tree}}
-	r.read(file.Root)
+	_ = r.read(file.Root) // Those are a mission's problems, and the draft's has loaded.
 	r.start.Tree = tree.Tree
 	return r.Scenario, file.Problems().Err()
 }

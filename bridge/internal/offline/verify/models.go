@@ -10,13 +10,12 @@ import (
 )
 
 // modelKind says whose code a node runs in the search.
+// It is zero for one that depends on nothing but the machine's state.
 type modelKind uint8
 
 const (
-	// ownCode is a node that depends on nothing but the machine's state.
-	ownCode modelKind = iota
 	// bound is a leaf of the mission file. It runs itself, with the world's choices made just before.
-	bound
+	bound modelKind = iota + 1
 	// The rest have stand-ins: a Nav2 node that looks at messages, a user's
 	// node, one that read an arbitrary value, and a loop of very many rounds.
 	navigation

@@ -235,7 +235,8 @@ func (r *report) table(run []Step, timed bool) {
 			if h.Unread {
 				text += " (not read)"
 			}
-			if h.Kind != GoalReports && isNew && !(h.Unread && slices.Contains(world, text)) {
+			repeated := h.Unread && slices.Contains(world, text)
+			if h.Kind != GoalReports && isNew && !repeated {
 				world = append(world, text)
 			}
 		}

@@ -66,20 +66,20 @@ func anyPath(k *comparison) bt.Value {
 
 // valuesOf gives those for a port that reads an entry. Its literal is what the node's example has there.
 func valuesOf(port bt.Port, key, literal string) func(*comparison) bt.Value {
-	switch {
-	case key == "path":
+	switch key {
+	case "path":
 		return anyPath
-	case key == "goal":
+	case "goal":
 		return anyMessage("geometry_msgs/msg/PoseStamped")
-	case key == "goals" || key == "waypoints":
+	case "goals", "waypoints":
 		return anyPoses
-	case key == "route":
+	case "route":
 		return anyMessage("nav2_msgs/msg/Route")
-	case key == "tracking":
+	case "tracking":
 		return anyMessage("nav2_msgs/msg/TrackingFeedback")
-	case key == "index":
+	case "index":
 		return anyOf(bt.Int(0), bt.Int(1), bt.Int(2))
-	case key == "code":
+	case "code":
 		return anyOf(bt.Int(0), bt.Int(100), bt.Int(200), bt.Int(300), bt.Int(700))
 	}
 	return anyOf(map[bt.Type][]bt.Value{

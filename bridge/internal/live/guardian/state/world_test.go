@@ -49,9 +49,8 @@ const (
 type motion uint8
 
 const (
-	never motion = iota
-	// onItsWay is a goal that its server does not know yet.
-	onItsWay
+	// onItsWay is a goal that its server does not know yet. Zero is one that never left.
+	onItsWay motion = iota + 1
 	moving
 	still
 )
@@ -222,10 +221,10 @@ func (w *world) guardianKey(k *key) {
 	for i := range w.plans {
 		k.flags(g.told[i], g.cancelling[i], g.denied[i])
 	}
-	switch {
-	case g.executive == gone:
+	switch g.executive {
+	case gone:
 		k.add(until(g.goneAt + modelTiming.LingerTime))
-	case g.executive == frozen:
+	case frozen:
 		k.flags(h.sends == g.last.Sends)
 	default:
 		k.add(g.stillChecks, until(g.nextCheck))

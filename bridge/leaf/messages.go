@@ -43,12 +43,14 @@ func typed[T any](b *executive.Builder, t *T) bool {
 	return t != nil
 }
 
-// checked faults on a message of another type than its endpoint's.
+// checked faults on a message of another type than its endpoint's, and on a velocity that is not finite.
 func checked(c *executive.Context, m *msgs.Message, t *msgs.Type) *msgs.Message {
 	if m == nil {
 		c.Fault(fmt.Errorf("it has no %s to send", t.Name))
 	} else if m.Type() != t {
 		c.Fault(fmt.Errorf("it sends a %s that is not of its handle's type, %s", m.Type().Name, t.Name))
+	} else if err := values.CheckVelocity(m); err != nil {
+		c.Fault(err)
 	}
 	return m
 }

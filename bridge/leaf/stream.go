@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -62,6 +63,8 @@ func NewStream(b *executive.Builder, options StreamOptions) *Stream {
 	}
 	if stop.Type() != options.Type {
 		b.Errorf("make it from the handle's Type", "the stop of %s is not a %s", b.ID(), options.Type.Name)
+	} else if err := values.CheckVelocity(stop); err != nil {
+		b.Errorf("make it zero", "the stop of %s: %v", b.ID(), err)
 	}
 	return &Stream{linker(b).Stream(b, core.StreamSpec{
 		Name: options.Name, Type: options.Type, Resource: options.Resource,
@@ -70,6 +73,7 @@ func NewStream(b *executive.Builder, options StreamOptions) *Stream {
 }
 
 // Send starts the stream, or changes the message that it repeats. After a pause it must be started again.
+// Poll first: Send after a failure starts the stream anew, and the failure is then never given.
 func (s *Stream) Send(c *executive.Context, message *msgs.Message) {
 	s.handle.Send(c, checked(c, message, s.handle.Type), 0)
 }

@@ -1,13 +1,18 @@
 package leaf_test
 
 import (
+	"os"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/espalier-bt/espalier/bridge/internal/offline/verify"
 	"github.com/espalier-bt/espalier/bridge/leaf"
 	bt "github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/nodes"
+	"github.com/espalier-bt/espalier/msgs"
 )
 
 func TestAStreamIsStoppedHoweverItsLeafEnds(t *testing.T) {
@@ -47,4 +52,31 @@ func TestAWrongStreamIsALoadError(t *testing.T) {
 		}), `<Own/>`, "")
 		assert.ErrorContains(t, err, says)
 	}
+}
+
+func TestVerifyMakesNoMessageOfAStream(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{
+		"t.xml": `<root BTCPP_format="4"><BehaviorTree ID="Main">
+			<ReactiveSequence><Guard/><Own/></ReactiveSequence></BehaviorTree></root>`,
+		"m.yaml": "version: 1\ntree: t.xml\nconditions: {Guard: {topic: ok, type: std_msgs/msg/Bool, when: data}}\n" +
+			"invariants: [{while: Own, holds: Guard}]",
+	} {
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
+	}
+	made := 0
+	build := func(b *bt.Builder) (leaf.StreamOptions, func(*bt.Context) *msgs.Message) {
+		number := leaf.MessageType(b, "std_msgs/msg/Int32")
+		return leaf.StreamOptions{Name: "speed", Type: number}, func(*bt.Context) *msgs.Message {
+			made++
+			return number.Zero()
+		}
+	}
+	var options verify.Options
+	options.Nodes = nodes.NewRegistry()
+	require.NoError(t, leaf.RegisterStream(options.Nodes, bt.Spec{ID: "Own"}, build))
+	result, err := verify.Run(t.Context(), "m.yaml", options)
+	require.NoError(t, err)
+	assert.Equal(t, verify.Proved, result.Verdict)
+	assert.Zero(t, made)
 }

@@ -52,6 +52,8 @@ type Core struct {
 	observer *executive.Observer
 	// supposed, if set, tells invariants the values of conditions: see Explorer.Answer.
 	supposed func(invariant int, condition executive.NodeID, truth Truth) bool
+	// explored is set for an Explorer, whose user stands in for the code that makes messages.
+	explored bool
 
 	run   Run
 	clock Clock

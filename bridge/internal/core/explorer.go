@@ -30,6 +30,7 @@ type doubt struct {
 func NewExplorer(setup Setup, tree *Tree) (*Explorer, error) {
 	// An hour in, so that a wait can be made to have begun long ago.
 	c := New(setup, Clock{Steady: time.Hour, ROS: time.Hour})
+	c.explored = true
 	if err := c.Apply(c.clock, Start{Tree: tree}); err != nil {
 		return nil, err
 	}

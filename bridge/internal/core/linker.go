@@ -96,12 +96,12 @@ const NoResource = "none"
 
 // resource numbers a resource. An empty name stands for own, the full name of the leaf's endpoint.
 func (l *Linker) resource(name, own string) int {
-	switch resolved, _ := l.Resolve(name); {
+	switch resolved, err := l.Resolve(name); {
 	case strings.EqualFold(name, NoResource):
 		return goals.NoResource
-	case name == "" || resolved == own:
+	case name == "":
 		name = own
-	case l.BoundActions[resolved]:
+	case err == nil && (resolved == own || l.BoundActions[resolved]):
 		name = resolved
 	}
 	if !slices.Contains(l.tree.Resources, name) {

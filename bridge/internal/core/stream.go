@@ -128,29 +128,32 @@ func (c *Core) streamEffect(e *goals.Effect, effect *Effect, admitted bool) bool
 			return false
 		}
 		effect.Kind, effect.Message = PublishStream, e.Message
-		if c.starts(e.Goal) {
-			// The leaf's next tick starts its duration.
-			effect.Kind, c.schedule.Woken = StartStream, true
-			return true
+		// The first message is made again too, as the stream may have waited long for its resource or the guardian.
+		if !c.renew(effect) {
+			return false
 		}
-		return c.renew(effect)
+		if start := c.startOf(e.Goal); start != nil {
+			// The leaf's next tick starts its duration.
+			effect.Kind, start.Message, c.schedule.Woken = StartStream, effect.Message, true
+		}
 	}
 	return true
 }
 
-func (c *Core) starts(id goals.ID) bool {
+// startOf gives the notice of a stream that starts in this step, or nil.
+func (c *Core) startOf(id goals.ID) *goals.Notice {
 	for i := range c.goalsOut.Notices {
 		if n := &c.goalsOut.Notices[i]; n.Goal == id && n.Kind == goals.NoticeSent {
-			return true
+			return n
 		}
 	}
-	return false
+	return nil
 }
 
 // renew has the leaf make its message again. A fault in that ends the mission, as one in a tick does.
 func (c *Core) renew(effect *Effect) bool {
 	steps := c.tree.Leaves[effect.Node].Stream.Steps
-	if steps == nil {
+	if steps == nil || c.explored {
 		return true
 	}
 	err := c.machine.With(effect.Node, func(ctx *executive.Context) { effect.Message = steps.Message(ctx) })

@@ -18,6 +18,8 @@ type Stream struct {
 	Message Template
 	// Stop is nil if it has a problem.
 	Stop *msgs.Message
+	// WrittenStop is nil if the stop was left to its default.
+	WrittenStop *Template
 	// Duration is zero where it is not set, and Resource empty.
 	Duration time.Duration
 	Resource string
@@ -33,22 +35,25 @@ func (m *Mission) readStream(entry yamlfile.Entry) Leaf {
 		Resource: keys.Get("resource").Text(),
 	}
 	if s.Type != nil {
-		s.Message, s.Stop = ReadTemplate(keys.Get("message"), s.Type), readStop(keys.Get("stop"), s.Type)
+		s.Message = ReadTemplate(keys.Get("message"), s.Type)
+		s.readStop(keys.Get("stop"))
 	}
 	m.Streams = append(m.Streams, s)
 	return Leaf{Binding: s.Binding, Sends: &s.Message}
 }
 
-func readStop(n yamlfile.Node, t *msgs.Type) *msgs.Message {
-	template := ReadTemplate(n, t)
+func (s *Stream) readStop(n yamlfile.Node) {
+	template := ReadTemplate(n, s.Type)
+	if !n.IsNull() {
+		s.WrittenStop = &template
+	}
 	value := template.Fill(func(part *Template) executive.Value {
 		n.Errorf("write the value itself: the guardian sends the stop when the blackboard is gone",
 			"a stop cannot read {%s}", part.Key.Value)
 		return executive.Value{}
 	})
 	// A stamp of "now" becomes zero, which drivers read as now. What does not build has been reported.
-	stop, _ := values.Build(t, value, 0)
-	return stop
+	s.Stop, _ = values.Build(s.Type, value, 0)
 }
 
 func readRate(keys yamlfile.Mapping) float64 {

@@ -51,6 +51,9 @@ func bindTemplate(b *executive.Builder, template *mission.Template) *filler {
 		if err := values.CheckPoses(message); err != nil {
 			b.Errorf("give x, y and yaw as plain numbers, here or in the mission", "%s: %v", b.ID(), err)
 		}
+		if err := values.CheckVelocity(message); err != nil {
+			b.Errorf("give a plain number, here or in the mission", "%s: %v", b.ID(), err)
+		}
 	}
 	return f
 }

@@ -3,6 +3,7 @@ package values
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
@@ -43,4 +44,38 @@ func CheckPoses(m *msgs.Message) error {
 		}
 	}
 	return nil
+}
+
+// velocityTypes are the commands that a base goes on obeying, and that stop it when they are all zero.
+var velocityTypes = []string{
+	"geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped",
+	"ackermann_msgs/msg/AckermannDrive", "ackermann_msgs/msg/AckermannDriveStamped",
+}
+
+// IsVelocity tells whether a type is a base's velocity command.
+func IsVelocity(t *msgs.Type) bool { return slices.Contains(velocityTypes, t.Name) }
+
+// CheckVelocity refuses a velocity command that holds NaN or an infinity. A driver may take that for any speed.
+func CheckVelocity(m *msgs.Message) error {
+	if !IsVelocity(m.Type()) {
+		return nil
+	}
+	if path, found := notFinite(m); found {
+		return fmt.Errorf("a velocity must be finite, and its %s is %v", path, m.Float(path))
+	}
+	return nil
+}
+
+// notFinite finds such a number in a message that has no lists.
+func notFinite(m *msgs.Message) (path string, found bool) {
+	for _, field := range m.Type().Fields {
+		if field.Type == nil {
+			if x := m.Float(field.Name); math.IsNaN(x) || math.IsInf(x, 0) {
+				return field.Name, true
+			}
+		} else if inner, found := notFinite(m.Message(field.Name)); found {
+			return field.Name + "." + inner, true
+		}
+	}
+	return "", false
 }

@@ -25,6 +25,8 @@ const (
 	badSilence     = "bad-silence"
 
 	unstoppedVelocity = "unstopped-velocity"
+	doubtfulStop      = "doubtful-stop"
+	sharedTopic       = "shared-topic"
 	unopenedLock      = "unopened-lock"
 )
 

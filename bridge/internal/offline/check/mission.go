@@ -111,6 +111,7 @@ func (c *checker) lintBound(loaded *plan.Plan, tree *plan.Tree, closed bool) {
 		}
 		c.findings = append(c.findings, f)
 	}
+	c.adviseOnSharedTopics(tree)
 }
 
 func resourceOf(tree *plan.Tree, node *executive.NodeInfo) string {

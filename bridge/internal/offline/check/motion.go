@@ -1,24 +1,60 @@
 package check
 
 import (
-	"slices"
+	"fmt"
+	"strings"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
+	"github.com/espalier-bt/espalier/executive"
 )
-
-// velocityTypes are the commands that a base goes on obeying.
-var velocityTypes = []string{
-	"geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped",
-	"ackermann_msgs/msg/AckermannDrive", "ackermann_msgs/msg/AckermannDriveStamped",
-}
 
 func (c *checker) adviseOnVelocities(m *mission.Mission) {
 	for _, p := range m.Publishers {
-		if slices.Contains(velocityTypes, p.Type.Name) && mayMove(&p.Message) {
+		if values.IsVelocity(p.Type) && mayMove(&p.Message) {
 			c.add(unstoppedVelocity, p.ID.At,
 				p.ID.Value+" publishes a velocity, and no halt, pause or crash sends a stop after it",
 				"move it from publishers to streams")
+		}
+	}
+	for _, s := range m.Streams {
+		c.adviseOnStop(s)
+	}
+}
+
+func (c *checker) adviseOnStop(s *mission.Stream) {
+	// An Ackermann stop may well set a steering angle or a deceleration.
+	isTwist := values.IsVelocity(s.Type) && strings.Contains(s.Type.Name, "Twist")
+	switch {
+	case s.WrittenStop == nil && !values.IsVelocity(s.Type):
+		c.add(doubtfulStop, s.ID.At,
+			fmt.Sprintf("%s has no stop, so it ends with %v: as a position that means the origin, "+
+				"and a controller refuses an empty list", s.ID.Value, s.Stop),
+			"write the message that stops it under stop, or 'stop: {}' if this one does")
+	case s.WrittenStop != nil && isTwist && mayMove(s.WrittenStop):
+		c.add(doubtfulStop, s.ID.At, "the stop of "+s.ID.Value+" is a velocity other than zero", "remove its stop")
+	}
+}
+
+// adviseOnSharedTopics finds a stream that was left out of the resource that another on its topic has.
+func (c *checker) adviseOnSharedTopics(tree *plan.Tree) {
+	streams, named := tree.LeavesOf(core.StreamLeaf), map[string]*executive.NodeInfo{}
+	for _, node := range streams {
+		topic, resource := tree.EndpointOf(tree.Leaves[node]), resourceOf(tree, &tree.Nodes[node])
+		if resource != "" && resource != topic && named[topic] == nil {
+			named[topic] = &tree.Nodes[node]
+		}
+	}
+	for _, node := range streams {
+		leaf, topic := &tree.Nodes[node], tree.EndpointOf(tree.Leaves[node])
+		if other := named[topic]; other != nil && resourceOf(tree, leaf) == topic {
+			resource := resourceOf(tree, other)
+			c.add(sharedTopic, leaf.Position,
+				fmt.Sprintf("%s streams on %s as %s does, but without its resource %q: "+
+					"it can run beside whatever holds that, and opens no lock of it", leaf.ID, topic, other.ID, resource),
+				"add 'resource: "+resource+"' to "+leaf.ID)
 		}
 	}
 }

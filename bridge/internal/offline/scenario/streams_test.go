@@ -35,6 +35,11 @@ func TestStreamsAndLocksKeepTheirRules(t *testing.T) {
 		"a key is read between ticks": {
 			`<Parallel><Creep/><Delay delay_msec="250"><Script code="speed = 1"/></Delay></Parallel>`,
 			"duration: 1s\nexpect: [{" + moves + ", count: 3}, {publish: Creep, with: {linear: {x: 1}}, before: 310ms}]"},
+		"the first message is made when it leaves": {
+			`<Parallel><Sequence><Nudge/><Creep/></Sequence><Delay delay_msec="1020"><Script code="speed = 1"/></Delay></Parallel>`,
+			"duration: 2s\nexpect: [{never: {" + moves + "}}, {publish: Creep, with: {linear: {x: 1}}, before: 1060ms}]"},
+		"a velocity that is not finite": {"<Creep/>", "events: [{at: 250ms, blackboard: {speed: .nan}}]\n" +
+			"expect: [{publish: Creep, count: 6}, " + stops + ", {result: FAULT}]"},
 		"a key that does not fit": {`<Parallel><Creep speed="{v}"/><Sequence><SetBlackboard output_key="v" value="0.5"/>` +
 			`<Sleep msec="250"/><UnsetBlackboard key="v"/></Sequence></Parallel>`,
 			"blackboard: {v: 0.5}\nexpect: [{" + moves + ", count: 3}, " + stops + ", {result: FAULT}]"},

@@ -45,6 +45,9 @@ func (e *Explorer) Tick() *Output {
 	return e.core.Tick(e.core.clock)
 }
 
+// Fault ends the mission between ticks.
+func (e *Explorer) Fault(err error) { e.core.end(Faulted, err.Error()) }
+
 // Reply answers a call.
 func (e *Explorer) Reply(call *Call, response *msgs.Message) {
 	_ = ServiceReply{Service: call.Service, Call: call.ID, Response: response}.apply(e.core) // A reply cannot fail.

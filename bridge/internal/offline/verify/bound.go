@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
@@ -92,18 +93,31 @@ func (w *world) modelBound(node *executive.NodeInfo, b binding) {
 		own, run := stepsOf(leaf)
 		r.reason = own.Reason
 		steps := w.overArbitraryInputs(own)
+		if leaf.Stream != nil {
+			r.renew = func(c *executive.Context) { steps.Message(c) }
+		}
 		w.replace(node.Node, func(c *executive.Context) executive.Status {
 			w.deliverAnswers(c)
 			if c.Status() == executive.Running {
 				w.fillUnwritten(c)
 			}
-			result := run(c, steps)
-			if leaf.Stream != nil && result == executive.Running {
-				// Between ticks it makes its message again, which may fault.
-				steps.Message(c)
-			}
-			return ended(c, leaf, result)
+			return ended(c, leaf, run(c, steps))
 		}, nil)
+	}
+}
+
+// renewStreams follows a tick. Until the next, each stream makes its message again, which may fault.
+func (w *world) renewStreams() {
+	for _, g := range w.Tracker.Goals {
+		renew := w.models[g.Owner].renew
+		if renew == nil || !g.Out() || g.Claim != goals.Wanted {
+			continue
+		}
+		if err := w.Machine.With(executive.NodeID(g.Owner), renew); err != nil {
+			w.Fault(err)
+			w.broken = append(w.broken, aFault)
+			return
+		}
 	}
 }
 

@@ -38,7 +38,8 @@ func TestStreams(t *testing.T) {
 		example{"and no other", `<Parallel><Creep/><C/></Parallel>`, "never_together: [Creep, C]", 1, ""},
 		example{"the next holder waits for its stop", inOrder(`<ReactiveFallback><P/><Creep _onHalted="flag = 1"/></ReactiveFallback><A/>`), "while: A, holds: flag == 0", 3, "stop Creep"},
 		example{"a halt starts it again", guarded(`<P/><Creep/>`), "at_most_once: Creep", 3, ""},
-		example{"its message is made again", `<Parallel><Nudge speed="{n}"/><UnsetBlackboard key="n"/></Parallel>`, "at_most_once: Nudge", 2, "FAULT"},
+		example{"its message is made again", `<Parallel><Nudge speed="{n}"/><UnsetBlackboard key="n"/></Parallel>`, "at_most_once: Nudge", 1,
+			"After tick 1, a stream"},
 	)
 }
 

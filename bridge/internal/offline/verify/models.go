@@ -40,6 +40,8 @@ type model struct {
 	unwritten []executive.Key
 	// outputs are the rest.
 	outputs []output
+	// renew makes a bound stream's message.
+	renew func(*executive.Context)
 	// followsArbitrary is set once a leaf that replaces its goal has made one of an arbitrary value.
 	followsArbitrary bool
 	// hasOwnTick is set for a leaf that may do anything with its handles.

@@ -159,6 +159,8 @@ func (r *report) refutation(found *Counterexample) {
 	r.table(found.Run, true)
 	r.inputs(found)
 	switch {
+	case rule == nil && len(found.Run[ticks-1].Running) > 0:
+		r.line("\nAfter tick %d, a stream's next message ends the mission in that fault.", ticks)
 	case rule == nil:
 		r.line("\nIn tick %d, the mission ends in that fault.", ticks)
 	case found.Loop == 1:

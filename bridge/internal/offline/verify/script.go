@@ -121,7 +121,7 @@ func (w *world) write(found *Counterexample) *script {
 			}
 		}
 	}
-	for _, g := range found.Run[max(0, len(found.Run)-2)].goals {
+	for _, g := range found.Run[len(found.Run)-1].goals {
 		if found.Invariant == nil {
 			s.linger = max(s.linger, g.Stream.Period)
 		}

@@ -70,3 +70,16 @@ func TestAGuardThatMustBeFalseIsNotSentToAReactiveSequence(t *testing.T) {
 	report := withInvariants(`<Fallback><P/><A/></Fallback>`, `while: A, holds: "!P"`).verify(t).String()
 	require.Contains(t, report, "The tree does not read P then. Only a reactive node")
 }
+
+func TestAStreamReadsItsEntriesBetweenTicks(t *testing.T) {
+	beside := func(before, after string) *fixture {
+		return withInvariants(`<ReactiveSequence><Script code="speed := 0.2"/><Parallel success_count="1">`+before+
+			`<Nudge/>`+after+`</Parallel></ReactiveSequence>`, "at_most_once: Nudge")
+	}
+	const spoils = `<Sequence><Sleep msec="100"/><UnsetBlackboard key="speed"/><C/></Sequence>`
+	for _, f := range []*fixture{beside("", spoils), beside(spoils, "")} {
+		result := f.verify(t)
+		require.Equal(t, verify.Refuted, result.Verdict, result.String())
+		require.Contains(t, result.Fault.Fault, "{speed} has no value")
+	}
+}

@@ -176,6 +176,7 @@ func (w *world) tick() {
 	if w.step != nil {
 		w.step.note(w.Explorer, out)
 	}
+	w.renewStreams()
 	if w.Phase().Live() {
 		w.settleGoals()
 		w.probe.Widen(w.limit, w.noteWidened)

@@ -64,7 +64,8 @@ func (l *Linker) driven(b *executive.Builder, names []string) (set goals.DrivenS
 			l.tree.Driven = append(l.tree.Driven, action)
 		}
 		if index >= goals.MaxDriven {
-			b.Errorf("name only the servers that move the robot", "also_cancel names more than %d actions in all", goals.MaxDriven)
+			b.Errorf("name only the servers that move the robot",
+				"also_cancel names more than %d actions in all", goals.MaxDriven)
 			return 0
 		}
 		set = set.With(index)

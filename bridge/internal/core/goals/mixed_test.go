@@ -14,7 +14,8 @@ import (
 // mixedLeaves share two servers, two topics and two resources, of which the first has a lock.
 var mixedLeaves = []binding{
 	{}, {action: 1}, {relays: true}, {stream: true}, {stream: true, action: 1},
-	{resource: 1}, {resource: 1, stream: true}, {resource: goals.NoResource}, {resource: goals.NoResource, stream: true},
+	{resource: 1}, {resource: 1, stream: true},
+	{resource: goals.NoResource}, {resource: goals.NoResource, stream: true},
 }
 
 // mixed is one seeded run of goals, streams and a lock.
@@ -30,8 +31,8 @@ type mixed struct {
 func runMixed(seed uint64, seen map[string]int) (violation string) {
 	random := rand.New(rand.NewPCG(seed, 2))
 	set := setting{
-		library: pick(random, rclcpp, rclpy, nav2), feedback: pick(random, never, always, sometimes), guarded: random.IntN(2) == 0,
-		queue: pick(random, 0, 2), locked: true, drivenAbsent: random.IntN(8) == 0,
+		library: pick(random, rclcpp, rclpy, nav2), feedback: pick(random, never, always, sometimes),
+		guarded: random.IntN(2) == 0, queue: pick(random, 0, 2), locked: true, drivenAbsent: random.IntN(8) == 0,
 	}
 	m := mixed{system: newSystem(set, mixedLeaves), random: random, loss: pick(random, 0, 1, 4)}
 	m.seen = seen
@@ -92,7 +93,8 @@ func (m mixed) carry() {
 		if m.random.IntN(20) > 0 {
 			w.flight = slices.Delete(w.flight, i, i+1)
 		}
-		unreachable := next.aboutChild() && w.drivenCutOff || !next.aboutChild() && w.servers[w.goals[next.goal].action].cutOff
+		unreachable := next.aboutChild() && w.drivenCutOff ||
+			!next.aboutChild() && w.servers[w.goals[next.goal].action].cutOff
 		switch {
 		case next.kind != registered && (unreachable || m.random.IntN(20) < m.loss):
 		case next.isAnswer():

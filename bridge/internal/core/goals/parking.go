@@ -1,6 +1,9 @@
 package goals
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Nav2's SimpleActionServer parks a goal that arrives just as its worker ends:
 // it accepts the goal and later its cancel, but never runs or ends it until
@@ -103,8 +106,13 @@ func (t *Tracker) unpark(g *Goal) {
 	g.Parking, g.Doubt = Parking{}, ""
 	t.acknowledge(g)
 	t.failWhere(StopTimeout, func(newer *Goal) bool {
-		return g.Resource != NoResource && newer.Resource == g.Resource && newer.Run != g.Run && newer.Out()
+		return g.Resource != NoResource && newer.Resource == g.Resource && newer.Run != g.Run && t.hasLeft(newer.Run)
 	})
+}
+
+// hasLeft tells whether a goal of a run is out. That can be a replaced one, while the wanted one is still unsent.
+func (s *State) hasLeft(run ID) bool {
+	return slices.ContainsFunc(s.Goals, func(g Goal) bool { return g.Run == run && g.Out() })
 }
 
 // WriteOff takes the operator's word that a halted goal has ended, and forgets it.

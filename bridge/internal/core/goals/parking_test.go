@@ -67,6 +67,11 @@ func (w *world) takeAsParked(id goals.ID) {
 	w.require(g.orphaned && w.now-g.orphanedAt >= cancelTimeout, "a goal was taken for parked before cancel_timeout", id)
 	w.require(g.status != goals.StatusExecuting, "a goal was taken for parked though it had taken no cancel", id)
 	g.takenAsParked, g.excused = true, true
+	// If it ran all the same, what it passes on is covered only as far as it has been seen.
+	for i := range w.children {
+		c := &w.children[i]
+		c.due = c.due && (c.run != g.run || c.seen || w.feedback != sometimes)
+	}
 }
 
 func (w *world) checkParking(id goals.ID) {

@@ -99,7 +99,8 @@ func (s *script) obey(verb string, args []string) {
 		p := t.Poll(goals.Owner(s.number(args[0])))
 		s.print(slices.DeleteFunc([]string{
 			when(p.Running, "running"), when(p.Started, "started"), when(p.Done, "done"), string(p.Reason),
-			when(p.Feedback != nil, "feedback"), when(p.Result != nil, "result"), when(!p.Running && !p.Done, "no goal"),
+			when(p.Feedback != nil, "feedback"), when(p.Result != nil, "result"),
+			when(!p.Running && !p.Done, "no goal"),
 		}, func(word string) bool { return word == "" }))
 	case "server", "driven":
 		s.serverNews(verb+" "+args[1], s.number(args[0]), args[2:])

@@ -53,7 +53,8 @@ func (c *checker) adviseOnSharedTopics(tree *plan.Tree) {
 			resource := resourceOf(tree, other)
 			c.add(sharedTopic, leaf.Position,
 				fmt.Sprintf("%s streams on %s as %s does, but without its resource %q: "+
-					"it can run beside whatever holds that, and opens no lock of it", leaf.ID, topic, other.ID, resource),
+					"it can run beside whatever holds that, and opens no lock of it",
+					leaf.ID, topic, other.ID, resource),
 				"add 'resource: "+resource+"' to "+leaf.ID)
 		}
 	}

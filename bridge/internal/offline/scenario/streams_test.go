@@ -36,8 +36,10 @@ func TestStreamsAndLocksKeepTheirRules(t *testing.T) {
 			`<Parallel><Creep/><Delay delay_msec="250"><Script code="speed = 1"/></Delay></Parallel>`,
 			"duration: 1s\nexpect: [{" + moves + ", count: 3}, {publish: Creep, with: {linear: {x: 1}}, before: 310ms}]"},
 		"the first message is made when it leaves": {
-			`<Parallel><Sequence><Nudge/><Creep/></Sequence><Delay delay_msec="1020"><Script code="speed = 1"/></Delay></Parallel>`,
-			"duration: 2s\nexpect: [{never: {" + moves + "}}, {publish: Creep, with: {linear: {x: 1}}, before: 1060ms}]"},
+			`<Parallel><Sequence><Nudge/><Creep/></Sequence>` +
+				`<Delay delay_msec="1020"><Script code="speed = 1"/></Delay></Parallel>`,
+			"duration: 2s\nexpect: [{never: {" + moves + "}}, " +
+				"{publish: Creep, with: {linear: {x: 1}}, before: 1060ms}]"},
 		"a velocity that is not finite": {"<Creep/>", "events: [{at: 250ms, blackboard: {speed: .nan}}]\n" +
 			"expect: [{publish: Creep, count: 6}, " + stops + ", {result: FAULT}]"},
 		"a key that does not fit": {`<Parallel><Creep speed="{v}"/><Sequence><SetBlackboard output_key="v" value="0.5"/>` +

@@ -200,7 +200,8 @@ func (r *report) advise(found *Counterexample) {
 	node, rule := &r.Tree.Nodes[last[unread].Node], found.Invariant
 	switch name := node.Name; {
 	case node.HasPreconditions:
-		r.line("The tree does not read %s then. See its pre-condition at %s.", name, place(node.Position))
+		r.line("The tree does not read %s then. Either no reactive node ticks it again, "+
+			"or its pre-condition at %s decides in its place.", name, place(node.Position))
 	case rule.Parts[0].Leaves != nil && rule.Kind.WantsTruth && last[unread].Truth == core.False:
 		r.line("The tree does not read %s then. "+
 			"To check it on every tick, put it first in a ReactiveSequence above %s.",

@@ -63,7 +63,7 @@ func TestACounterexampleNamesItsInputsAndAPrecondition(t *testing.T) {
 	mission := strings.Replace(bindings, "flag: 0", "flag: auto", 1) + "invariants: [{while: A, holds: P}]\n"
 	report := newFixture(mission+"inputs: [flag]", skippedGuard).verify(t).String()
 	require.Contains(t, report, "It starts with flag = manual.")
-	require.Contains(t, report, "See its pre-condition at t.xml:1.")
+	require.Contains(t, report, "its pre-condition at t.xml:1 decides")
 }
 
 func TestAGuardThatMustBeFalseIsNotSentToAReactiveSequence(t *testing.T) {

@@ -96,6 +96,8 @@ func (m *replayMonitor) Stepped(_ core.Clock, out *core.Output) {
 	if m.broken && m.found.Invariant == nil {
 		// The search may have words for a value that it does not know.
 		m.fault = m.view.Reason()
+		// Nor does it know which messages a stream's fault has kept from leaving.
+		return
 	}
 	if !out.Ticked {
 		return

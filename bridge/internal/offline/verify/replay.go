@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
 )
@@ -135,6 +136,10 @@ func (r *replayer) obstacle(run []Step, err error) string {
 				return "It needs a value from a message or a counter to decide " + node + " as shown, and none was found that does."
 			case NodeReturns:
 				return "It needs " + node + " to return what is shown, which its own code did not."
+			case GoalEnds:
+				if h.Reason == goals.StopTimeout || h.Reason == goals.Unguarded {
+					return "It needs " + node + " to fail as " + string(h.Reason) + ", which verify cannot script."
+				}
 			}
 		}
 	}

@@ -64,7 +64,10 @@ func (w *world) endGoal(g *goals.Goal, byReason bool) {
 	var endings []goals.Reason
 	switch {
 	case g.IsStream() && g.Out():
-		// Only its leaf ends it.
+		// It need never end.
+		if w.sharesWithGoals(g) && w.maybe() {
+			w.endWith(g, goals.StopTimeout)
+		}
 		return
 	case g.IsStream():
 		endings = []goals.Reason{goals.Unguarded, goals.StopTimeout}
@@ -80,14 +83,27 @@ func (w *world) endGoal(g *goals.Goal, byReason bool) {
 		endings = []goals.Reason{"", goals.Aborted, goals.Canceled, goals.ResultLost}
 	default:
 		endings = []goals.Reason{"", goals.Aborted, goals.Canceled, goals.ResultLost, goals.Rejected, goals.AcceptTimeout, goals.ServerLost, goals.Unknown}
+		if w.sharesWithGoals(g) {
+			endings = append(endings, goals.StopTimeout)
+		}
 	}
 	node, choice := executive.NodeID(g.Owner), w.decide(len(endings)+1, slices.Contains(endings, ""))
 	if choice == 0 {
 		w.putOff(putOff{delay: delay{node: node}, goal: uint64(g.ID)})
 		return
 	}
-	w.happen(Happening{Kind: GoalEnds, Node: node, Reason: endings[choice-1], goal: g.ID})
-	w.conclude(g, endings[choice-1])
+	w.endWith(g, endings[choice-1])
+}
+
+func (w *world) endWith(g *goals.Goal, reason goals.Reason) {
+	w.happen(Happening{Kind: GoalEnds, Node: executive.NodeID(g.Owner), Reason: reason, goal: g.ID})
+	w.conclude(g, reason)
+}
+
+// sharesWithGoals tells whether an action has its resource. A halted goal there that was taken to be parked
+// may turn out to run, which stops whatever has started since.
+func (w *world) sharesWithGoals(g *goals.Goal) bool {
+	return g.Resource != goals.NoResource && w.heldByActions[g.Resource]
 }
 
 // conclude gives the tracker the answers, or the silence, that end a goal for a reason.

@@ -92,3 +92,15 @@ func TestTheTickThatEndsAWaitIsJudged(t *testing.T) {
 	guarded := `<ReactiveSequence><Sequence><P/><R/></Sequence><N/></ReactiveSequence>`
 	require.Equal(t, verify.Proved, withInvariants(guarded, "while: N, holds: P && R").verify(t).Verdict)
 }
+
+func TestAGoalThatWasNotParkedAfterAllStopsWhatHasStartedSince(t *testing.T) {
+	after := func(first, leaf string) *verify.Result {
+		again := `<` + leaf + ` _skipIf="failure_reason != 'stop_timeout'"/>`
+		tree := `<Sequence><ForceSuccess><Timeout msec="100">` + first + `</Timeout></ForceSuccess>` +
+			`<Fallback><` + leaf + `/>` + again + `</Fallback></Sequence>`
+		return withInvariants(tree, "at_most_once: "+leaf).verify(t)
+	}
+	require.Contains(t, after("<A/>", "B").String(), "to fail as stop_timeout")
+	require.Contains(t, after("<A/>", "Creep").String(), "to fail as stop_timeout")
+	require.Equal(t, verify.Proved, after("<C/>", "Creep").Verdict)
+}

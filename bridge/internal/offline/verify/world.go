@@ -50,6 +50,8 @@ type world struct {
 	watched map[executive.NodeID]bool
 	// heldByHidden holds the resources of the leaves that are not in the slice.
 	heldByHidden map[int]bool
+	// heldByActions holds those of all the leaves that send goals.
+	heldByActions map[int]bool
 	// followsLoops is set if an invariant may wait, and mayGiveUp if a condition has a give_up_after.
 	followsLoops, mayGiveUp bool
 	coverage                *coverage
@@ -101,6 +103,12 @@ type saved struct {
 func (s subject) newWorld(scope scope) (*world, error) {
 	w := &world{Plan: s.Plan, Tree: s.Tree, goNodes: s.goNodes, scope: scope}
 	w.watched, w.heldByHidden, w.coverage = map[executive.NodeID]bool{}, map[int]bool{}, newCoverage(s.Tree)
+	w.heldByActions = map[int]bool{}
+	for _, leaf := range s.Tree.Leaves {
+		if action, sendsGoals := leaf.As(core.ActionLeaf); sendsGoals {
+			w.heldByActions[action.Resource] = true
+		}
+	}
 	tree := *s.Tree.Tree
 	tree.Invariants = nil
 	for _, i := range scope.rules {

@@ -45,9 +45,9 @@ func randomRemote(random *rand.Rand) (r remote) {
 	return r
 }
 
-// pressedWithin tells whether the stop was down at some time from one until just before another.
-func (r remote) pressedWithin(from, until time.Duration) bool {
-	return slices.ContainsFunc(r, func(p press) bool { return p.at < until && p.until >= from })
+// forbids tells whether a tick must count the stop as pressed: it still is, or it went down since the last tick.
+func (r remote) forbids(lastTick, now time.Duration) bool {
+	return slices.ContainsFunc(r, func(p press) bool { return p.at < now && (p.at >= lastTick || p.until >= now) })
 }
 
 // operate schedules the presses on a node that is not spinning yet.

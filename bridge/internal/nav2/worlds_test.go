@@ -226,7 +226,7 @@ func (j *judge) Applied(_ core.Clock, event core.Event) {
 func (j *judge) Stepped(now core.Clock, out *core.Output) {
 	if out.Ticked {
 		stop := j.guards[0]
-		stop.tripped, j.lastTick = stop.tripped || j.remote.pressedWithin(j.lastTick, now.Steady), now.Steady
+		stop.tripped, j.lastTick = stop.tripped || j.remote.forbids(j.lastTick, now.Steady), now.Steady
 	}
 	for _, e := range out.Effects {
 		switch goal := j.goals[e.Goal]; {

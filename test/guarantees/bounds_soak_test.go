@@ -62,8 +62,15 @@ func TestSoakFrozenServerThawsAfterTheExit(t *testing.T) {
 	require.Equal(t, 1, p.Exit())
 	require.Contains(t, p.Stderr.String(), "unconfirmed goals")
 	require.NoError(t, server.Signal(sigcont))
-	for books := (ledger{running: map[string]bool{}}); books.goals < 2 || len(books.running) > 0; {
-		books.note(server.Next())
+	// The server's DDS drops the second goal if it reads of the executive's exit first. Its cancels must still go on.
+	const enoughCancels = 6
+	books, cancels := ledger{running: map[string]bool{}}, 0
+	for len(books.running) > 0 || books.goals < 2 && cancels < enoughCancels {
+		line := server.Next()
+		books.note(line)
+		if strings.HasPrefix(line, "cancel") && strings.Contains(line, "-000000000002 ") {
+			cancels++
+		}
 	}
 }
 

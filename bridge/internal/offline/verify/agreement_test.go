@@ -113,7 +113,9 @@ func (sum *tally) compare(t *testing.T, seed uint64) {
 				reported = reported || slices.Contains(result.Unreachable, above)
 			}
 			// The observer also sees a visit that a pre-condition decides, and arbitrary data reaches more.
-			if !node.HasPreconditions && (reported || !g.withData) {
+			// So does a publisher that holds its message back for a tick, which the enumeration never sees.
+			mayReachMore := g.withData || slices.Contains(g.leaves, "N")
+			if !node.HasPreconditions && (reported || !mayReachMore) {
 				require.Equal(t, reported, !brute.ticked[node.Node], "node %d, %s", node.Node, about)
 			}
 		}

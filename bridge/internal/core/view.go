@@ -121,9 +121,17 @@ func (v View) Guarding(node executive.NodeID) bool {
 	nodes := v.core.tree.Nodes
 	for parent := nodes[node].Parent; parent != executive.NoNode; node, parent = parent, nodes[parent].Parent {
 		above := &nodes[parent]
-		later, _ := slices.BinarySearch(above.Children, node+1)
-		if !above.Traits.Concurrent && slices.ContainsFunc(above.Children[later:], v.isRunning) {
-			return true
+		if above.Traits.Concurrent {
+			continue
+		}
+		// From the end, where the running child usually is, or a row of guards would cost its square.
+		for _, child := range slices.Backward(above.Children) {
+			if child <= node {
+				break
+			}
+			if v.isRunning(child) {
+				return true
+			}
 		}
 	}
 	return false

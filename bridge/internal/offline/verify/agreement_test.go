@@ -86,7 +86,7 @@ func (g *grower) invariant() string {
 }
 
 // tally counts the verdicts. Of the refuted, late need their ticks fixed, and longer are not the shortest.
-type tally struct{ proved, refuted, late, longer, mistimed int }
+type tally struct{ proved, refuted, late, longer, mistimed, leftOut int }
 
 // compare checks one seed's tree against the enumeration.
 func (sum *tally) compare(t *testing.T, seed uint64) {
@@ -104,6 +104,8 @@ func (sum *tally) compare(t *testing.T, seed uint64) {
 	result, shortest := f.verify(t), brute.enumerate(f.load(t))
 	about := fmt.Sprintf("seed %d: {%s} of %s\n%v", seed, rule, tree, result)
 	switch {
+	case shortest == tooMany:
+		sum.leftOut++
 	case result.Verdict == verify.Proved || result.Outcomes[0].NeverRan:
 		sum.proved++
 		require.Zero(t, shortest, about)

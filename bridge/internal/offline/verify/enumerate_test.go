@@ -23,12 +23,20 @@ type enumeration struct {
 	ticked []bool
 	// codes are the error codes that results may have.
 	codes []int
+	// tried counts the combinations.
+	tried int
 }
+
+// A few trees in a hundred have so many combinations that the enumeration would take minutes.
+const (
+	mostCombinations = 100_000
+	tooMany          = -1
+)
 
 // noon is the time throughout.
 var noon = core.Clock{Steady: 12 * time.Hour}
 
-// enumerate gives the fewest ticks that break an invariant, or 0.
+// enumerate gives the fewest ticks that break an invariant, or 0, or tooMany.
 func (e *enumeration) enumerate(p *plan.Plan) int {
 	tree, _ := p.Tree("") // It has been verified.
 	e.Core, e.tree = core.New(p.Setup(), noon), tree.Tree
@@ -66,6 +74,9 @@ func (e *enumeration) enumerate(p *plan.Plan) int {
 				}
 			})
 		}
+		if e.tried > mostCombinations {
+			return tooMany
+		}
 		if level = next; broken {
 			return ticks
 		}
@@ -75,7 +86,11 @@ func (e *enumeration) enumerate(p *plan.Plan) int {
 
 // each does every combination of one thing from each list.
 func (e *enumeration) each(lists [][]func(), then func()) {
+	if e.tried > mostCombinations {
+		return
+	}
 	if len(lists) == 0 {
+		e.tried++
 		then()
 		return
 	}

@@ -41,7 +41,7 @@ func holds(result *verify.Result) bool {
 }
 
 // compareClaim checks the choosing of unread conditions against the enumeration, which sets them all in each tick.
-func compareClaim(t *testing.T, seed uint64) (proved bool) {
+func compareClaim(t *testing.T, seed uint64) (proved, compared bool) {
 	g := &grower{Rand: rand.New(rand.NewPCG(seed, 9))}
 	tree, rule := "", ""
 	for rule == "" {
@@ -56,13 +56,15 @@ func compareClaim(t *testing.T, seed uint64) (proved bool) {
 		require.False(t, holds(result), about)
 		require.LessOrEqual(t, result.Counterexample.Shortest, shortest, about)
 	}
-	return result.Verdict == verify.Proved
+	return result.Verdict == verify.Proved, shortest != tooMany
 }
 
 func TestExpressionsAgreeWithEnumeration(t *testing.T) {
 	verdicts := map[bool]int{}
 	for seed := range uint64(25) {
-		verdicts[compareClaim(t, seed)]++
+		if proved, compared := compareClaim(t, seed); compared {
+			verdicts[proved]++
+		}
 	}
 	require.Len(t, verdicts, 2)
 }

@@ -19,6 +19,7 @@ func TestSoakAgreesWithEnumeration(t *testing.T) {
 		sum.compare(t, seed)
 	}
 	t.Logf("%+v", sum)
+	require.Less(t, sum.leftOut, 100)
 }
 
 func TestSoakShippedMissionsTakeUnderTenSeconds(t *testing.T) {
@@ -81,13 +82,17 @@ func TestSoakPatrolOfAThousandWaypointsTakesUnderTenSeconds(t *testing.T) {
 }
 
 func TestSoakExpressionsAgreeWithEnumeration(t *testing.T) {
-	proved := 0
+	proved, leftOut := 0, 0
 	for seed := range uint64(500) {
-		if compareClaim(t, seed) {
+		switch isProved, compared := compareClaim(t, seed); {
+		case !compared:
+			leftOut++
+		case isProved:
 			proved++
 		}
 	}
-	t.Logf("%d proved", proved)
+	t.Logf("%d proved, %d left out", proved, leftOut)
+	require.Less(t, leftOut, 50)
 }
 
 func TestSoakPartsAgreeWithTheWhole(t *testing.T) {

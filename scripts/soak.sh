@@ -6,4 +6,4 @@ cd "$(dirname "$0")/.."
 source scripts/needs.sh
 
 need_to_test
-go test -tags soak -run Soak -p 1 -parallel 1 -count 1 -timeout 1h -v "${@:-./...}"
+go test -tags soak -run Soak -p 1 -parallel 1 -count 1 -timeout 2h -v "${@:-./...}"

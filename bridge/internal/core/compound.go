@@ -1,8 +1,6 @@
 package core
 
 import (
-	"slices"
-
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -12,9 +10,9 @@ import (
 
 // compound is a guard that only asks, and has several parts.
 type compound struct {
-	// Its nodes are those from first to last, and its parts are the conditions among them, of any kind.
-	first, last executive.NodeID
-	parts       []executive.NodeID
+	// Its nodes are those of the span, and its parts are the conditions among them, of any kind.
+	span
+	parts []executive.NodeID
 	// slow is set if it takes more than one tick, however the world is.
 	slow bool
 }
@@ -90,7 +88,7 @@ func (t *Tree) notePermit(guard *compound, parent *executive.NodeInfo) {
 }
 
 func (t *Tree) compound(first, last executive.NodeID) (guard compound, found bool) {
-	guard = compound{first: first, last: last}
+	guard = compound{span: span{first, last}}
 	for id := first; id <= last; id++ {
 		node := &t.Nodes[id]
 		if node.Traits.Effect == executive.Acts {
@@ -133,9 +131,8 @@ func (c *Core) isSkipped(part, guard executive.NodeID) bool {
 	v := c.View()
 	for node := part; node != guard && !v.isRunning(node); node = c.tree.Nodes[node].Parent {
 		parent := &c.tree.Nodes[c.tree.Nodes[node].Parent]
-		later, _ := slices.BinarySearch(parent.Children, node+1)
 		if v.isRunning(parent.Node) && !parent.Traits.Reactive {
-			return parent.Traits.Concurrent || slices.ContainsFunc(parent.Children[later:], v.isRunning)
+			return parent.Traits.Concurrent || v.runsLaterChild(parent, node)
 		}
 	}
 	return false
@@ -156,7 +153,7 @@ func (c *Core) hasChanged(part executive.NodeID, guard *compound) bool {
 func (c *Core) followResumedGuards(read executive.NodeID) {
 	for i := range c.resumed {
 		switch guard := &c.resumed[i]; {
-		case guard.first <= read && read <= guard.last:
+		case guard.has(read):
 			guard.ticked = true
 		case guard.ticked && !c.View().isRunning(guard.first):
 			guard.ticked = false

@@ -122,7 +122,7 @@ func (t tickEnd) Rereads(formula *invariants.Formula) bool {
 			continue
 		}
 		for _, condition := range formula.Conditions {
-			if slices.ContainsFunc(condition.Leaves, span{guard.first, guard.last}.has) {
+			if slices.ContainsFunc(condition.Leaves, guard.has) {
 				return true
 			}
 		}

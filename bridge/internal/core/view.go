@@ -121,17 +121,21 @@ func (v View) Guarding(node executive.NodeID) bool {
 	nodes := v.core.tree.Nodes
 	for parent := nodes[node].Parent; parent != executive.NoNode; node, parent = parent, nodes[parent].Parent {
 		above := &nodes[parent]
-		if above.Traits.Concurrent {
-			continue
+		if !above.Traits.Concurrent && v.runsLaterChild(above, node) {
+			return true
 		}
-		// From the end, where the running child usually is, or a row of guards would cost its square.
-		for _, child := range slices.Backward(above.Children) {
-			if child <= node {
-				break
-			}
-			if v.isRunning(child) {
-				return true
-			}
+	}
+	return false
+}
+
+// runsLaterChild looks from the end, where the running child usually is, or a row of guards would cost its square.
+func (v View) runsLaterChild(parent *executive.NodeInfo, after executive.NodeID) bool {
+	for _, child := range slices.Backward(parent.Children) {
+		if child <= after {
+			break
+		}
+		if v.isRunning(child) {
+			return true
 		}
 	}
 	return false

@@ -37,7 +37,7 @@ func (h habits) answer(l label, isEnding bool) int {
 }
 
 func (h habits) with(l label, answer int) habits {
-	changed := map[label]int{l: answer}
+	changed := map[label]int{}
 	maps.Copy(changed, h.changed)
 	changed[l] = answer
 	return habits{changed, h.brisk}

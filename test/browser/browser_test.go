@@ -7,14 +7,12 @@ package browser
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
-	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -22,9 +20,9 @@ import (
 	"github.com/espalier-bt/espalier/test/internal/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) { harness.Main(m, closeChromium) }
 
-// page is a tab in a Chromium of its own. A test fails if its page has an error or breaks its policy.
+// page is a tab with a profile of its own. A test fails if its page has an error or breaks its policy.
 type page struct {
 	*rod.Page
 	t *testing.T
@@ -32,24 +30,12 @@ type page struct {
 
 func newPage(t *testing.T) *page {
 	t.Helper()
-	binary, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip("there is no chromium on PATH")
-	}
-	require.NoError(t, err)
-	chromium := launcher.New().Bin(binary).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
-	address, err := chromium.Launch()
-	require.NoError(t, err)
-	browser := rod.New().ControlURL(address).NoDefaultDevice()
-	t.Cleanup(func() {
-		if browser.Close() != nil {
-			chromium.Kill()
-		}
-		chromium.Cleanup()
-	})
-	require.NoError(t, browser.Connect())
-	tab, err := browser.Page(proto.TargetCreateTarget{})
+	return newTab(t, newProfile(t))
+}
+
+func newTab(t *testing.T, profile *rod.Browser) *page {
+	t.Helper()
+	tab, err := profile.Page(proto.TargetCreateTarget{})
 	require.NoError(t, err)
 	_, err = tab.EvalOnNewDocument(`window.problems = [];
 		window.alert = () => problems.push("alert");

@@ -15,11 +15,12 @@ import (
 const binaryVariable = "ESPALIER_TEST_BINARY"
 
 // Main is a package's TestMain. It builds the espalier command, unless ESPALIER_TEST_BINARY names one.
-func Main(m *testing.M) {
-	if os.Getenv(binaryVariable) != "" {
-		os.Exit(m.Run())
-	}
+// The cleanups follow the last test.
+func Main(m *testing.M, cleanups ...func()) {
 	code, err := buildAndRun(m)
+	for _, cleanup := range cleanups {
+		cleanup()
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 	}
@@ -27,6 +28,9 @@ func Main(m *testing.M) {
 }
 
 func buildAndRun(m *testing.M) (int, error) {
+	if os.Getenv(binaryVariable) != "" {
+		return m.Run(), nil
+	}
 	folder, err := os.MkdirTemp("", "espalier-test-")
 	if err != nil {
 		return 1, err

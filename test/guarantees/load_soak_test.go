@@ -19,6 +19,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/bridge/ros"
@@ -98,21 +99,38 @@ func TestSoakIdleMission(t *testing.T) {
 	s.Topic("guard", ros.LatchedQoS()).Once(true)
 	s.mission = s.Mission("tick_rate: 100\n"+guardBinding+driveBinding, guardedDrive)
 	s = s.start("--freeze-timeout=700ms")
-	pids := []int{cpeer.Start(t, cpeer.IdleFloor, s.Domain).Pid, s.executive.Pid, s.guardian.Pid}
+	pids := []int{s.executive.Pid, s.guardian.Pid, cpeer.Start(t, cpeer.IdleFloor, s.Domain).Pid}
 	time.Sleep(3 * time.Second)
 	const span = 20 * time.Second
-	var percent [3]float64
+	var used [3]time.Duration
 	for i, pid := range pids {
-		percent[i] = -100 * cpuTime(pid).Seconds() / span.Seconds()
+		used[i] = -cpuTime(pid)
 	}
-	time.Sleep(span)
+	floor := idleFloor(t, span)
 	for i, pid := range pids {
-		percent[i] += 100 * cpuTime(pid).Seconds() / span.Seconds()
+		used[i] += cpuTime(pid)
 	}
-	ratio := (percent[1] + percent[2]) / percent[0]
-	t.Logf("of a core: floor %.2f%%, executive %.2f%%, guardian %.2f%%, ratio %.2f",
-		percent[0], percent[1], percent[2], ratio)
+	percent := func(d time.Duration) float64 { return 100 * d.Seconds() / span.Seconds() }
+	ratio := float64(used[0]+used[1]) / float64(floor)
+	t.Logf("of a core: executive %.2f%%, guardian %.2f%%, floor %.2f%%, ratio %.2f; a C process takes %.2f%%",
+		percent(used[0]), percent(used[1]), percent(floor), ratio, percent(used[2]))
 	assert.LessOrEqual(t, ratio, 1.3)
+}
+
+// idleFloor is the CPU time of one thread that sleeps 10 ms at a time, as in cpeer's BenchmarkIdle.
+func idleFloor(t *testing.T, span time.Duration) time.Duration {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	used := func() time.Duration {
+		var now unix.Timespec
+		require.NoError(t, unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now))
+		return time.Duration(now.Nano())
+	}
+	before, period := used(), unix.NsecToTimespec(int64(10*time.Millisecond))
+	for start := time.Now(); time.Since(start) < span; {
+		_ = unix.Nanosleep(&period, nil) // an early return is still one wake-up
+	}
+	return used() - before
 }
 
 // flood publishes a load topic in bursts, from a node of its own.

@@ -15,6 +15,8 @@ const (
 	listTime = 250 * time.Millisecond
 	// lateTime is how long after a publisher has left a sample of its may still come.
 	lateTime = 5 * time.Second
+	// nameTime is how long a new publisher's node is asked for at each look. Later it is asked for that often.
+	nameTime = time.Second
 )
 
 // Handler is told what a Tracker finds. Every field must be set.
@@ -66,7 +68,9 @@ type source struct {
 	// number is zero once it has left.
 	number uint64
 	node   string
-	listed bool
+	// askedAt is the running time at which its node was last asked for.
+	askedAt time.Duration
+	listed  bool
 	// since is the running time at which it joined or left.
 	since time.Duration
 	// heard is set by its first sample, at the running time heardAt.
@@ -207,11 +211,13 @@ func (t *Tracker) leave(s *source) {
 	t.handler.Left(number)
 }
 
-// learnNode asks again, because a node announces its endpoints after DDS has.
+// learnNode asks again, because a node announces its endpoints after DDS has. Some never do.
 func (t *Tracker) learnNode(s *source) {
-	if s.node != "" {
+	now := t.clock.running
+	if s.node != "" || now-s.since > nameTime && now-s.askedAt < nameTime {
 		return
 	}
+	s.askedAt = now
 	_, s.node = t.graph.Describe(s.ID)
 	if s.node != "" {
 		t.join(s)

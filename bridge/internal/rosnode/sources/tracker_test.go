@@ -25,6 +25,12 @@ func TestPublishersJoinSpeakAndLeaveInOrder(t *testing.T) {
 			r.node = "/base"
 			r.pass(time.Second)
 		}, []string{"1 joins", "1 says go", "1 joins", "1 joins/base"}},
+		"named late": {func(r *rig) {
+			r.list(false, 'a')
+			r.pass(time.Minute)
+			r.node = "/base"
+			r.pass(time.Second)
+		}, []string{"1 joins", "1 joins/base"}},
 		"never listed": {func(r *rig) {
 			r.Sample(sample('a', "go"))
 			r.pass(250 * ms)

@@ -40,7 +40,7 @@ func (t *tree) checkGuards() {
 		if n.Parent != bt.NoNode {
 			gatesAt[i] = t.gatesOf(n, gatesAt[n.Parent])
 		}
-		if n.Kind != bt.Condition {
+		if n.Kind != bt.Condition || n.consumes() {
 			continue
 		}
 		if watch := gatesAt[i].watch; watch.control != nil {

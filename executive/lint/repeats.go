@@ -35,11 +35,16 @@ func (t *tree) checkRepeats() {
 		} else if r.optional && r.wanted == bt.Success && (n.takesTime() || n.isLong() && !n.computes()) {
 			t.reportInterruption(n, r)
 		}
-		if n.Effect == Instant ||
+		if n.Effect == Instant || n.consumes() && r.wanted == bt.Success ||
 			!r.optional && n.Kind == bt.Action && (n.Effect == Long || n.Effect == Declared && !n.computes()) {
 			t.reportRepeat(n, r)
 		}
 	}
+}
+
+// consumes tells a condition whose SUCCESS has an effect, as when it takes a sample from a queue.
+func (n *node) consumes() bool {
+	return n.Kind == bt.Condition && n.Traits.Effect == bt.Acts && n.Traits.Takes == 0
 }
 
 // computes tells whether an action has an output, and so is probably there to keep that fresh.

@@ -29,6 +29,8 @@ type ConditionSpec struct {
 	// OnUnknown is Idle where it is not set.
 	OnUnknown executive.Status
 	Fresh     bool
+	// Queue, if above zero, is how many samples may wait their turn. Each SUCCESS then takes one.
+	Queue int
 	// Store, if set, is given each new sample that the leaf reads.
 	Store func(*executive.Context, *msgs.Message)
 }
@@ -49,6 +51,9 @@ type Condition struct {
 	// If it is a part of a compound guard in a sequence, permits are the nodes that follow that guard there.
 	guard   executive.NodeID
 	permits span
+	// queueName is that of its Queue, if it has one. Of the leaves that share it, one has fillsQueue set.
+	queueName  string
+	fillsQueue bool
 }
 
 // statuses gives what a leaf returns for each truth.
@@ -71,6 +76,12 @@ func (l *Linker) Condition(b *executive.Builder, spec ConditionSpec) executive.B
 	tree.conditions = append(tree.conditions, leaf)
 	tree.byTopic[leaf.Topic] = append(tree.byTopic[leaf.Topic], leaf)
 	l.attach(b, ConditionLeaf, func(handles *Leaf) { handles.Condition = leaf })
+	if spec.Queue > 0 {
+		l.shareQueue(b, leaf)
+		return executive.Behavior[executive.NoState]{
+			Tick: func(c *executive.Context, _ *executive.NoState) executive.Status { return leaf.take(c) },
+		}
+	}
 	return executive.Behavior[executive.NoState]{
 		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status { return leaf.tick(c) },
 		Halt: func(c *executive.Context, _ *executive.NoState) { coreOf(c).inputs.Conditions[leaf.index].Halt() },

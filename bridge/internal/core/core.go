@@ -63,6 +63,7 @@ type Core struct {
 	inputs   Inputs
 	tracker  goals.Tracker
 	calls    Calls
+	queues   []Queue
 	// locks is numbered as the tracker's are.
 	locks []lockPublisher
 	// waitNotices holds, for each wait, the tree time of its notice: 0 while it does not run, and Never once given.

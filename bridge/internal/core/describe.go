@@ -29,6 +29,8 @@ func (n Notice) Severity() Severity {
 		return Detail
 	case LeafFailed, CancelRefused, GoalWatched, GoalWrittenOff, LongUnknown, TimeJumpedBack, PublishersDisagree:
 		return Warning
+	case SampleDropped:
+		return Warning
 	case StopUnconfirmed, GoalResurfaced, InvariantBroken:
 		return Error
 	case MissionEnded:
@@ -95,6 +97,8 @@ func (n Notice) String() string {
 		return fmt.Sprintf("the publishers of %s disagree: %s is %s", n.Endpoint, n.Leaf, n.Text)
 	case Waiting:
 		return n.describeWait()
+	case Queued, Taken, SampleDropped:
+		return n.describeQueue()
 	case CallSent:
 		return fmt.Sprintf("%s: called %s", n.Leaf, n.Endpoint)
 	case CallAnswered:

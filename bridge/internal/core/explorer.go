@@ -115,7 +115,9 @@ func (e *Explorer) Rewind(memories []Memory) {
 // Suppose gives a condition a value at once, as if it had held for long enough
 // and had just come in this sample, which may be nil.
 func (e *Explorer) Suppose(leaf *Condition, truth Truth, sample *msgs.Message) {
-	e.doubts = append(e.doubts, doubt{leaf.Node, e.core.staleBy(leaf)})
+	if leaf.Queue == 0 {
+		e.doubts = append(e.doubts, doubt{leaf.Node, e.core.staleBy(leaf)})
+	}
 	state := &e.core.inputs.Conditions[leaf.index]
 	state.Forced, state.ForcedTruth, state.Latest = true, truth, Reading{Truth: truth, Sample: sample}
 	state.Shown, state.WasShown, state.Stored, state.Wait.Waiting = truth, true, nil, false

@@ -86,6 +86,9 @@ func (c *Core) receive(e Sample) {
 	sample := c.dated(e)
 	switch kind := c.feed(e.Topic); kind {
 	case ConditionFeed:
+		for _, leaf := range c.readers(e.Topic) {
+			c.enqueue(leaf, sample, e.Sent != 0 && e.Arrived != 0)
+		}
 		c.deliver(e.Topic, e.Publisher, sample)
 	case CommandFeed:
 		// What several publishers have latched comes in any order.

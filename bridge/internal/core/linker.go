@@ -26,6 +26,8 @@ type Linker struct {
 	// TypeMissing is set once a node has reported a type that it could not find.
 	TypeMissing bool
 	tree        *Tree
+	// queues holds the names of the tree's.
+	queues map[string]bool
 }
 
 // NewLinker starts a tree that shares the endpoints in base, and numbers its own after them.

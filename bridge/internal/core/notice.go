@@ -45,6 +45,10 @@ const (
 	MissionEnded
 	Waiting
 	PublishersDisagree
+	// The Text of Queued and Taken counts the samples that wait, and that of SampleDropped says why.
+	Queued
+	Taken
+	SampleDropped
 )
 
 // stage orders the notices of one step, so that causes come before their effects.
@@ -52,9 +56,9 @@ func (k NoticeKind) stage() int {
 	switch k {
 	case MissionStarted, MissionPaused, MissionResumed, TimeJumpedBack:
 		return 0
-	case GoalAccepted, GoalSucceeded, GoalStopped, GoalWrittenOff, GoalReplaced, CallAnswered:
+	case GoalAccepted, GoalSucceeded, GoalStopped, GoalWrittenOff, GoalReplaced, CallAnswered, Queued, SampleDropped:
 		return 1
-	case ConditionRead, PublishersDisagree:
+	case ConditionRead, PublishersDisagree, Taken:
 		return 2
 	case LeafFailed:
 		return 3

@@ -81,6 +81,7 @@ func (c *Core) beginConditions() {
 			leaf.readStamp(c, &c.inputs.Conditions[leaf.index].Topic.Publishers[i].Last)
 		}
 	}
+	c.enqueueLatched()
 	c.reviewAll()
 	c.dropChanges()
 }
@@ -122,6 +123,10 @@ func (c *Core) reviewAll() {
 
 // review brings a condition up to date between ticks. A change wakes the tree.
 func (c *Core) review(leaf *Condition) {
+	if leaf.Queue > 0 {
+		c.reviewQueue(leaf)
+		return
+	}
 	state := &c.inputs.Conditions[leaf.index]
 	before, waited := state.Latest.Truth, state.Wait.Waiting
 	next := state.Review(&leaf.rules, c.world, func(m *msgs.Message) Reading { return c.evaluate(leaf, m) })

@@ -24,6 +24,7 @@ type Lasting struct {
 	Run Run `json:"run"`
 	// InDoubt lists the leaves whose goal or call has left, with no end known.
 	InDoubt []executive.NodeID `json:"in_doubt"`
+	Queues  []Queue            `json:"queues"`
 }
 
 // Transient is what only this process knows: samples, steady times and servers.
@@ -42,7 +43,7 @@ type Transient struct {
 func (v View) Snapshot() *Snapshot {
 	c := v.core
 	s := &Snapshot{
-		Tree: c.tree, Lasting: Lasting{Run: c.run},
+		Tree: c.tree, Lasting: Lasting{Run: c.run, Queues: cloneQueues(c.queues)},
 		Transient: Transient{
 			c.clock, c.world, c.schedule, c.inputs.clone(), c.tracker.Clone(), c.calls.clone(), slices.Clone(c.waitNotices),
 		},
@@ -95,7 +96,7 @@ func (c *Core) Restore(s *Snapshot) error {
 	c.run.Invariants = slices.Clone(s.Run.Invariants)
 	c.clock, c.world, c.schedule = s.Clock, s.World, s.Schedule
 	c.inputs, c.tracker, c.calls = s.Inputs.clone(), goals.Tracker{State: s.Tracker.Clone()}, s.Calls.clone()
-	c.waitNotices = slices.Clone(s.WaitNotices)
+	c.waitNotices, c.queues = slices.Clone(s.WaitNotices), cloneQueues(s.Queues)
 	c.notices, c.publishes, c.halts = c.notices[:0], c.publishes[:0], c.halts[:0]
 	c.open(endpoints)
 	return nil

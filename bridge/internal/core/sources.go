@@ -58,7 +58,12 @@ func (e PublisherLeft) apply(c *Core) error {
 
 func (e SamplesLost) apply(c *Core) error {
 	for _, leaf := range c.readers(e.Topic) {
-		c.inputs.Conditions[leaf.index].Lose(&leaf.rules)
+		if leaf.fillsQueue {
+			c.notify(Notice{Kind: SampleDropped, Node: leaf.Node, Text: "it was lost on this machine"})
+		}
+		if leaf.Queue == 0 {
+			c.inputs.Conditions[leaf.index].Lose(&leaf.rules)
+		}
 		c.review(leaf)
 	}
 	return nil

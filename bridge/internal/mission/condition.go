@@ -34,6 +34,8 @@ type Condition struct {
 	OnUnknown executive.Status
 	Fresh     bool
 	Store     []Output
+	// Queue is zero for a condition that has none.
+	Queue int
 }
 
 // Sources says which of a topic's publishers a condition follows.
@@ -47,7 +49,7 @@ const (
 
 func (m *Mission) readCondition(entry yamlfile.Entry) Leaf {
 	keys := entry.Value.Mapping("topic", "type", "when", "max_age", "give_up_after", "hold_for", "on_unknown", "qos", "store", "fresh", "pose",
-		"sources", "select", "max_stamp_age")
+		"sources", "select", "max_stamp_age", "queue")
 	c := &Condition{
 		Binding:     Binding{ID: text(entry.Key)},
 		When:        text(keys.Require("when", "data")),
@@ -58,6 +60,7 @@ func (m *Mission) readCondition(entry yamlfile.Entry) Leaf {
 		Sources:     Sources(keys.Get("sources").Choice("", string(NewestSource), string(AllSources))),
 		MaxStampAge: keys.Get("max_stamp_age").Duration(0),
 		Fresh:       keys.Get("fresh").Bool(false),
+		Queue:       readQueue(keys),
 	}
 	if keys.Get("pose").Present() {
 		m.readPoseSource(c, keys)
@@ -72,6 +75,16 @@ func (m *Mission) readCondition(entry yamlfile.Entry) Leaf {
 	}
 	m.Conditions = append(m.Conditions, c)
 	return Leaf{Binding: c.Binding, Outputs: c.Store}
+}
+
+func readQueue(keys yamlfile.Mapping) int {
+	size := keys.Get("queue").Int(0, 1, core.MaxQueue)
+	for _, key := range []string{"pose", "sources", "max_stamp_age", "hold_for", "on_unknown", "give_up_after", "fresh"} {
+		if size > 0 && keys.Get(key).Present() {
+			keys.Get(key).Errorf("remove one of the two", "a condition with a queue is no guard, and takes no %s", key)
+		}
+	}
+	return size
 }
 
 // checkStamp looks for the field that max_stamp_age reads.

@@ -62,13 +62,16 @@ type condition struct{ *mission.Condition }
 
 func (binding condition) register(r *executive.Registry, spec executive.Spec) error {
 	spec.Traits.Effect = executive.Senses
+	if binding.Queue > 0 {
+		spec.Traits.Effect = executive.Acts
+	}
 	return executive.Register(r, spec, func(b *executive.Builder) behavior {
 		c := compilationOf(b)
 		c.bindings[b.Node()] = binding.ID.At
 		spec := core.ConditionSpec{
 			Topic: binding.topic(c), WhenText: binding.When.Value, AllSources: binding.Sources == mission.AllSources,
 			MaxAge: binding.MaxAge, MaxStampAge: binding.MaxStampAge, GiveUpAfter: binding.GiveUpAfter,
-			HoldFor: binding.HoldFor, OnUnknown: binding.OnUnknown, Fresh: binding.Fresh,
+			HoldFor: binding.HoldFor, OnUnknown: binding.OnUnknown, Fresh: binding.Fresh, Queue: binding.Queue,
 		}
 		if when := bindExpression(b, binding.When, binding.Type); when != nil {
 			spec.When, spec.Keys = testOf(when, "when"), when.Keys()

@@ -106,6 +106,8 @@ func (b *binder) leaves(role invariants.Role, text mission.Text) []executive.Nod
 		hint := yamlfile.Choices(name, slices.Sorted(maps.Keys(b.named)))
 		b.problem(text.At, hint, "the tree has no bound leaf %q", name)
 		b.lacking = true
+	case role == invariants.Expression && slices.ContainsFunc(found, b.hasQueue):
+		b.problem(text.At, "test an entry that its SUCCESS sets", "%s takes from a queue, and has no value that lasts", name)
 	case len(misfits) == len(found):
 		b.problem(text.At, "name another leaf", "%s must be %s here", name, oneOf(kinds))
 	case len(misfits) > 0:
@@ -114,6 +116,11 @@ func (b *binder) leaves(role invariants.Role, text mission.Text) []executive.Nod
 			name, oneOf(kinds), b.tree.Leaves[node.Node].Kind, node.File, node.Line)
 	}
 	return found
+}
+
+func (b *binder) hasQueue(node executive.NodeID) bool {
+	condition := b.tree.Leaves[node].Condition
+	return condition != nil && condition.Queue > 0
 }
 
 // oneOf gives words such as "an action, a service or a publisher".

@@ -35,7 +35,7 @@ func (c *compilation) checkUnknowns(t *core.Tree) {
 	}
 	for _, leaf := range t.Conditions() {
 		switch above := exposedBy[leaf.Node]; {
-		case above == nil || leaf.OnUnknown != executive.Idle:
+		case above == nil || leaf.OnUnknown != executive.Idle || leaf.Queue > 0:
 		case above.Traits.Concurrent:
 			c.problem(c.bindingOf(t, leaf.Node), "add 'on_unknown: failure' to stop them, or 'on_unknown: running' to let them run",
 				"while %s is unknown, the %s at %s:%d would keep its other goals running", t.Nodes[leaf.Node].ID, above.ID, above.File, above.Line)

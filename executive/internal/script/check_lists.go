@@ -55,6 +55,9 @@ func (c *checker) bound(e *expr) (b bound, ok bool) {
 
 func (c *checker) subscript(e *expr) possible {
 	owner, ends := c.check(e.left), e.rest
+	if result, isTable := c.lookUp(e, owner); isTable {
+		return result
+	}
 	if e.op == opIndex {
 		ends = []*expr{e.right, nil}
 	}

@@ -29,6 +29,7 @@ var functions = []function{
 	{name: "max", least: 1, most: math.MaxInt, call: extreme(false)},
 	{name: "any", least: 1, most: 1, call: quantifier(true)},
 	{name: "all", least: 1, most: 1, call: quantifier(false)},
+	{name: "has", least: 2, most: 2, call: has},
 	{name: "abs", least: 1, most: 1, fold: func(_, x float64) float64 { return math.Abs(x) }},
 	{name: "hypot", least: 2, most: math.MaxInt, fold: math.Hypot},
 }

@@ -151,7 +151,11 @@ func fromStart(index, length int64) int64 {
 }
 
 func (env *Env) index(e *expr) value.Value {
-	list := env.list(env.eval(e.left), "an index")
+	owner := env.eval(e.left)
+	if table, isTable := owner.Record(); isTable {
+		return env.lookUp(e, table)
+	}
+	list := env.list(owner, "an index")
 	i := env.position(e.right, list.Len())
 	if i < 0 || i >= int64(list.Len()) {
 		return env.fail("the index is outside a list of %d", list.Len())

@@ -24,7 +24,8 @@ func bindingsOf(m *mission.Mission) map[string]*binding {
 	}
 	for _, c := range m.Conditions {
 		// A latched topic is published only on change, so its age says nothing.
-		bindings[c.ID.Value].ageless = c.MaxAge == 0 && c.MaxStampAge == 0 && (c.QoS == nil || !c.QoS.TransientLocal)
+		bindings[c.ID.Value].ageless = c.MaxAge == 0 && c.MaxStampAge == 0 && c.Queue == 0 &&
+			(c.QoS == nil || !c.QoS.TransientLocal)
 		if c.Sources == mission.AllSources {
 			bindings[c.ID.Value].reluctant = "'sources: all'"
 		} else if c.HoldFor > 0 {

@@ -105,7 +105,7 @@ func (w *world) markRedundantGuards() {
 		}
 		c, info := w.conditions[node], &w.Tree.Nodes[node]
 		return c != nil && c.question.leaves == 1 && c.sample == nil && c.WhenText != "" &&
-			!c.Fresh && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
+			!c.Fresh && c.Queue == 0 && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
 			!info.HasPreconditions && !info.HasPostconditions && len(c.entries) == 0
 	}
 	reactiveSequence := executive.Traits{Effect: executive.Pure, Order: executive.UntilFailure, Reactive: true}
@@ -124,6 +124,9 @@ func (w *world) markRedundantGuards() {
 
 // tickCondition chooses a value just before the leaf's own tick reads it.
 func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.Status {
+	if leaf.Queue > 0 {
+		return w.tickQueue(c, leaf)
+	}
 	// A fresh leaf starts by waiting for a new sample, whatever the world is like, and may wait in vain.
 	if starting := c.Status() != executive.Running; leaf.Fresh && (starting || w.maybe()) {
 		if starting || w.maybe() {
@@ -141,6 +144,22 @@ func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.S
 		return w.awaitSample(c, leaf)
 	}
 	return w.show(c, leaf, found.truth)
+}
+
+// tickQueue lets a queue be empty or not at each look, even within one tick.
+func (w *world) tickQueue(c *executive.Context, leaf *condition) executive.Status {
+	found := Happening{Kind: ConditionIs, Node: leaf.Node, Truth: pick(&w.choices, core.True, core.False)}
+	if found.Truth == core.True && w.holdsMessage(c) {
+		w.happen(found)
+		return executive.Running
+	}
+	found.stores = found.Truth == core.True && leaf.sample != nil
+	w.happen(found)
+	w.Suppose(leaf.Condition, found.Truth, leaf.sample)
+	if found.stores {
+		w.fillUnwritten(c)
+	}
+	return w.probe.TickOwn(c)
 }
 
 // modelGoCondition lets a condition that is written in Go have any value, and store anything.

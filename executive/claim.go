@@ -21,7 +21,7 @@ type Claim struct {
 // Claim compiles source. A name is a fact if it is one of these, and must else be an entry.
 // The error is for the caller to report, since only it knows where source is written.
 func (p *Program) Claim(source string, facts []string) (*Claim, error) {
-	code, err := script.Parse(source)
+	code, err := script.ParseWith(source, p.functions)
 	if err == nil {
 		err = checkExpression(code)
 	}

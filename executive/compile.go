@@ -25,6 +25,8 @@ type CompileOptions struct {
 	// StrictNumbers makes text a number only if all of it is one. By default ports
 	// and scripts take the number that it starts with, as BehaviorTree.CPP does, so 0,8 is 0.
 	StrictNumbers bool
+	// Functions are added to those of scripts, and win over a built-in one of the same name.
+	Functions []Function
 	// Host is what Builder.Host gives to build functions.
 	Host any
 }
@@ -46,7 +48,7 @@ const (
 func Compile(doc *Document, registry *Registry, options CompileOptions) (*Program, error) {
 	c := &compiler{
 		doc: doc, registry: registry, options: options,
-		program:  &Program{scopes: []scope{{owner: NoNode}}},
+		program:  &Program{scopes: []scope{{owner: NoNode}}, functions: slices.Clone(options.Functions)},
 		scripts:  map[string]*script.Script{},
 		sizes:    map[string]treeSize{},
 		expanded: map[*xmltree.Element]bool{},

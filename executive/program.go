@@ -23,6 +23,8 @@ type Program struct {
 	scopes   []scope
 	warnings Diagnostics
 	reading  value.Reading
+	// functions are the host's.
+	functions []Function
 
 	// What a new machine starts with.
 	entries    []value.Entry

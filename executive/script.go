@@ -9,6 +9,13 @@ import (
 	"github.com/espalier-bt/espalier/executive/internal/xmltree"
 )
 
+// Function is one that scripts and expressions may call. Its fields are:
+//
+//	Name string
+//	Least, Most int                              the number of arguments
+//	Call func(arguments []Value) (Value, error)  pure; it must not keep the slice
+type Function = script.Function
+
 // Script is a port that holds code: a literal, compiled at load, or a {key},
 // compiled when its text changes. Its names are blackboard entries.
 type Script struct {
@@ -42,7 +49,7 @@ func (c *compiler) parse(source string) (*script.Script, error) {
 	if c.terms > maxScriptTerms {
 		return nil, fmt.Errorf("the tree's scripts have more than %d terms together", maxScriptTerms)
 	}
-	code, err := script.Parse(source)
+	code, err := script.ParseWith(source, c.program.functions)
 	if err != nil {
 		// Failing takes time too.
 		c.terms += len(source)
@@ -125,7 +132,7 @@ func (s *Script) current(c *Context) *Script {
 	}
 	compiled := &Script{attribute: s.attribute, source: source}
 	var err error
-	if compiled.code, err = script.Parse(source); err != nil {
+	if compiled.code, err = script.ParseWith(source, m.program.functions); err != nil {
 		compiled.fault(c, err)
 	}
 	for _, name := range compiled.code.Names {

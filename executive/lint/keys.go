@@ -175,7 +175,7 @@ func (b *entryUses) scanScript(n *node, source string) {
 	code, known := b.scripts[source]
 	if !known {
 		// The tree has compiled, so its scripts parse.
-		code, _ = script.Parse(source)
+		code, _ = script.Outline(source)
 		b.scripts[source] = code
 	}
 	assigned, created := make([]bool, len(code.Names)), make([]bool, len(code.Names))

@@ -4,6 +4,7 @@ package mission
 import (
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/functions"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -22,6 +23,8 @@ type Mission struct {
 	Inputs     []Input
 	Types      *msgs.Registry
 	Nav2       Nav2
+	// Functions is empty if the mission names no file of them.
+	Functions functions.File
 
 	Bindings
 	Locks      []Lock

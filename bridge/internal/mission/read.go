@@ -54,7 +54,7 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	if file.Root.Has("mission") && !file.Root.Has("tree") {
 		return nil, executive.Diagnostics{{File: path, Message: "this is a scenario, not a mission", Hint: "give the file that it names under 'mission:', or run it with espalier test"}}
 	}
-	keys := []string{"version", "tree", "main_tree", "tick_rate", "blackboard", "inputs", "interfaces"}
+	keys := []string{"version", "tree", "main_tree", "tick_rate", "blackboard", "inputs", "interfaces", "functions"}
 	for _, section := range sections {
 		keys = append(keys, section.key)
 	}
@@ -89,7 +89,8 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 			m.Invariants = append(m.Invariants, invariant)
 		}
 	}
-	return m, file.Problems()
+	inFunctions := m.readFunctions(top.Get("functions"), readFile)
+	return m, append(file.Problems(), inFunctions...)
 }
 
 // Blank is a mission that sets nothing, and has no tree.

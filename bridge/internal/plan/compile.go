@@ -43,6 +43,7 @@ func (p *Plan) compile(document *executive.Document, id string, isMain bool, sta
 	c := &compilation{Linker: core.NewLinker(p.graph, p.Endpoints), bindings: map[executive.NodeID]executive.Position{}}
 	program, err := executive.Compile(document, p.registry, executive.CompileOptions{
 		Tree: id, Blackboard: p.Mission.Blackboard, StandIns: standIns, StrictNumbers: !p.bare, Host: c,
+		Functions: p.scriptFunctions(),
 		UnknownHint: "bind it under conditions, actions, streams, services or publishers in " +
 			cmp.Or(p.Mission.Path, "a mission file"),
 	})

@@ -122,6 +122,7 @@ func newPlan(m *mission.Mission, options Options) (*Plan, executive.Diagnostics)
 		}
 	}
 	problems := append(p.registerBindings(), p.linkLocks()...)
+	problems = append(problems, p.registerFunctions()...)
 	p.elsewhere = nav2.Register(p.registry, m.Nav2)
 	return p, problems
 }

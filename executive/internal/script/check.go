@@ -98,6 +98,9 @@ func (c *checker) check(e *expr) possible {
 		c.check(e.right)
 		return anything()
 	case opCall:
+		if e.function.own != nil {
+			return c.callOwn(e)
+		}
 		return c.try(e, e.rest, c.checkEach(e.rest), func(v []value.Value) value.Value { return c.env.callWith(e, v) })
 	}
 	parts := []*expr{e.left, e.right}

@@ -8,7 +8,7 @@ import (
 	"github.com/espalier-bt/espalier/executive/internal/value"
 )
 
-// function is a row of the table of functions. It has either fold or call.
+// function is a row of the table of functions. It has one of fold, call and own.
 //
 // The type check learns what a function takes and gives by running it on the
 // number 1, the text '1' and lists of those, so it must not refuse them for their value.
@@ -20,6 +20,7 @@ type function struct {
 	fold func(sofar, x float64) float64
 	// call takes the arguments whole, and gives no list.
 	call func(env *Env, name string, arguments []value.Value) value.Value
+	own  *Function
 }
 
 // functions is all that the parser, the evaluator and the type check know of functions.
@@ -34,10 +35,10 @@ var functions = []function{
 	{name: "hypot", least: 2, most: math.MaxInt, fold: math.Hypot},
 }
 
-func findFunction(name string, arguments int) (*function, error) {
+func findFunction(table []function, name string, arguments int) (*function, error) {
 	var names []string
-	for i := range functions {
-		switch f := &functions[i]; {
+	for i := range table {
+		switch f := &table[i]; {
 		case f.name != name:
 			names = append(names, f.name)
 		case arguments < f.least:
@@ -70,6 +71,9 @@ func (env *Env) call(e *expr) value.Value {
 }
 
 func (env *Env) callWith(e *expr, arguments []value.Value) value.Value {
+	if e.function.own != nil {
+		return env.callOwn(e.function.own, arguments)
+	}
 	if e.function.call != nil {
 		return e.function.call(env, e.text, arguments)
 	}

@@ -6,8 +6,12 @@ import (
 	"github.com/espalier-bt/espalier/executive/internal/value"
 )
 
+// finder looks up the function of a call.
+type finder func(name string, arguments int) (*function, error)
+
 type parser struct {
 	scanner
+	find   finder
 	script *Script
 	// indexes finds Script.Names, once they are too many to search.
 	indexes map[string]int
@@ -176,7 +180,10 @@ func (p *parser) call() *expr {
 	name := p.token
 	p.advance()
 	p.expect("(")
-	arguments := []*expr{p.expression(levelAssign)}
+	var arguments []*expr
+	if !p.is(")") {
+		arguments = append(arguments, p.expression(levelAssign))
+	}
 	for p.is(",") {
 		if digits := p.digitsAround(p.token.offset, p.next); digits != "" {
 			p.script.SplitNumbers = append(p.script.SplitNumbers, Problem{
@@ -188,7 +195,7 @@ func (p *parser) call() *expr {
 		arguments = append(arguments, p.expression(levelAssign))
 	}
 	p.expect(")")
-	function, err := findFunction(name.text, len(arguments))
+	function, err := p.find(name.text, len(arguments))
 	if err != nil {
 		p.fail(name.offset, "%v", err)
 	}

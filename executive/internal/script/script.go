@@ -70,10 +70,16 @@ type Env struct {
 
 // Parse reads a script. Blank source gives one with no statements.
 func Parse(source string) (*Script, error) {
+	return parse(source, func(name string, arguments int) (*function, error) {
+		return findFunction(functions, name, arguments)
+	})
+}
+
+func parse(source string, find finder) (*Script, error) {
 	if len(source) > MaxSource {
 		return nil, fmt.Errorf("the script is longer than %d bytes", MaxSource)
 	}
-	p := parser{scanner: scanner{source: source}, script: &Script{}}
+	p := parser{scanner: scanner{source: source}, script: &Script{}, find: find}
 	for p.advance(); p.token.kind != tokenEnd; {
 		start, assignments := p.token.offset, len(p.script.Assigned)
 		p.script.statements = append(p.script.statements, p.expression(levelAssign))

@@ -88,6 +88,9 @@ func newSetup(loaded *plan.Plan, options Options) (*setup, error) {
 			return nil, err
 		}
 	}
+	if functions := loaded.Mission.Functions; functions.Path != "" {
+		s.Files[functions.Path] = functions.Source
+	}
 	// A binding that no tree uses still needs its type to load.
 	named := loaded.Mission.Named
 	for _, t := range named.Messages {

@@ -65,6 +65,7 @@ func (w *world) findLinks() *links {
 		}
 		hasScript := slices.ContainsFunc(node.Ports, func(port executive.Port) bool { return port.Script })
 		hasScript = hasScript || node.HasPreconditions || node.HasPostconditions
+		hasScript = hasScript || w.Plan.Mission.Functions.Find(node.ID) != nil
 		if len(reads)+len(writes) > 0 || hasScript || !w.isBuiltIn(node) {
 			l.mayFault = append(l.mayFault, node.Node)
 		}

@@ -15,7 +15,7 @@ import (
 	"strings"
 )
 
-//go:embed web/index.html web/css/*.css web/src/*.js web/bundle/d3.js
+//go:embed web/index.html web/css/*.css web/src/*.js web/bundle
 var web embed.FS
 
 // Export writes the page with the history inside it, as one file that needs no server.
@@ -39,8 +39,8 @@ func (v *View) Export(w io.Writer) error {
 // writePage writes the page as one file. Without data of its own, it asks its server.
 func writePage(w io.Writer, data string) error {
 	page, pageErr := join("web/index.html")
-	style, styleErr := join("web/css/*.css")
-	script, scriptErr := join("web/bundle/d3.js", "web/src/*.js")
+	style, styleErr := join("web/bundle/*.css", "web/css/*.css")
+	script, scriptErr := join("web/bundle/*.js", "web/src/*.js")
 	if err := errors.Join(pageErr, styleErr, scriptErr); err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ export default [
   { files: ["*.js"], languageOptions: { globals: globals.node } },
   {
     files: ["src/*.js"],
-    languageOptions: { globals: { ...globals.browser, d3: "readonly" } },
+    languageOptions: { globals: { ...globals.browser, d3: "readonly", uplot: "readonly" } },
     rules: { eqeqeq: "error", "prefer-const": "error", "no-restricted-properties": ["error", ...markup] },
   },
 ];

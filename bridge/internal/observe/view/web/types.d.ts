@@ -1,10 +1,11 @@
 // The stream's types, as frame.go, outline.go and stop.go write them. Times are in microseconds.
 
-declare const d3: Pick<typeof import("d3-hierarchy"), "hierarchy" | "tree"> &
+declare const d3: Pick<typeof import("d3-hierarchy"), "cluster" | "hierarchy" | "tree"> &
   Pick<typeof import("d3-selection"), "select"> &
   Pick<typeof import("d3-zoom"), "zoom" | "zoomIdentity">;
+declare const uplot: { Plot: typeof import("uplot") };
 
-interface Header { version: number; title: string; live: boolean; trimmed: boolean }
+interface Header { version: number; title: string; live: boolean; trimmed: boolean; run: string }
 interface Frame { t: number; w: number; k: number; q?: number[]; m?: number[]; s?: Record<string, unknown>; e?: LogEvent[] }
 interface LogEvent { text: string; level: number; node: number; goal?: GoalStep }
 interface GoalStep { id: number; step: string; leaf: string; endpoint: string; detail: string; took: number; stream?: boolean }
@@ -15,7 +16,7 @@ interface ChainLink { node: number; label: string; text: string }
 interface Outline { id: string; files: string[]; nodes: OutlineNode[] }
 interface OutlineNode {
   parent: number; kind: string; type: string; name?: string; file: number; line: number;
-  attributes?: [string, string][]; endpoint?: string; guard?: { topic: number; when: string; maxAge: number };
+  attributes?: [string, string][]; endpoint?: string; guard?: { topic: number; when: string; maxAge: number; measures?: { text: string; op: string }[] };
 }
 
 type Point = [number, number];
@@ -37,8 +38,13 @@ interface Actions {
   selected: number;
   seek(moment: number): void;
   select(node: number): void;
+  plot(key: string): void;
   redraw(): void;
 }
 
 /** One moment of a run, as it is drawn. */
-interface Sight { run: import("./src/run.js").Run; tree: Tree; moment: number; selected: number; actions: Actions }
+interface Sight {
+  run: import("./src/run.js").Run; tree: Tree; moment: number; selected: number; actions: Actions;
+  /** The plotted entries of the blackboard, whether times are those of the day, and the theme's colours. */
+  plots: string[]; wallClock: boolean; colours: Record<string, string>;
+}

@@ -1,13 +1,13 @@
+import { dateOf, timeOfDay } from "./clock.js";
 import { byId, inputById, say } from "./dom.js";
+import { connectKeys } from "./keys.js";
+import { foldPane } from "./panes.js";
+import { Search } from "./search.js";
 import { stamp } from "./words.js";
 
 /** Connects the buttons, their keys, the scrubber and the search. @param {import("./main.js").App} app */
 export function connectControls(app) {
-  const toStop = (/** @type {-1 | 1} */ direction) => {
-    const moment = app.cursor?.stopMoment(direction), stop = moment === undefined ? undefined : app.cursor?.run.stops.at(moment);
-    if (moment !== undefined) app.seek(moment);
-    if (stop && stop.cause >= 0 && stop.cause < (app.treeView?.sight.tree.nodes.length ?? 0)) app.treeView?.reveal(stop.cause);
-  };
+  const search = new Search(app), help = /** @type {HTMLDialogElement} */ (byId("help"));
   /** A button's ID, its keys, and what it does. @type {[string, string[], () => unknown][]} */
   const commands = [
     ["back", [",", "ArrowLeft"], () => app.cursor?.step(-1)],
@@ -15,76 +15,45 @@ export function connectControls(app) {
     ["play", [" "], () => app.cursor?.playOrPause()],
     ["latest", ["End"], () => app.cursor?.toEnd()],
     ["", ["Home"], () => app.seek(0)],
-    ["previous-stop", ["p"], () => toStop(-1)],
-    ["next-stop", ["n"], () => toStop(1)],
+    ["previous-stop", ["p"], () => app.toStop(-1)],
+    ["next-stop", ["n"], () => app.toStop(1)],
     ["zoom-in", ["+", "="], () => app.treeView?.zoomBy(1.3)],
     ["zoom-out", ["-"], () => app.treeView?.zoomBy(1 / 1.3)],
     ["fit", ["f"], () => app.treeView?.fit()],
     ["turn", ["r"], () => app.treeView?.turn()],
     ["unfold", ["u"], () => app.treeView?.unfoldAll()],
-    ["theme", ["t"], () => switchTheme(app)],
-    ["", ["/"], () => inputById("search").select()],
-    ["", ["Escape"], () => app.select(-1)],
+    ["theme", ["t"], () => app.theme.toggle()],
+    ["clock", ["c"], () => app.switchClock()],
+    ["fold-side", ["d"], () => foldPane("side")],
+    ["fold-timeline", ["l"], () => foldPane("timeline")],
+    ["show-help", ["?"], () => help.showModal()],
+    ["", ["/"], () => search.field.select()],
+    ["deselect", ["Escape"], () => search.clear()],
   ];
   const act = (/** @type {() => unknown} */ command) => () => {
     command();
     app.redraw();
   };
   for (const [id, , command] of commands) if (id) byId(id).onclick = act(command);
-  document.onkeydown = (event) => {
-    const target = /** @type {HTMLElement} */ (event.target), command = commands.find(([, keys]) => keys.includes(event.key))?.[2];
-    if (event.key === "Escape" && target.matches("input")) byId("tree").focus();
-    if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.matches("input:not([type=range]), select") || (event.key === " " && target.matches("button"))) return;
-    event.preventDefault();
-    act(command)();
-  };
+  connectKeys(new Map(commands.flatMap(([, keys, command]) => keys.map((key) => [key, act(command)]))));
+  byId("close-help").onclick = () => help.close();
   const scrubber = inputById("scrubber"), tick = inputById("tick");
   scrubber.oninput = act(() => app.cursor?.seek(app.cursor.run.momentAt(scrubber.valueAsNumber * 1e3 + 999)));
   tick.oninput = act(() => tick.value && app.cursor?.seek(app.cursor.run.momentOfTick(tick.valueAsNumber)));
   byId("span").onchange = () => app.redraw();
-  connectSearch(app);
 }
 
-/** @param {import("./main.js").App} app */
-function switchTheme(app) {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = dark ? "light" : "dark";
-  app.timeline.readColours();
-}
-
-/** Enter goes to the next match, and Shift-Enter to the one before. @param {import("./main.js").App} app */
-function connectSearch(app) {
-  const search = inputById("search");
-  let place = 0;
-  const show = () => {
-    const query = search.value.trim().toLowerCase(), view = app.treeView;
-    if (!view) return;
-    const found = view.sight.tree.nodes.filter((node) => query && [node.label, node.type, node.endpoint].some((text) => text?.toLowerCase().includes(query)));
-    place = found.length ? (place + found.length) % found.length : 0;
-    view.matches = new Set(found.map((node) => node.id));
-    say("found", !query ? "" : found.length ? `${place + 1} of ${found.length}` : "no match");
-    app.select(found[place]?.id ?? -1);
-  };
-  search.oninput = () => {
-    place = 0;
-    show();
-  };
-  search.onkeydown = ({ key, shiftKey }) => {
-    if (key !== "Enter") return;
-    place += shiftKey ? -1 : 1;
-    show();
-  };
-}
-
-/** @param {import("./cursor.js").Cursor} cursor */
-export function drawControls(cursor) {
+/** @param {import("./cursor.js").Cursor} cursor @param {Sight} sight */
+export function drawControls(cursor, { wallClock }) {
   const { run, moment, mode } = cursor, scrubber = inputById("scrubber"), tick = inputById("tick");
+  const time = run.times[moment], date = dateOf(run, time), clock = byId("clock");
   [scrubber.min, scrubber.max, scrubber.value] = [0, run.last, moment].map((m) => String(Math.floor(run.times[m] / 1e3)));
   scrubber.ariaValueText = `tick ${run.ticks[moment]}`;
   if (document.activeElement !== tick) tick.value = String(run.ticks[moment]);
-  say("time", stamp(run.times[moment]));
+  say("time", stamp(time));
+  say("clock", timeOfDay(run, time));
+  [clock.hidden, clock.ariaPressed] = [!date, String(wallClock)];
+  clock.title = `${date}\nUnix time ${(Number(date) / 1e3).toFixed(3)}\nUse this clock in the timeline and the log (C)`;
   say("play", mode === "paused" ? "Play" : "Pause");
   say("latest", run.header.live ? "Live" : "End");
   inputById("latest").disabled = mode === "following";

@@ -26,8 +26,9 @@ export function svg(tag, attributes, ...children) {
   return element;
 }
 
-/** A button that selects a node or goes to a moment: see `onGo`.
- * @param {{node?: number, moment?: number}} target @param {string} className @param {(Node | string)[]} children */
+/** A button that selects a node, goes to a moment or plots an entry: see `onGo`.
+ * @param {{node?: number, moment?: number, plot?: string}} target
+ * @param {string} className @param {(Node | string)[]} children */
 export function goButton(target, className, ...children) {
   const button = html("button", className, ...children);
   Object.assign(button.dataset, target);
@@ -37,9 +38,10 @@ export function goButton(target, className, ...children) {
 /** @param {Actions} actions */
 export function onGo(actions) {
   document.addEventListener("click", ({ target }) => {
-    const { node, moment } = (target instanceof Element && target.closest("button")?.dataset) || {};
+    const { node, moment, plot } = (target instanceof Element && target.closest("button")?.dataset) || {};
     if (moment) actions.seek(Number(moment));
     if (node && node !== "-1") actions.select(Number(node));
+    if (plot) actions.plot(plot);
   });
 }
 

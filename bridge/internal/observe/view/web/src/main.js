@@ -1,9 +1,15 @@
+import { Address } from "./address.js";
+import { stopTags } from "./attention.js";
 import { connectControls, drawControls } from "./controls.js";
 import { Cursor } from "./cursor.js";
 import { byId, onGo, say } from "./dom.js";
 import { drawFloor } from "./floor.js";
+import { LogView } from "./log.js";
 import { drawPanels } from "./panels.js";
+import { connectPanes, showPane } from "./panes.js";
+import { recall, remember } from "./settings.js";
 import { follow } from "./source.js";
+import { Theme } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { TreeView } from "./tree.js";
 import { drawWhy } from "./why.js";
@@ -15,8 +21,13 @@ const PHASE_TONES = { RUNNING: "running", SUCCESS: "success", FAILURE: "failure"
 export class App {
   /** @type {Cursor | undefined} */ cursor;
   /** @type {TreeView | undefined} */ treeView;
-  timeline = new Timeline((time) => this.seek(this.cursor?.run.momentAt(time) ?? 0));
+  timeline = new Timeline(this);
+  log = new LogView(() => this.redraw());
+  theme = new Theme(() => this.redraw());
+  address = new Address(() => this.redraw());
   selected = -1;
+  /** The keys of the blackboard's entries that are plotted. @type {string[]} */ plots = [];
+  wallClock = recall("clock") === "wall";
   drawing = false;
   state = "connecting";
 
@@ -45,8 +56,36 @@ export class App {
   /** @param {number} node */
   select(node) {
     this.selected = node;
-    if (node >= 0) this.treeView?.reveal(node);
+    if (node >= 0) this.treeView?.reveal([node]);
     this.redraw();
+  }
+
+  /** Goes to the previous or the next stop, and shows its nodes. @param {-1 | 1} direction */
+  toStop(direction) {
+    const moment = this.cursor?.stopMoment(direction), view = this.treeView;
+    if (moment === undefined || !view) return;
+    this.seek(moment);
+    view.reveal([...stopTags({ ...view.sight, moment }).keys()]);
+  }
+
+  /** Plots an entry of the blackboard, or stops doing so. @param {string} key */
+  plot(key) {
+    this.plots = this.plots.includes(key) ? this.plots.filter((other) => other !== key) : [...this.plots, key];
+    if (this.plots.includes(key)) showPane("timeline", true);
+    this.redraw();
+  }
+
+  switchClock() {
+    this.wallClock = !this.wallClock;
+    remember("clock", this.wallClock ? "wall" : "");
+  }
+
+  /** @param {Cursor} cursor */
+  takeAddress(cursor) {
+    const { moment, node, plots } = this.address.read(cursor.run);
+    if (moment !== undefined) cursor.seek(moment);
+    [this.selected, this.plots] = [node, plots];
+    this.treeView = undefined;
   }
 
   redraw() {
@@ -60,6 +99,7 @@ export class App {
 
   draw() {
     const { cursor, state } = this;
+    if (cursor && this.address.unread) this.takeAddress(cursor);
     cursor?.advance();
     const notes = [
       state === "lost" ? "disconnected: this is the last that was seen; reconnecting" : state,
@@ -71,9 +111,9 @@ export class App {
     const tree = cursor?.run.get("tree", cursor.moment);
     if (!cursor || !tree) return;
     const { run, moment } = cursor, shown = this.treeView?.sight.tree;
-    const sameShape = shown === tree || (shown?.nodes.length === tree.nodes.length && shown.nodes.every((node, i) => node.parent === tree.nodes[i].parent));
-    if (!sameShape) this.selected = -1;
-    const sight = { run, tree, moment, selected: this.selected, actions: this }, phase = run.get("phase", moment) ?? "";
+    if (shown && !sameNodes(shown, tree)) [this.selected, this.treeView] = [-1, undefined];
+    const { selected, plots, wallClock } = this, phase = run.get("phase", moment) ?? "";
+    const sight = { run, tree, moment, selected, plots, wallClock, colours: this.theme.colours, actions: this };
     const title = [tree.id, run.header.title].filter(Boolean).join(" · ");
     document.title = `${title} · Espalier`;
     say("title", title);
@@ -82,28 +122,27 @@ export class App {
     drawWhy(sight);
     drawFloor(sight);
     drawPanels(sight);
-    drawControls(cursor);
+    drawControls(cursor, sight);
+    this.log.draw(sight);
     this.timeline.draw(sight);
-    if (!this.treeView || !sameShape) this.treeView = new TreeView(sight);
-    this.treeView.draw(sight);
+    (this.treeView ??= new TreeView(sight)).draw(sight);
+    this.address.write(sight, cursor.mode === "paused");
     document.body.dataset.tick = String(run.ticks[moment]);
     if (cursor.mode === "playing") this.redraw();
   }
 }
 
+/** @param {Tree} a @param {Tree} b */
+function sameNodes(a, b) {
+  return a === b || (a.nodes.length === b.nodes.length &&
+    a.nodes.every(({ parent, label }, i) => parent === b.nodes[i].parent && label === b.nodes[i].label));
+}
+
 /** The server joins the modules into one, and then calls this. */
 export function main() {
+  connectPanes();
   const app = new App();
-  const recolour = () => {
-    app.timeline.readColours();
-    app.redraw();
-  };
-  recolour();
-  matchMedia("(prefers-color-scheme: dark)").onchange = recolour;
-  new ResizeObserver(() => {
-    if (app.treeView?.fitted) app.treeView.fit();
-    app.redraw();
-  }).observe(byId("stage"));
+  new ResizeObserver(() => app.redraw()).observe(byId("stage"));
   onGo(app);
   connectControls(app);
   follow(app).catch((error) => say("why-text", `This run cannot be shown: ${error}`));

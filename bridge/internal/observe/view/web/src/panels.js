@@ -1,5 +1,6 @@
 import { byId, fill, goButton, html } from "./dom.js";
-import { LEVEL_TONES, TRUTHS, duration, goalState, readMark, stamp } from "./words.js";
+import { withPlotButton } from "./plot.js";
+import { TRUTHS, duration, goalState, readMark, stamp } from "./words.js";
 
 const MAX_ROWS = 60;
 
@@ -10,9 +11,7 @@ export function drawPanels(sight) {
   if (selected >= 0) fill(byId("node"), nodeRows(tree.nodes[selected], sight));
   list("conditions", distinctGuards(sight), (twins) => conditionRow(twins, sight));
   list("goals", run.goals.recent(moment, 6), (goal) => goalRow(goal, sight));
-  list("blackboard", entriesOf(sight), ([key, value]) => pair(key, value));
-  list("log", run.log.recent(moment, 40), (event) =>
-    goButton({ moment: event.moment }, "item", html("span", "row", html("span", "key soft", stamp(run.times[event.moment])), html("span", LEVEL_TONES[event.level], event.text))));
+  list("blackboard", entriesOf(sight), ([name, value, key]) => withPlotButton(pair(name, value), key, sight));
 }
 
 /** @template T @param {string} id @param {T[]} items @param {(item: T) => Node} row */
@@ -77,7 +76,7 @@ function entriesOf({ run, tree, moment, selected }) {
   const [own, others] = [[], []];
   for (const key of run.entryKeys) {
     const value = run.get(key, moment), slash = key.indexOf("/", 2), subtree = tree.nodes[Number(key.slice(2, slash))];
-    if (value !== undefined) ((subtree?.id ?? -1) === home ? own : others).push([(subtree ? `${subtree.label}/` : "") + key.slice(slash + 1), value]);
+    if (value !== undefined) ((subtree?.id ?? -1) === home ? own : others).push([(subtree ? `${subtree.label}/` : "") + key.slice(slash + 1), value, key]);
   }
   return own.concat(others);
 }

@@ -1,49 +1,91 @@
 import { svg } from "./dom.js";
-import { BOX, edgePath } from "./layout.js";
-import { readMark, shorten } from "./words.js";
+import { BOX, NODE_FONTS, edgePath, nameFont } from "./layout.js";
+import { fitText, textWidth } from "./text.js";
+import { readMark } from "./words.js";
+
+/** @typedef {import("./layout.js").Place} Place */
 
 /** Draws one node. A condition is round, and an action square.
- * @param {import("./layout.js").Place} place @param {Sight} sight @param {{folded: boolean, match: boolean, across: boolean}} how */
-export function nodeShape({ node, x, y }, { run, moment, selected }, { folded, match, across }) {
+ * @param {Place} place @param {Sight} sight @param {import("./layout.js").Layout} layout
+ * @param {{match: boolean, tag?: import("./attention.js").Tag}} marks */
+export function nodeShape(place, { run, moment, selected }, { direction, folded }, { match, tag }) {
+  const { node, x, y, width } = place, height = BOX.height[direction];
   const { tone, visit, text } = readMark(run.mark(node.id, moment));
-  const stop = run.get("stop", moment), rx = node.kind === "Condition" ? BOX.height / 2 : node.kind === "Action" ? 2 : 9;
   const state = node.guard && text.endsWith("running") ? "? unknown" : text;
-  const detail = node.name && visit !== "held" ? `${shorten(node.type, Math.max(8, 32 - state.length))} · ${state}` : state;
+  const radius = node.kind === "Condition" ? height / 2 : node.kind === "Action" ? 2 : 7;
   /** @type {(kind: string, grow: number) => Element} */
-  const box = (kind, grow) =>
-    svg("rect", { class: kind, x: -BOX.width / 2 - grow, y: -BOX.height / 2 - grow, width: BOX.width + 2 * grow, height: BOX.height + 2 * grow, rx: rx + grow });
+  const box = (kind, grow) => svg("rect", {
+    class: kind, x: -width / 2 - grow, y: -height / 2 - grow, width: width + 2 * grow, height: height + 2 * grow,
+    rx: radius + grow,
+  });
+  const classes = ["node", tone, visit, node.children.length ? "branch" : "leaf", match && "match", tag];
   const shape = svg("g", {
-    id: `node-${node.id}`, class: `node ${tone} ${visit}${match ? " match" : ""}`, transform: `translate(${x},${y})`,
+    id: `node-${node.id}`, class: classes.filter(Boolean).join(" "), transform: `translate(${x},${y})`,
     role: "treeitem", "aria-label": `${node.label}, ${state}`, "aria-selected": String(node.id === selected),
-  },
-  svg("title", {}, node.name ? `${node.label} (${node.type})` : node.label), box("ring", 4), box("box", 0),
-  svg("text", { class: "name", y: -3 }, shorten(node.label, 24)),
-  svg("text", { class: detail.length > 28 ? "state long" : "state", y: 12 }, detail));
-  // A node keeps its tag until its result changes.
-  const tag = node.id === stop?.cause ? "cause" : node.id === stop?.node ? "stopped" : "";
-  if (tag && (run.mark(node.id, moment) & 7) === (run.mark(node.id, run.momentAt(stop.t)) & 7)) {
-    shape.classList.add(tag);
-    shape.append(svg("rect", { class: "tag", x: BOX.width / 2 - 64, y: -BOX.height / 2 - 10, width: 58, height: 14, rx: 7 }));
-    shape.append(svg("text", { class: "tag-text", x: BOX.width / 2 - 35, y: -BOX.height / 2 + 0.5 }, tag.toUpperCase()));
-  }
+  }, svg("title", {}, `${node.label}${node.name ? ` (${node.type})` : ""}: ${state}`), box("ring", 3), box("box", 0));
+  shape.append(...(direction === "list" ? oneLine : twoLines)(place, stateWordings(node, state), tag?.toUpperCase()));
   if (node.children.length) {
-    const sign = folded ? `+${node.size - 1}` : "−", width = 10 + 7 * sign.length;
-    const [cx, cy] = across ? [BOX.width / 2 + width / 2 - 4, 0] : [0, BOX.height / 2 + 4];
-    shape.setAttribute("aria-expanded", String(!folded));
-    shape.append(svg("rect", { class: "fold", x: cx - width / 2, y: cy - 7, width, height: 14, rx: 7 }), svg("text", { class: "fold-text", x: cx, y: cy + 3.5 }, sign));
+    const isFolded = folded.has(node.id), count = node.size > 1000 ? "…" : node.size - 1;
+    const label = isFolded ? `+${count}` : "−", wide = badgeWidth(label) - 4;
+    const beside = width / 2 + wide / 2 + (direction === "list" ? 2 : -3);
+    shape.setAttribute("aria-expanded", String(!isFolded));
+    shape.append(direction === "down" ? badge("fold", label, 0, height / 2 + 7, wide) : badge("fold", label, beside, 0, wide));
   }
   return shape;
 }
 
+/** Ways to give a node's state, from the fullest to the shortest. @param {TreeNode} node @param {string} state */
+function stateWordings(node, state) {
+  const sign = state.match(/(?:^| )([^\w\s]) /)?.[1] ?? "", brief = state.replace(/ \w+,/, "");
+  const typed = node.name ? [`${node.type} · ${state}`] : [];
+  if (node.name && node.children.length) return [...typed, `${sign} ${node.type}`.trim(), brief, sign];
+  return [...typed, state, brief, brief.replace(/ \w+ (?=\w+$)/, " "), sign];
+}
+
+/** @param {Place} place @param {string[]} states @param {string} [tag] */
+function twoLines({ node, width }, states, tag) {
+  const room = width - 2 * BOX.padding, wide = tag ? badgeWidth(tag) : 0;
+  return [
+    svg("text", { class: "name", y: -2.5 }, fitText([node.label], nameFont(node), room)),
+    svg("text", { class: "state", y: 12 }, fitText(states, NODE_FONTS.state, room + 6)),
+    ...(tag ? [badge("tag", tag, width / 2 - wide / 2 - 6, -BOX.height.down / 2 - 6, wide)] : []),
+  ];
+}
+
+/** @param {Place} place @param {string[]} states @param {string} [tag] */
+function oneLine({ node, width }, states, tag) {
+  const edge = width / 2 - BOX.padding, wide = tag ? badgeWidth(tag) : 0, end = edge - wide;
+  const name = fitText([node.label], nameFont(node), edge + end - 20);
+  const state = fitText(states, NODE_FONTS.state, edge + end - textWidth(name, nameFont(node)) - 6);
+  return [
+    svg("text", { class: "name start", x: -edge, y: 4.5 }, name),
+    svg("text", { class: "state end", x: end, y: 4.5 }, state),
+    ...(tag ? [badge("tag", tag, edge - wide / 2 + 5, 0, wide)] : []),
+  ];
+}
+
+/** @param {string} text */
+function badgeWidth(text) {
+  return Math.ceil(textWidth(text, NODE_FONTS.tag)) + 12;
+}
+
+/** @param {string} kind @param {string} text @param {number} x @param {number} y @param {number} width */
+function badge(kind, text, x, y, width) {
+  return svg("g", { class: kind, transform: `translate(${x},${y})` },
+    svg("rect", { x: -width / 2, y: -8, width, height: 16, rx: 8 }), svg("text", { y: 4.3 }, text));
+}
+
 /** Draws the edges above some nodes, those of the last tick on top.
- * @param {import("./layout.js").Place[]} places @param {Sight} sight @param {boolean} across */
-export function edgeShapes(places, { run, moment }, across) {
+ * @param {Place[]} places @param {Sight} sight @param {import("./layout.js").Direction} direction */
+export function edgeShapes(places, { run, moment }, direction) {
   /** @type {Map<string, string>} */
   const paths = new Map([["past", ""]]);
   for (const place of places) {
-    const { tone, visit } = readMark(run.mark(place.node.id, moment)), kind = visit === "past" ? visit : `${visit} ${tone}`;
-    if (place.parent) paths.set(kind, (paths.get(kind) ?? "") + edgePath(place.parent, place, across));
+    const { tone, visit } = readMark(run.mark(place.node.id, moment));
+    const kind = visit === "past" ? visit : `${visit} ${tone}`;
+    if (place.parent) paths.set(kind, (paths.get(kind) ?? "") + edgePath(place.parent, place, direction));
   }
-  const order = (/** @type {string} */ kind) => ["past", "held", "fresh"].findIndex((v) => kind.startsWith(v)) + Number(kind === "fresh running");
+  const order = (/** @type {string} */ kind) =>
+    ["past", "held", "fresh"].findIndex((visit) => kind.startsWith(visit)) + Number(kind === "fresh running");
   return [...paths].sort(([a], [b]) => order(a) - order(b)).map(([kind, d]) => svg("path", { class: `edge ${kind}`, d }));
 }

@@ -1,139 +1,152 @@
-import { byId, inputById } from "./dom.js";
-import { twinKey } from "./panels.js";
+import { clockTime, dateOf } from "./clock.js";
+import { byId, fill, inputById, svg } from "./dom.js";
+import { LaneRow } from "./lane.js";
+import { LaneChoice } from "./lanes.js";
+import { TimeScale } from "./scale.js";
+import { textWidth } from "./text.js";
 import { lastUpTo } from "./track.js";
-import { RESULTS, TRUTHS, shorten, stamp } from "./words.js";
+import { LEVEL_TONES } from "./words.js";
 
-const LANE = 19, AXIS = 23, MAX_LANES = 8;
+/** A click this many pixels from a stop or a change goes to it. */
+const SNAP_DISTANCE = 8;
 
-/** The leaves and guards through time. Its work grows with its width, not with the length of the run. */
+/** The guards, leaves, locks and numbers through time. Only the lanes in sight are drawn. */
 export class Timeline {
-  canvas = /** @type {HTMLCanvasElement} */ (byId("timeline"));
-  pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-  left = 0;
-  width = 1;
-  from = 0;
-  span = 1;
+  list = byId("lanes");
+  axis = byId("axis");
+  scale = new TimeScale();
+  /** @type {Map<string, LaneRow>} */ rows = new Map();
+  /** @type {LaneChoice | undefined} */ choice;
+  /** @type {Sight | undefined} */ sight;
+  /** The nodes whose lanes come first. @type {number[]} */ leading = [];
+  /** The moments of the marks on the axis. @type {number[]} */ marks = [];
   dragging = false;
-  /** @type {Record<string, string>} */ colours = {};
 
-  /** @param {(time: number) => void} seek */
-  constructor(seek) {
-    const point = (/** @type {PointerEvent} */ event) => {
-      if (this.dragging) seek(this.from + ((event.offsetX - this.left) / this.width) * this.span);
+  /** @param {Actions} actions */
+  constructor(actions) {
+    const pane = byId("timeline");
+    /** @param {PointerEvent} down */
+    pane.onpointerdown = (down) => {
+      const target = /** @type {Element} */ (down.target);
+      if (down.button || !target.closest("#axis, .lane-track")) return;
+      const row = [...this.rows.values()].find(({ track }) => track.contains(target));
+      const seek = (/** @type {PointerEvent} */ { x }) => actions.seek(this.momentNear(x, row?.edges ?? []));
+      // A finger may be about to scroll, so it counts only once it has moved sideways, or is lifted.
+      this.dragging = down.pointerType !== "touch";
+      if (this.dragging) seek(down);
+      pane.setPointerCapture(down.pointerId);
+      pane.onpointermove = (move) => {
+        this.dragging ||= Math.abs(move.x - down.x) > SNAP_DISTANCE + Math.abs(move.y - down.y);
+        if (this.dragging) seek(move);
+      };
+      pane.onpointerup = seek;
     };
-    this.canvas.onpointerdown = (event) => {
-      this.dragging = true;
-      this.canvas.setPointerCapture(event.pointerId);
-      point(event);
+    pane.onlostpointercapture = ({ target }) => {
+      if (target === pane) [this.dragging, pane.onpointermove, pane.onpointerup] = [false, null, null];
     };
-    this.canvas.onpointermove = point;
-    this.canvas.onlostpointercapture = () => (this.dragging = false);
+    this.list.onscroll = () => actions.redraw();
+    new ResizeObserver(() => actions.redraw()).observe(pane);
   }
 
-  /** Resolves the theme's colours, which a canvas cannot do. */
-  readColours() {
-    for (const name of ["running", "success", "failure", "halted", "ink", "soft", "line", "card"]) {
-      this.canvas.style.color = `var(--${name})`;
-      this.colours[name] = getComputedStyle(this.canvas).color;
-    }
-  }
-
-  /** @param {number} time */
-  x(time) {
-    return this.left + ((time - this.from) / this.span) * this.width;
+  /** The moment under the pointer. A mark on the axis that is near wins, and then a change in the lane.
+   * @param {number} pointer @param {number[]} edges */
+  momentNear(pointer, edges) {
+    const run = /** @type {Sight} */ (this.sight).run, x = pointer - this.axis.getBoundingClientRect().left;
+    const distance = (/** @type {number} */ moment) => Math.abs(this.scale.x(run.times[moment]) - x);
+    const nearest = (/** @type {number[]} */ moments) =>
+      moments.filter((moment) => distance(moment) <= SNAP_DISTANCE).sort((a, b) => distance(a) - distance(b)).at(0);
+    return nearest(this.marks) ?? nearest(edges) ?? run.momentAt(this.scale.time(x));
   }
 
   /** @param {Sight} sight */
   draw(sight) {
-    const { run, moment } = sight, { canvas, pen, colours } = this;
-    const now = run.times[moment], start = run.times[0], end = run.times[run.last];
-    if (!this.dragging) {
-      this.span = Math.min(Number(inputById("span").value) * 1e6, Math.max(end - start, run.header.live ? 5e6 : 1e3));
-      this.from = Math.max(start, Math.min(now - this.span / 2, end - this.span));
-    }
-    const lanes = lanesOf(sight, run.momentAt(this.from)), height = AXIS + lanes.length * LANE + 2, full = canvas.clientWidth;
-    [this.left, this.width] = full < 600 ? [100, full - 106] : [170, full - 176];
-    canvas.style.height = `${height}px`;
-    [canvas.width, canvas.height] = [full * devicePixelRatio, height * devicePixelRatio];
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = "11px Inter, system-ui, sans-serif";
-    pen.textBaseline = "middle";
-    this.drawAxis(height);
-    lanes.forEach((node, i) => this.drawLane(node, AXIS + i * LANE, sight));
-    pen.fillStyle = colours.ink;
-    this.eachSpan(run.stops, sight, (_, x) => x > this.left && pen.fillText("▼", x - 4.5, AXIS - 5));
-    pen.fillRect(this.x(now) - 1, AXIS - 4, 2, height);
+    const before = this.sight, { run, moment } = (this.sight = sight), { width } = this.axis.getBoundingClientRect();
+    if (!width) return;
+    if (!this.dragging) this.scale.cover(sight, Number(inputById("span").value) * 1e6, Math.floor(width));
+    this.list.style.setProperty("--track", `${this.scale.width}px`);
+    const lanes = this.arrange(sight);
+    const fresh = lanes.findLast(({ node, entry }) =>
+      entry ? !before?.plots.includes(entry) : node === sight.selected && node !== before?.selected);
+    if (fresh) this.scrollTo(/** @type {LaneRow} */ (this.rows.get(fresh.key)).element);
+    const { scrollTop, clientHeight } = this.list;
+    const shown = lanes.filter(({ key }) => {
+      const { offsetTop, offsetHeight } = /** @type {LaneRow} */ (this.rows.get(key)).element;
+      return offsetTop + offsetHeight >= scrollTop && offsetTop <= scrollTop + clientHeight;
+    });
+    for (const lane of shown) this.rows.get(lane.key)?.drawTrack(lane, this.scale, sight);
+    for (const lane of lanes) this.rows.get(lane.key)?.drawName(lane, sight);
+    fill(this.axis, [...this.gridShapes(sight), ...this.markShapes(sight)]);
+    byId("needle").style.translate = `${this.scale.x(run.times[moment])}px`;
   }
 
-  /** @param {number} height */
-  drawAxis(height) {
-    const rough = (this.span / this.width) * 90, power = 10 ** Math.floor(Math.log10(rough));
-    const steps = rough > 2e7 ? [30e6, 60e6, 120e6, 300e6, 600e6, 1800e6, 3600e6] : [1, 2, 5, 10].map((n) => n * power);
-    const step = steps.find((s) => s >= rough) ?? rough;
-    for (let time = Math.ceil(this.from / step) * step; time <= this.from + this.span; time += step) {
-      this.pen.fillStyle = this.colours.line;
-      this.pen.fillRect(this.x(time), 0, 1, height);
-      this.pen.fillStyle = this.colours.soft;
-      if (this.x(time) + 50 < this.left + this.width) this.pen.fillText(stamp(time, step >= 1e6 ? 0 : step >= 1e5 ? 1 : 3), this.x(time) + 7, 6);
+  /** Gives each lane its row. Where they do not all fit, those of the last stop come first. @param {Sight} sight */
+  arrange(sight) {
+    const { run, tree, moment } = sight;
+    if (this.choice?.run !== run || this.choice.tree !== tree) {
+      for (const row of this.rows.values()) row.remove();
+      [this.choice, this.rows] = [new LaneChoice(run, tree), new Map()];
     }
-  }
-
-  /** Visits the values of a track that are in view, at most two for each pixel.
-   * @template T @param {import("./track.js").Track<T> | undefined} track @param {Sight} sight @param {(value: T, x: number, width: number) => unknown} visit */
-  eachSpan(track, { run, moment }, visit) {
-    const trees = run.tracks.get("tree")?.moments ?? [], current = lastUpTo(trees, moment);
-    const first = Math.max(trees[current], run.momentAt(this.from)), last = trees[current + 1] ?? run.last;
-    const right = Math.min(this.left + this.width, this.x(run.times[last]));
-    for (let i = Math.max(0, lastUpTo(track?.moments ?? [], first)); track && i < track.moments.length; ) {
-      const time = run.times[Math.max(first, track.moments[i])], x = Math.max(this.left, this.x(time));
-      if (x > right) break;
-      visit(track.values[i], x, Math.min(right, this.x(run.times[track.moments[i + 1] ?? last])) - x);
-      const crowded = lastUpTo(track.moments, run.momentAt(time + this.span / this.width));
-      i = crowded > i + 4 ? crowded : i + 1;
-    }
-  }
-
-  /** @param {TreeNode} node @param {number} y @param {Sight} sight */
-  drawLane(node, y, sight) {
-    const { pen, colours } = this;
-    /** @type {(state: typeof TRUTHS[0], x: number, width: number) => void} */
-    const bar = ({ tone, sign, word }, x, width) => {
-      const colour = colours[tone] ?? colours.soft, text = [`${sign} ${word}`, sign].find((t) => pen.measureText(t).width + 8 < width);
-      [pen.fillStyle, pen.globalAlpha] = [colour, 0.22];
-      pen.fillRect(x, y + 1, width, LANE - 3);
-      pen.globalAlpha = 1;
-      pen.fillRect(x, y + 1, 2, LANE - 3);
-      if (text) pen.fillText(text, x + 6, y + LANE / 2);
-    };
-    pen.fillStyle = node.id === sight.selected ? colours.ink : colours.soft;
-    pen.fillText(shorten(node.label, this.left / 6.5), 0, y + LANE / 2);
-    if (node.guard) return this.eachSpan(sight.run.tracks.get(`c/${node.id}`), sight, (reading, x, width) => bar(TRUTHS[reading.truth], x, width));
-    let before = 0;
-    this.eachSpan(sight.run.marks[node.id], sight, (mark, x, width) => {
-      const result = RESULTS[mark & 7];
-      if (mark & 8 || (mark & 16 && result.word === "running")) bar(result, x, width);
-      else if (mark && before & 8 && x > this.left) {
-        pen.fillStyle = colours[result.tone] ?? colours.soft;
-        if (width > 12) pen.fillText(width > 70 ? `${result.sign} ${result.word}` : result.sign, x + 5, y + LANE / 2);
+    const put = (/** @type {import("./lanes.js").Lane[]} */ lanes) => {
+      const gone = new Set(this.rows.keys());
+      lanes.forEach((lane, i) => {
+        const row = this.rows.get(lane.key) ?? new LaneRow(lane), occupant = this.list.children[i] ?? null;
+        if (occupant !== row.element) this.list.insertBefore(row.element, occupant);
+        this.rows.set(lane.key, row);
+        gone.delete(lane.key);
+      });
+      for (const key of gone) {
+        this.rows.get(key)?.remove();
+        this.rows.delete(key);
       }
-      before = mark;
+      return lanes;
+    };
+    if (!this.rows.size) put(this.choice.lanes(sight, []));
+    // Lanes do not change places under the pointer.
+    if (!this.dragging && !matchMedia("(hover: hover)").matches || !byId("timeline").matches(":hover")) {
+      const stop = run.get("stop", moment), crowded = this.list.scrollHeight > this.list.clientHeight;
+      this.leading = stop && crowded ? [stop.cause, stop.node] : [];
+    }
+    return put(this.choice.lanes(sight, this.leading));
+  }
+
+  /** Unlike scrollIntoView, this leaves the page where it is. @param {HTMLElement} row */
+  scrollTo({ offsetTop, offsetHeight }) {
+    const { scrollTop, clientHeight } = this.list;
+    this.list.scrollTop = Math.min(offsetTop, Math.max(scrollTop, offsetTop + offsetHeight - clientHeight));
+  }
+
+  /** @param {Sight} sight */
+  gridShapes(sight) {
+    const { scale } = this, date = sight.wallClock ? dateOf(sight.run, 0) : undefined;
+    const { times, digits } = scale.ticks(date ? (Number(date) - date.getTimezoneOffset() * 6e4) * 1e3 : 0);
+    return times.map((time) => {
+      const x = Math.round(scale.x(time)) + 0.5, label = clockTime(sight, time, digits);
+      const fits = x + 4 + textWidth(label, "11px") < scale.width;
+      return svg("g", { class: "grid" }, svg("line", { x1: x, x2: x, y1: 0, y2: "100%" }), svg("text", { x: x + 4, y: 11 }, fits ? label : ""));
     });
   }
-}
 
-/** Of many leaves, those of the last stop get a lane first, then the bound ones, then those that changed last.
- * @param {Sight} sight @param {number} first is the first moment in view. */
-function lanesOf({ run, tree, moment, selected }, first) {
-  const stop = run.get("stop", moment), seen = new Set();
-  const rank = (/** @type {TreeNode} */ node) => {
-    if (node.id === selected || node.id === stop?.node || node.id === stop?.cause) return 4 * run.times.length;
-    const track = run.marks[node.id], place = lastUpTo(track?.moments ?? [], moment);
-    const changed = place < 0 ? -1 : (track.values[place] & 7) === 1 ? moment + 1 : track.moments[place];
-    return changed + (node.endpoint && (node.guard || changed >= first) ? run.times.length : 0);
-  };
-  const lanes = [], candidates = tree.nodes[selected]?.children.length ? [tree.nodes[selected], ...tree.leaves] : tree.leaves;
-  for (const { node } of candidates.map((node) => ({ node, rank: rank(node) })).sort((a, b) => b.rank - a.rank)) {
-    if (seen.size < seen.add(twinKey(node)).size && lanes.push(node) === MAX_LANES) break;
+  /** A mark for each stop and restart. Of those that would cover each other, the gravest. @param {Sight} sight */
+  markShapes({ run }) {
+    const { scale } = this;
+    /** @type {Map<number, {moment: number, kind: string, level: number, text: string}>} */
+    const marks = new Map();
+    /** @template T @param {import("./track.js").Track<T> | undefined} track
+     * @param {(value: T) => {kind: string, level: number, text: string}} describe */
+    const gather = (track, describe) => {
+      const { moments = [], values = [] } = track ?? {};
+      for (let i = lastUpTo(moments, run.momentAt(scale.from - 1) - 1) + 1; run.times[moments[i]] <= scale.from + scale.span; i++) {
+        const mark = { moment: moments[i], ...describe(values[i]) };
+        const slot = 2 * Math.round(scale.x(run.times[mark.moment]) / 4) + Number(mark.kind === "restart");
+        if (slot >= 0 && mark.level > (marks.get(slot)?.level ?? -1)) marks.set(slot, mark);
+      }
+    };
+    gather(run.tracks.get("restart"), (/** @type {string} */ text) => ({ kind: "restart", level: 0, text }));
+    gather(run.stops, ({ level, text }) => ({ kind: `stop ${LEVEL_TONES[level]}`, level, text }));
+    this.marks = [...marks.values()].map(({ moment }) => moment);
+    return [...marks.values()].map(({ moment, kind, text }) =>
+      svg("g", { class: `mark ${kind}`, transform: `translate(${Math.round(scale.x(run.times[moment]))})` },
+        svg("title", {}, text), svg("line", { y1: 22, y2: "100%" }),
+        svg("path", { d: kind === "restart" ? "M0,13l5,5l-5,5l-5,-5z" : "M-5,14h10l-5,9z" })));
   }
-  return lanes.sort((a, b) => Number(!a.guard) - Number(!b.guard) || a.id - b.id);
 }

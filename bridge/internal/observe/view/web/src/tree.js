@@ -1,151 +1,161 @@
+import { stopTags, wantedNodes } from "./attention.js";
+import { Camera } from "./camera.js";
 import { byId, fill } from "./dom.js";
-import { BOX, firstFolds, layOut } from "./layout.js";
+import { READABLE_SCALE, bestLayout, middleOn, placesInReach, scaleToFit, unfoldTo } from "./fitting.js";
+import { DIRECTIONS, boundsOf, layOut } from "./layout.js";
 import { edgeShapes, nodeShape } from "./shapes.js";
-import { runningTips } from "./why.js";
 
-/** The smallest zoom bounds how many nodes are ever drawn, whatever the size of the tree. */
-const SMALLEST_ZOOM = 0.25, READABLE_ZOOM = 0.5;
+const LARGEST_FIT = 1.25, SMALLEST_OVERVIEW = 0.4;
 
 /** The tree, which pans, zooms and folds. Only what is in the window is drawn. */
 export class TreeView {
   element = byId("tree");
-  transform = d3.zoomIdentity;
-  /** @type {Set<number>} */ folded = new Set();
   /** @type {Set<number>} */ matches = new Set();
-  /** Set until the user moves the tree: so long, it follows the size of the window. */
-  fitted = true;
+  /** Until the user moves or folds the tree, it keeps the nodes that matter in sight. */
+  following = true;
+  directions = DIRECTIONS;
+  /** What the tree was last checked against. */
+  checked = { wanted: "", width: 0, height: 0 };
 
   /** @param {Sight} sight */
   constructor(sight) {
-    const { tree, actions, run, moment } = (this.sight = sight);
-    this.zoom = /** @type {import("d3-zoom").ZoomBehavior<HTMLElement, unknown>} */ (d3.zoom()).scaleExtent([SMALLEST_ZOOM, 2.5]).clickDistance(4).on("zoom", (event) => {
-      this.transform = event.transform;
-      this.fitted &&= !event.sourceEvent;
-      actions.redraw();
+    this.sight = sight;
+    this.camera = new Camera(this.element, (byUser) => {
+      this.following &&= !byUser;
+      sight.actions.redraw();
     });
-    this.selection = d3.select(this.element).call(this.zoom).on("dblclick.zoom", null);
+    this.layout = layOut(sight.tree, new Set([0]), "down", 0);
     this.element.onclick = (event) => this.click(event);
     this.element.onkeydown = (event) => this.key(event);
-
-    this.folded = firstFolds(tree);
-    const cause = run.stops.recent(moment, 10).find((stop) => stop.cause >= 0 && stop.cause < tree.nodes.length)?.cause ?? -1;
-    this.focus = cause >= 0 ? cause : runningTips(sight)[0]?.id ?? 0;
-    this.unfoldTo(this.focus);
-    const [down, across] = [false, true].map((turned) => layOut(tree, this.folded, turned));
-    this.layout = this.scaleToFit(down) >= Math.min(1, this.scaleToFit(across)) ? down : across;
-    this.fit();
   }
 
-  /** @param {import("./layout.js").Layout} layout */
-  scaleToFit({ width, height }) {
-    return Math.min((this.element.clientWidth - 32) / width, (this.element.clientHeight - 48) / height);
-  }
-
-  /** Shows the whole tree if that can be read, and else the node that matters most. */
+  /** Fits the tree afresh at the next draw, and follows from then on. */
   fit() {
-    const { left, top, width, height, places } = this.layout, scale = Math.min(1.15, this.scaleToFit(this.layout));
-    const focus = places.get(this.sight.actions.selected) ?? places.get(this.focus) ?? { x: 0, y: 0 };
-    const middle = left + width / 2;
-    this.fitted = true;
-    if (scale >= READABLE_ZOOM || this.element.clientWidth < 600 && scale >= 0.35) this.centre(middle, top + height / 2 + 6, scale);
-    else this.centre(width * 0.7 < this.element.clientWidth ? middle : focus.x, focus.y, 0.7);
+    [this.following, this.checked] = [true, { wanted: "", width: 0, height: 0 }];
   }
 
-  /** @param {number} x @param {number} y @param {number} scale */
-  centre(x, y, scale) {
-    const { clientWidth, clientHeight } = this.element;
-    this.zoom.transform(this.selection, d3.zoomIdentity.translate(clientWidth / 2, clientHeight / 2).scale(scale).translate(-x, -y));
+  turn() {
+    this.directions = [DIRECTIONS[(DIRECTIONS.indexOf(this.layout.direction) + 1) % DIRECTIONS.length]];
+    this.fit();
   }
 
   /** @param {number} factor */
   zoomBy(factor) {
-    this.fitted = false;
-    this.zoom.scaleBy(this.selection, factor);
+    this.following = false;
+    this.camera.zoomBy(factor);
   }
 
-  turn() {
-    this.layout = layOut(this.sight.tree, this.folded, !this.layout.across);
-    this.fit();
-  }
-
+  /** Shows every node, even if that makes them small. */
   unfoldAll() {
-    this.folded.clear();
-    this.layout = layOut(this.sight.tree, this.folded, this.layout.across);
-    this.fit();
+    this.following = false;
+    this.refold(new Set());
+    const scale = scaleToFit(this.layout, this.camera.room());
+    this.aim(wantedNodes(this.sight), scale < SMALLEST_OVERVIEW ? READABLE_SCALE : Math.min(LARGEST_FIT, scale));
   }
 
   /** Folds or unfolds a node, which stays where it is on the screen. @param {number} id */
   toggle(id) {
-    const before = this.layout.places.get(id);
+    const { places, folded } = this.layout, before = places.get(id);
     if (!before?.node.children.length) return;
-    if (!this.folded.delete(id)) this.folded.add(id);
-    this.layout = layOut(this.sight.tree, this.folded, this.layout.across);
+    if (!folded.delete(id)) folded.add(id);
+    this.following = false;
+    this.refold(folded);
     const after = this.layout.places.get(id) ?? before;
-    this.fitted = false;
-    this.zoom.translateBy(this.selection, before.x - after.x, before.y - after.y);
+    this.camera.panBy(before.x - after.x, before.y - after.y);
   }
 
-  /** @param {number} id */
-  unfoldTo(id) {
-    const { nodes } = this.sight.tree, before = this.folded.size;
-    for (let above = nodes[id].parent; above >= 0; above = nodes[above].parent) this.folded.delete(above);
-    return this.folded.size < before;
+  /** @param {Set<number>} folded */
+  refold(folded) {
+    this.layout = layOut(this.sight.tree, folded, this.layout.direction, this.camera.room().width / READABLE_SCALE - 1);
   }
 
-  /** Brings a node into the window. @param {number} id */
-  reveal(id) {
-    if (this.unfoldTo(id)) this.layout = layOut(this.sight.tree, this.folded, this.layout.across);
-    const place = this.layout.places.get(id);
-    if (place && !this.window(-0.5)(place, place)) {
-      this.fitted = false;
-      this.centre(place.x, place.y, Math.max(this.transform.k, READABLE_ZOOM));
-    }
+  /** Whether some nodes are in the window, and large enough to read. @param {number[]} ids */
+  shows(ids) {
+    const places = ids.flatMap((id) => this.layout.places.get(id) ?? []);
+    return places.length === ids.length && this.camera.transform.k >= READABLE_SCALE &&
+      places.every((place) => this.camera.shows(boundsOf([place], this.layout)));
   }
 
-  /** Gives a test of whether the box between two places meets the window. @param {number} margin is in nodes. */
-  window(margin) {
-    const [left, top] = this.transform.invert([0, 0]), [right, bottom] = this.transform.invert([this.element.clientWidth, this.element.clientHeight]);
-    const dx = margin * BOX.width, dy = margin * BOX.height;
-    return (/** @type {{x: number, y: number}} */ a, /** @type {{x: number, y: number}} */ b) =>
-      Math.max(a.x, b.x) >= left - dx && Math.min(a.x, b.x) <= right + dx && Math.max(a.y, b.y) >= top - dy && Math.min(a.y, b.y) <= bottom + dy;
+  /** Brings nodes into the window of a tree that does not follow. @param {number[]} ids */
+  reveal(ids) {
+    if (this.following || this.shows(ids)) return;
+    for (const id of ids) unfoldTo(this.sight.tree, this.layout.folded, id);
+    this.refold(this.layout.folded);
+    this.aim(ids, Math.max(READABLE_SCALE, ids.length > 1 ? 0 : this.camera.transform.k));
+  }
+
+  /** @param {number[]} ids @param {number} scale */
+  aim(ids, scale) {
+    const { layout, camera } = this, room = camera.room();
+    const part = boundsOf(placesInReach(layout, ids.length ? ids : [0], room), layout);
+    camera.centre(
+      middleOn(layout.left, layout.width, part.left + part.width / 2, room.width / scale),
+      middleOn(layout.top, layout.height, part.top + part.height / 2, room.height / scale), scale);
+  }
+
+  /** Moves nothing while the window keeps its size and shows what is wanted. */
+  keepUp() {
+    const wanted = wantedNodes(this.sight), room = this.camera.room(), before = this.checked;
+    this.checked = { wanted: wanted.join(), ...room };
+    const sameWidth = room.width === before.width, sameSize = sameWidth && room.height === before.height;
+    if (sameSize && (this.checked.wanted === before.wanted || this.shows(wanted))) return;
+    const similar = sameWidth && Math.abs(room.height - before.height) < room.height / 3;
+    this.layout = bestLayout(this.sight.tree, this.directions, wanted, room, similar ? this.layout : undefined);
+    this.aim(wanted, Math.max(READABLE_SCALE, Math.min(LARGEST_FIT, scaleToFit(this.layout, room))));
   }
 
   /** @param {Sight} sight */
   draw(sight) {
     this.sight = sight;
-    const meets = this.window(1), { across, places } = this.layout, nodes = [], edges = [];
-    for (const place of places.values()) {
-      const { node, parent } = place, shown = meets(place, place), siblings = parent?.node.children ?? [];
+    if (this.following) this.keepUp();
+    const { layout } = this, { left, top, width, height } = this.camera.bounds(), tags = stopTags(sight);
+    /** Whether the box between two places comes near the window.
+     * @type {(a: import("./layout.js").Place, b: import("./layout.js").Place) => boolean} */
+    const near = (a, b) => Math.max(a.x, b.x) + a.width >= left && Math.min(a.x, b.x) - a.width <= left + width &&
+      Math.max(a.y, b.y) + 40 >= top && Math.min(a.y, b.y) - 40 <= top + height;
+    const nodes = [], edges = [];
+    for (const place of layout.places.values()) {
+      const { node, parent } = place, shown = near(place, place), siblings = parent?.node.children ?? [];
       // The edges to the first and last of many children already draw the bar that all share.
-      if (shown || parent && (siblings.length < 50 || node === siblings[0] || node === siblings.at(-1)) && meets(parent, place)) edges.push(place);
-      if (shown) nodes.push(nodeShape(place, sight, { folded: this.folded.has(node.id), match: this.matches.has(node.id), across }));
+      const drawsBar = siblings.length < 50 || node === siblings[0] || node === siblings.at(-1);
+      if (shown || (parent && drawsBar && near(parent, place))) edges.push(place);
+      if (shown) nodes.push(nodeShape(place, sight, layout, { match: this.matches.has(node.id), tag: tags.get(node.id) }));
     }
-    byId("canvas").setAttribute("transform", this.transform.toString());
-    fill(byId("edges"), edgeShapes(edges, sight, across));
+    byId("canvas").setAttribute("transform", this.camera.transform.toString());
+    fill(byId("edges"), edgeShapes(edges, sight, layout.direction));
     fill(byId("nodes"), nodes);
+    byId("fit").ariaPressed = String(this.following);
     this.element.setAttribute("aria-activedescendant", sight.selected < 0 ? "" : `node-${sight.selected}`);
   }
 
   /** @param {MouseEvent} event */
   click({ target, detail }) {
     const shape = /** @type {Element} */ (target), id = Number(shape.closest(".node")?.id.slice("node-".length) ?? -1);
-    if (shape.matches(".fold") || detail === 2) this.toggle(id);
+    if (shape.closest(".fold") || detail === 2) this.toggle(id);
     else this.sight.actions.select(id);
   }
 
-  /** The arrows move as the tree lies. @param {KeyboardEvent} event */
+  /** @param {KeyboardEvent} event */
   key(event) {
     // Keys can come faster than frames, so the selection that was last drawn may be behind.
-    const { tree, actions } = this.sight, { selected } = actions, node = tree.nodes[selected];
-    const arrows = this.layout.across ? ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"] : ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
-    if (event.key === "Enter") this.toggle(selected);
-    else if (!arrows.includes(event.key)) return;
-    else if (!node) actions.select(0);
-    else {
-      const parent = tree.nodes[node.parent], siblings = parent?.children ?? [], place = siblings.indexOf(node);
-      actions.select(([parent, node.children[0], siblings[place - 1], siblings[place + 1]][arrows.indexOf(event.key)] ?? node).id);
-    }
+    const { tree, actions } = this.sight, node = tree.nodes[actions.selected];
+    if (event.key === "Enter") this.toggle(actions.selected);
+    else if (event.key.startsWith("Arrow") && !event.altKey) actions.select(node ? neighbour(node, event.key, tree, this.layout).id : 0);
+    else return;
     event.preventDefault();
     event.stopPropagation();
   }
+}
+
+/** The node that an arrow leads to, as the tree lies.
+ * @param {TreeNode} node @param {string} arrow @param {Tree} tree @param {import("./layout.js").Layout} layout */
+function neighbour(node, arrow, { nodes }, { direction, places }) {
+  const parent = nodes[node.parent], child = node.children[0];
+  const line = direction === "list" ? [...places.values()].map((place) => place.node) : parent?.children ?? [];
+  const before = line[line.indexOf(node) - 1], after = line[line.indexOf(node) + 1];
+  /** @type {Record<string, TreeNode | undefined>} */
+  const ways = direction === "down"
+    ? { ArrowUp: parent, ArrowDown: child, ArrowLeft: before, ArrowRight: after }
+    : { ArrowLeft: parent, ArrowRight: child, ArrowUp: before, ArrowDown: after };
+  return ways[arrow] ?? node;
 }

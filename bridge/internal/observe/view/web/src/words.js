@@ -40,11 +40,6 @@ export function stamp(micros, digits = 3) {
   return `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(digits).padStart(digits ? digits + 3 : 2, "0")}`;
 }
 
-/** @param {string} text @param {number} length */
-export function shorten(text, length) {
-  return text.length > length ? `${[...text].slice(0, length - 1).join("")}…` : text;
-}
-
 /** Where a goal stands. @param {Goal} goal @param {Sight} sight */
 export function goalState(goal, { run, moment }) {
   const steps = goal.steps.filter((step) => step.moment <= moment), last = steps.at(-1) ?? goal.steps[0];

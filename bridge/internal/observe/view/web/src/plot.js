@@ -1,0 +1,92 @@
+import { goButton } from "./dom.js";
+import { asNumber, brief } from "./series.js";
+import { pageFont } from "./text.js";
+import { lastUpTo } from "./track.js";
+
+/** A number through time, with its limit dashed and the side on which its guard fails shaded. */
+export class SeriesPlot {
+  /** @type {Record<string, string>} */ colours = {};
+  op = "";
+
+  /** @param {HTMLElement} holder */
+  constructor(holder) {
+    const { Plot } = uplot, stepped = Plot.paths.stepped?.({ align: 1 }), linear = Plot.paths.linear?.();
+    /** A value holds until the next. With several to a pixel that cannot be seen, and lines are thinned out faster.
+     * @type {import("uplot").Series.PathBuilder} */
+    const paths = (plot, series, from, to) => (to - from > 2 * plot.width ? linear : stepped)?.(plot, series, from, to) ?? null;
+    this.holder = holder;
+    this.plot = new Plot({
+      width: 1, height: holder.clientHeight, padding: [2, 0, 2, 0], legend: { show: false }, cursor: { show: false },
+      axes: [{ show: false }, { show: false }],
+      scales: { x: { time: false }, y: { range: (_, least, most) => plotRange(least, most) } },
+      series: [
+        {},
+        {
+          paths, points: { show: false }, dash: [4, 3], stroke: () => this.colours.failure,
+          fill: () => (/[<>]/.test(this.op) ? `color-mix(in srgb, ${this.colours.failure} 9%, transparent)` : "transparent"),
+          fillTo: ({ scales: { y } }) => (this.op.includes("<") ? y.max : y.min) ?? 0,
+        },
+        { paths, points: { show: false }, width: 1.5, stroke: () => this.colours.ink },
+      ],
+      hooks: { draw: [() => this.drawRange()] },
+    }, [[], [], []], holder);
+  }
+
+  /** @param {import("./series.js").Series} series @param {import("./scale.js").TimeScale} scale @param {Sight} sight */
+  draw(series, scale, { run, colours }) {
+    const { plot } = this, { first, last, from, span, width } = scale;
+    const inView = series.changes.flatMap((all) => all.slice(lastUpTo(all, first) + 1, lastUpTo(all, last) + 1));
+    const moments = [first, ...inView.sort((a, b) => a - b), last];
+    /** @type {[number[], (number | null)[], (number | null)[]]} */
+    const data = [[], [], []];
+    /** @type {(moment: number, point: (number | null)[]) => unknown} */
+    const add = (moment, [value, limit]) => [run.times[moment], limit, value].forEach((n, i) => data[i].push(/** @type {number} */ (n)));
+    for (const moment of moments) {
+      const point = series.at(moment), before = data[2].at(-1) ?? null;
+      // A value lasts up to the start of a gap.
+      if (point[0] === null && before !== null) add(moment, [before, data[1].at(-1) ?? null]);
+      add(moment, point);
+    }
+    [this.colours, this.op] = [colours, series.op ?? ""];
+    plot.batch(() => {
+      plot.setSize({ width, height: this.holder.clientHeight });
+      plot.setData(data, false);
+      plot.setScale("x", { min: from, max: from + span });
+    });
+  }
+
+  /** Writes the greatest and the least number in view into the plot's corners. */
+  drawRange() {
+    const { ctx, bbox, series } = this.plot, ratio = devicePixelRatio;
+    const numbers = series.flatMap(({ min, max }, i) => (i ? [min ?? NaN, max ?? NaN] : [])).filter(Number.isFinite);
+    if (!numbers.length) return;
+    const least = Math.min(...numbers), most = Math.max(...numbers);
+    ctx.save();
+    [ctx.font, ctx.textAlign, ctx.textBaseline] = [pageFont(`${11 * ratio}px`), "left", "middle"];
+    [ctx.fillStyle, ctx.strokeStyle, ctx.lineWidth, ctx.lineJoin] = [this.colours.soft, this.colours.card, 3 * ratio, "round"];
+    ctx.setLineDash([]);
+    for (const number of new Set([least, most])) {
+      const y = Math.max(7 * ratio, Math.min(bbox.height - 2 * ratio, this.plot.valToPos(number, "y", true)));
+      ctx.strokeText(brief(number), 4 * ratio, y);
+      ctx.fillText(brief(number), 4 * ratio, y);
+    }
+    ctx.restore();
+  }
+}
+
+/** Ends the row of a number on the blackboard with a button that plots it.
+ * @param {HTMLElement} row @param {string} key @param {Sight} sight */
+export function withPlotButton(row, key, { run, moment, plots }) {
+  if (asNumber(run.get(key, moment)) === null) return row;
+  const button = goButton({ plot: key }, "", "plot");
+  button.ariaPressed = String(plots.includes(key));
+  row.append(button);
+  return row;
+}
+
+/** @param {number | null} least @param {number | null} most @returns {[number, number]} */
+function plotRange(least, most) {
+  if (least === null || most === null) return [0, 1];
+  const margin = (most - least || Math.abs(most) || 1) * 0.16;
+  return [least - margin, most + margin];
+}

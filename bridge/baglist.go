@@ -3,6 +3,7 @@ package bridge
 import (
 	"errors"
 
+	"github.com/espalier-bt/espalier/bridge/internal/observe/runs"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 )
 
@@ -31,7 +32,7 @@ type BagTopic struct {
 // ListBag counts the messages of a rosbag2 folder, or of one .db3 or .mcap
 // file. It reads the whole bag, and ignores the counts in metadata.yaml.
 func ListBag(path string) (*BagListing, error) {
-	r, err := bag.Open(path)
+	r, err := bag.Open(runs.Latest(path))
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/runs"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
@@ -55,11 +56,12 @@ type ReplayResult struct {
 //
 // If the bag is a recording, the recorded run is repeated tick for tick, up to
 // the first place where the mission acts otherwise. An empty missionPath is
-// then the mission in the recording. The error is for input that cannot be used.
+// then the mission in the recording. Of a folder of runs, the latest is taken. The error is for input that cannot be used.
 func Replay(ctx context.Context, missionPath, bagPath string, options ReplayOptions) (result *ReplayResult, err error) {
 	if isYAML(bagPath) {
 		return nil, fmt.Errorf("%s: this is a YAML file, not a bag (name the mission first, and the bag last)", bagPath)
 	}
+	bagPath = runs.Latest(bagPath)
 	reader, err := bag.Open(bagPath)
 	if err != nil {
 		return nil, err

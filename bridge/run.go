@@ -3,17 +3,14 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/live/guardian"
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/bridge/internal/live/navigator"
 	"github.com/espalier-bt/espalier/bridge/internal/live/node"
-	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/check"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/ros"
@@ -45,9 +42,10 @@ type RunOptions struct {
 	// Realtime asks for real-time priority for every thread of this process while Run lasts, and for the guardian.
 	Realtime bool
 
-	// Record, if set, is a new folder for a recording of the run, which Replay repeats.
+	// Record, if set, is a folder to which a recording of the run is added, for Replay to repeat.
+	// A failure to record is logged, and is no error.
 	Record string
-	// RecordLimit is about the most bytes that the recording keeps. The default is 256 MiB.
+	// RecordLimit is the most bytes that all the recordings in that folder keep. The default is 256 MiB.
 	RecordLimit int64
 
 	// View, if set, shows the run. It comes from OpenView, and serves for one run.
@@ -86,6 +84,7 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 		Config: config, ROSArgs: options.ROSArgs, Mission: missionPath, Log: cmp.Or[io.Writer](options.Log, os.Stderr),
 		Open: ros.Open, Loading: options.forNode, Lint: check.Warnings, Taps: options.taps, Realtime: options.Realtime,
 	}
+	run.Observing = node.Observing{Record: options.Record, RecordLimit: options.RecordLimit}
 	if !options.NoGuardian {
 		if err := guardian.CheckFreezeTimeout(cmp.Or(options.FreezeTimeout, guardian.DefaultFreezeTimeout)); err != nil {
 			return executive.Diagnostics{{Message: err.Error()}}
@@ -96,9 +95,6 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 	case Managed:
 		run.Role = &node.TreeServer{}
 	case Navigator:
-		if options.Record != "" {
-			return executive.Diagnostics{{Message: "a navigator cannot record, since its goals bring trees from outside the mission", Hint: "use ros2 bag record"}}
-		}
 		run.Role, run.Config.Name = navigator.New(), navigator.NodeName
 	}
 	if options.View != nil {
@@ -107,27 +103,14 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 	return node.Run(ctx, run)
 }
 
-// taps makes all that watches a mission. It is called once the mission has loaded, which
-// in a managed node is at each configure, and must not wait. A tap that is an io.Closer
-// is closed after the mission's last step, also if it is returned with an error.
-func (o RunOptions) taps(loaded *plan.Plan, config ros.Config, earlier int) (taps []host.Tap, err error) {
+// taps makes what the caller watches a mission with. It is called once the mission has loaded,
+// which in a managed node is at each configure.
+func (o RunOptions) taps(*plan.Plan) (taps []host.Tap) {
 	if o.Progress != nil {
 		taps = append(taps, &progressTap{report: o.Progress})
 	}
 	if o.View != nil {
 		taps = append(taps, o.View.view.Tap())
 	}
-	if o.Record != "" {
-		if earlier > 0 {
-			o.Record = fmt.Sprintf("%s-%d", filepath.Clean(o.Record), earlier+1)
-		}
-		recorder, err := recording.Create(o.Record, loaded, recording.Options{
-			Node: config, ReadFile: o.ReadFile, Limit: o.RecordLimit, Warn: func(message string) { config.Log.Warn(message) },
-		})
-		if err != nil {
-			return taps, executive.Diagnostics{{Message: err.Error()}}
-		}
-		taps = append(taps, recorder)
-	}
-	return taps, nil
+	return taps
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/runs"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/view"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
@@ -88,6 +89,7 @@ func (o ViewOptions) open(ctx context.Context) (*view.View, error) {
 	if o.File == "" {
 		return view.Live(), nil
 	}
+	o.File = runs.Latest(o.File)
 	v := view.Recorded(filepath.Base(o.File))
 	defer v.Finish()
 	// Any other YAML file, such as a mission, is best explained as a scenario would be.

@@ -14,6 +14,8 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 BOOLEANS = ['true', 'false', 'True', 'False']
+# The arguments that become flags of the same name.
+FLAGS = ['record', 'record_limit', 'freeze_timeout']
 
 
 def end_launch(event: ProcessExited, context: LaunchContext) -> list[Action]:
@@ -52,7 +54,7 @@ def start_node(context: LaunchContext) -> list[Action]:
     arguments = [] if given['mode'] == 'once' else ['--' + given['mode']]
     if given['loopback'].lower() == 'true':
         arguments.append('--loopback')
-    arguments += [f"--{name.replace('_', '-')}={given[name]}" for name in ('record', 'freeze_timeout') if given[name]]
+    arguments += [f"--{name.replace('_', '-')}={given[name]}" for name in FLAGS if given[name]]
 
     overrides: dict[str, object] = {}
     if given['mission']:
@@ -102,7 +104,8 @@ def generate_launch_description() -> LaunchDescription:
             description='Configure and activate a managed node or a navigator'),
         DeclareLaunchArgument(
             'own_topics', default_value='/tf /tf_static', description='Global topics to move into the namespace'),
-        DeclareLaunchArgument('record', default_value='', description='A new folder for a recording of the run'),
+        DeclareLaunchArgument('record', default_value='', description='A folder to which each run is added'),
+        DeclareLaunchArgument('record_limit', default_value='', description='The most MiB that its recordings take'),
         DeclareLaunchArgument(
             'loopback', default_value='false', choices=BOOLEANS, description='Keep all traffic on 127.0.0.1'),
         DeclareLaunchArgument(

@@ -12,6 +12,8 @@ from launch_ros.actions import PushRosNamespace
 
 # In these, only bringup_launch.py enters the namespace, and navigation_launch.py leaves that to its caller.
 CALLER_PUSHES_NAMESPACE = ('humble', 'jazzy', 'kilted')
+# The arguments that become flags of the same name.
+FLAGS = ['record', 'record_limit', 'freeze_timeout']
 
 
 def navigator_prefix(given: dict[str, str]) -> str:
@@ -20,8 +22,7 @@ def navigator_prefix(given: dict[str, str]) -> str:
     command = [str(program), 'run', '--navigator']
     if given['mission']:
         command.append(given['mission'])
-    if given['freeze_timeout']:
-        command.append('--freeze-timeout=' + given['freeze_timeout'])
+    command += [f"--{name.replace('_', '-')}={given[name]}" for name in FLAGS if given[name]]
     return shlex.join(['sh', '-c', f'exec {shlex.join(command)} "$@"'])
 
 
@@ -54,6 +55,8 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument('mission', default_value='', description='A mission that binds your guards'),
         DeclareLaunchArgument(
             'freeze_timeout', default_value='', description='How long the node may stand still, as in 700ms'),
+        DeclareLaunchArgument('record', default_value='', description='A folder to which each run is added'),
+        DeclareLaunchArgument('record_limit', default_value='', description='The most MiB that its recordings take'),
         DeclareLaunchArgument('package', default_value='espalier', description='The package of the executable'),
         DeclareLaunchArgument('executable', default_value='espalier', description='A program with your own Go nodes'),
         OpaqueFunction(function=start_nav2),

@@ -56,9 +56,9 @@ func TestAReconfiguredNodeIsGuardedAndRecordedAnew(t *testing.T) {
 	assert.Same(t, first, harness.Next(t, server.Cancels, "the cancel of the deactivation"))
 
 	second := w.Accept(server)
+	node.Stderr.Await("recording in run/run-0002")
 	assert.NoError(t, node.Signal(syscall.SIGKILL))
 	assert.Same(t, second, harness.Next(t, server.Cancels, "the guardian's cancel"))
 	assert.NotContains(t, node.Stderr.String(), "no goal journal")
-	assert.DirExists(t, w.Folder+"/run-2")
-	assert.Zero(t, w.Start("replay", mission, "run").Exit())
+	assert.Zero(t, w.Start("replay", mission, "run/run-0001").Exit())
 }

@@ -6,6 +6,8 @@
     tree: ""               # the ID of a tree to run in place of the mission's main one
     use_sim_time: false    # take the tree's time from /clock
     realtime: false        # ask for real-time priority
+    record: ""             # a folder to which each run is added
+    record_limit: 256      # the most MiB that all its runs take
 
     # Entries that replace the mission's when a tree starts.
     # blackboard:

@@ -10,6 +10,8 @@
 
     # These are read at start-up.
     autostart: false            # configure and activate; the launch argument of that name wins
+    record: ""                  # a folder to which each run is added
+    record_limit: 256           # the most MiB that all its runs take
     bond: false                 # keep a bond for Nav2's lifecycle manager while active
     action_name: bt_execution   # the ExecuteTree action
 

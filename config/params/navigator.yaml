@@ -29,5 +29,7 @@
 
     use_sim_time: false
     realtime: false
+    record: ""                  # a folder to which each run is added
+    record_limit: 256           # the most MiB that all its runs take
     autostart: false            # leave it so under Nav2's lifecycle manager
     bond: true

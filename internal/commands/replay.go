@@ -29,6 +29,7 @@ other behaviour, write a scenario: see 'espalier test'.
 If BAG was made with --record, the recorded run is repeated tick for tick, with
 the servers' real answers. With a changed mission, the replay shows the first
 place where the two part. Any of the flags but --ros-distro plays it as a plain bag.
+The runs of a folder that has several are listed, and the latest is taken.
 
 The exit code is 1 if the mission fails, breaks an invariant or parts from its recording.`,
 		Example: `  espalier replay door.yaml rosbag2_2025_01_31-14_02_11
@@ -51,6 +52,7 @@ The exit code is 1 if the mission fails, breaks an invariant or parts from its r
 			if len(args) == 1 {
 				args = []string{"", args[0]}
 			}
+			listRuns(cmd.ErrOrStderr(), args[1])
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			options.Timeline = out
 			options.Warn = func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", escapeControls(message)) }
@@ -102,8 +104,8 @@ func parseRemaps(rules []string) (map[string]string, error) {
 // addRecordFlags gives a command that runs a mission its flight recorder.
 func addRecordFlags(cmd *cobra.Command, options *bridge.RunOptions) {
 	cmd.Flags().StringVar(&options.Record, "record", "",
-		"record the run in this new `FOLDER`, as a rosbag that 'espalier replay' repeats")
-	cmd.Flags().Func("record-limit", "keep about this many `MiB` of the recording, the newest (default 256)",
+		"add a recording of the run to this `FOLDER`, as a rosbag that 'espalier replay' repeats")
+	cmd.Flags().Func("record-limit", "keep at most this many `MiB` of all its runs, the newest (default 256)",
 		func(text string) error {
 			size, err := strconv.ParseUint(text, 10, 32)
 			options.RecordLimit = int64(size) << 20

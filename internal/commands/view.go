@@ -20,6 +20,7 @@ func newViewCommand(load bridge.LoadOptions) *cobra.Command {
 		Long: `Open a recording or a scenario in the browser, at its last halt or failure,
 and step through it tick by tick. A recording comes from --record on run, demo,
 replay or test. A scenario, such as a counterexample from verify, is run first.
+The runs of a folder that has several are listed, and the latest is taken.
 
 The page is served until Ctrl-C. With --export it is written instead, as one
 HTML file that needs no server.`,
@@ -35,6 +36,7 @@ HTML file that needs no server.`,
 			if export != "" {
 				options.Address = ""
 			}
+			listRuns(cmd.ErrOrStderr(), options.File)
 			view, err := bridge.OpenView(cmd.Context(), options)
 			if err != nil {
 				return err

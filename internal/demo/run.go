@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/bridge/ros"
@@ -74,8 +75,18 @@ func (d Demo) runMission(ctx context.Context, options Options) (err error) {
 	run.ReadFile, run.Domain, run.Loopback, run.StateDir = config.Files.ReadFile, domain, true, folder
 	// The screen shows what the log would.
 	run.Log, run.Progress = io.Discard, func(p bridge.Progress) { screen.post(update{progress: &p}) }
+	began := time.Now()
 	missionErr := bridge.Run(ctx, "missions/"+d.Mission+".yaml", run)
 	robotErr := robot.stop()
 	screen.close()
-	return errors.Join(missionErr, robotErr)
+	return errors.Join(missionErr, robotErr, checkRecorded(run.Record, began))
+}
+
+// checkRecorded stands in for the warning in the log, which a demo does not show.
+func checkRecorded(folder string, began time.Time) error {
+	runs := bridge.ListRuns(folder)
+	if folder != "" && (len(runs) == 0 || runs[len(runs)-1].Start.Before(began)) {
+		return fmt.Errorf("%s: nothing was recorded (give a folder that can be written, and that no node is using)", folder)
+	}
+	return nil
 }

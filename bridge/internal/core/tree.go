@@ -19,6 +19,8 @@ type Tree struct {
 	Invariants []invariants.Invariant
 	// Cancellers holds the nodes that cancel the goals of other leaves.
 	Cancellers map[executive.NodeID]bool
+	// Files is set for a tree from outside the mission, so that a recording can hold it.
+	Files *TreeFiles
 
 	conditions []*Condition
 	compounds  []compound
@@ -27,6 +29,15 @@ type Tree struct {
 	byTopic map[int][]*Condition
 	// awaited holds the leaves whose SUCCESS an invariant waits for, and once those that may act at most once.
 	awaited, once map[executive.NodeID]bool
+}
+
+// TreeFiles is all that was read for a document.
+type TreeFiles struct {
+	// Main is the first file's path among Texts.
+	Main  string            `json:"main"`
+	Texts map[string][]byte `json:"texts"`
+	// Packages gives the folder of each package that a file includes from.
+	Packages map[string]string `json:"packages"`
 }
 
 // LeafKind says what a leaf is bound to.

@@ -173,6 +173,9 @@ func (p *Plan) mainID() string {
 // Tree compiles one of the mission's trees, or the main one for an empty ID.
 // The tree's endpoints are the plan's, and then any more that it needs.
 func (p *Plan) Tree(id string) (*Tree, error) {
+	if p.Document == nil {
+		return nil, executive.Diagnostics{{Message: "there is no mission, and so no tree of its own", Hint: "name a mission"}}
+	}
 	id = cmp.Or(id, p.mainID())
 	isMain := id == p.mainID()
 	if isMain && p.main != nil {

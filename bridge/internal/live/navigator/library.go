@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/internal/files"
 )
@@ -22,15 +23,44 @@ type treeLibrary struct {
 	folders []string
 }
 
+// treeDocument is a document with the files that it was read from, which may change before they are recorded.
+type treeDocument struct {
+	*executive.Document
+	files *core.TreeFiles
+}
+
+// read loads one file, with what it includes. That file's text is given in place of the disk's, unless it is nil.
+func (l treeLibrary) read(name string, text []byte) (*treeDocument, error) {
+	read, options := &core.TreeFiles{Main: name, Texts: map[string][]byte{}}, l.options
+	options.ReadFile = func(path string) (data []byte, err error) {
+		switch {
+		case text != nil && path == name:
+			data = text
+		case l.options.ReadFile != nil:
+			data, err = l.options.ReadFile(path)
+		default:
+			data, err = files.ReadLimited(path, maxTreeSize)
+		}
+		read.Texts[path] = data
+		return data, err
+	}
+	document, err := executive.Load(name, options)
+	if err != nil {
+		return nil, err
+	}
+	read.Packages = document.Packages()
+	return &treeDocument{document, read}, nil
+}
+
 // load takes a file's path or a tree's ID. Either may use the trees in the folders as subtrees.
-func (l treeLibrary) load(name string) (*executive.Document, error) {
+func (l treeLibrary) load(name string) (*treeDocument, error) {
 	if len(l.folders) == 0 {
-		return executive.Load(name, l.options)
+		return l.read(name, nil)
 	}
 	main, all := name, treeSet{}
 	_, missing := os.Stat(name)
 	if missing == nil || strings.ContainsRune(name, filepath.Separator) || filepath.Ext(name) == ".xml" {
-		document, err := executive.Load(name, l.options)
+		document, err := l.read(name, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -38,7 +68,7 @@ func (l treeLibrary) load(name string) (*executive.Document, error) {
 		if main, hasMain = document.MainTree(); !hasMain {
 			return document, nil
 		}
-		all.add(name, document)
+		all.add(name, document.Document)
 	}
 	for _, folder := range l.folders {
 		entries, err := os.ReadDir(folder)
@@ -58,7 +88,7 @@ func (l treeLibrary) load(name string) (*executive.Document, error) {
 		return nil, fmt.Errorf("%q is no file, and no readable file in %s has a tree of that ID", name,
 			strings.Join(l.folders, ", "))
 	}
-	return all.join(main, l.options)
+	return l.read(searchFolders, all.join(main))
 }
 
 // treeSet holds files whose trees all have different IDs.
@@ -72,16 +102,11 @@ func (s *treeSet) add(path string, document *executive.Document) {
 	}
 }
 
-func (s treeSet) join(main string, options executive.LoadOptions) (*executive.Document, error) {
+// join gives a file that includes them all.
+func (s treeSet) join(main string) []byte {
 	text := `<root BTCPP_format="4" main_tree_to_execute="` + html.EscapeString(main) + `">`
 	for _, path := range s.paths {
 		text += `<include path="` + html.EscapeString(path) + `"/>`
 	}
-	options.ReadFile = func(path string) ([]byte, error) {
-		if path == searchFolders {
-			return []byte(text + "</root>"), nil
-		}
-		return files.ReadLimited(path, maxTreeSize)
-	}
-	return executive.Load(searchFolders, options)
+	return []byte(text + "</root>")
 }

@@ -22,7 +22,7 @@ type defaultTree struct {
 	path string
 	tree *plan.Tree
 	// document is nil for the mission's own tree.
-	document *executive.Document
+	document *treeDocument
 }
 
 func (s *server) noTree() error {
@@ -89,18 +89,22 @@ func (d *defaultTree) load(loaded *plan.Plan, library treeLibrary) (_ *plan.Plan
 	if d.document, err = library.load(d.path); err != nil {
 		return loaded, err
 	}
-	if d.tree, err = loaded.TreeOf(d.document); err != nil {
+	if d.tree, err = compile(loaded, d.document); err != nil {
 		return loaded, err
 	}
 	return loaded.With(d.tree.Endpoints), nil
 }
 
 // compile gives the main tree of a document, or the mission's own for nil.
-func compile(open *plan.Plan, document *executive.Document) (*plan.Tree, error) {
+func compile(open *plan.Plan, document *treeDocument) (*plan.Tree, error) {
 	if document == nil {
 		return open.Tree("")
 	}
-	return open.TreeOf(document)
+	tree, err := open.TreeOf(document.Document)
+	if err == nil {
+		tree.Files = document.files
+	}
+	return tree, err
 }
 
 // installedTree finds a stock tree of nav2_bt_navigator, or gives "".

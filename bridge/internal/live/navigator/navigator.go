@@ -3,7 +3,6 @@
 package navigator
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"time"
@@ -90,7 +89,9 @@ func (v *Navigator) Loaded(loaded *plan.Plan) (options host.Options, err error) 
 		if tree := s.defaultTree.tree; tree != nil {
 			// The comments that silence warnings are in the tree's own file.
 			withTree := *loaded
-			withTree.Document = cmp.Or(s.defaultTree.document, loaded.Document)
+			if own := s.defaultTree.document; own != nil {
+				withTree.Document = own.Document
+			}
 			v.node.LogWarnings(&withTree, tree)
 			v.node.Log.Info(fmt.Sprintf("%s runs %s", s.name, s.defaultTree.path))
 			trees = append(trees, tree)

@@ -43,15 +43,16 @@ type Options struct {
 	Guardian *guardian.Options
 	// Realtime, if set, replaces the parameter of that name.
 	Realtime bool
+	Observing
 
 	Open func(ros.Config) (*ros.Node, error)
 	// Loading says how missions are read for a node.
 	Loading func(ros.Config) plan.Options
 	// Lint, if set, gives the warnings to log about a tree that has loaded.
 	Lint func(*plan.Plan, *plan.Tree, plan.Options) []string
-	// Taps, if set, is called for each mission that has loaded, with the count of earlier ones.
+	// Taps, if set, is called for each mission that has loaded.
 	// A tap that is an io.Closer is closed after that mission's last step.
-	Taps func(loaded *plan.Plan, node ros.Config, earlier int) ([]host.Tap, error)
+	Taps func(loaded *plan.Plan) []host.Tap
 }
 
 // Node is the running node. Use it only on its own goroutine.
@@ -67,20 +68,20 @@ type Node struct {
 	options Options
 	loading plan.Options
 	taps    []host.Tap
-	loads   int
 	managed *managed
 	// exiting is set once the process has begun to end.
 	exiting bool
 
-	status statusTopic
-	health health
+	status    statusTopic
+	health    health
+	observers observers
 }
 
 // Run runs the node until the context ends or, with no Role, until its mission does.
 // The error is an executive.Diagnostics if the input cannot be used.
 func Run(ctx context.Context, options Options) (err error) {
 	n := &Node{options: options}
-	n.Jobs.node, n.status.node, n.health.node = n, n, n
+	n.Jobs.node, n.status.node, n.health.node, n.observers.node = n, n, n, n
 	config := options.Config
 	args, argsErr := rosargs.Parse(options.ROSArgs, config.Name)
 	if err := errors.Join(argsErr, n.declare(args.Params)); err != nil {
@@ -177,11 +178,9 @@ func (n *Node) Now() time.Time {
 
 // connect gives a loaded mission its endpoints and its guardian.
 func (n *Node) connect(loaded *plan.Plan, options host.Options) (err error) {
+	n.taps = n.observers.taps(loaded)
 	if n.options.Taps != nil {
-		if n.taps, err = n.options.Taps(loaded, n.ROS.Config(), n.loads); err != nil {
-			return errors.Join(err, n.disconnect())
-		}
-		n.loads++
+		n.taps = append(n.taps, n.options.Taps(loaded)...)
 	}
 	// The node's own tap comes last, because it may start the next tree.
 	n.taps = append(append(n.taps, options.Taps...), &tap{n})

@@ -18,7 +18,7 @@ const Version = 2
 
 // The topics of a recording, beside those of the samples. Their messages count in the order written.
 const (
-	// setupTopic starts each part, and comes again when more endpoints have opened.
+	// setupTopic starts each part, and comes again when more endpoints have opened or a navigator's tree changes.
 	setupTopic = "/espalier/recording/setup"
 	// snapshotTopic follows the setup in each part, and ends each gap.
 	snapshotTopic = "/espalier/recording/snapshot"

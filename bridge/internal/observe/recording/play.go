@@ -43,8 +43,10 @@ type player struct {
 	PlayOptions
 	Outcome
 	// plan has the recorded endpoints, so that the recorded indexes keep their meaning in its trees.
-	plan    *plan.Plan
-	trees   map[string]*core.Tree
+	plan  *plan.Plan
+	trees map[string]*core.Tree
+	// files are those of the last setup.
+	files   core.TreeFiles
 	core    *core.Core
 	types   *decoder
 	changes changes
@@ -101,8 +103,13 @@ func (p *player) take(m bag.Message) error {
 // adopt gives the plan the endpoints of a setup.
 func (p *player) adopt(data []byte) error {
 	s, err := p.readSetup(data)
-	if err != nil || p.Changed && p.trees != nil {
+	if err != nil {
 		return err
+	}
+	p.files = s.Tree
+	if p.Changed && p.trees != nil {
+		clear(p.trees)
+		return nil
 	}
 	if p.Changed {
 		// What only the changed mission needs is numbered after all that the recording will ever name.
@@ -115,8 +122,12 @@ func (p *player) adopt(data []byte) error {
 	p.plan, p.trees = p.plan.With(endpoints), map[string]*core.Tree{}
 	if p.Changed {
 		// A mission need not have a main tree.
-		if main, err := p.tree(""); err == nil {
-			p.plan = p.plan.With(main.Endpoints)
+		if main, err := p.plan.Tree(""); err == nil {
+			joined, err := p.plan.Join(main.Endpoints)
+			if err != nil {
+				return err
+			}
+			p.plan = p.plan.With(joined)
 		}
 	}
 	return nil
@@ -125,7 +136,7 @@ func (p *player) adopt(data []byte) error {
 // tree gives a tree whose start opens all of the plan's endpoints.
 func (p *player) tree(id string) (*core.Tree, error) {
 	if p.trees[id] == nil {
-		compiled, err := p.plan.Tree(id)
+		compiled, err := p.compile(id)
 		if err != nil {
 			return nil, err
 		}
@@ -136,6 +147,13 @@ func (p *player) tree(id string) (*core.Tree, error) {
 		p.trees[id] = &tree
 	}
 	return p.trees[id], nil
+}
+
+func (p *player) compile(id string) (*plan.Tree, error) {
+	if p.files.Main != "" {
+		return compileFiles(p.plan, p.files)
+	}
+	return p.plan.Tree(id)
 }
 
 func (p *player) restore(data []byte) error {

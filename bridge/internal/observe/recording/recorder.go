@@ -2,7 +2,6 @@ package recording
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -16,7 +15,7 @@ import (
 )
 
 const (
-	// DefaultLimit is the most bytes that a recording keeps.
+	// DefaultLimit is the most bytes that the recordings in a folder keep.
 	DefaultLimit = 256 << 20
 	// flushEvery is about the most that a SIGKILL loses.
 	flushEvery = 200 * time.Millisecond
@@ -26,6 +25,8 @@ const (
 	// changesPerWeight is how many changes of status weigh as much as an entry.
 	changesPerWeight = 32
 	closeTimeout     = 10 * time.Second
+	// retryEvery is how soon a new run is begun after a write has failed.
+	retryEvery = 30 * time.Second
 )
 
 // Options says how a run is recorded.
@@ -35,16 +36,21 @@ type Options struct {
 	ReadFile func(path string) ([]byte, error)
 	// Limit bounds the bytes kept, by dropping the oldest parts. Zero is DefaultLimit.
 	Limit int64
+	// Add makes the recording one more run in its folder, under one Limit for all. Without it the folder must be empty.
+	Add bool
 	// Offline writes on the caller's goroutine, and so never drops anything.
 	Offline bool
 	// Warn, if set, hears of each gap and of a failed write, on another goroutine.
 	Warn func(message string)
+	// Began, if set, hears in the same way of the folder of each bag that has begun.
+	Began func(folder string)
 }
 
 // entry is one thing to write: a snapshot, an input or a step, and before it the setup if endpoints is set.
 type entry struct {
 	clock     core.Clock
 	endpoints *core.Endpoints
+	tree      *core.TreeFiles
 	snapshot  *core.Snapshot
 	afterGap  bool
 	event     core.Event
@@ -55,11 +61,17 @@ type entry struct {
 // Recorder is a tap that records a run. Its methods only queue what they are
 // given, so no disk delays a tick. Close it after the last step.
 type Recorder struct {
-	options   Options
-	sink      *sink
-	core      core.View
-	changes   changes
+	folder  string
+	options Options
+	format  format
+	setup   *setup
+	// sink is set only Offline.
+	sink    *sink
+	core    core.View
+	changes changes
+	// endpoints and tree are those of the last setup.
 	endpoints int
+	tree      *core.TreeFiles
 	// inGap is set from a dropped entry until the next snapshot.
 	inGap bool
 
@@ -70,22 +82,31 @@ type Recorder struct {
 	// partIsFull asks for the snapshot that starts the next part.
 	partIsFull atomic.Bool
 	closing    chan struct{}
-	closed     chan error
+	closed     chan struct{}
 }
 
-// Create starts a recording of a plan, in a folder that is new or empty.
-func Create(folder string, loaded *plan.Plan, options Options) (*Recorder, error) {
+// Create starts a recording of a plan. Unless it is Offline, it leaves the folder to another goroutine.
+func Create(folder string, loaded *plan.Plan, options Options) (r *Recorder, err error) {
 	options.Limit = cmp.Or(options.Limit, DefaultLimit)
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
-	r := &Recorder{options: options, closing: make(chan struct{}), closed: make(chan error, 1)}
-	var err error
-	if r.sink, err = newSink(folder, loaded, options, &r.partIsFull); err != nil {
-		return nil, fmt.Errorf("cannot record: %w", err)
+	if options.Began == nil {
+		options.Began = func(string) {}
 	}
-	if !options.Offline {
+	r = &Recorder{folder: folder, options: options, closing: make(chan struct{}), closed: make(chan struct{})}
+	if r.format, err = newFormat(); err == nil {
+		r.setup, err = newSetup(loaded, options)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot record: %w", err)
+	case !options.Offline:
 		go r.drain()
+		return r, nil
+	}
+	if r.sink = r.openSink(); r.sink.err != nil {
+		return nil, r.sink.close()
 	}
 	return r, nil
 }
@@ -93,7 +114,7 @@ func Create(folder string, loaded *plan.Plan, options Options) (*Recorder, error
 // Started records the state that the run starts from.
 func (r *Recorder) Started(c core.View) {
 	// The sink reads its setup only after the first entry.
-	r.core, r.sink.setup.ManualTicks = c, c.Setup().ManualTicks
+	r.core, r.setup.ManualTicks = c, c.Setup().ManualTicks
 	c.Observe(executive.Observer{Changed: r.changes.add})
 	r.snapshot(c.Clock())
 }
@@ -130,8 +151,12 @@ func (r *Recorder) caughtUp() bool {
 
 // add reports false if it had to drop the entry.
 func (r *Recorder) add(e entry, weight int) bool {
-	if open := r.core.Endpoints(); open.Len() != r.endpoints || e.snapshot != nil {
-		r.endpoints, e.endpoints = open.Len(), new(open)
+	var files *core.TreeFiles
+	if tree := r.core.Tree(); tree != nil {
+		files = tree.Files
+	}
+	if open := r.core.Endpoints(); open.Len() != r.endpoints || files != r.tree || e.snapshot != nil {
+		r.endpoints, r.tree, e.endpoints, e.tree = open.Len(), files, new(open), files
 	}
 	if r.options.Offline {
 		r.sink.write(&e)
@@ -148,9 +173,14 @@ func (r *Recorder) add(e entry, weight int) bool {
 
 // drain is woken by its own timer, so that the tick never pays for a wake-up.
 func (r *Recorder) drain() {
+	defer close(r.closed)
 	timer := time.NewTicker(flushEvery)
 	defer timer.Stop()
+	s := r.openSink()
 	var batch []entry
+	var failedAt time.Time
+	// told is set from a failure until the recording has begun again, so that a dead disk costs one warning.
+	told := false
 	for last := false; !last; {
 		select {
 		case <-timer.C:
@@ -161,27 +191,41 @@ func (r *Recorder) drain() {
 		batch, r.queue, r.weight = r.queue, batch[:0], 0
 		r.mu.Unlock()
 		for i := range batch {
-			r.sink.write(&batch[i])
+			s.write(&batch[i])
 		}
-		r.sink.flush()
+		s.flush()
 		clear(batch)
+		if last || s.err != nil {
+			_ = s.close() // The error stays in the sink.
+		}
+		switch {
+		case s.err == nil:
+			told = told && s.partStart == 0
+		case failedAt.IsZero():
+			if !told {
+				r.options.Warn(fmt.Sprintf("%v; the mission goes on, and recording is tried again every %v", s.err, retryEvery))
+			}
+			failedAt, told = time.Now(), true
+		case !last && time.Since(failedAt) >= retryEvery:
+			s, failedAt = r.openSink(), time.Time{}
+			r.partIsFull.Store(true)
+		}
 	}
-	r.closed <- r.sink.close()
 }
 
-// Close writes what is left. Its error is the first that any write had.
+// Close writes what is left. Offline, its error is the first that any write had. Otherwise Warn hears of those.
 func (r *Recorder) Close() error {
 	if r.options.Offline {
 		return r.sink.close()
 	}
 	close(r.closing)
 	select {
-	case err := <-r.closed:
+	case <-r.closed:
 		if r.inGap {
 			r.options.Warn("the recording lacks the end of the run: the disk was too slow")
 		}
-		return err
 	case <-time.After(closeTimeout):
-		return errors.New("the recording lacks the end of the run: the disk does not answer")
+		r.options.Warn("the recording lacks the end of the run: the disk does not answer")
 	}
+	return nil
 }

@@ -93,7 +93,11 @@ func (r *Recording) Plan(mission string, options plan.Options) (*plan.Plan, erro
 		return plan.Load(mission, options)
 	}
 	options.ReadFile, options.FindPackage, options.AmentPrefixes = r.setup.readFile, r.setup.findPackage, nil
-	loaded, err := plan.Load(r.setup.Mission, options)
+	load := r.setup.Navigator.plan
+	if r.setup.Mission != "" {
+		load = func(options plan.Options) (*plan.Plan, error) { return plan.Load(r.setup.Mission, options) }
+	}
+	loaded, err := load(options)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: the recorded mission does not load:", r.path), err) //nolint:staticcheck // The problems follow, a line each.
 	}

@@ -19,7 +19,7 @@ import (
 // setup is all that loads a recorded mission again on another machine, but for nodes written in Go.
 type setup struct {
 	Version int `json:"version"`
-	// Mission is its path among Files.
+	// Mission is its path among Files. It is empty for a navigator that has only its parameters.
 	Mission string            `json:"mission"`
 	Files   map[string][]byte `json:"files"`
 	// Packages gives the folder, among Files, of each package that a tree includes from.
@@ -28,6 +28,10 @@ type setup struct {
 	TickPeriod  time.Duration     `json:"tick_period"`
 	// ManualTicks is set if the driver chose the ticks itself, as a scenario can.
 	ManualTicks bool `json:"manual_ticks"`
+
+	Navigator navigatorSettings `json:"navigator"`
+	// Tree, if it has a Main, is the tree that runs or starts next, in place of one of the mission's.
+	Tree core.TreeFiles `json:"tree"`
 
 	Distro    string  `json:"distro"`
 	Node      string  `json:"node"`
@@ -72,12 +76,17 @@ type lock struct {
 func newSetup(loaded *plan.Plan, options Options) (*setup, error) {
 	s := &setup{
 		Version: Version, Mission: loaded.Mission.Path, TickPeriod: loaded.Mission.TickPeriod,
-		Files: map[string][]byte{}, Packages: loaded.Document.Packages(), Definitions: bag.Definitions{},
+		Files: map[string][]byte{}, Definitions: bag.Definitions{},
 		Distro: options.Node.Distro, Node: options.Node.Name, Namespace: options.Node.Namespace,
 	}
 	for _, r := range options.Node.Remaps {
 		s.Remaps = append(s.Remaps, remap(r))
 	}
+	if s.Mission == "" {
+		s.Navigator = settingsOf(loaded.Mission.Nav2)
+		return s, nil
+	}
+	s.Packages = loaded.Document.Packages()
 	readFile := options.ReadFile
 	if readFile == nil {
 		readFile = os.ReadFile
@@ -134,18 +143,15 @@ func (s *setup) node() ros.Config {
 	return node
 }
 
-func (s *setup) readFile(path string) ([]byte, error) {
-	if text, ok := s.Files[path]; ok {
-		return text, nil
-	}
-	return nil, fmt.Errorf("it is not in the recording: %w", fs.ErrNotExist)
-}
+func (s *setup) readFile(path string) ([]byte, error)    { return recorded(s.Files, path) }
+func (s *setup) findPackage(name string) (string, error) { return recorded(s.Packages, name) }
 
-func (s *setup) findPackage(name string) (string, error) {
-	if folder, ok := s.Packages[name]; ok {
-		return folder, nil
+func recorded[T any](stored map[string]T, name string) (T, error) {
+	value, exists := stored[name]
+	if !exists {
+		return value, fmt.Errorf("it is not in the recording: %w", fs.ErrNotExist)
 	}
-	return "", errors.New("it is not in the recording")
+	return value, nil
 }
 
 // endpoints undoes setEndpoints.

@@ -8,20 +8,16 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/msgs"
 )
-
-// keptParts is how many files a recording's limit is divided among.
-const keptParts = 8
 
 // sink writes entries to a bag, on one goroutine. After a failed write it does nothing.
 type sink struct {
 	options Options
 	format  format
 	setup   *setup
-	writer  *bag.Writer
+	writer  *disk
 	err     error
 
 	topics map[string]*bag.Topic
@@ -37,33 +33,27 @@ type sink struct {
 	partIsFull *atomic.Bool
 }
 
-func newSink(folder string, loaded *plan.Plan, options Options, partIsFull *atomic.Bool) (s *sink, err error) {
-	s = &sink{options: options, topics: map[string]*bag.Topic{}, publishers: publisherNames{}, partIsFull: partIsFull}
-	if s.format, err = newFormat(); err != nil {
-		return nil, err
+// openSink starts a bag, which begins with the next snapshot. The sink has an error if it could not.
+func (r *Recorder) openSink() *sink {
+	s := &sink{
+		options: r.options, format: r.format, setup: r.setup, partIsFull: &r.partIsFull,
+		topics: map[string]*bag.Topic{}, publishers: publisherNames{},
 	}
-	if s.setup, err = newSetup(loaded, options); err != nil {
-		return nil, err
-	}
-	s.writer, err = bag.Create(folder, bag.WriterOptions{
-		KeepParts: keptParts, Compress: true, Distro: options.Node.Distro, ChunkSize: int(min(options.Limit/keptParts/4, 768<<10)),
-		CustomData: map[string]string{"espalier_recording": fmt.Sprint(Version)},
-	})
-	if err != nil {
-		return nil, err
+	if s.writer, s.err = openDisk(r.folder, r.options); s.err != nil {
+		s.err = fmt.Errorf("cannot record: %w", s.err)
+		return s
 	}
 	for _, name := range []string{setupTopic, snapshotTopic, timelineTopic} {
 		s.topics[name] = s.addTopic(bag.NewTopic(name, s.format.text))
 	}
 	s.topics[inputTopic] = s.addTopic(bag.NewTopic(inputTopic, s.format.input))
 	s.topics[stepTopic] = s.addTopic(bag.NewTopic(stepTopic, s.format.step))
-	return s, nil
+	return s
 }
 
 func (s *sink) check(err error) bool {
 	if err != nil && s.err == nil {
 		s.err = fmt.Errorf("the recording has stopped: %w", err)
-		s.options.Warn(s.err.Error())
 	}
 	return s.err == nil
 }
@@ -88,7 +78,7 @@ func (s *sink) putText(topic string, text []byte, err error) {
 }
 
 func (s *sink) write(e *entry) {
-	if s.err != nil {
+	if s.err != nil || s.partStart == 0 && e.snapshot == nil {
 		return
 	}
 	s.time, s.lastROS = s.time+max(0, e.clock.ROS-s.lastROS), e.clock.ROS
@@ -99,6 +89,7 @@ func (s *sink) write(e *entry) {
 		s.check(s.writer.Split())
 	}
 	if e.endpoints != nil {
+		s.setup.Tree = *cmp.Or(e.tree, &core.TreeFiles{})
 		s.writeSetup(e.endpoints)
 	}
 	switch {
@@ -119,10 +110,16 @@ func (s *sink) write(e *entry) {
 	}
 	if startsPart {
 		s.flush()
+		if s.partStart == 0 && s.err == nil {
+			s.options.Began(s.writer.folder)
+		}
 		s.partStart = s.writer.PartSize()
 	}
+	if s.err == nil {
+		s.check(s.writer.makeRoom())
+	}
 	// A part holds at least as much of the run as of its setup, however small the limit.
-	if !s.isFull && s.writer.PartSize() >= max(s.options.Limit/keptParts, 2*s.partStart) {
+	if !s.isFull && s.writer.PartSize() >= max(s.options.Limit/limitParts, 2*s.partStart) {
 		s.isFull = true
 		s.partIsFull.Store(true)
 	}
@@ -163,4 +160,10 @@ func (s *sink) flush() {
 	}
 }
 
-func (s *sink) close() error { return cmp.Or(s.err, s.writer.Close()) }
+// close may be called again, and gives the first error that the sink has had.
+func (s *sink) close() error {
+	if s.writer != nil {
+		s.err, s.writer = cmp.Or(s.err, s.writer.Close()), nil
+	}
+	return s.err
+}

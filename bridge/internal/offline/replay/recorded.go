@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
@@ -17,12 +18,21 @@ const maxFeedback = 100_000
 // Servers is how the servers of a recorded run behaved, as mocks by the name
 // of each leaf. With it, another tree meets nearly the world that was recorded.
 type Servers struct {
-	// Blackboard is what the run's first tree was started with, unless that was dropped.
+	// Blackboard is what the job that runs at the opening, or else the next, had been given by then.
+	// It lacks what was given in a part that has been dropped.
 	Blackboard map[string]executive.Value
-	Goals      map[string][]GoalMock
-	Calls      map[string][]CallMock
+	// Writes are what that job was given later.
+	Writes []Write
+	Goals  map[string][]GoalMock
+	Calls  map[string][]CallMock
 	// Changes says when each server came and went.
 	Changes []ServerChange
+}
+
+// Write is a change of entries from outside, as by a parameter.
+type Write struct {
+	At time.Duration
+	core.SetEntries
 }
 
 // ServerChange is an action's or a service's server, by its full name, coming or going.
@@ -58,7 +68,8 @@ type learner struct {
 	goals    map[goals.ID]*exchange
 	calls    map[uint64]*exchange
 	feedback int
-	started  bool
+	// chosen is set once the job that Blackboard is about is known, and following until another starts.
+	chosen, following bool
 }
 
 // exchange is a goal or a call, and the place of its mock.
@@ -73,6 +84,7 @@ func (s *learner) now() time.Duration { return s.core.World() - s.opening }
 
 func (s *learner) Started(c core.View) {
 	s.core, s.opening = c, s.opening+c.World()
+	s.chosen, s.following, s.Blackboard = c.Phase().Live(), true, map[string]executive.Value{}
 	for i, action := range c.Endpoints().Actions {
 		s.change(action.Resolved, c.ActionReady(i))
 	}
@@ -86,6 +98,9 @@ func (s *learner) change(name string, up bool) {
 }
 
 func (s *learner) Stepped(_ core.Clock, out *core.Output) {
+	if s.now() <= 0 && !s.core.Phase().Live() {
+		s.chosen = false
+	}
 	for _, e := range out.Effects {
 		switch {
 		case s.now() < 0:
@@ -106,8 +121,17 @@ func (s *learner) Stepped(_ core.Clock, out *core.Output) {
 func (s *learner) Applied(_ core.Clock, event core.Event) {
 	switch e := event.(type) {
 	case core.Start:
-		if !s.started {
-			s.started, s.Blackboard = true, e.Blackboard
+		s.following = !s.chosen || s.now() <= 0
+		if s.following {
+			s.chosen = true
+			clear(s.Blackboard)
+			maps.Copy(s.Blackboard, e.Blackboard)
+		}
+	case core.SetEntries:
+		if s.now() <= 0 {
+			maps.Copy(s.Blackboard, e.Blackboard)
+		} else if s.following {
+			s.Writes = append(s.Writes, Write{s.now(), e})
 		}
 	case core.ActionReady:
 		s.change(s.core.Endpoints().Actions[e.Action].Resolved, e.Ready)

@@ -22,6 +22,7 @@ func (r *reader) followRecording(ctx context.Context, recorded *recording.Record
 	r.start.Blackboard = map[string]executive.Value{}
 	maps.Copy(r.start.Blackboard, servers.Blackboard)
 	maps.Copy(r.start.Blackboard, given)
+	r.writes = servers.Writes
 
 	mocked := slices.Concat(
 		inherit(r, r.goalMocks, servers.Goals, core.ActionLeaf, replay.DefaultGoalMock()),
@@ -44,7 +45,11 @@ func inherit[M any](r *reader, mocks, recorded map[string][]M, kind core.LeafKin
 	return mocked
 }
 
-func (r *run) scheduleServerChanges() {
+// scheduleRecorded books what the recording says happened, beside its samples.
+func (r *run) scheduleRecorded() {
+	for _, write := range r.writes {
+		r.driver.After(write.At, func() { r.driver.Apply(write.SetEntries) })
+	}
 	for _, change := range r.serverChanges {
 		r.driver.After(change.At, func() {
 			for i, action := range r.Plan.Actions {

@@ -130,7 +130,7 @@ func (r *run) Start(d *replay.Driver) {
 	for _, at := range r.ticks {
 		d.After(at, d.Tick)
 	}
-	r.scheduleServerChanges()
+	r.scheduleRecorded()
 	for _, at := range r.times() {
 		d.After(at, func() { r.see(&happening{kind: timeKind, subject: int64(at)}) })
 	}

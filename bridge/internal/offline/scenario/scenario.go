@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/runs"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
@@ -53,6 +54,7 @@ type Scenario struct {
 	goalMocks     map[string][]replay.GoalMock
 	callMocks     map[string][]replay.CallMock
 	serverChanges []replay.ServerChange
+	writes        []replay.Write
 	events        []*event
 	expectations  []*expectation
 }
@@ -195,12 +197,17 @@ func (r *reader) openBag(n yamlfile.Node) (at yamlfile.Node, path string, select
 	if path = r.beside(at.Text()); path == "" {
 		return at, path, selection
 	}
+	if latest := runs.Latest(path); latest != path {
+		r.Warnings = append(r.Warnings, yamlfile.Problem(at.Position(), "name that run, or a copy, to keep the scenario as it is",
+			"this folder gains a run at each start, and its latest is taken: %s", latest).Error())
+		path = latest
+	}
 	var err error
 	if r.bag, err = bag.Open(path); err != nil {
 		at.Errorf("the path is relative to the scenario file", "%v", err)
 		return at, path, selection
 	}
-	if r.Warnings = r.bag.Warnings; recording.Is(r.bag) {
+	if r.Warnings = append(r.Warnings, r.bag.Warnings...); recording.Is(r.bag) {
 		if r.Recording, err = recording.Read(r.bag, path); err != nil {
 			at.Errorf("", "%v", err)
 		}

@@ -15,9 +15,6 @@ const library = "espalier"
 
 // WriterOptions say how a bag is written.
 type WriterOptions struct {
-	// KeepParts is the most storage files to keep; Split deletes the oldest
-	// beyond it. Zero keeps all.
-	KeepParts int
 	Compress  bool // zstd, by chunk
 	ChunkSize int  // bytes that are gathered before a write; 0 for 768 KiB
 	Distro    string
@@ -39,7 +36,9 @@ type Writer struct {
 	publishers map[*Topic]int
 	parts      []*writtenPart
 	started    int // parts so far, with those dropped
-	stale      bool
+	// stale is set while metadata.yaml lacks a topic, or says that the current part is empty.
+	stale        bool
+	metadataSize int64
 
 	file *os.File
 	mcap *mcap.Writer
@@ -59,6 +58,8 @@ type writtenPart struct {
 	name   string
 	all    Tally
 	counts map[*Topic]int64
+	// size is zero until the part is closed.
+	size int64
 }
 
 // Create starts a bag in a folder that is new or empty.
@@ -77,7 +78,11 @@ func Create(folder string, options WriterOptions) (*Writer, error) {
 	}
 	w := &Writer{folder: folder, options: options, ids: map[channel]uint16{}, publishers: map[*Topic]int{}}
 	if err := w.startPart(); err != nil {
-		return nil, errors.Join(err, w.file.Close())
+		if w.file != nil {
+			// With no metadata.yaml, nothing could tell later that this file is ours.
+			err = errors.Join(err, w.file.Close(), os.Remove(w.file.Name()))
+		}
+		return nil, err
 	}
 	return w, nil
 }
@@ -98,11 +103,8 @@ func (w *Writer) startPart() error {
 			_, err = w.defineChannel(c)
 		}
 	}
-	switch keep := w.options.KeepParts; {
-	case err != nil:
+	if err != nil {
 		return err
-	case keep > 0 && len(w.parts) > keep:
-		return w.dropOldest()
 	}
 	return w.writeMetadata()
 }
@@ -180,17 +182,29 @@ func (w *Writer) WriteFrom(origin Origin, t *Topic, time int64, data []byte) err
 // PartSize is about how many bytes the current part takes.
 func (w *Writer) PartSize() int64 { return w.mcap.Size() }
 
+// Size is no less than what the bag would take on a disk, were it closed. It allows for a second metadata.yaml.
+func (w *Writer) Size() int64 {
+	size := blockSize + 2*onDisk(w.metadataSize) + onDisk(w.mcap.Size()+w.mcap.IndexSize())
+	for _, p := range w.parts[:len(w.parts)-1] {
+		size += onDisk(p.size)
+	}
+	return size
+}
+
 // Flush hands everything so far to the operating system, which is enough to
 // survive SIGKILL but not a power cut.
 func (w *Writer) Flush() error {
-	if err := w.mcap.Flush(); err != nil || !w.stale {
+	if err := w.mcap.Flush(); err != nil || !w.stale || w.parts[len(w.parts)-1].all.Count == 0 {
+		return err
+	}
+	// After a power cut, metadata.yaml must not speak of messages that were lost.
+	if err := w.file.Sync(); err != nil {
 		return err
 	}
 	return w.writeMetadata()
 }
 
-// Split closes the current part, starts the next, and drops the oldest beyond
-// KeepParts. Topics carry over; attachments and metadata do not.
+// Split closes the current part, and starts the next. Topics carry over.
 func (w *Writer) Split() error {
 	if err := w.closePart(); err != nil {
 		return err
@@ -198,17 +212,29 @@ func (w *Writer) Split() error {
 	return w.startPart()
 }
 
-// dropOldest deletes a file only once metadata.yaml no longer lists it.
-func (w *Writer) dropOldest() error {
+// DropOldest deletes the oldest part, once metadata.yaml no longer lists it. It reports false if that is the current one.
+func (w *Writer) DropOldest() (bool, error) {
+	if len(w.parts) == 1 {
+		return false, nil
+	}
 	oldest := w.parts[0]
 	w.parts = w.parts[1:]
 	if err := w.writeMetadata(); err != nil {
-		return err
+		return false, err
 	}
-	return os.Remove(filepath.Join(w.folder, oldest.name))
+	return true, os.Remove(filepath.Join(w.folder, oldest.name))
 }
 
-func (w *Writer) closePart() error { return errors.Join(w.mcap.Close(), w.file.Close()) }
+func (w *Writer) closePart() error {
+	err := errors.Join(w.mcap.Close(), w.file.Sync(), w.file.Close())
+	w.parts[len(w.parts)-1].size = w.mcap.Size()
+	return err
+}
 
 // Close writes the index of the last part, and the final metadata.yaml.
-func (w *Writer) Close() error { return errors.Join(w.closePart(), w.writeMetadata()) }
+func (w *Writer) Close() error {
+	if err := w.closePart(); err != nil {
+		return err
+	}
+	return w.writeMetadata()
+}

@@ -90,12 +90,15 @@ func TestQueriesAgreeWithFilteringAList(t *testing.T) {
 	}
 }
 
-func TestSplitDropsTheOldestParts(t *testing.T) {
-	w, folder := create(t, bag.WriterOptions{KeepParts: 2, Distro: "jazzy"})
+func TestTheOldestPartsCanBeDropped(t *testing.T) {
+	w, folder := create(t, bag.WriterOptions{Distro: "jazzy"})
 	topic, payload := bagtest.AddTopic(t, w, "/a", "std_msgs/Bool", nil)
 	for part := range 12 {
 		if part > 0 {
 			require.NoError(t, w.Split())
+		}
+		if part > 1 {
+			dropOldest(t, w)
 		}
 		require.NoError(t, w.Write(topic, int64(100+part), payload))
 	}
@@ -107,6 +110,12 @@ func TestSplitDropsTheOldestParts(t *testing.T) {
 	assert.Empty(t, r.Warnings)
 	assert.Equal(t, []string{filepath.Join(folder, "run_10.mcap"), filepath.Join(folder, "run_11.mcap")}, r.Files)
 	assert.Equal(t, []any{int64(110), int64(111), "jazzy", *topic}, []any{r.Start, r.End, r.Distro, *r.Topic("/a")})
+}
+
+func dropOldest(t *testing.T, w *bag.Writer) {
+	dropped, err := w.DropOldest()
+	require.NoError(t, err)
+	require.True(t, dropped)
 }
 
 func TestCreateRefusesAUsedFolder(t *testing.T) {
@@ -148,7 +157,7 @@ func TestRosbagsDecodesWhatWeWrite(t *testing.T) {
 	typ, err := registry.Message("acme/Survey")
 	require.NoError(t, err)
 	for _, compress := range []bool{false, true} {
-		w, folder := create(t, bag.WriterOptions{Compress: compress, ChunkSize: 1000, KeepParts: 2, CustomData: map[string]string{"mission": "door"}})
+		w, folder := create(t, bag.WriterOptions{Compress: compress, ChunkSize: 1000, CustomData: map[string]string{"mission": "door"}})
 		latched := bag.NewTopic("/survey", typ)
 		latched.TransientLocal = true
 		topic, err := w.AddTopic(latched)
@@ -158,6 +167,9 @@ func TestRosbagsDecodesWhatWeWrite(t *testing.T) {
 		for i := range 90 {
 			if i == 30 || i == 60 {
 				require.NoError(t, w.Split())
+			}
+			if i == 60 {
+				dropOldest(t, w)
 			}
 			m, err := typ.New(map[string]any{
 				"state": "DONE", "notes": []string{"é", fmt.Sprint(i)}, "range": []any{0.1, "Infinity", i},

@@ -75,6 +75,14 @@ func NewWriter(file io.WriterAt, options WriterOptions) (*Writer, error) {
 // Size is about what the file would take without its index, were it flushed.
 func (w *Writer) Size() int64 { return w.offset() + int64(len(w.chunk)) }
 
+// IndexSize is about what the index adds to Size.
+func (w *Writer) IndexSize() (size int64) {
+	for _, op := range [...]byte{opSchema, opChannel, opChunkIndex} {
+		size += int64(len(w.summary[op]))
+	}
+	return size
+}
+
 func (w *Writer) offset() int64 { return w.written + int64(len(w.pending)) }
 
 func (w *Writer) summarize(op byte, content buffer) {

@@ -1,0 +1,68 @@
+package scenario_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/bridge/transport"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+func TestAScenarioGetsWhatTheJobOfItsWindowWasGiven(t *testing.T) {
+	folder := t.TempDir()
+	save := func(name, text string) string {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
+		return filepath.Join(folder, name)
+	}
+	save("tree.xml", `<root BTCPP_format="4"><BehaviorTree ID="Job">
+		<Sequence><Say/><Sleep msec="900"/><Say/><Sleep msec="60000"/></Sequence></BehaviorTree></root>`)
+	loaded, err := plan.Load(save("mission.yaml", `{version: 1, tree: tree.xml, blackboard: {room: 0},
+  publishers: {Say: {topic: say, type: std_msgs/msg/Int32, message: {data: "{room}"}}}}`), plan.Options{})
+	require.NoError(t, err)
+	tree, err := loaded.Tree("")
+	require.NoError(t, err)
+	node := ros.Config{Config: transport.Config{Name: "espalier", Namespace: "/"}}
+	recorder, err := recording.Create(filepath.Join(folder, "bag"), loaded, recording.Options{Node: node, Offline: true})
+	require.NoError(t, err)
+	room := func(n int64) map[string]executive.Value { return map[string]executive.Value{"room": executive.Int(n)} }
+	inputs := map[int]core.Event{
+		0: core.Start{Tree: tree.Tree, Blackboard: room(1)}, 2000: core.Stop{},
+		2100: core.Start{Tree: tree.Tree, Blackboard: room(2)}, 2500: core.SetEntries{Blackboard: room(22)}, 2800: core.Stop{},
+		2900: core.Start{Tree: tree.Tree, Blackboard: room(3)}, 2950: core.SetEntries{Blackboard: room(33)},
+	}
+	c := core.New(loaded.Setup(), core.Clock{})
+	recorder.Started(c.View())
+	for ms := 0; ms <= 5000; ms += 50 {
+		now := core.Clock{Steady: time.Duration(ms) * time.Millisecond, ROS: time.Duration(ms) * time.Millisecond}
+		if event := inputs[ms]; event != nil {
+			require.NoError(t, c.Apply(now, event))
+			recorder.Applied(now, event)
+		}
+		recorder.Stepped(now, c.Step(now))
+	}
+	require.NoError(t, recorder.Close())
+
+	for from, rooms := range map[string][2]int{
+		"0s": {1, 1}, "1500ms": {1, 1}, "2050ms": {2, 22}, "2100ms": {2, 22}, "2600ms": {22, 22}, "2850ms": {3, 33},
+	} {
+		s, err := scenario.Load(save("scenario.yaml", fmt.Sprintf(`{version: 1, mission: mission.yaml, bag: {path: bag, from: %s},
+  expect: [{order: [{publish: Say, with: {data: %d}}, {publish: Say, with: {data: %d}}]}]}`,
+			from, rooms[0], rooms[1])), scenario.Options{})
+		require.NoError(t, err)
+		result, err := s.Run(t.Context(), scenario.RunOptions{})
+		require.NoError(t, err)
+		assert.Empty(t, result.Failures, from)
+		require.NoError(t, s.Close())
+	}
+}

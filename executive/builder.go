@@ -36,7 +36,7 @@ func (b *Builder) build(id NodeID) {
 		switch a := &n.element.Attributes[i]; {
 		case strings.HasPrefix(a.Name, "_"):
 			b.condition(a)
-		case xmltree.IsPortName(a.Name) && !b.anyAttribute && !slices.Contains(b.asked, a.Name):
+		case xmltree.IsPortName(a.Name) && a.Value != "" && !b.anyAttribute && !slices.Contains(b.asked, a.Name):
 			hint := "it has no ports"
 			if len(b.asked) > 0 {
 				hint = cmp.Or(Suggest(a.Name, b.asked), "its ports are "+strings.Join(b.asked, ", "))
@@ -44,7 +44,8 @@ func (b *Builder) build(id NodeID) {
 			if slices.Contains(engineAttributes(), "_"+a.Name) {
 				hint = `did you mean "_` + a.Name + `"?`
 			}
-			b.reportAt(a, false, hint, "%s has no port %q", b.ID(), a.Name)
+			// BehaviorTree.CPP passes over a name with a dot.
+			b.reportAt(a, strings.Contains(a.Name, "."), hint, "%s has no port %q", b.ID(), a.Name)
 		}
 	}
 }
@@ -80,6 +81,31 @@ func (b *Builder) Attribute(name string) (text string, ok bool) {
 func (b *Builder) Attributes() []Attribute {
 	b.anyAttribute = true
 	return slices.DeleteFunc(attributesOf(b.node.element), func(a Attribute) bool { return !xmltree.IsPortName(a.Name) })
+}
+
+// OmitEmpty takes an attribute that is empty as left out, since Groot saves each unused port so.
+// Call it before reading a port for which "" is no value. In, Required and Out call it, but not for text.
+func (b *Builder) OmitEmpty(name string) {
+	if a := b.node.element.Find(name); a != nil && a.Value == "" {
+		e := b.ownElement()
+		e.Attributes = slices.DeleteFunc(e.Attributes, func(a xmltree.Attribute) bool { return a.Name == name })
+	}
+}
+
+// asOutput puts the attribute of an output in format 4's form. In format 3 it names an entry with or without braces.
+func (b *Builder) asOutput(name string) {
+	b.OmitEmpty(name)
+	if a := b.node.element.Find(name); a != nil && isBare(*a) && (b.node.element.Format3 || a.Value == "=") {
+		b.ownElement().Find(name).Value = "{" + a.Value + "}"
+	}
+}
+
+// ownElement gives the node a copy of its element to change, since the document's is shared.
+func (b *Builder) ownElement() *xmltree.Element {
+	own := *b.node.element
+	own.Attributes = slices.Clone(own.Attributes)
+	b.node.element = &own
+	return &own
 }
 
 // Errorf reports a load error at the node. The hint may be empty.

@@ -37,7 +37,7 @@ type StandIns uint8
 const (
 	// NoStandIns makes each unregistered node an error.
 	NoStandIns StandIns = iota
-	// DeclaredStandIns accepts those in Document.Declared. A model's ports are checked.
+	// DeclaredStandIns accepts those in Document.Declared. A port that a model lacks gets a warning.
 	DeclaredStandIns
 	// AllStandIns accepts the others too, unless they are plain mistakes, and
 	// judges their kind by their children.
@@ -48,13 +48,17 @@ const (
 func Compile(doc *Document, registry *Registry, options CompileOptions) (*Program, error) {
 	c := &compiler{
 		doc: doc, registry: registry, options: options,
-		program:  &Program{scopes: []scope{{owner: NoNode}}, functions: slices.Clone(options.Functions)},
+		program: &Program{
+			scopes: []scope{{owner: NoNode}}, functions: slices.Clone(options.Functions), spellings: map[int32]string{},
+		},
 		scripts:  map[string]*script.Script{},
 		sizes:    map[string]treeSize{},
 		expanded: map[*xmltree.Element]bool{},
 		subtree:  subtreeDefinition(),
 		literals: map[int32]subtreeLiteral{},
 		places:   1,
+
+		unmodelled: map[[2]string]bool{},
 	}
 	c.builder.compiler = c
 	if options.StrictNumbers {
@@ -97,8 +101,10 @@ type compiler struct {
 	expanded map[*xmltree.Element]bool
 	// literals says where subtrees' entries got their first values.
 	literals map[int32]subtreeLiteral
-	terms    int
-	places   int32
+	// unmodelled holds each node's ID and port that its model lacks.
+	unmodelled map[[2]string]bool
+	terms      int
+	places     int32
 }
 
 func (c *compiler) mainTree() *xmltree.Element {
@@ -144,6 +150,7 @@ func (c *compiler) node(e *xmltree.Element, parent NodeID, scope, place int32) {
 	if c.full() {
 		return
 	}
+	e = c.resolve(e)
 	p, d := c.program, c.definitionOf(e)
 	id, first, children := NodeID(len(p.nodes)), c.places, int32(len(e.Children))
 	if d.Kind == SubTree {

@@ -3,6 +3,7 @@ package executive
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/espalier-bt/espalier/executive/internal/xmltree"
@@ -77,15 +78,32 @@ func (c *compiler) unknownHint(id string) string {
 func standIn(model Model, checkPorts bool) *definition {
 	d := define(Spec{ID: model.ID, Kind: model.Kind}, func(b *Builder) Behavior[NoState] {
 		for _, port := range model.Ports {
+			if port.Direction&Output != 0 {
+				b.asOutput(port.Name)
+			}
 			b.declare(port)
 		}
-		if !checkPorts {
-			b.Attributes()
+		if checkPorts {
+			b.checkModel(model)
 		}
+		b.Attributes()
 		return Behavior[NoState]{Tick: func(c *Context, _ *NoState) Status {
 			return c.Fault(errors.New("the node is declared but not implemented"))
 		}}
 	})
 	d.standIn = true
 	return d
+}
+
+// checkModel only warns, and once for each port, since a model is for editors and is often out of date.
+func (b *Builder) checkModel(model Model) {
+	for _, a := range b.node.element.Attributes {
+		port := [2]string{model.ID, a.Name}
+		if !xmltree.IsPortName(a.Name) || a.Value == "" || slices.Contains(b.asked, a.Name) || b.compiler.unmodelled[port] {
+			continue
+		}
+		b.compiler.unmodelled[port] = true
+		hint := cmp.Or(Suggest(a.Name, b.asked), "add it to the model, or remove the attribute")
+		b.reportAt(&a, true, hint, "%s has no port %q in its model at %s:%d", model.ID, a.Name, model.File, model.Line)
+	}
 }

@@ -16,17 +16,22 @@ type Diagnostic struct {
 	Message      string
 	Hint         string
 	Warning      bool
+	// Note marks a warning that asks for no change.
+	Note bool
 }
 
 // Error gives "file:line:column: cause (hint)".
 func (d Diagnostic) Error() string {
 	text := d.Message
-	if d.Warning {
+	if d.Note {
+		text = "note: " + text
+	} else if d.Warning {
 		text = "warning: " + text
 	}
 	if d.Hint != "" {
 		text += " (" + d.Hint + ")"
 	}
+	text, d.File = spelling.Printable(text), spelling.Printable(d.File)
 	switch {
 	case d.File == "":
 		return text
@@ -100,5 +105,5 @@ func (r *report) warnf(e *xmltree.Element, hint, format string, args ...any) {
 }
 
 func diagnose(file string, at xmltree.Position, warning bool, hint, format string, args ...any) Diagnostic {
-	return Diagnostic{file, int(at.Line), int(at.Column), fmt.Sprintf(format, args...), hint, warning}
+	return Diagnostic{file, int(at.Line), int(at.Column), fmt.Sprintf(format, args...), hint, warning, false}
 }

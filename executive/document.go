@@ -1,6 +1,7 @@
 package executive
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -45,6 +46,8 @@ type Document struct {
 	warnings Diagnostics
 	// declared is findDeclared, worked out once for all the trees.
 	declared func() map[string]Model
+	// calls has the SubTree that each leaf of format 3 stands for, unless a node has its ID.
+	calls map[*xmltree.Element]*xmltree.Element
 }
 
 // Files lists the paths that were read, the first file first.
@@ -68,7 +71,7 @@ func (d *Document) MainTree() (id string, ok bool) {
 func (d *Document) Roots() []string {
 	called := map[string]bool{}
 	d.walk(func(e *xmltree.Element) {
-		if e.Name == "SubTree" {
+		if e = cmp.Or(d.calls[e], e); e.Name == "SubTree" {
 			called[e.Get("ID")] = true
 		}
 	})
@@ -77,15 +80,15 @@ func (d *Document) Roots() []string {
 
 // walk visits the elements of every tree.
 func (d *Document) walk(visit func(e *xmltree.Element)) {
-	var descend func(e *xmltree.Element)
-	descend = func(e *xmltree.Element) {
-		visit(e)
-		for _, child := range e.Children {
-			descend(child)
-		}
-	}
 	for _, id := range d.treeIDs {
-		descend(d.trees[id])
+		descend(d.trees[id], visit)
+	}
+}
+
+func descend(e *xmltree.Element, visit func(e *xmltree.Element)) {
+	visit(e)
+	for _, child := range e.Children {
+		descend(child, visit)
 	}
 }
 
@@ -127,7 +130,9 @@ func (l *loader) model(e *xmltree.Element) {
 		return
 	}
 	for _, p := range e.Children {
-		port := Port{Name: p.Get("name"), Type: typeOfModel(p.Get("type")), Default: p.Get("default"), Doc: p.Text}
+		// Groot keeps the spaces that were typed around a name.
+		name := strings.TrimSpace(p.Get("name"))
+		port := Port{Name: name, Type: typeOfModel(p.Get("type")), Default: p.Get("default"), Doc: p.Text}
 		switch p.Name {
 		case "input_port":
 			port.Direction = Input

@@ -3,6 +3,8 @@ package executive
 import (
 	"fmt"
 	"runtime/debug"
+
+	"github.com/espalier-bt/espalier/internal/spelling"
 )
 
 // Fault is an error in running a tree, as opposed to a node's Failure.
@@ -16,7 +18,7 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	return fmt.Sprintf("%s:%d:%d: %s: %v", f.File, f.Line, f.Column, f.Path, f.Err)
+	return spelling.Printable(fmt.Sprintf("%s:%d:%d: %s: %v", f.File, f.Line, f.Column, f.Path, f.Err))
 }
 
 // Unwrap gives the cause.

@@ -32,6 +32,13 @@ func (b *Builder) Key(name string) Key {
 	return Key{name: a.Value, literal: value.Infer(a.Value)}
 }
 
+// OutputKey is Key for a port that the node writes. An empty attribute counts
+// as left out, and in a file of format 3 a key needs no braces.
+func (b *Builder) OutputKey(name string) Key {
+	b.asOutput(name)
+	return b.Key(name)
+}
+
 // Entry means the blackboard entry of that name, as the node's subtree sees it.
 func (b *Builder) Entry(key string) Key {
 	entry := b.compiler.program.reserve(b.node.scope, key)
@@ -68,6 +75,17 @@ func (k Key) Get(c *Context) Value {
 		return probe.read(c, k.entry)
 	}
 	return c.machine.env.Entries[k.entry].Value
+}
+
+// Spelled is for a reader of text, and takes what Get gave. While that is the number of a subtree's
+// literal, it gives the text as written, such as 007. It needs CompileOptions.StrictNumbers.
+func (k Key) Spelled(c *Context, v Value) Value {
+	if p := c.machine.program; k.isEntry && v.IsNumber() {
+		if text, ok := p.spellings[k.entry]; ok && v.Equal(p.entries[k.entry].Value) {
+			return String(text)
+		}
+	}
+	return v
 }
 
 // Set writes the entry. It is a fault if k is a literal, or if the entry is

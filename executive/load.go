@@ -44,6 +44,7 @@ func Load(path string, options LoadOptions) (*Document, error) {
 	if err := l.list.Err(); err != nil {
 		return nil, err
 	}
+	l.doc.findCalls()
 	l.doc.warnings, l.doc.declared = l.list, sync.OnceValue(l.doc.findDeclared)
 	return l.doc, nil
 }
@@ -116,7 +117,7 @@ func (l *loader) file(path string, include *xmltree.Element) *xmltree.Element {
 		l.doc.comments = append(l.doc.comments, Comment{at, c.Text, next})
 	}
 	l.including = append(l.including, path)
-	l.contents(parsed.Root)
+	l.contents(parsed)
 	l.including = l.including[:len(l.including)-1]
 	return parsed.Root
 }
@@ -140,12 +141,13 @@ func (l *loader) read(path string) ([]byte, error) {
 }
 
 // contents takes the includes first, so that the including file's trees and models win.
-func (l *loader) contents(root *xmltree.Element) {
+func (l *loader) contents(file *xmltree.File) {
+	root := file.Root
 	if root.Name != "root" {
 		l.errorf(root, `wrap the trees in <root BTCPP_format="4">`, "the top element is <%s>, not <root>", root.Name)
 		return
 	}
-	l.upgrade(root)
+	l.upgrade(file)
 	for _, e := range root.Children {
 		if e.Name == "include" {
 			l.include(e)

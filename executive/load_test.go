@@ -94,14 +94,14 @@ func TestAFileAsPeopleSaveItGivesTheSameTree(t *testing.T) {
 	}
 }
 
-func TestFormat3LoadsWithOneWarning(t *testing.T) {
+func TestFormat3LoadsWithOneNote(t *testing.T) {
 	program := compile(t, `<root main_tree_to_execute="Main">`+
 		tree("Main", `<Parallel success_threshold="-1"><SequenceStar><Script code="a := 1"/></SequenceStar>
 			<RetryUntilSuccesful num_attempts="1"><SubTree ID="Add" n="a"/></RetryUntilSuccesful>
 			<SubTree ID="Shared" __shared_blackboard="true"/><SubTreePlus ID="Shared" __autoremap="true"/><SubTreePlus ID="Add" n="5"/></Parallel>`)+
 		tree("Add", `<Script code="n += 10"/>`)+tree("Shared", `<Script code="a += 100"/>`)+`</root>`)
 	require.Len(t, program.Warnings(), 1)
-	assert.Contains(t, program.Warnings()[0].Message, "format 3")
+	assert.Contains(t, program.Warnings().Error(), "note: the file uses format 3")
 	m := program.NewMachine(nil)
 	assert.Equal(t, bt.Success, tick(t, m, 0))
 	assert.Equal(t, bt.Int(211), m.Get("a"))
@@ -114,7 +114,7 @@ func TestEveryErrorIsListedWithItsPlaceAndAHint(t *testing.T) {
 <Sleep msec="soon"/>
 <Leaf _skipIf="a >" _skipif="a"/>
 <SubTree ID="sub"/><SubTree ID="Sub"/><SubTree ID="Sub"/>
-<BlackboardCheckInt><Sub/></BlackboardCheckInt>
+<ManualSelector><Sub/></ManualSelector>
 </Sequence>`, tree("Sub", "\n<Dock/>")), testRegistry(t), bt.CompileOptions{UnknownHint: "bind it"})
 	require.ErrorAs(t, err, new(bt.Diagnostics))
 	assert.Equal(t, `t.xml:2:1: unknown node "Seqence" (did you mean "Sequence"?)
@@ -126,8 +126,8 @@ t.xml:5:7: bad script in "_skipIf" of Leaf: expected a value, but the script end
 t.xml:5:21: warning: the attribute "_skipif" is ignored (did you mean "_skipIf"?)
 t.xml:6:1: there is no tree "sub" (did you mean "Sub"?)
 t.xml:9:1: unknown node "Dock" (bind it)
-t.xml:7:1: unknown node "BlackboardCheckInt" (it is from format 3: write <Precondition if="a == b" else="FAILURE">)
-t.xml:7:21: unknown node "Sub" (to call that tree, write <SubTree ID="Sub"/>)`, err.Error())
+t.xml:7:1: unknown node "ManualSelector" (it is from format 3: choose the branch with a Switch on a blackboard entry)
+t.xml:7:17: unknown node "Sub" (to call that tree, write <SubTree ID="Sub"/>)`, err.Error())
 }
 
 func TestMalformedFilesNameTheCause(t *testing.T) {
@@ -166,8 +166,9 @@ func TestStandInsAndDescriptions(t *testing.T) {
 	_, err = program.NewMachine(nil).Tick(0)
 	assert.ErrorContains(t, err, "not implemented")
 
-	_, err = tryCompile(strings.Replace(text, "speed=", "sped=", 1), testRegistry(t), declared)
-	assert.ErrorContains(t, err, `Dock has no port "sped"`)
+	program, err = tryCompile(strings.Replace(text, "speed=", "sped=", 1), testRegistry(t), declared)
+	require.NoError(t, err)
+	assert.Regexp(t, `warning: Dock has no port "sped" in its model at t.xml:3 \(did you mean "speed"`, program.Warnings())
 	_, err = tryCompile(document("<Wander/>"), testRegistry(t), declared)
 	assert.ErrorContains(t, err, "unknown node")
 	_, err = tryCompile(document("<Wander/>"), testRegistry(t), all)
@@ -183,13 +184,11 @@ func TestTreesFromRealRobots(t *testing.T) {
 		t.Skip("there is no " + folder)
 	}
 	causes := map[string]string{
-		"nav2_tree_nodes.xml":       "only a TreeNodesModel",
-		"moveit-studio-doors":       "there is no tree",
-		"project11-navigation":      "strings take single quotes",
-		"application_example.xml":   `unknown node "inverter" (did you mean "Inverter"?)`,
-		"cabot_navigate.xml":        `cannot find the package "cabot_bt"`,
-		"navigate_for_elevator.xml": "it is from format 3",
-		"robot_inspection.xml":      "it is from format 3",
+		"nav2_tree_nodes.xml":     "only a TreeNodesModel",
+		"moveit-studio-doors":     "there is no tree",
+		"project11-navigation":    "strings take single quotes",
+		"application_example.xml": `unknown node "inverter" (did you mean "Inverter"?)`,
+		"cabot_navigate.xml":      `cannot find the package "cabot_bt"`,
 	}
 	for _, path := range append(nav2, wild...) {
 		err := compileEveryTree(t, path)

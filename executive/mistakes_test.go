@@ -45,7 +45,7 @@ func TestKeysOfFormat3KeepTheirMeaning(t *testing.T) {
 	for _, c := range []struct{ format, value, written, holds, warning string }{
 		{``, "${a}", "b", "x", "reading ${a} as {a}"},
 		{`BTCPP_format="3"`, "{a}", "b", "x", `SetBlackboard's output_key="{b}" as "b"`},
-		{``, "{a}", "c", "x", `if it is of format 3, change SetBlackboard's output_key="{b}" on line 1 to "b"`},
+		{``, "{a}", "c", "x", `or "3" if SetBlackboard's output_key="{b}" on line 1 means "b"`},
 		{`BTCPP_format="4"`, "${a}", "c", "${a}", ""},
 	} {
 		program := compile(t, `<root `+c.format+`>`+tree("Main", copies+c.value+`"/></Sequence>`)+`</root>`)

@@ -62,6 +62,9 @@ func Required[T PortType](b *Builder, name, doc string) InPort[T] {
 
 func bindInput[T PortType](b *Builder, port Port, fallback T) InPort[T] {
 	in := InPort[T]{literal: fallback, kind: port.Type}
+	if port.Type != TypeString && (port.Type != TypeAny || !port.Required) {
+		b.OmitEmpty(port.Name)
+	}
 	a := b.declare(port)
 	if a == nil {
 		return in
@@ -141,6 +144,9 @@ func (p *InPort[T]) Lookup(c *Context) (T, error) {
 	if v.IsNone() {
 		return p.literal, (*emptyEntry)(p.key)
 	}
+	if p.kind == TypeString {
+		v = p.key.Spelled(c, v)
+	}
 	v, err := c.Convert(p.kind, v)
 	if err != nil {
 		return p.literal, fmt.Errorf("reading {%s}: %w", p.key.name, err)
@@ -158,6 +164,7 @@ type OutPort[T PortType] struct{ key Key }
 
 // Out declares an output port. If a node leaves it out, what is written to it is dropped.
 func Out[T PortType](b *Builder, name, doc string) OutPort[T] {
+	b.asOutput(name)
 	if a := b.declare(Port{Name: name, Direction: Output, Type: typeOf[T](), Doc: doc}); a != nil {
 		if key, ok := xmltree.KeyIn(name, a.Value); ok {
 			return OutPort[T]{b.typedEntry(key, typeOf[T]())}

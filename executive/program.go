@@ -25,6 +25,8 @@ type Program struct {
 	reading  value.Reading
 	// functions are the host's.
 	functions []Function
+	// spellings has the text of each subtree's literal that starts its entry as a number.
+	spellings map[int32]string
 
 	// What a new machine starts with.
 	entries    []value.Entry
@@ -142,8 +144,8 @@ func (n *node) id() string {
 }
 
 func (n *node) name() string {
-	if a := n.element.Find("name"); a != nil {
-		return a.Value
+	if name := n.element.Get("name"); name != "" {
+		return name
 	}
 	return n.id()
 }

@@ -65,6 +65,7 @@ func (c *compiler) measure(siblings []*xmltree.Element, depth int) (total treeSi
 	}
 	for _, e := range siblings {
 		var size treeSize
+		e = c.resolve(e)
 		if e.Name != "SubTree" {
 			size = c.measure(e.Children, depth+1)
 		} else if tree := c.doc.trees[e.Get("ID")]; tree != nil {
@@ -127,6 +128,9 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 			if p.reading == value.Strict && value.IsMistypedNumber(first) {
 				c.literals[entry] = subtreeLiteral{a, e.File}
 			}
+			if p.reading == value.Strict && first.IsNumber() {
+				p.spellings[entry] = a.Value
+			}
 			return
 		}
 		if s.remaps == nil {
@@ -135,7 +139,7 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 		s.remaps[a.Name] = key
 	}
 	for _, a := range e.Attributes {
-		if a.Name == "_autoremap" {
+		if a.Name == "_autoremap" && a.Value != "" {
 			on, err := TypeBool.Convert(String(a.Value))
 			if err != nil {
 				c.errorf(e, "", "_autoremap: %v", err)
@@ -151,7 +155,7 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 			case e.Find(port.Name) != nil:
 			case port.Default != "":
 				connect(xmltree.Attribute{Name: port.Name, Value: port.Default, Position: e.Position})
-			case port.Direction&Input != 0:
+			case port.Direction&Input != 0 && !e.Format3:
 				c.errorf(e, "add "+port.Name+`="{key}", or give the port a default in TreeNodesModel`,
 					"the subtree %q needs its port %q", model.ID, port.Name)
 			}

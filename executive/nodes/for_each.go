@@ -8,9 +8,11 @@ import (
 
 func registerForEach(r *bt.Registry) {
 	add(r, bt.Spec{ID: "ForEach", Kind: bt.Decorator, Example: `items="{waypoints}" item="{waypoint}"`, Extension: true,
-		Traits: bt.Traits{Returns: success, OnSuccess: running | success, OnFailure: failure, Remembers: true},
-		Doc: "Runs its child for each item of a list, and moves on only when the child succeeds. It keeps its place " +
-			"after FAILURE, SKIPPED and a halt, so the next tick tries the same item again. After the last item it " +
+		Traits: bt.Traits{
+			Returns: success, OnSuccess: running | success, OnFailure: failure, OnSkipped: running | success, Remembers: true,
+		},
+		Doc: "Runs its child for each item of a list, and moves on when the child succeeds or is skipped. It keeps its " +
+			"place after FAILURE and a halt, so the next tick tries the same item again. After the last item it " +
 			"succeeds and rewinds. The list is read in any tick that starts an item, and a different list starts from " +
 			"its first item.",
 	}, buildForEach)
@@ -34,7 +36,7 @@ func buildForEach(b *bt.Builder) bt.Behavior[int64] {
 	}
 	return bt.Behavior[int64]{Tick: func(c *bt.Context, place *int64) bt.Status {
 		if c.ChildStatus(0) == bt.Running {
-			if result := c.TickChild(0); result != bt.Success {
+			if result := c.TickChild(0); result == bt.Running || result == bt.Failure {
 				return result
 			}
 			c.ResetChild(0)
@@ -54,7 +56,7 @@ func buildForEach(b *bt.Builder) bt.Behavior[int64] {
 		}
 		source.Set(c, given)
 		for ; begin(c, place); *place++ {
-			if result := c.TickChild(0); result != bt.Success {
+			if result := c.TickChild(0); result == bt.Running || result == bt.Failure {
 				return result
 			}
 			c.ResetChild(0)

@@ -11,7 +11,7 @@ import (
 	"github.com/espalier-bt/espalier/executive/nodes"
 )
 
-func TestForEachAdvancesOnlyOnSuccess(t *testing.T) {
+func TestForEachAdvancesOnSuccessOrASkip(t *testing.T) {
 	var results []bt.Status
 	var visited string
 	registry := nodes.NewRegistry()
@@ -42,8 +42,9 @@ func TestForEachAdvancesOnlyOnSuccess(t *testing.T) {
 	tick(bt.Running, "a0b1", bt.Success, bt.Running)
 	require.NoError(t, machine.Halt())
 	tick(bt.Failure, "b1", bt.Failure)
-	tick(bt.Skipped, "b1", bt.Skipped)
-	tick(bt.Success, "b1c2", bt.Success, bt.Success)
+	tick(bt.Success, "b1c2", bt.Skipped, bt.Success)
+	tick(bt.Running, "a0", bt.Running)
+	tick(bt.Success, "a0b1c2", bt.Skipped, bt.Success, bt.Skipped)
 	tick(bt.Running, "a0b1", bt.Success, bt.Running)
 
 	// The running item ends before a new list counts.

@@ -14,7 +14,7 @@ func NewRegistry() *bt.Registry {
 		registerIfThenElse, registerWhileDoElse, registerTryCatch, registerSwitches,
 
 		registerResultMaps, registerKeepRunning, registerWaitUntil, registerRepeats, registerRunOnce, registerPrecondition,
-		registerTimeout, registerDelay, registerLoops, registerForEach, registerEntryUpdated,
+		registerTimeout, registerDelay, registerLoops, registerForEach, registerEntryUpdated, registerBlackboardChecks,
 
 		registerConstants, registerScripts, registerSetBlackboard, registerUnsetBlackboard, registerSleep,
 	} {

@@ -44,7 +44,7 @@ func reference(t *testing.T) string {
 				require.NotEmpty(t, spec.Doc, id)
 				fmt.Fprintf(&page, "\n### %s\n\n%s\n", id, spec.Doc)
 				if spec.Extension {
-					page.WriteString("\nAn extension: BehaviorTree.CPP has no such node. A node or binding of yours with this ID takes its place.\n")
+					page.WriteString("\nAn extension: BehaviorTree.CPP 4 has no such node. A node or binding of yours with this ID takes its place.\n")
 				}
 				if spec.Example != "" {
 					fmt.Fprintf(&page, "\nExample: `<%s %s%s>`\n", id, spec.Example, map[bool]string{true: "/"}[kind <= bt.Condition])

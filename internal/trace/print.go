@@ -14,6 +14,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/internal/spelling"
 )
 
 // WriteJSON runs the trace and writes one object per tick. The blackboard is left out while it stays the same.
@@ -106,7 +107,7 @@ func listEvents(events []Event) string {
 	if len(events) == 0 {
 		return "-"
 	}
-	return strings.Join(words(events), ", ")
+	return spelling.Printable(strings.Join(words(events), ", "))
 }
 
 func listChanges(before, after map[string]executive.Value) string {
@@ -125,5 +126,5 @@ func listChanges(before, after map[string]executive.Value) string {
 		return ""
 	}
 	slices.Sort(changes)
-	return "  [" + strings.Join(changes, ", ") + "]"
+	return "  [" + spelling.Printable(strings.Join(changes, ", ")) + "]"
 }

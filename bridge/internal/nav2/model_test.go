@@ -119,3 +119,30 @@ func TestAnotherDistributionsNodeOrPortIsNamed(t *testing.T) {
 		assert.ErrorContains(t, err, test[2])
 	}
 }
+
+// Groot saves each port that the user left alone as "".
+func TestAnEmptyPortIsLeftOut(t *testing.T) {
+	for _, id := range allIDs() {
+		distro := distroWith(id)
+		spec, _ := registryOf(distro).Lookup(id)
+		compile := func(empty string) bt.NodeInfo {
+			tree := fmt.Sprintf("<%s %s%s>%s</%[1]s>", id, spec.Example, empty, strings.Repeat("<A/>", childrenOf(spec)))
+			return startOn(t, distro, "", tree).Tree().Nodes[0]
+		}
+		plain, empty := compile(""), ""
+		for _, port := range plain.Ports {
+			if !slices.ContainsFunc(plain.Attributes, func(a bt.Attribute) bool { return a.Name == port.Name }) {
+				empty += " " + port.Name + `=""`
+			}
+		}
+		// What stays is text that is empty by default too, and the topic whose absence makes FollowObject use a frame.
+		for _, a := range compile(empty).Attributes {
+			i := slices.IndexFunc(plain.Ports, func(p bt.Port) bool { return p.Name == a.Name })
+			assert.False(t, a.Value == "" && plain.Ports[i].Default != "" && a.Name != "pose_topic", "%s of %s", a.Name, id)
+		}
+	}
+	_, err := (&rig{t: t, distro: "jazzy"}).load("", `<Spin error_msg=""/>`)
+	assert.NoError(t, err, "a port of a later distribution")
+	_, err = (&rig{t: t}).load("", `<ComputePathToPose goal="" path="{path}"/>`)
+	assert.ErrorContains(t, err, `needs its port "goal", which is empty`)
+}

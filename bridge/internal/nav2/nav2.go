@@ -59,6 +59,7 @@ func (l library) hasPort(b *bt.Builder, set distroSet, port string) bool {
 	if l.is(set) {
 		return true
 	}
+	b.OmitEmpty(port)
 	if _, given := b.Attribute(port); given {
 		b.Errorf(l.hint(set), "%s has no port %q", b.ID(), port)
 	}

@@ -18,6 +18,7 @@ const (
 
 // namePort reads a name on the ROS graph, which is connected before the first tick.
 func namePort(b *bt.Builder, port, fallback, doc string) string {
+	b.OmitEmpty(port)
 	declared := bt.In(b, port, fallback, doc)
 	name, isLiteral := declared.Literal()
 	if !isLiteral {
@@ -93,7 +94,9 @@ func checkLiteral(b *bt.Builder, name string, port bt.InPort[bt.Value], field ms
 	key, _ := port.Key()
 	b.CheckFirstValue(key, convert)
 	if v, isLiteral := port.Literal(); isLiteral && !v.IsNone() {
-		if err := convert(v); err != nil {
+		if v.Equal(bt.String("")) && field.Shape == msgs.Scalar && field.Type != nil {
+			b.Errorf("write "+name+`="{key}"`, "%s needs its port %q, which is empty", b.ID(), name)
+		} else if err := convert(v); err != nil {
 			b.Errorf(`write a {key}, or a pose as "x;y;yaw"`, "port %q of %s: %v", name, b.ID(), err)
 		}
 	}

@@ -56,6 +56,7 @@ func (l library) transforms(b *bt.Builder) int {
 }
 
 func framePort(b *bt.Builder, name, fallback string) func(*bt.Context) string {
+	b.OmitEmpty(name)
 	port := bt.In(b, name, fallback, "a frame of TF")
 	return func(c *bt.Context) string { return cmp.Or(port.Get(c), fallback) }
 }

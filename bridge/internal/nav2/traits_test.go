@@ -48,6 +48,8 @@ func attributesOf(spec bt.Spec) []string {
 	switch {
 	case strings.HasPrefix(spec.ID, "Switch"):
 		return []string{`variable="{n}" case_1="1" case_2="2"`}
+	case strings.HasPrefix(spec.ID, "BlackboardCheck"):
+		return []string{`value_A="{n}" value_B="1"`, `value_A="{n}" value_B="1" return_on_mismatch="{status}"`}
 	case sets == nil:
 		return []string{spec.Example}
 	}

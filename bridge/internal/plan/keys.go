@@ -42,6 +42,7 @@ func (c *compilation) checkKeys(t *core.Tree, m *mission.Mission) map[string]boo
 			if node.Kind == executive.SubTree || attribute.Value == "{=}" {
 				known[attribute.Name] = true
 			}
+			known[strings.Trim(attribute.Value, "{@} ")] = true
 			for _, name := range word.FindAllString(attribute.Value, -1) {
 				known[name] = true
 			}

@@ -24,6 +24,9 @@ func bindTemplate(b *executive.Builder, template *mission.Template) *filler {
 	f := &filler{template: template, keys: map[string]executive.Key{}}
 	known := true
 	value := template.Fill(func(part *mission.Template) executive.Value {
+		if !part.Field.Kind.IsText() || part.Field.Shape != msgs.Scalar {
+			b.OmitEmpty(part.Key.Value)
+		}
 		key := b.Key(part.Key.Value)
 		f.keys[part.Key.Value], f.order = key, append(f.order, key)
 		if text, ok := key.Literal(); ok {
@@ -69,6 +72,9 @@ func (f *filler) fill(c *executive.Context) *msgs.Message {
 		if value.IsNone() {
 			c.Fault(fmt.Errorf("{%s} has no value for %s: set it before this leaf runs", key.Name(), part.Field.Name))
 		}
+		if part.Field.Kind.IsText() {
+			return key.Spelled(c, value)
+		}
 		return value
 	})
 	message := leaf.Build(c, f.template.Field.Type, value)
@@ -103,7 +109,7 @@ func bindOutputs(b *executive.Builder, list []mission.Output) outputs {
 
 func outputKey(b *executive.Builder, name string) executive.Key {
 	c := compilationOf(b)
-	key := b.Key(name)
+	key := b.OutputKey(name)
 	if text, ok := key.Literal(); ok {
 		b.Errorf(fmt.Sprintf(`write %s="{%s}"`, name, text), "%s is an output of %s, and cannot be a literal", name, b.ID())
 	}

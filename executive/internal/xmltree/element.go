@@ -35,6 +35,8 @@ type Element struct {
 	Children   []*Element
 	// Text is the first run of text that is not blank, trimmed.
 	Text string
+	// Format3 is set by the loader in a file that may be of that format.
+	Format3 bool
 }
 
 // Comment is the trimmed text of a comment.

@@ -1,8 +1,14 @@
 package xmltree
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
-// KeyIn reads "{key}", or "{=}" for the port's own name. Any other text is a literal.
+// mapping matches what follows the first brace of JSON, or of YAML on one line.
+var mapping = regexp.MustCompile(`^\s*(["']|\w+:\s|$)`)
+
+// KeyIn reads "{key}", or "{=}" for the port's own name. Any other text is a literal, JSON included.
 func KeyIn(port, text string) (key string, ok bool) {
 	text = strings.Trim(text, " ")
 	switch {
@@ -11,11 +17,15 @@ func KeyIn(port, text string) (key string, ok bool) {
 	case text == "{=}":
 		return port, true
 	}
-	return text[1 : len(text)-1], true
+	key = text[1 : len(text)-1]
+	if strings.ContainsAny(key, ": \n") && mapping.MatchString(key) {
+		return "", false
+	}
+	return key, true
 }
 
 // IsPortName is false for the attributes of the engine, of editors and of other XML tools.
 func IsPortName(name string) bool {
 	return name != "" && name[0] != '_' && name != "name" && name != "ID" && name != "xmlns" &&
-		!strings.ContainsAny(name, ".:")
+		!strings.Contains(name, ":")
 }

@@ -21,9 +21,9 @@ const (
 type fieldValues = map[string]executive.Value
 
 // Spelled gives a value in the shape of a field, if it is in one of the forms that Nav2's trees use: parts
-// separated by ";", JSON after "json:", or a list of poses for a nav_msgs/Goals and the reverse. Any other is unchanged.
+// separated by ";", JSON with or without "json:", or a list of poses for a nav_msgs/Goals and the reverse. Any other is unchanged.
 func Spelled(f msgs.Field, v executive.Value) (executive.Value, error) {
-	if f.Type == nil {
+	if f.Type == nil && f.Shape == msgs.Scalar {
 		return v, nil
 	}
 	if text, isText := v.Text(); isText {
@@ -31,6 +31,9 @@ func Spelled(f msgs.Field, v executive.Value) (executive.Value, error) {
 		if v, err = parseSpelling(f, strings.TrimSpace(text), v); err != nil {
 			return v, fmt.Errorf("%s: %w", f.Name, err)
 		}
+	}
+	if f.Type == nil {
+		return v, nil
 	}
 	if record, isRecord := v.Record(); isRecord && f.Shape != msgs.Scalar && f.Type.Name == poseStampedType {
 		if goals, found := record.Field("goals"); found {
@@ -50,12 +53,16 @@ func Spelled(f msgs.Field, v executive.Value) (executive.Value, error) {
 }
 
 func parseSpelling(f msgs.Field, text string, otherwise executive.Value) (executive.Value, error) {
-	if document, isJSON := strings.CutPrefix(text, "json:"); isJSON {
+	document, isJSON := strings.CutPrefix(text, "json:")
+	if isJSON || f.Type != nil && strings.IndexAny(text, "{[") == 0 {
 		var decoded any
 		if err := json.Unmarshal([]byte(document), &decoded); err != nil {
-			return otherwise, fmt.Errorf("the text after json: cannot be read: %w", err)
+			return otherwise, fmt.Errorf("the text cannot be read as JSON: %w", err)
 		}
 		return ofJSON(decoded), nil
+	}
+	if f.Type == nil {
+		return parseItems(text, otherwise), nil
 	}
 	parts, name := strings.Split(text, ";"), f.Type.Name
 	isPoses := name == poseStampedType && f.Shape != msgs.Scalar || name == goalsType
@@ -78,6 +85,21 @@ func parseSpelling(f msgs.Field, text string, otherwise executive.Value) (execut
 		return coordinates(parts), nil
 	}
 	return otherwise, nil
+}
+
+// parseItems reads a list as BehaviorTree.CPP writes one. A list in brackets is left to package msgs,
+// which also refuses "a, b": that could be one item or two.
+func parseItems(text string, otherwise executive.Value) executive.Value {
+	if text == "" || text[0] == '[' || strings.Contains(text, ",") && !strings.Contains(text, ";") {
+		return otherwise
+	}
+	var items []executive.Value
+	for text != "" {
+		var item string
+		item, text, _ = strings.Cut(text, ";")
+		items = append(items, executive.String(strings.TrimSpace(item)))
+	}
+	return executive.NewList(items...)
 }
 
 func parsePoses(parts []string) (executive.Value, error) {

@@ -105,7 +105,7 @@ func (c *checker) addDiagnostics(list executive.Diagnostics) {
 		if d.Warning {
 			rule = loadWarning
 		}
-		c.add(rule, positionOf(d), d.Message, d.Hint)
+		c.add(rule, positionOf(d), d.Message, d.Hint).Note = d.Note
 	}
 }
 

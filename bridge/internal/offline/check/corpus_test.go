@@ -30,12 +30,10 @@ func needCorpus(t testing.TB) {
 // causeIn says why a file of the corpus cannot load, if it cannot.
 func causeIn(path string) string {
 	for part, cause := range map[string]string{
-		"moveit-studio-doors":       "there is no tree",
-		"project11-navigation":      "strings take single quotes",
-		"application_example.xml":   `unknown node "inverter"`,
-		"cabot_navigate.xml":        `cannot find the package "cabot_bt"`,
-		"navigate_for_elevator.xml": `unknown node "BlackboardCheckString"`,
-		"robot_inspection.xml":      `unknown node "BlackboardCheckString"`,
+		"moveit-studio-doors":     "there is no tree",
+		"project11-navigation":    "strings take single quotes",
+		"application_example.xml": `unknown node "inverter"`,
+		"cabot_navigate.xml":      `cannot find the package "cabot_bt"`,
 	} {
 		if strings.Contains(path, part) {
 			return cause
@@ -58,7 +56,7 @@ func TestTreesFromRealRobotsGetNoFalseError(t *testing.T) {
 			warned = append(warned, fmt.Sprint(filepath.Base(f.File), ":", f.Line, " ", f.Rule))
 		}
 	}
-	assert.Equal(t, []string{"docking.xml:7 stale-guard", "docking.xml:21 stale-guard"}, warned)
+	assert.Equal(t, []string{"robot_inspection.xml:10 stale-guard", "docking.xml:7 stale-guard", "docking.xml:21 stale-guard"}, warned)
 }
 
 func TestTreesFromRealRobotsLoadOnceTheirNodesAreDeclared(t *testing.T) {

@@ -41,10 +41,18 @@ func load(tree, text string, moreMission ...string) (*scenario.Scenario, error) 
 }
 
 func loadMission(mission, tree, text string) (*scenario.Scenario, error) {
-	files := fstest.MapFS{
-		"s.yaml": {Data: []byte("version: 1\nmission: m.yaml\n" + text)},
-		"m.yaml": {Data: []byte(mission)},
-		"t.xml":  {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
+	return loadAmong(map[string]string{
+		"s.yaml": "version: 1\nmission: m.yaml\n" + text,
+		"m.yaml": mission,
+		"t.xml":  `<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`,
+	})
+}
+
+// loadAmong reads the scenario s.yaml.
+func loadAmong(texts map[string]string) (*scenario.Scenario, error) {
+	files := fstest.MapFS{}
+	for path, text := range texts {
+		files[path] = &fstest.MapFile{Data: []byte(text)}
 	}
 	var options scenario.Options
 	options.ReadFile = func(path string) ([]byte, error) { return fs.ReadFile(files, path) }

@@ -48,6 +48,11 @@ type RunOptions struct {
 	// RecordLimit is the most bytes that all the recordings in that folder keep. The default is 256 MiB.
 	RecordLimit int64
 
+	// Metrics, if set, is where Prometheus can scrape the node: HOST:PORT, or a PORT on the loopback interface.
+	Metrics string
+	// Groot2, if set, is such an address at which Groot2 can watch the tree.
+	Groot2 string
+
 	// View, if set, shows the run. It comes from OpenView, and serves for one run.
 	View *View
 	// Progress, if set, is called between ticks when something has changed. It must not wait.
@@ -84,7 +89,9 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 		Config: config, ROSArgs: options.ROSArgs, Mission: missionPath, Log: cmp.Or[io.Writer](options.Log, os.Stderr),
 		Open: ros.Open, Loading: options.forNode, Lint: check.Warnings, Taps: options.taps, Realtime: options.Realtime,
 	}
-	run.Observing = node.Observing{Record: options.Record, RecordLimit: options.RecordLimit}
+	run.Observing = node.Observing{
+		Record: options.Record, RecordLimit: options.RecordLimit, Metrics: options.Metrics, Groot2: options.Groot2,
+	}
 	if !options.NoGuardian {
 		if err := guardian.CheckFreezeTimeout(cmp.Or(options.FreezeTimeout, guardian.DefaultFreezeTimeout)); err != nil {
 			return executive.Diagnostics{{Message: err.Error()}}

@@ -15,7 +15,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 BOOLEANS = ['true', 'false', 'True', 'False']
 # The arguments that become flags of the same name.
-FLAGS = ['record', 'record_limit', 'freeze_timeout']
+FLAGS = ['record', 'record_limit', 'metrics', 'groot2', 'freeze_timeout']
 
 
 def end_launch(event: ProcessExited, context: LaunchContext) -> list[Action]:
@@ -106,6 +106,8 @@ def generate_launch_description() -> LaunchDescription:
             'own_topics', default_value='/tf /tf_static', description='Global topics to move into the namespace'),
         DeclareLaunchArgument('record', default_value='', description='A folder to which each run is added'),
         DeclareLaunchArgument('record_limit', default_value='', description='The most MiB that its recordings take'),
+        DeclareLaunchArgument('metrics', default_value='', description='[HOST:]PORT for Prometheus, as in 9464'),
+        DeclareLaunchArgument('groot2', default_value='', description='[HOST:]PORT for Groot2, as in 1667'),
         DeclareLaunchArgument(
             'loopback', default_value='false', choices=BOOLEANS, description='Keep all traffic on 127.0.0.1'),
         DeclareLaunchArgument(

@@ -13,7 +13,7 @@ from launch_ros.actions import PushRosNamespace
 # In these, only bringup_launch.py enters the namespace, and navigation_launch.py leaves that to its caller.
 CALLER_PUSHES_NAMESPACE = ('humble', 'jazzy', 'kilted')
 # The arguments that become flags of the same name.
-FLAGS = ['record', 'record_limit', 'freeze_timeout']
+FLAGS = ['record', 'record_limit', 'metrics', 'groot2', 'freeze_timeout']
 
 
 def navigator_prefix(given: dict[str, str]) -> str:
@@ -57,6 +57,8 @@ def generate_launch_description() -> LaunchDescription:
             'freeze_timeout', default_value='', description='How long the node may stand still, as in 700ms'),
         DeclareLaunchArgument('record', default_value='', description='A folder to which each run is added'),
         DeclareLaunchArgument('record_limit', default_value='', description='The most MiB that its recordings take'),
+        DeclareLaunchArgument('metrics', default_value='', description='[HOST:]PORT for Prometheus, as in 9464'),
+        DeclareLaunchArgument('groot2', default_value='', description='[HOST:]PORT for Groot2, as in 1667'),
         DeclareLaunchArgument('package', default_value='espalier', description='The package of the executable'),
         DeclareLaunchArgument('executable', default_value='espalier', description='A program with your own Go nodes'),
         OpaqueFunction(function=start_nav2),

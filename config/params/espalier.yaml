@@ -8,6 +8,8 @@
     realtime: false        # ask for real-time priority
     record: ""             # a folder to which each run is added
     record_limit: 256      # the most MiB that all its runs take
+    metrics: ""            # [HOST:]PORT for Prometheus, as in 9464
+    groot2: ""             # [HOST:]PORT for Groot2, as in 1667
 
     # Entries that replace the mission's when a tree starts.
     # blackboard:

@@ -12,6 +12,8 @@
     autostart: false            # configure and activate; the launch argument of that name wins
     record: ""                  # a folder to which each run is added
     record_limit: 256           # the most MiB that all its runs take
+    metrics: ""                 # [HOST:]PORT for Prometheus, as in 9464
+    groot2: ""                  # [HOST:]PORT for Groot2, as in 1667
     bond: false                 # keep a bond for Nav2's lifecycle manager while active
     action_name: bt_execution   # the ExecuteTree action
 

@@ -31,5 +31,7 @@
     realtime: false
     record: ""                  # a folder to which each run is added
     record_limit: 256           # the most MiB that all its runs take
+    metrics: ""                 # [HOST:]PORT for Prometheus, as in 9464
+    groot2: ""                  # [HOST:]PORT for Groot2, as in 1667
     autostart: false            # leave it so under Nav2's lifecycle manager
     bond: true

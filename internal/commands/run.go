@@ -67,6 +67,10 @@ goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
 	flags.DurationVar(&options.FreezeTimeout, "freeze-timeout", bridge.DefaultFreezeTimeout,
 		"how long the node may stand still before its guardian cancels its goals")
 	flags.BoolVar(&options.Realtime, "realtime", false, "ask for real-time priority, to react in time on a busy machine")
+	flags.StringVar(&options.Metrics, "metrics", "", "serve Prometheus metrics on this `[HOST:]PORT`")
+	flags.Lookup("metrics").NoOptDefVal = "127.0.0.1:9464"
+	flags.StringVar(&options.Groot2, "groot2", "", "let Groot2 watch the tree, on this `[HOST:]PORT`")
+	flags.Lookup("groot2").NoOptDefVal = "127.0.0.1:1667"
 	addRecordFlags(cmd, &options)
 	addViewFlag(cmd, &viewAddress)
 	return cmd

@@ -56,7 +56,7 @@ func unknownKey(key string, known []string) error {
 func (n *Node) Entries(loaded *plan.Plan) Blackboard {
 	entries := Blackboard{}
 	for _, name := range n.Params.Names() {
-		if rest, isEntry := strings.CutPrefix(name, entriesPrefix); isEntry {
+		if rest, isEntry := strings.CutPrefix(name, entriesPrefix); isEntry && !n.inputs.untouched[name] {
 			path := strings.Split(rest, ".")
 			before, given := entries[path[0]]
 			if !given {

@@ -75,13 +75,15 @@ type Node struct {
 	status    statusTopic
 	health    health
 	observers observers
+	inputs    inputs
 }
 
 // Run runs the node until the context ends or, with no Role, until its mission does.
 // The error is an executive.Diagnostics if the input cannot be used.
 func Run(ctx context.Context, options Options) (err error) {
 	n := &Node{options: options}
-	n.Jobs.node, n.status.node, n.health.node, n.observers.node = n, n, n, n
+	n.Jobs.node, n.status.node, n.health.node = n, n, n
+	n.observers.node, n.inputs.node = n, n
 	config := options.Config
 	args, argsErr := rosargs.Parse(options.ROSArgs, config.Name)
 	if err := errors.Join(argsErr, n.declare(args.Params)); err != nil {
@@ -124,6 +126,8 @@ func Run(ctx context.Context, options Options) (err error) {
 		n.WarnMissing("/rosout", toRosout.Attach(n.ROS))
 	}
 	n.serve()
+	n.observers.serve()
+	defer n.observers.close()
 	if params.Get[bool](n.Params, realtimeParameter) {
 		defer realtime.Start(realtime.ExecutivePriority, n.Log)()
 		if options.Guardian != nil {
@@ -186,6 +190,7 @@ func (n *Node) connect(loaded *plan.Plan, options host.Options) (err error) {
 	n.taps = append(append(n.taps, options.Taps...), &tap{n})
 	options.Taps, options.Guardian, options.UseSimTime = n.taps, n.options.Guardian, params.Get[bool](n.Params, useSimTime)
 	n.Plan = loaded
+	n.inputs.declare(loaded.Mission)
 	n.Host, err = host.New(n.ROS, loaded.Setup(), options)
 	if err != nil {
 		return errors.Join(err, n.disconnect())
@@ -202,6 +207,7 @@ func (n *Node) disconnect() (err error) {
 			err = errors.Join(err, closer.Close())
 		}
 	}
+	n.inputs.close()
 	n.Plan, n.Host, n.taps, n.health.seen = nil, nil, nil, host.Stats{}
 	return err
 }

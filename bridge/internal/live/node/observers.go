@@ -2,9 +2,12 @@ package node
 
 import (
 	"errors"
+	"net"
 	"strconv"
 
 	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/groot"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/metrics"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
@@ -12,8 +15,10 @@ import (
 )
 
 const (
-	recordFolder = "record"
-	recordLimit  = "record_limit"
+	recordFolder   = "record"
+	recordLimit    = "record_limit"
+	metricsAddress = "metrics"
+	grootAddress   = "groot2"
 	// mostMiB keeps a limit in bytes far from overflowing.
 	mostMiB = 1 << 32
 )
@@ -23,6 +28,8 @@ type Observing struct {
 	Record string
 	// RecordLimit is in bytes, though its parameter is in MiB.
 	RecordLimit int64
+	// Metrics and Groot2 are each a [HOST:]PORT.
+	Metrics, Groot2 string
 }
 
 // parameters declares the observers' parameters, and adds to overrides what the command line has set.
@@ -34,7 +41,19 @@ func (o Observing) parameters(overrides map[string]rosargs.Param) []params.Decla
 	}
 	given(recordFolder, o.Record, o.Record != "")
 	given(recordLimit, max(1, o.RecordLimit>>20), o.RecordLimit > 0)
+	given(metricsAddress, o.Metrics, o.Metrics != "")
+	given(grootAddress, o.Groot2, o.Groot2 != "")
+	for _, name := range []string{metricsAddress, grootAddress} {
+		// YAML reads a bare port as a number.
+		if port, isNumber := overrides[name].Value.(int64); isNumber {
+			asText := overrides[name]
+			asText.Value = strconv.FormatInt(port, 10)
+			overrides[name] = asText
+		}
+	}
 	return []params.Declaration{
+		{Name: metricsAddress, Default: "", ReadOnly: true, Check: checkAddress, Description: "where to serve metrics"},
+		{Name: grootAddress, Default: "", ReadOnly: true, Check: checkAddress, Description: "where Groot2 may watch"},
 		{Name: recordFolder, Default: "", ReadOnly: true, Description: "the folder to which each run's recording is added"},
 		{
 			Name: recordLimit, Default: int64(recording.DefaultLimit >> 20), ReadOnly: true,
@@ -50,11 +69,58 @@ func (o Observing) parameters(overrides map[string]rosargs.Param) []params.Decla
 }
 
 // observers follow the node's runs. None of them can keep a mission from starting, or change its result.
-type observers struct{ node *Node }
+type observers struct {
+	node *Node
+	// Each of these is nil unless it is being served.
+	metrics *metrics.Metrics
+	groot   *groot.Publisher
+}
+
+// serve opens the ports, which stay open from one mission to the next.
+func (o *observers) serve() {
+	if listener := o.listen(metricsAddress, "metrics"); listener != nil {
+		o.metrics = metrics.Serve(listener)
+		o.node.Log.Info("metrics are at http://" + listener.Addr().String() + "/metrics")
+	}
+	if listener := o.listen(grootAddress, "a port for Groot2"); listener != nil {
+		o.groot = groot.Serve(listener)
+		o.node.Log.Info("Groot2 can watch at " + listener.Addr().String())
+	}
+}
+
+// listen gives nil if the parameter is empty, or its address cannot be had.
+func (o *observers) listen(parameter, part string) net.Listener {
+	address := params.Get[string](o.node.Params, parameter)
+	if address == "" {
+		return nil
+	}
+	listener, err := listen(address)
+	o.node.WarnMissing(part, err)
+	return listener
+}
+
+func (o *observers) close() {
+	var err error
+	if o.metrics != nil {
+		err = o.metrics.Close()
+	}
+	if o.groot != nil {
+		err = errors.Join(err, o.groot.Close())
+	}
+	if err != nil {
+		o.node.Log.Warn(err.Error())
+	}
+}
 
 // taps gives those of a mission that has loaded.
 func (o *observers) taps(loaded *plan.Plan) (taps []host.Tap) {
 	n := o.node
+	if o.metrics != nil {
+		taps = append(taps, o.metrics.Tap(func() int { return n.Host.Stats().Overruns }))
+	}
+	if o.groot != nil {
+		taps = append(taps, o.groot.Tap())
+	}
 	if folder := params.Get[string](n.Params, recordFolder); folder != "" {
 		limit := n.options.RecordLimit
 		if limit <= 0 {

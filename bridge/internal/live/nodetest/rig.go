@@ -52,6 +52,11 @@ func Virtual(t *testing.T, distro string, test func(*Rig)) {
 	synctest.Test(t, func(t *testing.T) { test(newRig(t, transport.Config{Distro: distro}, ros.NewMemoryGraph().Open)) })
 }
 
+// Real runs a test on a memory graph, on real time, as one with sockets must.
+func Real(t *testing.T, test func(*Rig)) {
+	test(newRig(t, transport.Config{Distro: "jazzy"}, ros.NewMemoryGraph().Open))
+}
+
 // Everywhere runs a test on a memory graph, and over DDS in a loopback domain of its own.
 func Everywhere(t *testing.T, test func(*Rig)) {
 	t.Parallel()

@@ -1,4 +1,4 @@
-// Package groot describes a mission's nodes to the Groot2 editor.
+// Package groot describes a mission's nodes to the Groot2 editor, and lets it watch a run.
 package groot
 
 import (
@@ -117,23 +117,37 @@ type xmlModel struct {
 	Ports   []xmlPort
 }
 
+type xmlRoot struct {
+	XMLName xml.Name `xml:"root"`
+	Format  int      `xml:"BTCPP_format,attr"`
+	Trees   []*element
+	Models  []xmlModel `xml:"TreeNodesModel>Model"`
+}
+
+var (
+	portTags = map[executive.Direction]string{
+		executive.Input: "input_port", executive.Output: "output_port", executive.Input | executive.Output: "inout_port",
+	}
+	portTypes = map[executive.Type]string{
+		executive.TypeBool: "bool", executive.TypeInt: "int", executive.TypeUnsigned: "unsigned int",
+		executive.TypeFloat: "double", executive.TypeString: "std::string",
+	}
+)
+
+func modelElement(model executive.Model) xmlModel {
+	e := xmlModel{XMLName: xml.Name{Local: model.Kind.String()}, ID: model.ID}
+	for _, port := range model.Ports {
+		tag := xml.Name{Local: portTags[port.Direction]}
+		e.Ports = append(e.Ports, xmlPort{tag, port.Name, portTypes[port.Type], port.Default, port.Doc})
+	}
+	return e
+}
+
 // Write writes a file that holds only a TreeNodesModel.
 func Write(w io.Writer, models []executive.Model) error {
-	tags := map[executive.Direction]string{executive.Input: "input_port", executive.Output: "output_port", executive.Input | executive.Output: "inout_port"}
-	types := map[executive.Type]string{
-		executive.TypeBool: "bool", executive.TypeInt: "int", executive.TypeUnsigned: "unsigned int", executive.TypeFloat: "double", executive.TypeString: "std::string",
-	}
-	root := struct {
-		XMLName xml.Name   `xml:"root"`
-		Format  int        `xml:"BTCPP_format,attr"`
-		Models  []xmlModel `xml:"TreeNodesModel>Model"`
-	}{Format: 4}
+	root := xmlRoot{Format: 4}
 	for _, model := range models {
-		element := xmlModel{XMLName: xml.Name{Local: model.Kind.String()}, ID: model.ID}
-		for _, port := range model.Ports {
-			element.Ports = append(element.Ports, xmlPort{xml.Name{Local: tags[port.Direction]}, port.Name, types[port.Type], port.Default, port.Doc})
-		}
-		root.Models = append(root.Models, element)
+		root.Models = append(root.Models, modelElement(model))
 	}
 	text, err := xml.MarshalIndent(root, "", "  ")
 	if err == nil {

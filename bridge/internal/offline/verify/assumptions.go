@@ -22,6 +22,9 @@ const (
 		"and neither pauses nor changes that outrun the ticks go on for ever."
 )
 
+// steadyInputs is assumed of every mission with inputs, since a search chooses only their first values.
+const steadyInputs = "No parameter changes an input while the mission runs. If one does, the proof ends there."
+
 // ValuesFit is among the assumptions of a proof in which some value was not known.
 const ValuesFit = "Unknown values fit where they are used. One that does not ends the mission with a fault."
 
@@ -72,6 +75,9 @@ func (n notes) assumptions(m *mission.Mission) (list, entries []string) {
 			"A goal counts as stopped once it is cancelled.",
 		"The mission runs once, and may be paused and resumed at any time. " +
 			"Nobody writes to its blackboard from outside while it runs.",
+	}
+	if len(m.Inputs) > 0 {
+		list = append(list, steadyInputs)
 	}
 	if _, needed := n[fairness]; needed {
 		list = append(list, fairness)

@@ -22,6 +22,8 @@ type Declaration struct {
 	Description string
 	// Default also fixes the type: bool, int64, float64, string, []byte, or a slice of the first four.
 	Default any
+	// Dynamic takes a value of any type. With it, Declare takes a Default of nil for a parameter that is not set.
+	Dynamic bool
 	// ReadOnly allows a value at start-up, and refuses later changes.
 	ReadOnly bool
 	// Check, if set, refuses a value of the right type, at start-up too. It must change nothing,
@@ -36,7 +38,7 @@ type Set struct {
 	declared map[string]Declaration
 	values   map[string]any
 	unknown  []Unknown
-	announce func(changed []string)
+	announce func(list string, names []string)
 }
 
 // Unknown is an override that names no parameter.
@@ -50,7 +52,7 @@ type Unknown struct {
 
 // New declares parameters and applies the overrides. The error lists every override that is refused.
 func New(declarations []Declaration, overrides map[string]rosargs.Param) (*Set, error) {
-	s := &Set{declared: map[string]Declaration{}, values: map[string]any{}, announce: func([]string) {}}
+	s := &Set{declared: map[string]Declaration{}, values: map[string]any{}, announce: func(string, []string) {}}
 	var problems []error
 	for _, d := range declarations {
 		if _, twice := s.declared[d.Name]; twice || typeOf(d.Default) == notSet {
@@ -101,7 +103,7 @@ func (s *Set) Update(changes map[string]any) error {
 		}
 	}
 	maps.Copy(s.values, accepted)
-	s.announce(names)
+	s.announce(changedParameters, names)
 	for _, name := range names {
 		if onSet := s.declared[name].OnSet; onSet != nil {
 			onSet(accepted[name])
@@ -111,7 +113,11 @@ func (s *Set) Update(changes map[string]any) error {
 }
 
 func (d Declaration) accept(value any) (any, error) {
-	value, err := convert(value, d.Default)
+	like := d.Default
+	if d.Dynamic && value != nil {
+		like = value
+	}
+	value, err := convert(value, like)
 	if err != nil {
 		return nil, fmt.Errorf("parameter %q %w", d.Name, err)
 	}

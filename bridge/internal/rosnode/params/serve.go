@@ -24,15 +24,14 @@ func (s *Set) Serve(node *ros.Node, now func() time.Time) error {
 	if err != nil {
 		return err
 	}
-	announce := func(list string, names []string) {
+	s.announce = func(list string, names []string) {
 		parameters := make([]fields, len(names))
 		for i, name := range names {
 			parameters[i] = fields{"name": name, "value": toFields(s.values[name])}
 		}
 		events.Publish(fields{"stamp": now(), "node": node.FullName(), list: parameters})
 	}
-	announce("new_parameters", s.Names())
-	s.announce = func(changed []string) { announce("changed_parameters", changed) }
+	s.announce(newParameters, s.Names())
 
 	serve := func(name, typeName string, answer func(*msgs.Message) fields) error {
 		return byname.Serve(node, "~/"+name, "rcl_interfaces/srv/"+typeName, answer)
@@ -96,6 +95,7 @@ func (s *Set) describe(request *msgs.Message) fields {
 		d := s.declared[name]
 		descriptors = append(descriptors, fields{
 			"name": name, "type": uint8(typeOf(d.Default)), "description": d.Description, "read_only": d.ReadOnly,
+			"dynamic_typing": d.Dynamic,
 		})
 	}
 	return fields{"descriptors": descriptors}

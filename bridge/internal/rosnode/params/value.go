@@ -1,6 +1,7 @@
 package params
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -67,6 +68,8 @@ func (t valueType) field() string {
 func convert(value, like any) (any, error) {
 	from, to := typeOf(value), typeOf(like)
 	switch {
+	case from == notSet && to == notSet:
+		return nil, errors.New("cannot be unset")
 	case from == to:
 		return value, nil
 	case from == integerType && to == doubleType:

@@ -35,7 +35,7 @@ func (c *compiler) definitionOf(e *xmltree.Element) *definition {
 	}
 	if c.options.StandIns != AllStandIns || format3Hint(id) != "" || c.miscased(id) {
 		c.errorf(e, c.unknownHint(id), "unknown node %q", id)
-	} else if c.doc.trees[id] != nil {
+	} else if c.doc.trees[id] != nil && !c.doc.wrappers[id] {
 		c.warnf(e, c.unknownHint(id), "%q is taken for a leaf, but a tree has that ID", id)
 	}
 	return standIn(Model{ID: id, Kind: [...]NodeKind{Action, Decorator, Control}[min(len(e.Children), 2)]}, false)
@@ -62,7 +62,7 @@ func (c *compiler) miscased(id string) bool {
 }
 
 func (c *compiler) unknownHint(id string) string {
-	if c.doc.trees[id] != nil {
+	if c.doc.trees[id] != nil && !c.doc.wrappers[id] {
 		return `to call that tree, write <SubTree ID="` + id + `"/>`
 	}
 	if c.hints[id] == "" {

@@ -48,6 +48,8 @@ type Document struct {
 	declared func() map[string]Model
 	// calls has the SubTree that each leaf of format 3 stands for, unless a node has its ID.
 	calls map[*xmltree.Element]*xmltree.Element
+	// wrappers marks the trees that hold a leaf of their own ID. Such a leaf is no call.
+	wrappers map[string]bool
 }
 
 // Files lists the paths that were read, the first file first.

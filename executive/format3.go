@@ -159,24 +159,23 @@ func isBare(a xmltree.Attribute) bool {
 }
 
 // findCalls finds the leaves that have the ID of a tree, since format 3 calls the tree then.
-// A tree that holds a leaf of its own ID is a wrapper of that leaf.
 func (d *Document) findCalls() {
-	leaves, wrappers := map[*xmltree.Element]string{}, map[string]bool{}
+	leaves := map[*xmltree.Element]string{}
+	d.calls, d.wrappers = map[*xmltree.Element]*xmltree.Element{}, map[string]bool{}
 	for treeID, tree := range d.trees {
 		descend(tree, func(e *xmltree.Element) {
 			id := idOf(e)
 			if e.Name == "SubTree" || e.Name == "BehaviorTree" || len(e.Children) > 0 || id == "" || d.trees[id] == nil {
 				return
 			}
-			wrappers[id] = wrappers[id] || id == treeID
+			d.wrappers[id] = d.wrappers[id] || id == treeID
 			if model, declared := d.models[id]; e.Format3 && (!declared || model.Kind == SubTree) {
 				leaves[e] = id
 			}
 		})
 	}
-	d.calls = map[*xmltree.Element]*xmltree.Element{}
 	for leaf, id := range leaves {
-		if wrappers[id] {
+		if d.wrappers[id] {
 			continue
 		}
 		call := *leaf

@@ -23,15 +23,16 @@ func (t *tree) checkMemory() {
 		if !n.Traits.Remembers || n.proceedsOn() != bt.Success || len(n.Children) < 2 {
 			continue
 		}
-		if guard := t.skippedGuard(n); guard != nil {
-			if f := t.report("sequence-with-memory", n); f != nil {
+		if guard, g := t.skippedGuard(n); guard != nil {
+			if f := t.report(sequenceWithMemory, n); f != nil {
 				f.Message = fmt.Sprintf("%s keeps its place after FAILURE and after a halt, so a second attempt goes ahead "+
 					"without %s", n.ID, guard.Name)
 				f.Fix = fix
-				f.restsOn(guard)
+				f.restsOn(t.guessOfGuard(guard, g))
+				f.blame(n, "resumes")
 			}
 		} else if !reentered[i] {
-			if f := t.report("sequence-with-memory", n); f != nil {
+			if f := t.report(sequenceWithMemory, n); f != nil {
 				f.Message = n.ID + " keeps its place for a second attempt, and nothing above it makes one"
 				f.Fix, f.Note = fix, true
 			}
@@ -40,18 +41,18 @@ func (t *tree) checkMemory() {
 }
 
 // skippedGuard gives a condition, perhaps inverted, among the children ahead of a long-running action.
-func (t *tree) skippedGuard(control *node) *node {
+func (t *tree) skippedGuard(control *node) (*node, gate) {
 	for _, id := range control.Children {
 		child := &t.nodes[id]
-		guard := child
+		guard, wanted := child, bt.Success
 		for guard.Kind == bt.Decorator && guard.inverts() {
-			guard = &t.nodes[guard.Children[0]]
+			guard, wanted = &t.nodes[guard.Children[0]], opposite(wanted)
 		}
 		if guard.Kind == bt.Condition && guard.Effect != Brief && t.longAfter(child) != nil {
-			return guard
+			return guard, gate{control: control, child: child, action: t.longAfter(child), wanted: wanted}
 		}
 	}
-	return nil
+	return nil, gate{}
 }
 
 // checkResources reports leaves of one resource that meet in a Parallel. If any
@@ -75,7 +76,7 @@ func (t *tree) checkResources() {
 }
 
 func (t *tree) reportSharing(first, second, parallel *node) {
-	if f := t.report("shared-resource", second, parallel, first); f != nil {
+	if f := t.report(sharedResource, second, parallel, first); f != nil {
 		f.Message = fmt.Sprintf("%s and %s both need the resource %q, and %s runs them together: the later one fails as busy",
 			first.Name, second.Name, second.Resource, parallel.place(second))
 		f.Fix = "run them one after the other, or give them different resources"

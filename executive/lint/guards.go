@@ -128,11 +128,11 @@ func (t *tree) identity(n *node) string {
 }
 
 func (t *tree) reportUnwatched(condition *node, g gate) {
-	rule, reactive := "stale-guard", "ReactiveSequence"
+	rule, reactive := staleGuard, "ReactiveSequence"
 	consequence := "%s is not checked again once %s has started: %s resumes at its running child, so the action goes on " +
 		"whatever the condition says"
 	if g.control.proceedsOn() == bt.Failure {
-		rule, reactive = "missed-recovery", "ReactiveFallback"
+		rule, reactive = missedRecovery, "ReactiveFallback"
 		consequence = "%s is not checked again once %s has started: %s resumes at its running child, so the action runs to " +
 			"its end even when it is no longer needed"
 	}
@@ -140,7 +140,8 @@ func (t *tree) reportUnwatched(condition *node, g gate) {
 		f.Message = fmt.Sprintf(consequence, condition.Name, g.action.Name, g.control.place(condition))
 		f.Fix = fmt.Sprintf("check it in a %s above the action", reactive)
 		f.Rewrite = t.rewrite(condition, g, reactive)
-		f.restsOn(condition, g.action)
+		f.restsOn(t.guessOfGuard(condition, g))
+		f.blame(g.control, "resumes")
 	}
 }
 
@@ -148,7 +149,7 @@ func (t *tree) checkAge(condition *node, g gate) {
 	if !condition.Ageless {
 		return
 	}
-	if f := t.report("no-age-limit", condition, g.control); f != nil {
+	if f := t.report(noAgeLimit, condition, g.control); f != nil {
 		f.Message = fmt.Sprintf("%s guards %s, and has no age limit: if its source falls silent, the last reading goes on "+
 			"counting", condition.ID, g.action.Name)
 		f.Fix = "limit the age of its readings"
@@ -160,7 +161,7 @@ func (t *tree) checkInversion(condition *node, g gate) {
 	if condition.Reluctant == "" || g.wanted != bt.Failure {
 		return
 	}
-	if f := t.report("inverted-guard", condition, g.control); f != nil {
+	if f := t.report(invertedGuard, condition, g.control); f != nil {
 		f.Message = fmt.Sprintf("%s stops %s by being true, so its %s holds back the stop, and not the start",
 			condition.ID, g.action.Name, condition.Reluctant)
 		f.Fix = "write the condition so that it is true while the action may run, and do not invert it"

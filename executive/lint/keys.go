@@ -49,6 +49,11 @@ type entryUses struct {
 	// dynamic is set if some key is only known during a tick.
 	dynamic bool
 	scripts map[string]*script.Script
+	// mentioned marks the entries whose bare name a stand-in is given. It may well write them.
+	mentioned map[entry]bool
+	// hasStandIns is set if some leaf's code is unknown.
+	hasStandIns bool
+	texts       numericTexts
 }
 
 // checkKeys reports entries that are read and never written. It also finds the
@@ -56,7 +61,7 @@ type entryUses struct {
 func (t *tree) checkKeys() {
 	b := &entryUses{
 		tree: t, isRead: map[entry]bool{}, written: map[entry]bool{}, created: map[entry]bool{}, external: map[entry]bool{},
-		scripts: map[string]*script.Script{},
+		scripts: map[string]*script.Script{}, mentioned: map[entry]bool{}, texts: numericTexts{only: map[entry]bool{}},
 	}
 	for _, key := range t.Supplied {
 		b.update(entry{bt.NoNode, key})
@@ -65,6 +70,7 @@ func (t *tree) checkKeys() {
 	for i := range t.nodes {
 		b.scan(&t.nodes[i])
 	}
+	b.checkTexts()
 	hints := 0
 	for _, r := range b.reads {
 		unset := !b.written[r.entry] && t.program.Locate(r.by.Node, r.name).Value.IsNone()
@@ -74,7 +80,7 @@ func (t *tree) checkKeys() {
 		if r.by.Kind == bt.Condition && r.by.Effect == Local && r.by.hasScript("") && (unset || b.external[r.entry]) {
 			r.by.Effect = Declared
 		}
-		if !unset || b.dynamic {
+		if !unset || b.dynamic || b.mentioned[r.entry] {
 			continue
 		}
 		meant := ""
@@ -92,7 +98,7 @@ func (b *entryUses) reportUnset(r read, meant string) {
 	if !b.ClosedBlackboard && meant == "" && (inMain || r.name == strings.ToUpper(r.name)) {
 		return
 	}
-	f := b.report("unwritten-key", r.by)
+	f := b.report(unwrittenKey, r.by)
 	if f == nil {
 		return
 	}
@@ -114,6 +120,17 @@ func (b *entryUses) reportUnset(r read, meant string) {
 			call.File, call.Line)
 		f.Related = append(f.Related, call.Position)
 	}
+	f.Cause = fmt.Sprint(f.File, " lacks ", r.key)
+	if !inMain {
+		f.Cause += " in " + b.nodes[r.subTree].ID
+	}
+	switch {
+	case b.ClosedBlackboard:
+	case inMain:
+		f.restsOn("the host may set it")
+	case b.hasStandIns && !b.written[b.entry(&b.nodes[r.subTree], r.key)]:
+		f.restsOn("a node may write it with no port")
+	}
 }
 
 // nearest gives an entry beside e that is spelt almost like it, and that is written but never read.
@@ -128,6 +145,7 @@ func (b *entryUses) nearest(e entry) string {
 }
 
 func (b *entryUses) scan(n *node) {
+	b.hasStandIns = b.hasStandIns || n.StandIn
 	for _, key := range n.Writes {
 		b.write(n, key)
 	}
@@ -139,7 +157,7 @@ func (b *entryUses) scan(n *node) {
 		case isKey && (isCode || namesEntry):
 			b.dynamic = true
 		case namesEntry:
-			b.write(n, a.Value)
+			b.writeNamed(n, a.Value)
 		case isCode || slices.Contains([]string{"_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure",
 			"_post", "_onHalted"}, a.Name):
 			b.scanScript(n, a.Value)
@@ -147,6 +165,8 @@ func (b *entryUses) scan(n *node) {
 			// With no model, it may be an input or an output.
 			b.isRead[b.entry(n, key)] = true
 			b.write(n, key)
+		case !isKey && xmltree.IsPortName(a.Name) && n.StandIn:
+			b.mentioned[b.entry(n, a.Value)] = true
 		}
 	}
 	for _, port := range n.Ports {
@@ -178,6 +198,7 @@ func (b *entryUses) scanScript(n *node, source string) {
 		code, _ = script.Outline(source)
 		b.scripts[source] = code
 	}
+	b.texts.scripts = append(b.texts.scripts, nodeScript{n, code})
 	assigned, created := make([]bool, len(code.Names)), make([]bool, len(code.Names))
 	for _, index := range code.Assigned {
 		assigned[index] = true
@@ -211,6 +232,7 @@ func (b *entryUses) write(n *node, key string) {
 }
 
 func (b *entryUses) update(e entry) {
+	delete(b.texts.only, e)
 	if !b.written[e] {
 		b.writes, b.written[e] = append(b.writes, e), true
 	}

@@ -26,6 +26,8 @@ type Finding struct {
 	Note bool
 	// Related lists the other nodes that make up the mistake.
 	Related []bt.Position
+	// Cause, if set, is equal for the findings that one change would mend. It is not for people.
+	Cause string
 }
 
 // Effect says what a leaf does when it is ticked.
@@ -71,6 +73,8 @@ type Options struct {
 	ClosedBlackboard bool
 	// Supplied lists the main tree's entries that the host may write all the same.
 	Supplied []string
+	// NoMission says that nothing tells what the conditions are for. Their names must then tell a guard from a choice.
+	NoMission bool
 }
 
 // Check lists the findings in the order of the files. It reads no comments:
@@ -91,14 +95,14 @@ func Check(program *bt.Program, options Options) []Finding {
 
 // mistake identifies a finding, so that a subtree used many times is reported once.
 type mistake struct {
-	rule      string
+	rule      rule
 	at, above bt.Position
 }
 
 // report adds a finding at a node, and gives it to be filled in. It gives nil
 // for a repeat. The first of the related nodes is the control that is to blame.
-func (t *tree) report(rule string, at *node, related ...*node) *Finding {
-	finding := Finding{Position: at.Position, Node: at.Node, Rule: rule}
+func (t *tree) report(rule rule, at *node, related ...*node) *Finding {
+	finding := Finding{Position: at.Position, Node: at.Node, Rule: rule.String()}
 	for _, n := range related {
 		finding.Related = append(finding.Related, n.Position)
 	}
@@ -114,16 +118,16 @@ func (t *tree) report(rule string, at *node, related ...*node) *Finding {
 	return &t.findings[len(t.findings)-1]
 }
 
-// restsOn makes the finding a note if one of the leaves had to be guessed at.
-func (f *Finding) restsOn(leaves ...*node) {
-	for _, leaf := range leaves {
-		if leaf.Effect == Undeclared {
-			f.Note = true
-			f.Message += fmt.Sprintf(" (a guess, since nothing declares %s)", leaf.ID)
-			return
-		}
+// restsOn makes the finding a note, unless there is no guess.
+func (f *Finding) restsOn(guess string) {
+	if guess != "" {
+		f.Note = true
+		f.Message += " (a guess, since " + guess + ")"
 	}
 }
+
+// blame gives the finding the cause that a node does something.
+func (f *Finding) blame(n *node, doing string) { f.Cause = fmt.Sprint(n.Position, doing) }
 
 // place names a node for a message about another.
 func (n *node) place(from *node) string {

@@ -82,7 +82,8 @@ const waitForDoor = `Timeout[msec="9"](Inverter(KeepRunningUntilFailure(Inverter
 func TestRules(t *testing.T) {
 	for _, c := range [][2]string{
 		{`Sequence(Open Walk)`, "stale-guard@Open"},
-		{`Sequence(Open Beep)`, "stale-guard@Open"},
+		{`Sequence(Open Beep)`, ""},
+		{`Sequence(Open Beep Walk)`, "stale-guard@Open"},
 		{`Sequence(Inverter(Open) Clear Say Walk)`, "stale-guard@Open stale-guard@Clear"},
 		{`Sequence(Fallback(Open Call) Walk)`, "stale-guard@Open"},
 		{`Sequence(Open SubTree[ID="Sub"]) | Walk`, "stale-guard@Open"},
@@ -129,8 +130,8 @@ func TestRules(t *testing.T) {
 		{`Fallback(Open ` + waitForDoor + ` Walk)`, "missed-recovery@Open"},
 
 		{`ReactiveSequence(Say Walk)`, "repeated-side-effect@Say"},
-		{`ReactiveSequence(Beep Beep)`, "repeated-side-effect@Beep"},
-		{`ReactiveSequence(Sequence(Open Beep) Walk)`, "stale-guard@Open repeated-side-effect@Beep"},
+		{`ReactiveSequence(Beep Walk)`, "repeated-side-effect@Beep"},
+		{`ReactiveSequence(Sequence(Open Beep) Walk)`, "repeated-side-effect@Beep"},
 		{`ReactiveSequence(Fallback(Open Say) Walk)`, "repeated-side-effect@Say"},
 		{`ReactiveSequence(IfThenElse(Open Say AlwaysSuccess) Walk)`, "repeated-side-effect@Say"},
 		{`ReactiveSequence(WhileDoElse(Open AlwaysSuccess Say) Walk)`, "repeated-side-effect@Say"},
@@ -143,7 +144,7 @@ func TestRules(t *testing.T) {
 
 		{`ReactiveSequence(Call Walk)`, "restart-loop@Call"},
 		{`ReactiveSequence(Fresh Walk)`, "restart-loop@Fresh"},
-		{`ReactiveSequence(Open Spin Walk)`, "restart-loop@Spin repeated-side-effect@Spin"},
+		{`ReactiveSequence(Open Spin Walk)`, "restart-loop@Spin"},
 		{`ReactiveFallback(Inverter(Sleep[msec="5"]) Walk)`, "restart-loop@Sleep"},
 		{`ReactiveSequence(AsyncSequence(Open Clear) Walk)`, "restart-loop@AsyncSequence"},
 		{`ReactiveSequence(ReactiveFallback(Open Spin) Walk)`, "restart-loop?@Spin"},
@@ -169,13 +170,31 @@ func TestRules(t *testing.T) {
 		{`Fallback(SubTree[ID="Sub"] Spin) | AlwaysSuccess`, ""},
 
 		{`GoTo[pose="{goal}"]`, ""},
-		{`Sequence(Locate[pose="{target}"] GoTo[pose="{targte}"])`, "unwritten-key@GoTo"},
+		{`Sequence(Locate[pose="{target}"] GoTo[pose="{targte}"])`, "unwritten-key?@GoTo"},
+		{`SubTree[ID="Sub"] | GoTo[pose="{p}"]`, "unwritten-key?@GoTo"},
+		{`SubTree[ID="Sub"] | Sequence(Mystery[key="p"] GoTo[pose="{p}"])`, ""},
 		{`Sequence(Locate[pose="{p}"] SubTree[ID="Sub"]) | GoTo[pose="{p}"]`, "unwritten-key@GoTo"},
 		{`SubTree[ID="Sub" p="1;2"] | GoTo[pose="{p}"]`, ""},
 		{`SubTree[ID="Sub"] | Walk[_skipIf="RED == 1"]`, ""},
 	} {
 		_, summary := check(t, c[0], false)
 		assert.Equal(t, c[1], summary, c[0])
+	}
+}
+
+func TestTextThatIsTakenForANumber(t *testing.T) {
+	const texts = `SetBlackboard[output_key="a" value="9"] SetBlackboard[output_key="b" value="10"] `
+	for rest, want := range map[string]string{
+		`ScriptCondition[code="b > a"]`:                   "text-as-number@ScriptCondition",
+		`ScriptCondition[code="0 < a < b"]`:               "text-as-number@ScriptCondition",
+		`Walk[_skipIf="given && a <= '10'"]`:              "text-as-number@Walk",
+		`Script[code="c := a + b"]`:                       "text-as-number@Script",
+		`ScriptCondition[code="b > 9 && a == b"]`:         "",
+		`Script[code="b := 3; c := a < b"]`:               "",
+		`Sleep[msec="{a}"] ScriptCondition[code="b > a"]`: "",
+	} {
+		_, summary := check(t, "Sequence("+texts+rest+")", false)
+		assert.Equal(t, want, summary, rest)
 	}
 }
 

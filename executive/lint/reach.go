@@ -64,7 +64,7 @@ func (t *tree) checkReach() {
 			if before.results&(bt.OneOf(proceed)|skips) != 0 {
 				continue
 			}
-			if f := t.report("unreachable", child, control, before); f != nil {
+			if f := t.report(unreachable, child, control, before); f != nil {
 				f.Message = fmt.Sprintf("%s can never run: a %s moves on only after %v, which %s never returns", child.Name,
 					control.ID, proceed, before.place(child))
 				f.Fix = fmt.Sprintf("remove what cannot run, or move it ahead of that %s", before.ID)

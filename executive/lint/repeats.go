@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,8 +36,10 @@ func (t *tree) checkRepeats() {
 		} else if r.optional && r.wanted == bt.Success && (n.takesTime() || n.isLong() && !n.computes()) {
 			t.reportInterruption(n, r)
 		}
-		if n.Effect == Instant || n.consumes() && r.wanted == bt.Success ||
-			!r.optional && n.Kind == bt.Action && (n.Effect == Long || n.Effect == Declared && !n.computes()) {
+		// The first child of a WhileDoElse is its question, whatever it is declared as.
+		asked := r.control.Traits.Order == bt.ByFirstChild
+		mayAct := n.Effect == Declared && n.deed != asks && !n.computes() && !asked
+		if n.Effect == Instant || !r.optional && n.Kind == bt.Action && mayAct {
 			t.reportRepeat(n, r)
 		}
 	}
@@ -88,7 +91,7 @@ func (t *tree) rerunOf(n *node, r rerun) rerun {
 }
 
 func (t *tree) reportRestart(n *node, r rerun) {
-	f := t.report("restart-loop", n, r.control, r.child)
+	f := t.report(restartLoop, n, r.control, r.child)
 	if f == nil {
 		return
 	}
@@ -107,23 +110,25 @@ func (t *tree) reportRestart(n *node, r rerun) {
 	default:
 		f.Fix = "use a plain Sequence or Fallback, which does not pause between its children"
 	}
-	f.restsOn(r.later)
+	f.restsOn(guessOfRunning(r.later))
 }
 
 // reportInterruption gives only a note: an action behind a condition is often meant to interrupt.
 func (t *tree) reportInterruption(n *node, r rerun) {
-	if f := t.report("restart-loop", n, r.control, r.child); f != nil {
+	if f := t.report(restartLoop, n, r.control, r.child); f != nil {
 		f.Message = fmt.Sprintf("%s can finish, let %s start, and then run again and halt it, since %s ticks its branch on "+
 			"every tick", n.Name, r.later.Name, r.control.place(n))
 		f.Fix, f.Note = fmt.Sprintf("if %s can undo what %s achieved, put the two in a Sequence", r.later.Name, n.Name), true
+		f.blame(r.control, "interrupts")
 	}
 }
 
 func (t *tree) reportRepeat(n *node, r rerun) {
-	if f := t.report("repeated-side-effect", n, r.control, r.child); f != nil {
+	if f := t.report(repeatedSideEffect, n, r.control, r.child); f != nil {
 		f.Message = fmt.Sprintf("%s runs again on every tick of %s, since %s always starts from its first child", n.Name,
 			r.later.Name, r.control.place(n))
 		f.Fix = fmt.Sprintf("move it out, ahead of the %s, or wrap it in RunOnce", r.control.ID)
-		f.restsOn(r.later)
+		f.restsOn(cmp.Or(guessOfEffect(n), guessOfRunning(r.later)))
+		f.blame(r.control, "repeats")
 	}
 }

@@ -15,11 +15,15 @@ type tree struct {
 	nodes    []node
 	findings []Finding
 	reported map[mistake]bool
+	// deeds is by ID.
+	deeds map[string]deed
 }
 
 type node struct {
 	bt.NodeInfo
 	Leaf
+	// deed is set for an action.
+	deed deed
 	// end is the first node after its descendants.
 	end bt.NodeID
 	// results holds the statuses that it can end with. It errs towards holding too many.
@@ -34,6 +38,7 @@ type node struct {
 
 func newTree(program *bt.Program, options Options) *tree {
 	t := &tree{Options: options, program: program, nodes: make([]node, program.Len()), reported: map[mistake]bool{}}
+	t.deeds = map[string]deed{}
 	for i, info := range program.Nodes() {
 		n := &t.nodes[i]
 		n.NodeInfo = info
@@ -42,7 +47,7 @@ func newTree(program *bt.Program, options Options) *tree {
 	nextLong, nextRunning := bt.NodeID(len(t.nodes)), bt.NodeID(len(t.nodes))
 	for i := len(t.nodes) - 1; i >= 0; i-- {
 		n := &t.nodes[i]
-		n.end, n.acts = n.Node+1, n.Kind == bt.Action && n.Effect != Local
+		n.end, n.acts = n.Node+1, n.Kind == bt.Action && n.Effect != Local && (!n.isGuessed() || n.deed != asks)
 		for _, id := range n.Children {
 			n.end, n.acts = t.nodes[id].end, n.acts || t.nodes[id].acts
 		}
@@ -63,8 +68,13 @@ var question = regexp.MustCompile(`^(Is|Has|Can|Are)[A-Z_]`)
 
 func (t *tree) describe(n *node) {
 	if n.StandIn && t.Known != nil {
-		if spec, _ := t.Known.Lookup(n.ID); n.isLeaf() == (spec.Kind == bt.Action || spec.Kind == bt.Condition) {
+		spec, known := t.Known.Lookup(n.ID)
+		if known && n.isLeaf() == (spec.Kind == bt.Action || spec.Kind == bt.Condition) {
 			n.Traits = spec.Traits
+			if n.isLeaf() {
+				// It may be the project's own, and return anything.
+				n.Kind, n.Traits.Returns = spec.Kind, 0
+			}
 		}
 	}
 	if !n.isLeaf() {
@@ -78,6 +88,12 @@ func (t *tree) describe(n *node) {
 	}
 	if n.Effect == Undeclared && question.MatchString(n.ID) {
 		n.Kind = bt.Condition
+	}
+	if n.Kind == bt.Action {
+		if _, known := t.deeds[n.ID]; !known {
+			t.deeds[n.ID] = deedOf(n.ID)
+		}
+		n.deed = t.deeds[n.ID]
 	}
 }
 
@@ -99,9 +115,9 @@ func effectOf(kind bt.NodeKind, traits bt.Traits) Effect {
 
 func (n *node) isLeaf() bool { return n.Kind == bt.Action || n.Kind == bt.Condition }
 
-// isLong is true of each action that is not known to be quick.
+// isLong is true of each action that is neither known to be quick nor named so.
 func (n *node) isLong() bool {
-	return n.Kind == bt.Action && (n.Effect == Long || n.Effect == Declared || n.Effect == Undeclared)
+	return n.Kind == bt.Action && n.Effect == Long || n.isGuessed() && (n.deed == unsaid || n.deed >= waits)
 }
 
 // takesTime is true of a node that is known to return RUNNING after each start.

@@ -90,10 +90,15 @@ func (f *bareFile) compile(id string, own *executive.Registry) *plan.Tree {
 		f.addError(f.doc.Files()[0], err)
 		return nil
 	}
+	// A project with nodes of its own may well have its own under one of Nav2's IDs.
+	onlyNav2 := !slices.ContainsFunc(program.Nodes(), func(node executive.NodeInfo) bool {
+		_, isKnown := f.bare.Registry().Lookup(node.ID)
+		return node.StandIn && !isKnown
+	})
 	for _, d := range asNav2 {
 		if !d.Warning {
 			finding := f.add(nearMiss, positionOf(d), "if this is meant to be Nav2's node, the tree will not load: "+d.Message, d.Hint)
-			finding.Note = !strings.HasPrefix(d.Hint, "did you mean")
+			finding.Note, finding.Cause = !onlyNav2 || !strings.HasPrefix(d.Hint, "did you mean"), d.File+": "+d.Message
 		}
 	}
 	return &plan.Tree{Tree: &core.Tree{Program: program, Nodes: program.Nodes()}, Warnings: program.Warnings()}
@@ -107,19 +112,25 @@ func (f *bareFile) checkTree(id string, own *executive.Registry) {
 	}
 	f.nodes += len(tree.Nodes)
 	f.addDiagnostics(tree.Warnings)
+	used := map[string]bool{}
+	for i := range tree.Nodes {
+		used[tree.Nodes[i].ID] = true
+	}
 	for i := range tree.Nodes {
 		if node := &tree.Nodes[i]; f.isUndeclared(node) && !f.undeclared[node.ID] {
 			f.undeclared[node.ID] = true
-			f.reportUndeclared(node)
+			f.reportUndeclared(node, used)
 		}
 		f.unsure = f.unsure || tree.Nodes[i].StandIn
 	}
-	f.findings = append(f.findings, lint.Check(tree.Program, lint.Options{Known: f.bare.Registry(), Describe: func(node *executive.NodeInfo) lint.Leaf {
+	describe := func(node *executive.NodeInfo) lint.Leaf {
 		if f.isUndeclared(node) {
 			return lint.Leaf{Effect: lint.Undeclared}
 		}
 		return describeNav2(tree, node)
-	}})...)
+	}
+	options := lint.Options{Known: f.bare.Registry(), Describe: describe, NoMission: true}
+	f.findings = append(f.findings, lint.Check(tree.Program, options)...)
 }
 
 func (f *bareFile) isUndeclared(node *executive.NodeInfo) bool {
@@ -127,9 +138,12 @@ func (f *bareFile) isUndeclared(node *executive.NodeInfo) bool {
 	return node.StandIn && !isKnown && !f.declared[node.ID]
 }
 
-func (f *bareFile) reportUndeclared(node *executive.NodeInfo) {
+func (f *bareFile) reportUndeclared(node *executive.NodeInfo, used map[string]bool) {
 	if meant := f.nearest(node); meant != "" {
-		f.add(nearMiss, node.Position, fmt.Sprintf("nothing declares %s, and it is spelt almost like %s", node.ID, meant), fmt.Sprintf("did you mean %q?", meant))
+		message := fmt.Sprintf("nothing declares %s, and it is spelt almost like %s", node.ID, meant)
+		// Projects name their leaves alike, and like Nav2's, but seldom declare one for nothing.
+		likely := len(node.Children) > 0 || f.declared[meant] && !used[meant]
+		f.add(nearMiss, node.Position, message, fmt.Sprintf("did you mean %q?", meant)).Note = !likely
 		return
 	}
 	fix := "declare it in a TreeNodesModel"

@@ -13,32 +13,6 @@ import (
 	"github.com/espalier-bt/espalier/executive/lint"
 )
 
-// The rules of this package. Those of package lint are in Rules too.
-const (
-	loadError      = "load-error"
-	loadWarning    = "load-warning"
-	undeclaredNode = "undeclared-node"
-	nearMiss       = "near-miss"
-	unusedBinding  = "unused-binding"
-	lostCancel     = "lost-cancel"
-	stopSources    = "stop-sources"
-	badSilence     = "bad-silence"
-
-	unstoppedVelocity = "unstopped-velocity"
-	doubtfulStop      = "doubtful-stop"
-	sharedTopic       = "shared-topic"
-	unopenedLock      = "unopened-lock"
-)
-
-// Rules lists the name of every rule.
-func Rules() []string {
-	return []string{
-		"stale-guard", "missed-recovery", "repeated-side-effect", "restart-loop", "sequence-with-memory", "shared-resource",
-		"no-age-limit", "inverted-guard", lostCancel, stopSources, unstoppedVelocity, unopenedLock, "unreachable",
-		"unwritten-key", unusedBinding, nearMiss, undeclaredNode, badSilence, loadWarning, loadError,
-	}
-}
-
 // Finding is a probable mistake, or a load error.
 type Finding struct {
 	lint.Finding
@@ -49,7 +23,7 @@ type Finding struct {
 // Severity is error, warning or note.
 func (f Finding) Severity() string {
 	switch {
-	case f.Rule == loadError:
+	case f.Rule == loadError.String():
 		return "error"
 	case f.Note:
 		return "note"
@@ -94,8 +68,8 @@ func Warnings(loaded *plan.Plan, tree *plan.Tree, options plan.Options) (lines [
 	return lines
 }
 
-func (c *checker) add(rule string, at executive.Position, message, fix string) *lint.Finding {
-	c.findings = append(c.findings, lint.Finding{Position: at, Rule: rule, Message: message, Fix: fix})
+func (c *checker) add(rule rule, at executive.Position, message, fix string) *lint.Finding {
+	c.findings = append(c.findings, lint.Finding{Position: at, Rule: rule.String(), Message: message, Fix: fix})
 	return &c.findings[len(c.findings)-1]
 }
 
@@ -105,7 +79,11 @@ func (c *checker) addDiagnostics(list executive.Diagnostics) {
 		if d.Warning {
 			rule = loadWarning
 		}
-		c.add(rule, positionOf(d), d.Message, d.Hint).Note = d.Note
+		f := c.add(rule, positionOf(d), d.Message, d.Hint)
+		f.Note = d.Note
+		if d.Warning {
+			f.Cause = d.File + ": " + d.Message
+		}
 	}
 }
 
@@ -137,15 +115,16 @@ func positionOf(d executive.Diagnostic) executive.Position {
 	return executive.Position{File: d.File, Line: d.Line, Column: d.Column}
 }
 
-// finish applies the silences, and gives each finding once, in the order of the files.
+// finish applies the silences, and gives each cause once, in the order of the files.
 func (c *checker) finish() []Finding {
 	c.applySilences()
 	order := func(a, b lint.Finding) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Rule, b.Rule), strings.Compare(a.Message, b.Message))
 	}
 	slices.SortStableFunc(c.findings, order)
+	distinct := slices.CompactFunc(c.findings, func(a, b lint.Finding) bool { return order(a, b) == 0 })
 	var findings []Finding
-	for _, f := range slices.CompactFunc(c.findings, func(a, b lint.Finding) bool { return order(a, b) == 0 }) {
+	for _, f := range mergeCauses(distinct) {
 		findings = append(findings, Finding{f, c.excerpt(f.Position)})
 	}
 	return findings

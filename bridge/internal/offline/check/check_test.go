@@ -151,7 +151,7 @@ func TestBareTrees(t *testing.T) {
 		tree(`<!-- espalier:ignore load-warning x --><Spin _skipif="true"/>`): "",
 		tree(`<!-- espalier:ignore restart-loop x --><Action ID="Ask"/>`):     "",
 		tree(`<SubTree ID="Main"/>`):                                          "t.xml:2 load-error!",
-		withModel(`<Sequence><DoorOpen/><Wait seconds="1"/></Sequence>`):      "t.xml:2 stale-guard",
+		withModel(`<Sequence><DoorOpen/><Wait seconds="1"/></Sequence>`):      "t.xml:2 stale-guard?",
 		withModel(`<DorOpen/>`):                                               "t.xml:2 near-miss",
 		`<root BTCPP_format="4"/>`:                                            "t.xml:1 load-error!",
 	} {
@@ -175,7 +175,7 @@ func TestAFolderIsSortedByKind(t *testing.T) {
 		"package.xml":     "<package/>",
 		".hidden/bad.xml": tree("<Sequence/>"),
 	}.check(t)
-	assert.Equal(t, "broken.yaml:1 load-error!, part.xml:2 missed-recovery, tests/s.yml:3 load-error!", report.summary())
+	assert.Equal(t, "broken.yaml:1 load-error!, part.xml:2 missed-recovery?, tests/s.yml:3 load-error!", report.summary())
 	assert.Equal(t, []int{2, 3, 1}, []int{report.Missions, report.Trees, report.Scenarios})
 
 	for _, paths := range [][]string{{"world.yaml", "params.yaml", "package.xml"}, {"m.yaml", "missing.yaml"}} {

@@ -49,14 +49,14 @@ func TestTreesFromRealRobotsGetNoFalseError(t *testing.T) {
 	assert.Greater(t, report.Trees, 50)
 	var warned []string
 	for _, f := range report.Findings {
-		if f.Rule == loadError {
+		if f.Rule == loadError.String() {
 			require.NotEmpty(t, causeIn(f.File), "%s: %s", f.File, f.Message)
 			assert.Contains(t, f.Message, causeIn(f.File))
-		} else if f.Rule != loadWarning && !f.Note {
+		} else if f.Rule != loadWarning.String() && !f.Note {
 			warned = append(warned, fmt.Sprint(filepath.Base(f.File), ":", f.Line, " ", f.Rule))
 		}
 	}
-	assert.Equal(t, []string{"robot_inspection.xml:10 stale-guard", "docking.xml:7 stale-guard", "docking.xml:21 stale-guard"}, warned)
+	assert.Equal(t, []string{"robot_inspection.xml:10 stale-guard"}, warned)
 }
 
 func TestTreesFromRealRobotsLoadOnceTheirNodesAreDeclared(t *testing.T) {

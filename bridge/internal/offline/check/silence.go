@@ -61,10 +61,12 @@ func (c *checker) applySilences() {
 		rule   string
 		target executive.Position
 	}
-	rules := slices.DeleteFunc(Rules(), func(rule string) bool { return rule == loadError || rule == badSilence })
+	rules := slices.DeleteFunc(Rules(), func(rule string) bool {
+		return rule == loadError.String() || rule == badSilence.String()
+	})
 	valid, used := map[aim]bool{}, map[aim]bool{}
 	for _, s := range c.silences {
-		if s.rule == loadWarning || s.rule == nearMiss {
+		if s.rule == loadWarning.String() || s.rule == nearMiss.String() {
 			// These may point at an attribute.
 			s.target.Column = 0
 		}

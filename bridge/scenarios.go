@@ -108,6 +108,10 @@ func (o ScenarioOptions) run(ctx context.Context, result *ScenarioResult, covera
 	if len(result.Failures) == 0 || o.Record == "" {
 		return nil
 	}
+	if s.MocksSubtrees {
+		result.Warnings = append(result.Warnings, s.Path+": no recording is kept, since one with a mocked subtree would not replay")
+		return nil
+	}
 	result.Recording, err = o.record(ctx, s)
 	return err
 }

@@ -92,6 +92,7 @@ func places() map[string]map[string][]string {
 			"bag":         {"bag: {%s}"},
 			"actionMock":  {"actions: {A: {%s}}"},
 			"feedback":    {"actions: {A: {feedback: [{%s}]}}"},
+			"subtreeMock": {"subtrees: {T: {%s}}"},
 			"serviceMock": {"services: {S: {%s}}"},
 			"event":       each("events: [{@%s}]", "", "topic: c, ", "condition: C, ", "goal: A, ", "reply: S, ", "server: A, ", "blackboard: {}, ", "do: stop, "),
 			"pattern":     append(each("expect: [{never: {@, %s}}]", patterns...), "expect: [{never: {%s}}]"),

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/espalier-bt/espalier/executive/internal/xmltree"
 )
@@ -78,6 +79,27 @@ func (d *Document) Roots() []string {
 		}
 	})
 	return slices.DeleteFunc(d.Trees(), func(id string) bool { return called[id] })
+}
+
+// WithLeaf gives a copy in which a tree, new or not, is just one leaf, as when a test mocks it.
+func (d *Document) WithLeaf(tree string, at Position, leaf string, attributes ...Attribute) *Document {
+	element := func(name string, attributes ...Attribute) *xmltree.Element {
+		e := &xmltree.Element{Position: xmltree.Position{Line: int32(at.Line), Column: int32(at.Column)}, File: at.File, Name: name}
+		for _, a := range attributes {
+			e.Attributes = append(e.Attributes, xmltree.Attribute{Position: e.Position, Name: a.Name, Value: a.Value})
+		}
+		return e
+	}
+	with := *d
+	with.main, _ = d.MainTree()
+	if d.trees[tree] == nil {
+		with.treeIDs = append(d.Trees(), tree)
+	}
+	with.trees = maps.Clone(d.trees)
+	with.trees[tree] = element("BehaviorTree", Attribute{"ID", tree})
+	with.trees[tree].Children = []*xmltree.Element{element(leaf, attributes...)}
+	with.declared = sync.OnceValue(with.findDeclared)
+	return &with
 }
 
 // walk visits the elements of every tree.

@@ -2,10 +2,12 @@ package commands
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +19,7 @@ func newTestCommand(load bridge.LoadOptions) *cobra.Command {
 	options := bridge.ScenarioOptions{LoadOptions: load}
 	var junit string
 	var verbose bool
+	var least float64
 	cmd := &cobra.Command{
 		Use:   "test PATH...",
 		Short: "Run scenario tests on a virtual clock",
@@ -27,7 +30,8 @@ line, and says what must come of it. It needs no ROS, and gives the same result
 on every run. A failure shows its line and the timeline around it. The report
 ends with the nodes and outcomes that no scenario reached.
 
-The exit code is 1 if a scenario fails, and 2 if one cannot be used.`,
+The exit code is 1 if a scenario fails or --min-coverage is missed, and 2 if a
+scenario cannot be used.`,
 		Example: `  espalier test test/scenarios
   espalier test door-closes.yaml --verbose
   espalier test door-closes.yaml --mission config/missions/door-hazard.yaml
@@ -53,7 +57,7 @@ The exit code is 1 if a scenario fails, and 2 if one cannot be used.`,
 					return err
 				}
 			}
-			return summarizeScenarios(out, report)
+			return summarizeScenarios(out, report, least)
 		},
 	}
 	cmd.Flags().StringVar(&options.Mission, "mission", "",
@@ -61,6 +65,11 @@ The exit code is 1 if a scenario fails, and 2 if one cannot be used.`,
 	distroFlag(cmd.Flags(), &options.Distro)
 	cmd.Flags().StringVar(&junit, "junit", "", "also write the results to this `FILE`, as JUnit XML")
 	cmd.Flags().StringVar(&options.Record, "record", "", "keep a recording of each scenario that fails in this `FOLDER`")
+	cmd.Flags().Func("min-coverage", "fail if under this `SHARE` of the nodes, or of the outcomes, is reached: 80% or 0.8",
+		func(text string) (err error) {
+			least, err = parsePercent(text)
+			return err
+		})
 	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "print each scenario's whole timeline")
 	return cmd
 }
@@ -94,7 +103,7 @@ func writeJUnit(path string, report *bridge.ScenarioReport) error {
 	return os.WriteFile(path, text.Bytes(), 0o666)
 }
 
-func summarizeScenarios(out io.Writer, report *bridge.ScenarioReport) error {
+func summarizeScenarios(out io.Writer, report *bridge.ScenarioReport, least float64) error {
 	if report.Nodes > 0 {
 		fmt.Fprintf(out, "\nReached %d of %d nodes, and %d of %d outcomes of leaves.\n", report.NodesReached, report.Nodes,
 			report.OutcomesReached, report.Outcomes)
@@ -116,8 +125,32 @@ func summarizeScenarios(out io.Writer, report *bridge.ScenarioReport) error {
 		return &exitError{code: exitBadInput}
 	}
 	fmt.Fprintln(out)
-	if passed < len(report.Results) {
-		return failed(nil)
+	short := errors.Join(checkCoverage("nodes", report.NodesReached, report.Nodes, least),
+		checkCoverage("outcomes", report.OutcomesReached, report.Outcomes, least))
+	if passed < len(report.Results) || short != nil {
+		return failed(short)
 	}
 	return nil
+}
+
+// parsePercent reads 80%, 80 or 0.8. A bare 1 is all.
+func parsePercent(text string) (float64, error) {
+	digits, isPercent := strings.CutSuffix(text, "%")
+	share, err := strconv.ParseFloat(digits, 64)
+	if !isPercent && share <= 1 {
+		share *= 100
+	}
+	if err != nil || !(share >= 0 && share <= 100) {
+		return 0, errors.New("give a share from 0% to 100%, as in 80% or 0.8")
+	}
+	return share, nil
+}
+
+func checkCoverage(what string, reached, all int, leastPercent float64) error {
+	// The margin is for a share that a real does not hold exactly.
+	if float64(100*reached) >= leastPercent*float64(all)-1e-6 {
+		return nil
+	}
+	return fmt.Errorf("the scenarios reach %.1f%% of the %s, and --min-coverage asks for %.6g%%",
+		float64(1000*reached/all)/10, what, leastPercent)
 }

@@ -55,7 +55,7 @@ func (p *Plan) compile(document *executive.Document, id string, isMain bool, sta
 	keys := c.checkKeys(tree, p.Mission)
 	c.checkUnknowns(tree)
 	if standIns == executive.NoStandIns && !p.untyped {
-		tree = tree.WithInvariants(c.bindInvariants(tree, p.Mission.Invariants, isMain))
+		tree = tree.WithInvariants(c.bindInvariants(tree, p.Mission.Invariants, isMain && !p.mocked))
 	}
 	return &Tree{tree, distinct(c.warnings), keys}, c.problems
 }

@@ -27,6 +27,8 @@ type Options struct {
 	// that two spellings of one name share an endpoint and a resource. The
 	// default puts names in the root namespace, unchecked.
 	Resolve func(name string) (string, error)
+	// Mock, if set, replaces parts of the mission's trees. Invariants about leaves that are then gone are dropped.
+	Mock func(*executive.Document) *executive.Document
 }
 
 // Plan is a loaded mission.
@@ -45,6 +47,8 @@ type Plan struct {
 	untyped bool
 	// bare is set if there is no mission. Trees then read numbers as BehaviorTree.CPP does.
 	bare bool
+	// mocked is set by Options.Mock.
+	mocked bool
 }
 
 // Load reads a mission and compiles its main tree, if it has one. The error is
@@ -59,6 +63,9 @@ func Load(path string, options Options) (*Plan, error) {
 	var err error
 	if p.Document, err = executive.Load(m.Tree.Value, options.ForTrees()); err != nil {
 		return nil, append(problems, blameUnreadable(err, m.Tree)...)
+	}
+	if options.Mock != nil {
+		p.Document, p.mocked = options.Mock(p.Document), true
 	}
 	if p.mainID() != "" {
 		p.main, err = p.Tree("")

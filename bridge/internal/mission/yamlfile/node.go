@@ -63,6 +63,15 @@ func (n Node) Errorf(hint, format string, args ...any) {
 	n.file.problems = append(n.file.problems, Problem(n.Position(), hint, format, args...))
 }
 
+// Try calls read, and tells whether that found no problem in the node's file. Any that it found are forgotten.
+func (n Node) Try(read func()) bool {
+	before := len(n.file.problems)
+	read()
+	fine := len(n.file.problems) == before
+	n.file.problems = n.file.problems[:before]
+	return fine
+}
+
 // Scalar gives the text of a single value, whatever YAML would take it for.
 func (n Node) Scalar() (string, bool) {
 	switch {

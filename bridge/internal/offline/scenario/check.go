@@ -23,10 +23,13 @@ type check struct {
 	// lastMiss is the last message that matched but for its fields.
 	lastMiss string
 	closed   bool
+	// filed marks where the run's watchers have it.
+	filed map[about]bool
 }
 
 func newCheck(r *run, e *expectation) *check {
 	c := &check{expectation: e, run: r, closer: matcher{pattern: e.before}, closed: e.steps == nil}
+	c.filed = map[about]bool{}
 	for _, opener := range []*pattern{e.after, e.of} {
 		if opener != nil {
 			c.openers = append(c.openers, matcher{pattern: opener})
@@ -56,6 +59,11 @@ func (c *check) see(h *happening) {
 	case c.wanted[c.step].fields != nil && c.wanted[c.step].concerns(h):
 		c.lastMiss = shown(&c.wanted[c.step].fields.template, values.Of(h.message))
 	}
+}
+
+// isSettled tells whether no happening can change the verdict.
+func (c *check) isSettled() bool {
+	return c.closed || len(c.openers) == 0 && c.count >= c.least && c.most == unlimited
 }
 
 // awaits tells whether a happening is the next step. Every step sees it, so that nth counts through the whole window.

@@ -46,6 +46,9 @@ func (c *Coverage) watch(tree *core.Tree) []*reach {
 		core.StreamLeaf: {halted},
 	}
 	for i, node := range tree.Nodes {
+		if node.ID == mockID {
+			continue
+		}
 		place := node.Position
 		if absolute, err := filepath.Abs(place.File); err == nil {
 			place.File = absolute

@@ -25,17 +25,24 @@ type event struct {
 }
 
 func (r *reader) readEvents(items []yamlfile.Node) {
-	r.eventNames = make([]string, len(items))
+	names := make([]string, len(items))
+	r.eventPlaces = map[string]int{}
 	for i, item := range items {
 		if _, n := subject(item, "an event", "name"); n.Text() != "" {
-			if name := n.Text(); isTime(name) || slices.Contains(r.eventNames, name) {
-				n.Errorf("give each event a name of its own that starts with a letter", "an event cannot be named %q here", name)
+			names[i] = n.Text()
+			if _, taken := r.eventPlaces[names[i]]; taken || isTime(names[i]) {
+				n.Errorf("give each event a name of its own that starts with a letter", "an event cannot be named %q here", names[i])
 			}
-			r.eventNames[i] = n.Text()
+			r.eventPlaces[names[i]] = i
 		}
 	}
 	for i, item := range items {
-		r.events = append(r.events, r.readEvent(item, r.eventNames[i]))
+		var e *event
+		if !r.fits(item, func(r *reader) { e = r.readEvent(item, names[i]) }) {
+			// It keeps its place, and waits for nothing that happens.
+			e = &event{position: item.Position(), at: &pattern{}}
+		}
+		r.events = append(r.events, e)
 	}
 }
 
@@ -66,9 +73,9 @@ func (r *reader) readEvent(n yamlfile.Node, name string) *event {
 	case "server":
 		r.readServerEvent(e, value, keys)
 	case "blackboard":
-		r.checkEntries(value)
+		r.checkEntries(value.Entries())
 		e.text = "the blackboard gets " + value.Value().String()
-		e.do = applying(core.SetEntries{Blackboard: entries(value)})
+		e.do = applying(core.SetEntries{Blackboard: entries(value.Entries())})
 	case "do":
 		e.text = value.Choice("stop", "pause", "resume", "stop")
 		e.do = applying(map[string]core.Event{

@@ -39,7 +39,7 @@ func (r *reader) readExpectation(n yamlfile.Node) *expectation {
 		return e
 	case "blackboard":
 		n.Mapping(kind)
-		if e.blackboard = entries(value); len(e.blackboard) == 0 && (value.IsNull() || value.IsMapping()) {
+		if e.blackboard = entries(value.Entries()); len(e.blackboard) == 0 && (value.IsNull() || value.IsMapping()) {
 			n.Errorf("list entries, as in {laps: 3}, and indent them under it", "this expects nothing of the blackboard")
 		}
 		return e

@@ -39,10 +39,11 @@ func (r *run) say(text string) {
 		r.options.Line(line)
 	}
 	r.recent = append(r.recent[max(0, len(r.recent)+1-linesBefore):], line)
-	for _, f := range r.failures {
-		if len(f.After) < linesAfter {
-			f.After = append(f.After, line)
+	for _, f := range slices.Backward(r.failures) {
+		if len(f.After) == linesAfter {
+			break
 		}
+		f.After = append(f.After, line)
 	}
 }
 

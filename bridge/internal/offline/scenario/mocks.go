@@ -13,25 +13,37 @@ import (
 )
 
 // readMocks reads one mock, or a list of them, for each leaf.
-func readMocks[M any](r *reader, n yamlfile.Node, kind core.LeafKind, read func(yamlfile.Node, []executive.NodeID) M) map[string][]M {
+func readMocks[M any](
+	r *reader, list []yamlfile.Entry, kind core.LeafKind, read func(*reader, yamlfile.Node, []executive.NodeID) M,
+) map[string][]M {
 	mocks := map[string][]M{}
-	for _, entry := range n.Entries() {
-		key, leaves := entry.Name, r.Tree.LeavesOf(kind)
-		if key != replay.AnyLeaf {
-			leaves = r.leaves(entry.Key, kind)
-			if !slices.ContainsFunc(leaves, func(node executive.NodeID) bool { return r.Tree.IsNamed(node, key) }) {
-				key = replay.FullName(key)
+	for _, entry := range list {
+		var key string
+		var found []M
+		fits := r.fits(entry.Key, func(r *reader) {
+			var leaves []executive.NodeID
+			key, leaves = r.mockedLeaves(entry, kind)
+			for _, item := range oneOrMore(entry.Value) {
+				found = append(found, read(r, item, leaves))
 			}
-		}
-		items := []yamlfile.Node{entry.Value}
-		if entry.Value.IsList() {
-			items = entry.Value.List()
-		}
-		for _, item := range items {
-			mocks[key] = append(mocks[key], read(item, leaves))
+		})
+		if fits {
+			mocks[key] = append(mocks[key], found...)
 		}
 	}
 	return mocks
+}
+
+// mockedLeaves gives the key under which replay.Mocks looks for these mocks, and the leaves that they serve.
+func (r *reader) mockedLeaves(entry yamlfile.Entry, kind core.LeafKind) (key string, leaves []executive.NodeID) {
+	if entry.Name == replay.AnyLeaf {
+		return entry.Name, r.Tree.LeavesOf(kind)
+	}
+	leaves = r.leaves(entry.Key, kind)
+	if !slices.ContainsFunc(leaves, func(node executive.NodeID) bool { return r.Tree.IsNamed(node, entry.Name) }) {
+		return replay.FullName(entry.Name), leaves
+	}
+	return entry.Name, leaves
 }
 
 func (r *reader) readGoalMock(n yamlfile.Node, leaves []executive.NodeID) replay.GoalMock {

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -94,10 +95,9 @@ func timePattern(at time.Duration) *pattern {
 
 func (r *reader) eventPattern(n yamlfile.Node) *pattern {
 	name := n.Text()
-	index := slices.Index(r.eventNames, name)
-	if index < 0 && name != "" {
-		named := slices.DeleteFunc(slices.Clone(r.eventNames), func(name string) bool { return name == "" })
-		n.Errorf(choices(name, named), "no event is named %q", name)
+	index, found := r.eventPlaces[name]
+	if !found && name != "" {
+		n.Errorf(choices(name, slices.Collect(maps.Keys(r.eventPlaces))), "no event is named %q", name)
 	}
 	return &pattern{kind: "event", subjects: []int64{int64(index)}, text: name}
 }

@@ -46,11 +46,10 @@ type run struct {
 	// turns are the nodes' changes in this step. They wait for their causes, which the timeline tells only after the tick.
 	turns    []happening
 	timeline timeline.Timeline
-	// triggers is by event, and waiting lists the events that wait for a happening.
-	triggers []matcher
-	waiting  []int
-	fired    []bool
-	warnings []string
+	watchers watchers
+	// waiting marks the events that wait for a happening, and fired those that have happened.
+	waiting, fired []bool
+	warnings       []string
 	// speaking has each publisher's last message, so that a repeat knows when to stop.
 	speaking   map[speaker]*event
 	noticeKind map[core.NoticeKind]string
@@ -64,13 +63,15 @@ func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Result, error)
 	r := &run{
 		Scenario: s, options: options, mocks: replay.Mocks{Goals: s.goalMocks, Calls: s.callMocks},
 		speaking: map[speaker]*event{}, noticeKind: map[core.NoticeKind]string{}, broken: map[int]bool{},
-		fired: make([]bool, len(s.events)),
+		fired: make([]bool, len(s.events)), waiting: make([]bool, len(s.events)), watchers: newWatchers(),
 	}
 	for _, form := range leafPatterns() {
 		r.noticeKind[form.notice] = form.kind
 	}
 	for _, e := range s.expectations {
-		r.checks = append(r.checks, newCheck(r, e))
+		c := newCheck(r, e)
+		r.checks = append(r.checks, c)
+		r.watchers.watch(c)
 	}
 	start, limit := replay.Epoch, s.lastTime()+patience
 	if s.feed != nil {
@@ -135,11 +136,11 @@ func (r *run) Start(d *replay.Driver) {
 		d.After(at, func() { r.see(&happening{kind: timeKind, subject: int64(at)}) })
 	}
 	for i, e := range r.events {
-		r.triggers = append(r.triggers, matcher{pattern: e.at})
 		if e.at.kind == timeKind {
 			d.After(time.Duration(e.at.subjects[0])+e.delay, func() { r.fire(i) })
 		} else {
-			r.waiting = append(r.waiting, i)
+			r.waiting[i] = true
+			r.watchers.await(e.at, i)
 		}
 	}
 	if r.feed != nil {
@@ -164,6 +165,7 @@ func (r *run) Stepped(clock core.Clock, out *core.Output) {
 
 func (r *run) seeTurns() {
 	for i := range r.turns {
+		r.sayMock(executive.NodeID(r.turns[i].subject), r.turns[i].detail)
 		r.see(&r.turns[i])
 	}
 	r.turns = r.turns[:0]
@@ -195,16 +197,11 @@ func (e *event) label() string {
 
 func (r *run) see(h *happening) {
 	h.now = r.driver.Now.ROS
-	for _, c := range r.checks {
-		c.see(h)
+	r.watchers.show(h)
+	for _, index := range r.watchers.due(h) {
+		r.waiting[index] = false
+		r.driver.After(r.events[index].delay, func() { r.fire(index) })
 	}
-	r.waiting = slices.DeleteFunc(r.waiting, func(index int) bool {
-		matched := r.triggers[index].match(h)
-		if matched {
-			r.driver.After(r.events[index].delay, func() { r.fire(index) })
-		}
-		return matched
-	})
 }
 
 func (r *run) notice(_ time.Duration, n core.Notice) {
@@ -246,9 +243,13 @@ func (r *run) expects(h *happening) bool {
 }
 
 func (r *run) observer() executive.Observer {
+	if r.unmockedTree != nil {
+		// What a mock hides has not been reached.
+		r.options.Coverage.watch(r.unmockedTree.Tree)
+	}
 	reached := r.options.Coverage.watch(r.Tree.Tree)
 	running := make([]bool, len(r.Tree.Nodes))
-	wanted := slices.ContainsFunc(r.patterns(), func(p *pattern) bool { return p.kind == "node" })
+	wanted := r.MocksSubtrees || slices.ContainsFunc(r.patterns(), func(p *pattern) bool { return p.kind == "node" })
 	return executive.Observer{
 		Visited: func(node executive.NodeID, result executive.Status) {
 			reached[node].add(result.String())
@@ -295,17 +296,18 @@ func (r *run) finish() {
 	if len(r.failures) > 0 {
 		return
 	}
-	// A test whose stimulus never came has shown nothing.
-	for _, index := range r.waiting {
-		e := r.events[index]
-		r.fail(e.position, fmt.Sprintf("this event waits for %s, which never happened%s", e.at.text, r.unfinished()))
+	// A test whose stimulus never came has shown nothing. An included world may hold more than one test needs.
+	for index, e := range r.events {
+		if r.waiting[index] && !r.isIncluded(e.position) {
+			r.fail(e.position, fmt.Sprintf("this event waits for %s, which never happened%s", e.at.text, r.unfinished()))
+		}
 	}
 	if len(r.failures) > 0 {
 		return
 	}
 	// The world may go on after a mission, so a late event is only worth a warning.
 	for index, e := range r.events {
-		if !r.fired[index] {
+		if !r.fired[index] && !r.isIncluded(e.position) {
 			r.warnings = append(r.warnings, fmt.Sprintf("%s:%d: this event never happened: the run ended before it, at %v", r.Path, e.position.Line, r.driver.Now.Steady))
 		}
 	}

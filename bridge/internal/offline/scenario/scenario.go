@@ -19,7 +19,6 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
-	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -43,8 +42,12 @@ type Scenario struct {
 	Warnings []string
 	// Recording is the bag, if that is a recording.
 	Recording *recording.Recording
+	// MocksSubtrees is set if Tree is not the mission's own, so that a recording of it would not replay.
+	MocksSubtrees bool
 
-	start core.Start
+	// unmockedTree is then the mission's own, if that loads.
+	unmockedTree *plan.Tree
+	start        core.Start
 	// ticks, if there are any, are the only times at which the tree is ticked.
 	ticks []time.Duration
 	// duration is zero where the file gives none.
@@ -62,8 +65,11 @@ type Scenario struct {
 // reader is a scenario while it is read.
 type reader struct {
 	*Scenario
-	options            Options
-	eventNames         []string
+	options  Options
+	included []*yamlfile.File
+	// unmocked reads against unmockedTree.
+	unmocked           *reader
+	eventPlaces        map[string]int
 	byName, byEndpoint map[string][]executive.NodeID
 	// asRecorded lets a recording say how the servers behave.
 	asRecorded bool
@@ -74,17 +80,17 @@ type reader struct {
 // Load reads a scenario and its mission, and opens its bag. The error is an
 // executive.Diagnostics with every problem found.
 func Load(path string, options Options) (*Scenario, error) {
-	readFile := options.ReadFile
-	if readFile == nil {
-		readFile = yamltext.ReadLimited
-	}
-	file, err := yamlfile.Read(path, readFile)
+	file, err := readYAML(path, options)
 	if err != nil {
 		return nil, err
 	}
 	r := &reader{Scenario: &Scenario{Path: path}, options: options}
 	missionProblems := r.read(file.Root)
-	if err := append(file.Problems(), missionProblems...).Err(); err != nil {
+	problems := file.Problems()
+	for _, included := range r.included {
+		problems = append(problems, included.Problems()...)
+	}
+	if err := append(problems, missionProblems...).Err(); err != nil {
 		_ = r.Close() // Nothing was written, and the problems matter more.
 		return nil, err
 	}
@@ -104,21 +110,20 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 		root.Errorf("a scenario names it under 'mission:'", "this is a mission, not a scenario")
 		return nil
 	}
-	top := root.Mapping("version", "name", "mission", "main_tree", "blackboard", "bag", "duration", "ticks", "events", "actions", "services", "expect")
-	top.Version(Version)
-	r.Name = cmp.Or(top.Get("name").Text(), strings.TrimSuffix(filepath.Base(r.Path), filepath.Ext(r.Path)))
+	top := r.readLayers(root, nil)
+	r.Name = cmp.Or(top.own().Get("name").Text(), strings.TrimSuffix(filepath.Base(r.Path), filepath.Ext(r.Path)))
 	r.duration = top.Get("duration").Duration(0)
 	r.readTicks(top.Get("ticks"))
-	r.start = core.Start{Blackboard: entries(top.Get("blackboard"))}
+	r.start = core.Start{Blackboard: entries(top.Entries("blackboard"))}
 	bagAt, bagPath, selection := r.openBag(top.Get("bag"))
 	// A draft comes with its tree.
 	if r.Tree == nil {
-		problems := r.loadMission(top.Require("mission", "door.yaml"), top.Get("main_tree"))
+		problems := r.loadMocked(top)
 		if r.Tree == nil {
 			return problems
 		}
 	}
-	r.checkEntries(top.Get("blackboard"))
+	r.checkEntries(top.Entries("blackboard"))
 	if r.bag != nil {
 		var err error
 		if r.feed, err = replay.NewFeed(r.bag, bagPath, r.Plan, selection); err != nil {
@@ -127,16 +132,16 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 			r.Warnings = append(r.Warnings, r.feed.Absence())
 		}
 	}
-	r.goalMocks = readMocks(r, top.Get("actions"), core.ActionLeaf, r.readGoalMock)
-	r.callMocks = readMocks(r, top.Get("services"), core.ServiceLeaf, r.readCallMock)
+	r.goalMocks = readMocks(r, top.Entries("actions"), core.ActionLeaf, (*reader).readGoalMock)
+	r.callMocks = readMocks(r, top.Entries("services"), core.ServiceLeaf, (*reader).readCallMock)
 	if r.Recording != nil && r.asRecorded {
 		// The scan is one pass over a bounded file, so it need not be interruptible.
 		if err := r.followRecording(context.Background(), r.Recording, selection); err != nil {
 			bagAt.Errorf("'servers: mocked' takes only its samples", "%v", err)
 		}
 	}
-	r.readEvents(top.Get("events").List())
-	for _, item := range top.Get("expect").List() {
+	r.readEvents(top.events())
+	for _, item := range top.own().Get("expect").List() {
 		r.expectations = append(r.expectations, r.readExpectation(item))
 	}
 	if span := max(r.duration, r.lastTime()); span > replay.Longest {
@@ -145,8 +150,28 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 	return nil
 }
 
+// loadMocked loads the mission with the scenario's mocks in place of its subtrees.
+func (r *reader) loadMocked(top layers) executive.Diagnostics {
+	named, mainTree, subtrees := top.Get("mission"), top.Get("main_tree"), top.Entries("subtrees")
+	if !named.Present() {
+		top.own().Require("mission", "door.yaml")
+	}
+	if len(subtrees) == 0 {
+		return r.loadMission(named, mainTree)
+	}
+	whole := &reader{Scenario: &Scenario{Path: r.Path, Recording: r.Recording, bag: r.bag}, options: r.options}
+	// A mock may stand for a tree that is not written yet, so the whole need not load.
+	_ = whole.loadMission(named, mainTree)
+	if whole.Tree != nil {
+		r.unmocked, r.unmockedTree = whole, whole.Tree
+	}
+	mocked := &reader{Scenario: r.Scenario, options: r.options}
+	mocked.options.Options, r.MocksSubtrees = mockSubtrees(r.options.Options, subtrees), true
+	return mocked.loadMission(named, mainTree)
+}
+
 func (r *reader) loadMission(named, mainTree yamlfile.Node) executive.Diagnostics {
-	path := cmp.Or(r.options.Mission, r.beside(named.Text()))
+	path := cmp.Or(r.options.Mission, beside(named))
 	if path == "" {
 		return nil
 	}
@@ -194,7 +219,7 @@ func (r *reader) openBag(n yamlfile.Node) (at yamlfile.Node, path string, select
 			selection.Remap[entry.Name] = entry.Value.Text()
 		}
 	}
-	if path = r.beside(at.Text()); path == "" {
+	if path = beside(at); path == "" {
 		return at, path, selection
 	}
 	if latest := runs.Latest(path); latest != path {
@@ -215,16 +240,9 @@ func (r *reader) openBag(n yamlfile.Node) (at yamlfile.Node, path string, select
 	return at, path, selection
 }
 
-func (r *reader) beside(path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(r.Path), path)
-}
-
-func entries(n yamlfile.Node) map[string]executive.Value {
+func entries(list []yamlfile.Entry) map[string]executive.Value {
 	values := map[string]executive.Value{}
-	for _, entry := range n.Entries() {
+	for _, entry := range list {
 		values[entry.Name] = entry.Value.Value()
 	}
 	return values
@@ -232,8 +250,8 @@ func entries(n yamlfile.Node) map[string]executive.Value {
 
 // checkEntries refuses a value of another type than the mission's. Of a key that may
 // be misspelt it only warns, since a node written in Go may read any.
-func (r *reader) checkEntries(n yamlfile.Node) {
-	for _, entry := range n.Entries() {
+func (r *reader) checkEntries(list []yamlfile.Entry) {
+	for _, entry := range list {
 		if !r.Plan.Mission.Blackboard[entry.Name].IsNone() {
 			if r.trial == nil {
 				r.trial = r.Tree.Program.NewMachine(nil)
@@ -242,7 +260,7 @@ func (r *reader) checkEntries(n yamlfile.Node) {
 				entry.Value.Errorf("an entry keeps the type that the mission gives it", "%v", err)
 			}
 		}
-		if !r.Tree.Mentions(entry.Name) {
+		if !cmp.Or(r.unmockedTree, r.Tree).Mentions(entry.Name) && !r.Tree.Mentions(entry.Name) {
 			hint := cmp.Or(executive.Suggest(entry.Name, slices.Sorted(maps.Keys(r.Plan.Mission.Blackboard))), "declare it under the mission's blackboard")
 			r.Warnings = append(r.Warnings, yamlfile.Problem(entry.Key.Position(), hint, "neither the mission nor its tree mentions the key %q", entry.Name).Error())
 		}

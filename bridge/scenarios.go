@@ -130,7 +130,10 @@ func (o ScenarioOptions) record(ctx context.Context, s *scenario.Scenario) (fold
 	if err != nil {
 		return "", err
 	}
-	_, err = s.Run(ctx, scenario.RunOptions{Taps: []replay.Tap{recorder}})
+	result, err := s.Run(ctx, scenario.RunOptions{Taps: []replay.Tap{recorder}})
+	if err == nil {
+		recorder.NoteFailures(failuresOf(result))
+	}
 	return folder, errors.Join(err, recorder.Close())
 }
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/runs"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/view"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/replay"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
@@ -109,12 +109,19 @@ func (o ViewOptions) playScenario(ctx context.Context, v *view.View) (err error)
 	if err != nil {
 		return err
 	}
-	v.Finish()
-	// The page opens at the last alarm, which should be the first failure.
-	for _, failure := range slices.Backward(result.Failures) {
-		v.Alarm(fmt.Sprintf("The scenario failed at %.3f s: %s (%s:%d).", failure.At.Seconds(), failure.Message, filepath.Base(failure.File), failure.Line))
-	}
+	v.Judge(failuresOf(result))
 	return nil
+}
+
+func failuresOf(result *scenario.Result) (failures []timeline.Failure) {
+	for _, f := range result.Failures {
+		place := filepath.Base(f.File)
+		if f.Line > 0 {
+			place += fmt.Sprint(":", f.Line)
+		}
+		failures = append(failures, timeline.Failure{At: f.At, Text: fmt.Sprintf("%s (%s)", f.Message, place)})
+	}
+	return failures
 }
 
 func (o ViewOptions) playRecording(ctx context.Context, v *view.View) (err error) {
@@ -138,8 +145,18 @@ func (o ViewOptions) playRecording(ctx context.Context, v *view.View) (err error
 		Taps: []replay.Tap{v.Tap()},
 		Gap:  func(from, to time.Duration) { v.Alarm(fmt.Sprintf("The recording lacks the last %v.", to-from)) },
 	})
-	if err == nil && outcome.Divergence != nil {
-		v.Alarm(fmt.Sprintf("The rest of the recording cannot be shown: %v", outcome.Divergence))
+	if err != nil {
+		return err
+	}
+	v.Warn(reader.Warnings...)
+	if outcome.Divergence != nil {
+		v.BreakOff(fmt.Sprintf("The rest of the recording cannot be shown: %v.", outcome.Divergence))
+	} else if c := outcome.Core; len(reader.Warnings) > 0 && (c.Phase().Live() || !c.Settled()) {
+		v.BreakOff("The recording breaks off here: its run was killed, or is still going.")
+	}
+	failures, err := recorded.Failures()
+	if failures != nil {
+		v.Judge(failures)
 	}
 	return err
 }

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,6 +38,9 @@ HTML file that needs no server.`,
 			}
 			if export != "" {
 				options.Address = ""
+				if err := checkExport(export); err != nil {
+					return err
+				}
 			}
 			listRuns(cmd.ErrOrStderr(), options.File)
 			view, err := bridge.OpenView(cmd.Context(), options)
@@ -64,6 +70,22 @@ HTML file that needs no server.`,
 	flags.StringVar(&options.Mission, "mission", "", "run this `MISSION.yaml` in place of the scenario's")
 	cmd.MarkFlagsMutuallyExclusive("listen", "export")
 	return cmd
+}
+
+// checkExport lets an export replace only a page, so never a scenario, a mission or a part of a recording.
+func checkExport(path string) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	start, err := io.ReadAll(io.LimitReader(file, 512))
+	if err == nil && !strings.HasPrefix(http.DetectContentType(start), "text/html") {
+		err = fmt.Errorf("--export would replace %s, which is not an HTML page (give a new name, such as stop.html)", path)
+	}
+	return errors.Join(err, file.Close())
 }
 
 func addViewFlag(cmd *cobra.Command, address *string) {

@@ -136,8 +136,11 @@ func (r *Robot) step() {
 	}
 	r.flush()
 	if r.due(fastPeriod) {
+		wall := time.Now()
 		r.publishFast()
-		r.report(model.Record{Type: model.RecordState, Time: r.model.Now().Seconds(), State: new(r.model.State())})
+		r.report(model.Record{
+			Type: model.RecordState, Time: r.model.Now().Seconds(), Wall: wall, State: new(r.model.State()),
+		})
 	}
 	if r.due(slowPeriod) {
 		r.publishSlow()
@@ -153,9 +156,9 @@ func (r *Robot) due(period time.Duration) bool {
 // flush tells the graph, the log and the record stream what the model has done.
 func (r *Robot) flush() {
 	for _, record := range r.model.TakeRecords() {
+		// The time is taken first, so that it comes before whatever the news sets off.
+		record.Wall = time.Now()
 		switch {
-		case record.Type == model.RecordBaseStart || record.Type == model.RecordBaseStop:
-			record.Wall = time.Now()
 		case record.Type == model.RecordCollision:
 			r.publish(r.topics.collision, fields{"data": record.Name})
 		case record.Do == model.OpenDoor || record.Do == model.CloseDoor:

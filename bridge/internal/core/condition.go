@@ -21,6 +21,8 @@ type ConditionSpec struct {
 	When, Select Test
 	// WhenText is the expression as it is written, and is empty for a function in Go.
 	WhenText string
+	// Explained is that expression, if it has more to say than the message does.
+	Explained *executive.Expression
 	// Keys are all that When and Select read beside the sample.
 	Keys       []executive.Key
 	AllSources bool
@@ -107,6 +109,7 @@ func StampField(t *msgs.Type) (path string, found bool) {
 func (leaf *Condition) tick(c *executive.Context) executive.Status {
 	core := coreOf(c)
 	state := &core.inputs.Conditions[leaf.index]
+	core.read[leaf.index] = true
 	if leaf.rules.ReadsBlackboard && !state.Forced {
 		// The tree may have changed the blackboard since the sample came.
 		next := state.Reevaluate(&leaf.rules, core.world, func(m *msgs.Message) Reading { return leaf.evaluate(c, m) })
@@ -159,6 +162,7 @@ func (leaf *Condition) show(c *executive.Context, state *ConditionState, reading
 	state.WasShown, state.Shown = true, reading.Truth
 	core.notify(Notice{
 		Kind: ConditionRead, Node: leaf.Node, Truth: reading.Truth, Text: reading.Why, Message: reading.Sample,
+		Grounds: leaf.grounds(c, reading),
 	})
 }
 

@@ -81,7 +81,9 @@ type Core struct {
 	// lastChanged is the last condition in this tick to read differently than before.
 	lastChanged executive.NodeID
 	// reread marks the conditions that this tick has evaluated against the blackboard.
-	reread  map[*Condition]bool
+	reread map[*Condition]bool
+	// read marks the conditions that the last tick read, by their place in Inputs.Conditions.
+	read    []bool
 	stale   staleness
 	resumed []resumedGuard
 }
@@ -185,6 +187,8 @@ func (c *Core) Tick(clock Clock) *Output {
 func (c *Core) tick() {
 	c.run.Ticks++
 	clear(c.reread)
+	c.read = slices.Grow(c.read[:0], len(c.tree.conditions))[:len(c.tree.conditions)]
+	clear(c.read)
 	c.schedule.Woken, c.schedule.GuardChanged, c.tracker.WantsTick, c.stale = false, false, false, staleness{}
 	c.findResumedGuards()
 	status, err := c.machine.Tick(c.run.TreeTime)

@@ -90,6 +90,9 @@ func (n Notice) String() string {
 		if n.Truth == Unknown {
 			return fmt.Sprintf("%s is unknown: %s on %s", n.Leaf, n.Text, n.Endpoint)
 		}
+		if grounds := n.Grounds.String(); grounds != "" {
+			return fmt.Sprintf("%s is %v: %s", n.Leaf, n.Truth, grounds)
+		}
 		return fmt.Sprintf("%s is %v", n.Leaf, n.Truth)
 	case LongUnknown:
 		return fmt.Sprintf("%s has been unknown for %v: %s; check the topic %s", n.Leaf, n.Took.Round(time.Second), n.Text, n.Endpoint)

@@ -102,6 +102,8 @@ type Notice struct {
 	Text     string
 	// Message is the goal, request, response or sample.
 	Message *msgs.Message
+	// Grounds say why a sample gave a condition its value.
+	Grounds Grounds
 	// Cause is the condition whose change halted a goal, or NoNode. Text and Truth are then its name and value.
 	Cause     executive.NodeID
 	Phase     Phase

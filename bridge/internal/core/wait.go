@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/espalier-bt/espalier/executive"
@@ -9,6 +10,8 @@ import (
 
 // waitNoticeAfter is how long a wait lasts before the log says what it is for.
 const waitNoticeAfter = time.Second
+
+const yetToHold = ", which has yet to last for hold_for"
 
 // wait is a decorator that is RUNNING until its child succeeds, with no action below it.
 type wait struct {
@@ -89,9 +92,10 @@ func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
 			other = max(other, leaf.node)
 		} else if reading := c.View().Condition(leaf.node); reading.Truth != leaf.wanted {
 			notice = Notice{Kind: Waiting, Node: leaf.node, Truth: leaf.wanted, Message: reading.Sample}
+			notice.Grounds = c.View().Grounds(leaf.node)
 			state := &c.inputs.Conditions[c.tree.Leaves[leaf.node].Condition.index]
 			if state.Holding {
-				notice.Text = ", which has yet to last for hold_for"
+				notice.Text = yetToHold
 			} else if sender := state.Topic.Departed(reading.Sample); sender != nil {
 				notice.Text = fmt.Sprintf(
 					", from %v, which has left; only a publisher that joins now can lift that", sender)
@@ -106,10 +110,28 @@ func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
 	return Notice{Kind: Waiting, Node: other, Text: fmt.Sprintf("%s:%d", at.File, at.Line)}, true
 }
 
+// Awaited gives the first condition that holds up a wait at or above a node, and the value that it must take.
+func (v View) Awaited(node executive.NodeID) (condition executive.NodeID, wanted Truth, found bool) {
+	for _, w := range v.core.tree.waits {
+		if node < w.node || node > w.leaves[len(w.leaves)-1].node {
+			continue
+		}
+		for _, leaf := range w.leaves {
+			if v.WasRead(leaf.node) && v.Condition(leaf.node).Truth != leaf.wanted {
+				return leaf.node, leaf.wanted, true
+			}
+		}
+	}
+	return executive.NoNode, Unknown, false
+}
+
 func (n Notice) describeWait() string {
-	switch {
+	switch grounds := n.Grounds.String(); {
 	case n.Endpoint == "":
 		return fmt.Sprintf("waiting for %s at %s", n.Leaf, n.Text)
+	case grounds != "":
+		// The grounds tell of a hold themselves.
+		return fmt.Sprintf("waiting for %s to be %v: %s%s", n.Leaf, n.Truth, grounds, strings.TrimPrefix(n.Text, yetToHold))
 	case n.Message == nil:
 		return fmt.Sprintf("waiting for %s to be %v, on %s", n.Leaf, n.Truth, n.Endpoint)
 	}

@@ -75,6 +75,9 @@ func (binding condition) register(r *executive.Registry, spec executive.Spec) er
 		}
 		if when := bindExpression(b, binding.When, binding.Type); when != nil {
 			spec.When, spec.Keys = testOf(when, "when"), when.Keys()
+			if binding.Type.Name != "std_msgs/msg/Bool" || len(spec.Keys) > 0 {
+				spec.Explained = when
+			}
 		}
 		if selects := bindExpression(b, binding.Select, binding.Type); selects != nil {
 			spec.Select, spec.Keys = testOf(selects, "select"), append(spec.Keys, selects.Keys()...)

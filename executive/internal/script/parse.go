@@ -80,8 +80,10 @@ func (p *parser) expression(loosest int) *expr {
 	p.nesting++
 	defer func() { p.nesting-- }()
 	p.limitDepth(p.nesting)
+	start := p.token.offset
 	left := p.operand()
 	for {
+		left.source = p.source[start:max(start, p.taken)]
 		symbol := p.token
 		operator, level := infix(symbol)
 		switch {
@@ -93,7 +95,9 @@ func (p *parser) expression(loosest int) *expr {
 			p.advance()
 			then := p.expression(levelAssign)
 			p.expect(":")
-			return p.node(expr{op: opChoose, text: "?", left: left, rest: []*expr{then, p.expression(levelChoose)}})
+			branches := []*expr{then, p.expression(levelChoose)}
+			source := p.source[start:max(start, p.taken)]
+			return p.node(expr{op: opChoose, text: "?", source: source, left: left, rest: branches})
 		case level == levelCompare:
 			left = p.comparison(left)
 		default:

@@ -32,7 +32,9 @@ type scanner struct {
 	next   int
 	token  token
 	tokens int
-	err    error
+	// taken is where the token before this one ends.
+	taken int
+	err   error
 }
 
 func (s *scanner) fail(offset int, format string, args ...any) {
@@ -69,6 +71,7 @@ func (s *scanner) emit(kind tokenKind, start, end int) {
 
 func (s *scanner) advance() {
 	s.tokens++
+	s.taken = s.next
 	start := s.skip(s.next, isSpace)
 	c, after := s.at(start), s.at(start+1)
 	switch {

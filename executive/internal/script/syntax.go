@@ -50,6 +50,7 @@ type expr struct {
 	number  float64
 	literal value.Value
 	text    string // the operator, name, field or function as written
+	source  string // the whole of it as written
 	// rest holds arguments, slice bounds, the branches of ?: or the links of a chain.
 	rest     []*expr
 	function *function

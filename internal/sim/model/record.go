@@ -9,7 +9,7 @@ const RecordVersion = 1
 type Record struct {
 	Type RecordType `json:"type"`
 	Time float64    `json:"t"` // simulated seconds since the start
-	// Wall is the machine's time, on the records of the base.
+	// Wall is the machine's time, on the records of what the robot and its world do.
 	Wall time.Time `json:"wall,omitzero"`
 
 	Version int      `json:"version,omitempty"`

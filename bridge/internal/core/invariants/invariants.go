@@ -6,6 +6,7 @@
 package invariants
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/espalier-bt/espalier/executive"
@@ -128,6 +129,19 @@ func (r *Invariant) Leaves(roles ...Role) (leaves []executive.NodeID) {
 		}
 	}
 	return leaves
+}
+
+// Unread says what to do about a condition of the rule that the breaking tick has not read.
+func (r *Invariant) Unread(node *executive.NodeInfo, isFalse bool) string {
+	advice := "Only a reactive node reads a condition again while a later child runs."
+	switch {
+	case node.HasPreconditions:
+		advice = fmt.Sprintf("Either no reactive node ticks it again, or its pre-condition at %s:%d decides in its place.",
+			node.File, node.Line)
+	case r.Parts[0].Leaves != nil && r.Kind.WantsTruth && isFalse:
+		advice = "To check it on every tick, put it first in a ReactiveSequence above " + r.Texts[0] + "."
+	}
+	return "The tree does not read " + node.Name + " then. " + advice
 }
 
 // Formulas lists its expressions.

@@ -95,9 +95,13 @@ func (j *Jobs) follow(out *core.Output) {
 	if out.Ticked {
 		job.root = out.Status
 	}
+	var changed *core.Notice
 	for i := range out.Notices {
-		if notice := &out.Notices[i]; notice.Kind == core.LeafFailed {
-			job.lastFailure = notice.String()
+		switch notice := &out.Notices[i]; notice.Kind {
+		case core.LeafFailed:
+			job.lastFailure, changed = notice.String(), nil
+		case core.ConditionRead:
+			changed, j.node.status.stale = notice, true
 		}
 	}
 	if view.Phase().Live() {
@@ -105,7 +109,9 @@ func (j *Jobs) follow(out *core.Output) {
 		return
 	}
 	outcome := Outcome{Phase: view.Phase(), Root: job.root, Reason: view.Reason()}
-	if outcome.Phase == core.Failed && job.lastFailure != "" {
+	if outcome.Phase == core.Failed && changed != nil && changed.Truth != core.True {
+		outcome.Reason = "in its last tick, " + changed.String()
+	} else if outcome.Phase == core.Failed && job.lastFailure != "" {
 		outcome.Reason = "the last goal or call to fail: " + job.lastFailure
 	}
 	j.node.status.set(Status{Tree: view.Tree().Program.Tree(), Phase: outcome.Phase, Reason: outcome.Reason})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/byname"
 	"github.com/espalier-bt/espalier/bridge/ros"
 )
@@ -26,7 +27,10 @@ type statusTopic struct {
 	Status
 	node      *Node
 	publisher *byname.Publisher
-	// stale is set when a node has started or stopped running, and throttled for statusGap after a refresh.
+	// heldBy is what the Reason of a running tree tells. A new sample alone does not renew it.
+	heldBy []timeline.Wait
+	// stale is set when a node has started or stopped running or a condition has changed,
+	// and throttled for statusGap after a refresh.
 	stale, throttled bool
 }
 
@@ -43,11 +47,15 @@ func (s *statusTopic) refresh(view core.View, job *Job) {
 	}
 	s.stale, s.throttled = false, true
 	s.node.ROS.After(statusGap, func() { s.throttled = false })
-	if leaves := view.RunningLeaves(); s.Phase != view.Phase() || !slices.Equal(leaves, s.Leaves) {
-		s.set(Status{Tree: view.Tree().Program.Tree(), Phase: view.Phase(), Leaves: leaves})
-		if job.Changed != nil {
-			job.Changed(s.Status)
-		}
+	leaves, heldBy := view.RunningLeaves(), timeline.HeldBy(view)
+	moved := s.Phase != view.Phase() || !slices.Equal(leaves, s.Leaves)
+	if moved || !slices.Equal(heldBy, s.heldBy) {
+		s.heldBy = heldBy
+		reason := timeline.Tell(view, heldBy)
+		s.set(Status{Tree: view.Tree().Program.Tree(), Phase: view.Phase(), Leaves: leaves, Reason: reason})
+	}
+	if moved && job.Changed != nil {
+		job.Changed(s.Status)
 	}
 }
 

@@ -3,14 +3,12 @@ package timeline
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -85,9 +83,16 @@ func (t *Timeline) tell(at time.Duration) {
 			t.Notice(at, core.Notice{
 				Kind: core.ConditionRead, Node: node, Leaf: info.Name, Endpoint: c.Tree().EndpointOf(c.Tree().Leaves[node]),
 				Truth: reading.Truth, Text: reading.Why, Message: reading.Sample, Cause: executive.NoNode,
+				Grounds: c.Grounds(node),
 			})
 		}
 	}
+}
+
+// Failure is an expectation that a scenario did not meet, and when that became certain.
+type Failure struct {
+	At   time.Duration `json:"at"`
+	Text string        `json:"text"`
 }
 
 // Line is one line of a timeline. Text from a bag cannot control the terminal through it.
@@ -96,68 +101,4 @@ func Line(at time.Duration, text string) string {
 		text = strconv.Quote(text)
 	}
 	return fmt.Sprintf("%9.3f  %s", at.Seconds(), text)
-}
-
-// Waiting says what each running leaf is waiting for.
-func Waiting(c core.View) string {
-	if c.Phase() == core.Paused {
-		return "it is paused"
-	}
-	var parts []string
-	for _, node := range c.Tree().Nodes {
-		if len(node.Children) == 0 && c.Machine().Status(node.Node) == executive.Running {
-			parts = append(parts, node.Name+" "+waitOf(c, node.Node))
-		}
-	}
-	if len(parts) > 0 {
-		return strings.Join(parts, "; ")
-	}
-	// If no leaf is running, a control or decorator returns RUNNING by itself. The deepest is the likely one.
-	for _, node := range slices.Backward(c.Tree().Nodes) {
-		if c.Machine().Status(node.Node) == executive.Running {
-			return fmt.Sprintf("%s at %s:%d keeps running%s", node.Name, node.File, node.Line, conditionsUnder(c, node.Node))
-		}
-	}
-	return "nothing is running"
-}
-
-func conditionsUnder(c core.View, node executive.NodeID) (text string) {
-	if c.Tree().Leaves[node].Kind == core.ConditionLeaf {
-		reading := c.Condition(node)
-		return fmt.Sprintf(", with %s %v", c.Tree().Nodes[node].Name, reading.Truth)
-	}
-	for _, child := range c.Tree().Nodes[node].Children {
-		text += conditionsUnder(c, child)
-	}
-	return text
-}
-
-func waitOf(c core.View, node executive.NodeID) string {
-	leaf := c.Tree().Leaves[node]
-	endpoint := c.Tree().EndpointOf(leaf)
-	switch leaf.Kind {
-	case core.ConditionLeaf:
-		if reading := c.Condition(node); reading.Truth == core.Unknown {
-			return fmt.Sprintf("is unknown: %s on %s", reading.Why, endpoint)
-		}
-		return "waits for a new sample on " + endpoint
-	case core.ServiceLeaf:
-		return "waits for a reply from " + endpoint
-	}
-	for g := range c.Goals {
-		switch {
-		case g.Owner != goals.Owner(node) || g.Claim != goals.Wanted:
-		case g.IsStream() && g.Out():
-			return "streams on " + endpoint
-		case g.IsStream():
-			return "waits to stream on " + endpoint
-		case g.Phase < goals.Sent:
-			return "waits to send a goal to " + endpoint
-		case g.Phase == goals.Sent:
-			return fmt.Sprintf("waits for %s to accept goal %d", endpoint, g.ID)
-		default:
-			return fmt.Sprintf("waits for the result of goal %d from %s", g.ID, endpoint)
-		}
-	}
-	return "is running"
 }

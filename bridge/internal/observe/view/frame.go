@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
@@ -16,9 +17,19 @@ const formatVersion = 1
 type header struct {
 	Version int    `json:"version"`
 	Title   string `json:"title"`
-	Live    bool   `json:"live"`
+	// Run tells this run from another on the same address.
+	Run  string `json:"run"`
+	Live bool   `json:"live"`
+	// Verdict is a scenario's, and Warnings say what a recording lacks.
+	Verdict  *verdict `json:"verdict,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 	// Trimmed says that the start of the run has been dropped.
 	Trimmed bool `json:"trimmed"`
+}
+
+// verdict is how a scenario went. It passed if it has no failures.
+type verdict struct {
+	Failures []*stop `json:"failures,omitempty"`
 }
 
 // frame is what has changed since the last one. Times are in microseconds from the start.
@@ -34,17 +45,26 @@ type frame struct {
 	// Set holds values that never change once given. Nil removes a key.
 	Set    map[string]any `json:"s,omitempty"`
 	Events []event        `json:"e,omitempty"`
+	// Past holds the simulator's news, which may belong before earlier frames. Only its Time, Set and Events count.
+	Past []frame `json:"p,omitempty"`
 }
 
-// The keys of frame.Set. Those that end in a slash are followed by a number.
+// The keys of frame.Set. Those that end in a slash are followed by a number or a name.
 const (
 	treeKey      = "tree"
 	phaseKey     = "phase"
 	stopKey      = "stop"
+	nowKey       = "now"
+	epochKey     = "epoch"
+	restartKey   = "restart"
+	endKey       = "end"
 	worldKey     = "world"
 	robotKey     = "robot"
 	collisionKey = "collision"
 	conditionKey = "c/"
+	groundsKey   = "x/"
+	decidedKey   = "p/"
+	lockKey      = "l/"
 	receivedKey  = "r/"
 	messageKey   = "m/"
 	entryKey     = "b/"
@@ -56,6 +76,10 @@ func (f *frame) set(key string, value any) {
 		f.Set = map[string]any{}
 	}
 	f.Set[key] = value
+}
+
+func (f *frame) isEmpty() bool {
+	return f.Marks == nil && f.Set == nil && f.Events == nil && f.Past == nil
 }
 
 // maxEvents bounds the events of one frame.
@@ -88,6 +112,31 @@ type goalStep struct {
 	// Took is the time since the cancel.
 	Took   int64 `json:"took"`
 	Stream bool  `json:"stream,omitempty"`
+	// Early is set if the step came before the first frame that is kept.
+	Early bool `json:"early,omitempty"`
+}
+
+func (s *goalStep) isLast() bool {
+	return slices.Contains([]string{"succeeded", "failed", "replaced", "stopped", "watched"}, s.Step)
+}
+
+// eventOfOpen tells of a goal that is already out where a recording begins.
+func eventOfOpen(c core.View, g *goals.Goal) event {
+	step := "sent"
+	switch {
+	case g.Unconfirmed:
+		step = "unconfirmed"
+	case g.Refused:
+		step = "refused"
+	case g.Claim == goals.Halted:
+		step = "halted"
+	case g.Phase == goals.Active && !g.IsStream():
+		step = "accepted"
+	}
+	return event{Text: lazyText{plain("")}, Node: executive.NodeID(g.Owner), Goal: &goalStep{
+		ID: g.ID, Step: step, Leaf: g.Name, Endpoint: c.Endpoints().DestinationOf(g.Request),
+		Detail: lazyText{g.Message}, Stream: g.IsStream(), Early: true,
+	}}
 }
 
 func eventOf(n core.Notice) event {

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"slices"
 	"sync"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 )
 
 // chunksKept is how finely the history is trimmed.
@@ -37,6 +40,12 @@ type state struct {
 	last  frame
 	marks []mark
 	set   map[string]any
+	// open has the last step of each goal that has not ended.
+	open map[goals.ID]event
+}
+
+func (s *state) clone() state {
+	return state{s.last, slices.Clone(s.marks), maps.Clone(s.set), maps.Clone(s.open)}
 }
 
 func (s *state) apply(f *frame) {
@@ -45,6 +54,16 @@ func (s *state) apply(f *frame) {
 		node := int(f.Marks[i])
 		s.marks = append(s.marks, make([]mark, max(0, node+1-len(s.marks)))...)
 		s.marks[node] = mark(f.Marks[i+1])
+	}
+	for _, e := range f.Events {
+		if e.Goal != nil && e.Goal.isLast() {
+			delete(s.open, e.Goal.ID)
+		} else if e.Goal != nil {
+			s.open[e.Goal.ID] = e
+		}
+	}
+	for _, past := range f.Past {
+		maps.Copy(s.set, past.Set)
 	}
 	for key, value := range f.Set {
 		s.set[key] = value
@@ -58,6 +77,11 @@ func (s *state) apply(f *frame) {
 func (s state) frame() frame {
 	f := s.last
 	f.Set = s.set
+	for _, id := range slices.Sorted(maps.Keys(s.open)) {
+		e, step := s.open[id], *s.open[id].Goal
+		step.Early, e.Goal = true, &step
+		f.Events = append(f.Events, e)
+	}
 	for node, m := range s.marks {
 		if m != 0 {
 			f.Marks = append(f.Marks, int32(node), int32(m))
@@ -67,7 +91,8 @@ func (s state) frame() frame {
 }
 
 func newHistory(limit int) *history {
-	return &history{limit: limit, chunks: []*chunk{{}}, state: state{set: map[string]any{}}}
+	empty := state{set: map[string]any{}, open: map[goals.ID]event{}}
+	return &history{limit: limit, chunks: []*chunk{{}}, state: empty}
 }
 
 func (h *history) hasRoom() bool { return true }
@@ -77,7 +102,7 @@ func (h *history) add(f *frame) {
 	defer h.mu.Unlock()
 	last := h.chunks[len(h.chunks)-1]
 	if last.lines.Len() >= h.limit/chunksKept {
-		last = &chunk{before: state{h.state.last, append([]mark(nil), h.state.marks...), maps.Clone(h.state.set)}, offset: h.size}
+		last = &chunk{before: h.state.clone(), offset: h.size}
 		h.chunks = append(h.chunks, last)
 		for len(h.chunks) > 2 && h.size-h.chunks[0].offset > h.limit {
 			h.chunks[0], h.chunks = nil, h.chunks[1:]
@@ -121,6 +146,13 @@ func (h *history) begin(head header) (parts [][]byte, offset int, err error) {
 		err = json.NewEncoder(&opening).Encode(first.before.frame())
 	}
 	return append([][]byte{opening.Bytes()}, parts...), offset, err
+}
+
+// holds tells whether reading can go on from an offset.
+func (h *history) holds(offset int) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.chunks[0].offset <= offset && offset <= h.size
 }
 
 // read gives the frames from an offset on, and a channel that is closed when there are more.

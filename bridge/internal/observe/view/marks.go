@@ -74,12 +74,13 @@ func (m *marker) put(node executive.NodeID, to mark) {
 	}
 }
 
-// settle takes in the visits since the last call.
-func (m *marker) settle(machine core.MachineView) {
+// settle takes in the visits since the last call, and tells whether they differ from those before.
+func (m *marker) settle(machine core.MachineView) (differ bool) {
 	if len(m.visits) == 0 {
-		return
+		return false
 	}
-	if !slices.Equal(m.visits, m.before) {
+	differ = !slices.Equal(m.visits, m.before)
+	if differ {
 		m.flagged = slices.DeleteFunc(m.flagged, func(node executive.NodeID) bool {
 			result := m.marks[node] &^ (fresh | held)
 			if machine.Status(node) == executive.Idle {
@@ -97,6 +98,7 @@ func (m *marker) settle(machine core.MachineView) {
 		}
 	}
 	m.visits, m.before = m.before[:0], m.visits
+	return differ
 }
 
 // addChanges adds the marks that have changed to a frame.

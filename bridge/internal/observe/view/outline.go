@@ -8,7 +8,19 @@ import (
 )
 
 // outline is what never changes about a tree. It is only described when it is encoded.
-type outline struct{ tree *core.Tree }
+type outline struct {
+	tree *core.Tree
+	// blanks name the measures of the conditions.
+	blanks map[executive.NodeID]executive.Evaluation
+}
+
+func outlineOf(c core.View) outline {
+	o := outline{c.Tree(), map[executive.NodeID]executive.Evaluation{}}
+	for _, node := range c.Tree().LeavesOf(core.ConditionLeaf) {
+		o.blanks[node] = c.Blank(node)
+	}
+	return o
+}
 
 type outlineNode struct {
 	Parent executive.NodeID `json:"parent"`
@@ -28,6 +40,15 @@ type guard struct {
 	Topic  int    `json:"topic"`
 	When   string `json:"when"`
 	MaxAge int64  `json:"maxAge"`
+	// Explains is set if the guard has grounds to show in place of its message.
+	Explains bool      `json:"explains,omitempty"`
+	Measures []measure `json:"measures,omitempty"`
+}
+
+// measure is a number that a guard holds against a limit.
+type measure struct {
+	Text string `json:"text"`
+	Op   string `json:"op"`
 }
 
 func (o outline) MarshalJSON() ([]byte, error) {
@@ -52,7 +73,10 @@ func (o outline) MarshalJSON() ([]byte, error) {
 			}
 		}
 		if c := leaf.Condition; c != nil {
-			n.Guard = &guard{Topic: leaf.Endpoint, When: c.WhenText, MaxAge: micros(c.MaxAge)}
+			n.Guard = &guard{Topic: c.Topic, When: c.WhenText, MaxAge: micros(c.MaxAge), Explains: c.Explained != nil}
+			for _, m := range o.blanks[executive.NodeID(i)].Measures() {
+				n.Guard.Measures = append(n.Guard.Measures, measure{m.Text, m.Op})
+			}
 		}
 		nodes[i] = n
 	}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -9,8 +10,13 @@ import (
 	"github.com/espalier-bt/espalier/msgs"
 )
 
-// messagePeriod spaces the messages that are kept of a topic, unless one changes a condition.
-const messagePeriod = 250 * time.Millisecond
+// These space what is kept of a topic's samples, unless one changes a condition.
+const (
+	groundsPeriod = 100 * time.Millisecond
+	messagePeriod = 250 * time.Millisecond
+	// sparePeriod is for the messages of a topic whose conditions all have grounds to show.
+	sparePeriod = time.Second
+)
 
 // reading is a condition's value, and why if that is unknown.
 type reading struct {
@@ -27,6 +33,25 @@ type readings struct {
 	// stale is set if what was sent may differ from the core's state.
 	stale  bool
 	topics []sentTopic
+	// explained lists the conditions that have grounds, and bare holds the topics of the others.
+	explained  []sentGrounds
+	groundsDue time.Duration
+	bare       map[int]bool
+	// decided lists the conditions that have a precondition.
+	decided []sentPrecondition
+}
+
+type sentGrounds struct {
+	node executive.NodeID
+	// readsEntries is set if its grounds may change with no new sample.
+	readsEntries bool
+	sample       *msgs.Message
+}
+
+type sentPrecondition struct {
+	node executive.NodeID
+	// result is Idle unless the precondition gave it.
+	result executive.Status
 }
 
 type sentTopic struct {
@@ -42,9 +67,21 @@ func (r *readings) restart(c core.View) {
 	for i := range r.topics {
 		r.topics[i] = sentTopic{receivedAt: -1}
 	}
+	r.explained, r.decided, r.bare = nil, nil, map[int]bool{}
+	for _, node := range r.nodes {
+		if leaf := c.Tree().Leaves[node].Condition; leaf.Explained == nil {
+			r.bare[leaf.Topic] = true
+		} else {
+			r.explained = append(r.explained, sentGrounds{node, slices.ContainsFunc(leaf.Keys, executive.Key.Writable), nil})
+		}
+		if c.Tree().Nodes[node].HasPreconditions {
+			r.decided = append(r.decided, sentPrecondition{node, executive.Running})
+		}
+	}
 }
 
-func (r *readings) addChanges(c core.View, out *core.Output, f *frame) {
+// addChanges tells whether a condition has changed.
+func (r *readings) addChanges(c core.View, out *core.Output, f *frame) (changed bool) {
 	for i, latest := range c.Readings {
 		if now := (reading{latest.Truth, latest.Why}); now != r.seen[i] {
 			r.seen[i], r.stale = now, true
@@ -60,14 +97,57 @@ func (r *readings) addChanges(c core.View, out *core.Output, f *frame) {
 	}
 	if urgent || out.Ticked || c.Phase() != core.Running {
 		r.addTopicChanges(c, urgent, f)
+		r.addGrounds(c, urgent, f)
 	}
 	// A tick may read a value that lasted for one sample, and has already gone.
 	for i := range out.Notices {
 		if n := &out.Notices[i]; n.Kind == core.ConditionRead && r.put(n.Node, reading{n.Truth, n.Text}, f) {
 			r.stale = true
-			if topic := c.Tree().Leaves[n.Node].Endpoint; n.Message != nil && topic < len(r.topics) {
-				r.putMessage(topic, n.Message, f)
+			leaf := c.Tree().Leaves[n.Node].Condition
+			if n.Message != nil && leaf.Topic < len(r.topics) {
+				r.putMessage(leaf.Topic, shownMessage{n.Message, unknownTime}, f)
 			}
+			if leaf.Explained != nil {
+				f.set(groundsKey+strconv.Itoa(int(n.Node)), shownGrounds{n.Grounds, unknownTime})
+			}
+		}
+	}
+	return urgent
+}
+
+func (r *readings) addGrounds(c core.View, urgent bool, f *frame) {
+	if !urgent && c.World() < r.groundsDue {
+		return
+	}
+	for i := range r.explained {
+		sent := &r.explained[i]
+		sample := c.Condition(sent.node).Sample
+		if !urgent && sample == sent.sample && (sample == nil || !sent.readsEntries) {
+			continue
+		}
+		var shown any
+		if sample != nil {
+			at, found := c.ReceivedAt(sent.node)
+			if !found {
+				at = unknownTime
+			}
+			shown = shownGrounds{c.Grounds(sent.node), at}
+		}
+		sent.sample, r.groundsDue = sample, c.World().Truncate(groundsPeriod)+groundsPeriod
+		f.set(groundsKey+strconv.Itoa(int(sent.node)), shown)
+	}
+}
+
+// addPreconditions follows a tick, and names each precondition that decided in place of its condition.
+func (r *readings) addPreconditions(c core.View, marks []mark, f *frame) {
+	for i := range r.decided {
+		sent, result := &r.decided[i], executive.Idle
+		if m := marks[sent.node]; m&fresh != 0 && !c.WasRead(sent.node) {
+			result = executive.Status(m &^ fresh)
+		}
+		if result != sent.result {
+			sent.result = result
+			f.set(decidedKey+strconv.Itoa(int(sent.node)), precondition(&c.Tree().Nodes[sent.node], result))
 		}
 	}
 }
@@ -95,13 +175,16 @@ func (r *readings) addTopicChanges(c core.View, urgent bool, f *frame) {
 			f.set(receivedKey+strconv.Itoa(i), at)
 		}
 		if topic.Sample != nil && topic.Sample != sent.message && (urgent || c.World() >= sent.messageDue) {
-			sent.messageDue = c.World() + messagePeriod
-			r.putMessage(i, topic.Sample, f)
+			sent.messageDue = c.World() + sparePeriod
+			if r.bare[i] {
+				sent.messageDue = c.World() + messagePeriod
+			}
+			r.putMessage(i, shownMessage{topic.Sample, topic.ReceivedAt}, f)
 		}
 	}
 }
 
-func (r *readings) putMessage(topic int, message *msgs.Message, f *frame) {
-	r.topics[topic].message = message
-	f.set(messageKey+strconv.Itoa(topic), lazyText{message})
+func (r *readings) putMessage(topic int, shown shownMessage, f *frame) {
+	r.topics[topic].message = shown.message
+	f.set(messageKey+strconv.Itoa(topic), shown)
 }

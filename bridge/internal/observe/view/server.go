@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -26,8 +27,6 @@ const (
 	writeTimeout = 10 * time.Second
 	// drainTime is how long viewers get to read the end of a run.
 	drainTime = 500 * time.Millisecond
-	// batchPeriod gathers the frames of one turn of the pump into one write.
-	batchPeriod = 5 * time.Millisecond
 )
 
 // Server serves a view. It only ever reads.
@@ -44,6 +43,8 @@ type Server struct {
 	viewers  chan struct{}
 	loopback bool
 	names    []string
+	// away counts the pages that are between two turns.
+	away atomic.Int64
 }
 
 // Serve listens on HOST:PORT, or on a bare PORT of the loopback address.
@@ -88,6 +89,9 @@ func (s *Server) Close() error {
 	s.view.history.end()
 	ctx, cancel := context.WithTimeout(context.Background(), drainTime)
 	defer cancel()
+	for s.away.Load() > 0 && ctx.Err() == nil {
+		time.Sleep(batchPeriod)
+	}
 	err := s.http.Shutdown(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = s.http.Close()
@@ -152,40 +156,6 @@ func (s *Server) export(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Disposition", `attachment; filename="espalier-view.html"`)
 	_ = s.view.Export(deadlineWriter{w})
-}
-
-// stream sends the history, and then each frame as it comes. An empty line follows each batch.
-// A live stream ends after twice the history's size, so that the page starts afresh and stays bounded too.
-func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
-	history := s.view.history
-	parts, offset, err := history.begin(s.view.header)
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	send := func(parts [][]byte) bool {
-		buffers := net.Buffers(append(parts, []byte("\n")))
-		_, err := buffers.WriteTo(deadlineWriter{w})
-		return err == nil && http.NewResponseController(w).Flush() == nil
-	}
-	if !send(parts) {
-		return
-	}
-	s.open()
-	for last := offset + history.limit; s.view.header.Live && offset < last; {
-		var more <-chan struct{}
-		parts, offset, more = history.read(offset)
-		if parts != nil && !send(parts) || more == nil {
-			return
-		}
-		select {
-		case <-more:
-			time.Sleep(batchPeriod)
-		case <-r.Context().Done():
-			return
-		}
-	}
 }
 
 // deadlineWriter gives each write a deadline.

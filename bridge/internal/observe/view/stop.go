@@ -12,10 +12,13 @@ import (
 
 // stop answers "why did it stop?" for one step.
 type stop struct {
-	Time  int64         `json:"t"`
-	Tick  uint64        `json:"tick"`
-	Text  string        `json:"text"`
-	Level core.Severity `json:"level"`
+	Time int64  `json:"t"`
+	Tick uint64 `json:"tick"`
+	Text string `json:"text"`
+	// Kind is empty for a halt or a failure. Advice says what to do about it.
+	Kind   string        `json:"kind,omitempty"`
+	Advice string        `json:"advice,omitempty"`
+	Level  core.Severity `json:"level"`
 	// Node is what stopped, and Cause what stopped it. Either may be NoNode.
 	Node  executive.NodeID `json:"node"`
 	Cause executive.NodeID `json:"cause"`
@@ -23,6 +26,13 @@ type stop struct {
 	// Chain leads from the cause to the effect.
 	Chain []link `json:"chain,omitempty"`
 }
+
+// The other kinds of stop.
+const (
+	brokenInvariant   = "invariant"
+	failedExpectation = "expectation"
+	recordingLacks    = "recording"
+)
 
 type link struct {
 	Node  executive.NodeID `json:"node"`
@@ -46,8 +56,8 @@ func explain(c core.View, notices []core.Notice, visits []visit) *stop {
 		return nil
 	}
 	e := &explainer{trace{c.Tree().Nodes, visits}, c, notices, stop{Node: executive.NoNode, Cause: executive.NoNode, Level: core.Warning}, executive.NoNode}
-	found := e.fromNotice(core.StopUnconfirmed, core.GoalResurfaced) || e.missionEnd() || e.fromNotice(core.InvariantBroken, core.MissionPaused) ||
-		e.halt() || e.fromNotice(core.LeafFailed, core.LongUnknown)
+	found := e.fromNotice(core.StopUnconfirmed, core.GoalResurfaced) || e.invariant() || e.missionEnd() ||
+		e.fromNotice(core.MissionPaused) || e.halt() || e.fromNotice(core.LeafFailed, core.LongUnknown)
 	if !found {
 		return nil
 	}
@@ -70,9 +80,7 @@ func (e *explainer) fromNotice(kinds ...core.NoticeKind) bool {
 	for _, kind := range kinds {
 		if n := e.find(kind, executive.NoNode); n != nil {
 			e.stop.Text, e.stop.Level, e.stop.Node, e.stop.Goal = n.String(), max(n.Severity(), core.Warning), n.Node, n.Goal
-			if kind == core.InvariantBroken {
-				e.stop.Text = "The mission broke an invariant: " + n.Text
-			} else if n.Node == executive.NoNode {
+			if n.Node == executive.NoNode {
 				e.stop.Text = "The " + e.stop.Text
 			}
 			return true
@@ -167,6 +175,10 @@ func (e *explainer) describeCause(v visit) string {
 	e.stop.Cause = v.node
 	info := &e.nodes[v.node]
 	if e.core.Tree().Leaves[v.node].Kind == core.ConditionLeaf {
+		if decided := precondition(info, v.status()); decided != "" && !e.core.WasRead(v.node) {
+			e.link(v.node, decided)
+			return fmt.Sprintf("%s returned %v by its %s", info.Name, v.status(), decided)
+		}
 		return e.describeCondition(v.node)
 	}
 	if n := e.find(core.LeafFailed, v.node); n != nil {
@@ -185,17 +197,20 @@ func (e *explainer) describeCause(v visit) string {
 }
 
 func (e *explainer) describeCondition(node executive.NodeID) string {
-	read := e.core.Condition(node)
+	read, grounds := e.core.Condition(node), e.core.Grounds(node)
 	verb := "is"
 	if n := e.find(core.ConditionRead, node); n != nil {
-		read, verb = core.Reading{Truth: n.Truth, Why: n.Text, Sample: n.Message}, "became"
+		read, grounds, verb = core.Reading{Truth: n.Truth, Why: n.Text, Sample: n.Message}, n.Grounds, "became"
 	}
 	topic := e.core.Tree().EndpointOf(e.core.Tree().Leaves[node])
 	clause := fmt.Sprintf("%s %s %v", e.nodes[node].Name, verb, read.Truth)
-	switch {
+	switch values := grounds.String(); {
 	case read.Truth == core.Unknown:
 		clause += fmt.Sprintf(": %s on %s", read.Why, topic)
 		e.stop.Chain = append(e.stop.Chain, link{executive.NoNode, topic, read.Why})
+	case values != "":
+		clause += ": " + values
+		e.stop.Chain = append(e.stop.Chain, link{executive.NoNode, topic, values})
 	case read.Sample != nil:
 		clause += fmt.Sprintf(": %s sent %v", topic, read.Sample)
 		e.stop.Chain = append(e.stop.Chain, link{executive.NoNode, topic, read.Sample.String()})
@@ -206,6 +221,19 @@ func (e *explainer) describeCondition(node executive.NodeID) string {
 
 func (e *explainer) link(node executive.NodeID, text string) {
 	e.stop.Chain = append(e.stop.Chain, link{node, e.nodes[node].Name, text})
+}
+
+// precondition gives the attribute that gave a node its result without a tick, or "".
+func precondition(node *executive.NodeInfo, result executive.Status) string {
+	var found []string
+	for _, a := range node.Attributes {
+		switch {
+		case a.Name == "_failureIf" && result == executive.Failure, a.Name == "_successIf" && result == executive.Success,
+			(a.Name == "_skipIf" || a.Name == "_while") && result == executive.Skipped:
+			found = append(found, fmt.Sprintf(`%s="%.80s"`, a.Name, a.Value))
+		}
+	}
+	return strings.Join(found, " or ")
 }
 
 // described is a node's name with its attributes, which tell one Timeout or script from another.

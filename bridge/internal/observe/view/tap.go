@@ -7,10 +7,13 @@ import (
 )
 
 const (
-	// heartbeat is the longest gap between the frames of a ticking tree.
+	// heartbeat is the longest gap between the frames of a tree that has not ended, if the core steps that often.
+	// By it the page knows that the mission is alive.
 	heartbeat = 200 * time.Millisecond
 	// maxQuiet bounds the quiet ticks of one frame.
 	maxQuiet = 1000
+	// A ROS time after wallTimes, in 2004, is a time of day. Simulated and virtual clocks stay below it.
+	wallTimes = 1_100_000_000 * time.Second
 )
 
 // sink takes frames. Neither method may wait.
@@ -32,7 +35,13 @@ type Tap struct {
 	tree      *core.Tree
 	phase     core.Phase
 	flushedAt int64
+	// live is set if the run is happening now. epoch is the Unix time of its start, or zero.
+	live  bool
+	epoch int64
+	// starts counts the trees that have started.
+	starts int
 
+	present  present
 	next     frame
 	marker   marker
 	readings readings
@@ -41,33 +50,59 @@ type Tap struct {
 
 // Started begins to watch a core.
 func (t *Tap) Started(c core.View) {
-	t.core, t.began = c, c.Clock().Steady-time.Duration(t.next.Time)*time.Microsecond
-	t.tree = nil
+	if c.Tree() != nil {
+		// A recording that has lost its start begins in the middle of a run, and keeps its times.
+		t.next.Time, t.starts = micros(c.Clock().Steady), 1
+		if c.Clock().ROS > wallTimes {
+			// The steady clock began a little before the core.
+			t.next.Time = micros(min(c.Clock().Steady, c.World()))
+		}
+	}
+	t.core, t.began, t.tree = c, c.Clock().Steady-time.Duration(t.next.Time)*time.Microsecond, nil
+	if now := c.Clock().ROS; now > wallTimes || t.live {
+		if now <= wallTimes {
+			now = time.Duration(time.Now().UnixNano())
+		}
+		t.epoch = micros(now) - t.next.Time
+		t.next.set(epochKey, t.epoch)
+	}
 	t.next.Tick += c.Ticks()
 	c.Observe(t.marker.observer())
-	// A recording that has lost its start begins in the middle of a run.
 	if c.Tree() != nil {
 		t.restart()
+	}
+	for g := range c.Goals {
+		if g.Out() {
+			t.next.addEvent(eventOfOpen(c, &g))
+		}
 	}
 }
 
 // Applied notes the start of a tree.
 func (t *Tap) Applied(_ core.Clock, event core.Event) {
-	if _, started := event.(core.Start); started {
+	switch event.(type) {
+	case core.Sample:
+		return
+	case core.Start:
 		t.restart()
+		if t.starts++; t.starts > 1 {
+			t.next.set(restartKey, t.tree.Program.Tree()+" starts")
+		}
 	}
+	t.present.stale = true
 }
 
 func (t *Tap) restart() {
 	c := t.core
 	if t.tree != c.Tree() {
 		t.tree = c.Tree()
-		t.next.set(treeKey, outline{c.Tree()})
+		t.next.set(treeKey, outlineOf(c))
 	}
 	t.next.set(stopKey, nil)
 	t.marker.restart(c.Machine())
 	t.readings.restart(c)
 	t.entries.restart(c.Tree())
+	t.present.stale = true
 }
 
 // Stepped makes a frame, if the step changed anything.
@@ -94,11 +129,19 @@ func (t *Tap) Stepped(clock core.Clock, out *core.Output) {
 	}
 	for i := range out.Notices {
 		f.addEvent(eventOf(out.Notices[i]))
+		if out.Notices[i].Kind == core.MissionResumed {
+			f.set(restartKey, "resumed")
+		}
 	}
-	t.marker.settle(c.Machine())
-	t.readings.addChanges(c, out, f)
+	moved := t.marker.settle(c.Machine())
+	changed := t.readings.addChanges(c, out, f)
+	if out.Ticked {
+		t.readings.addPreconditions(c, t.marker.marks, f)
+	}
 	t.entries.addChanges(c, out, f)
-	if !t.flush(out.Ticked && f.Time-t.flushedAt >= micros(heartbeat)) && out.Ticked && len(f.Quiet) < maxQuiet {
+	t.present.addChanges(c, out, moved || changed, f)
+	beats := f.Time-t.flushedAt >= micros(heartbeat) && (out.Ticked || t.phase.Live() || !c.Settled())
+	if !t.flush(beats) && out.Ticked && len(f.Quiet) < maxQuiet {
 		f.Quiet = append(f.Quiet, f.Time)
 	}
 }
@@ -112,7 +155,7 @@ func (t *Tap) flush(force bool) bool {
 		(<-t.outside)(&t.next)
 	}
 	t.marker.addChanges(&t.next)
-	if !force && t.next.Marks == nil && t.next.Set == nil && t.next.Events == nil {
+	if !force && t.next.isEmpty() {
 		return false
 	}
 	f := t.next

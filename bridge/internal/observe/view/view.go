@@ -6,12 +6,9 @@
 package view
 
 import (
-	"encoding/json"
+	"crypto/rand"
 	"sync"
 	"time"
-
-	"github.com/espalier-bt/espalier/bridge/internal/core"
-	"github.com/espalier-bt/espalier/executive"
 )
 
 const (
@@ -45,7 +42,8 @@ func (q queue) add(f *frame)  { q <- f }
 
 // Recorded makes a view whose tap does its work at once, for a run on a virtual clock.
 func Recorded(title string) *View {
-	v := &View{header: header{Version: formatVersion, Title: title}, history: newHistory(recordedLimit), stopPump: func() {}}
+	head := header{Version: formatVersion, Title: title, Run: rand.Text()}
+	v := &View{header: head, history: newHistory(recordedLimit), stopPump: func() {}}
 	v.tap = Tap{sink: v.history, outside: make(chan func(*frame), queueLength)}
 	return v
 }
@@ -54,7 +52,7 @@ func Recorded(title string) *View {
 func Live() *View {
 	v := Recorded("")
 	v.header.Live, v.history, v.queue = true, newHistory(liveLimit), make(queue, queueLength)
-	v.tap.sink = v.queue
+	v.tap.sink, v.tap.live = v.queue, true
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	v.stopPump = func() { close(stop); <-stopped }
 	go func() {
@@ -92,7 +90,8 @@ func (v *View) Finish() {
 	}
 	v.stopPump()
 	v.finished, v.tap.sink = true, v.history
-	v.tap.flush(v.tap.next.Quiet != nil)
+	v.tap.next.set(endKey, "ended")
+	v.tap.flush(true)
 }
 
 // post has a change made to the next frame. It drops the change if the tap has stopped taking them.
@@ -106,42 +105,4 @@ func (v *View) post(change func(*frame)) {
 	if v.finished {
 		v.tap.flush(false)
 	}
-}
-
-// Alarm shows a sentence as the reason for a stop, such as an expectation that a scenario did not meet.
-func (v *View) Alarm(text string) {
-	v.post(func(f *frame) {
-		f.set(stopKey, &stop{Time: f.Time, Tick: f.Tick, Text: text, Level: core.Error, Node: executive.NoNode, Cause: executive.NoNode})
-		f.addEvent(event{Text: lazyText{plain(text)}, Level: core.Error, Node: executive.NoNode})
-	})
-}
-
-// Simulator takes a line of `espalier sim --json`.
-func (v *View) Simulator(line []byte) error {
-	var record struct {
-		Type, Name, Do, Obstacle string
-		World, State             json.RawMessage
-	}
-	if err := json.Unmarshal(line, &record); err != nil {
-		return err
-	}
-	v.post(func(f *frame) {
-		if record.World != nil {
-			f.set(worldKey, record.World)
-		}
-		if record.State != nil {
-			f.set(robotKey, record.State)
-		}
-		if record.Obstacle != "" {
-			f.set(obstacleKey+record.Obstacle, record.Do == "add_obstacle")
-		}
-		switch record.Type {
-		case "event":
-			f.addEvent(event{Text: lazyText{plain("world: " + record.Do + " " + record.Obstacle)}, Level: core.Info, Node: executive.NoNode})
-		case "collision":
-			f.set(collisionKey, record.Name)
-			f.addEvent(event{Text: lazyText{plain("world: the robot hit the " + record.Name)}, Level: core.Error, Node: executive.NoNode})
-		}
-	})
-	return nil
 }

@@ -197,19 +197,7 @@ func (r *report) advise(found *Counterexample) {
 	if unread < 0 {
 		return
 	}
-	node, rule := &r.Tree.Nodes[last[unread].Node], found.Invariant
-	switch name := node.Name; {
-	case node.HasPreconditions:
-		r.line("The tree does not read %s then. Either no reactive node ticks it again, "+
-			"or its pre-condition at %s decides in its place.", name, place(node.Position))
-	case rule.Parts[0].Leaves != nil && rule.Kind.WantsTruth && last[unread].Truth == core.False:
-		r.line("The tree does not read %s then. "+
-			"To check it on every tick, put it first in a ReactiveSequence above %s.",
-			name, rule.Texts[0])
-	default:
-		r.line("The tree does not read %s then. "+
-			"Only a reactive node reads a condition again while a later child runs.", name)
-	}
+	r.line("%s", found.Invariant.Unread(&r.Tree.Nodes[last[unread].Node], last[unread].Truth == core.False))
 }
 
 var verbs = map[core.EffectKind]string{

@@ -1,0 +1,157 @@
+package timeline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/executive"
+)
+
+// mostWaits bounds the waits that are put into words.
+const mostWaits = 8
+
+// Wait is one thing that a mission waits for.
+type Wait struct {
+	Text string `json:"text"`
+	// Guard is the condition whose value holds the mission up, or NoNode.
+	Guard executive.NodeID `json:"guard"`
+}
+
+// Waiting says what the mission waits for, with the values that decide its guards.
+func Waiting(c core.View) string {
+	if c.Phase() == core.Paused {
+		return "it is paused"
+	}
+	if waits := Waits(c); waits != nil {
+		return Tell(c, waits)
+	}
+	return "nothing is running"
+}
+
+// HeldBy lists the waits for guards.
+func HeldBy(c core.View) []Wait {
+	return slices.DeleteFunc(Waits(c), func(w Wait) bool { return w.Guard == executive.NoNode })
+}
+
+// Tell joins waits, each with the values that decide its guard.
+func Tell(c core.View, waits []Wait) string {
+	var parts []string
+	for _, w := range waits {
+		if w.Guard != executive.NoNode {
+			w.Text = strings.TrimSuffix(w.Text+": "+c.Grounds(w.Guard).String(), ": ")
+		}
+		parts = append(parts, w.Text)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Waits lists the halted goals that have yet to end, and then what each of the deepest running nodes waits for.
+func Waits(c core.View) (waits []Wait) {
+	var tips []executive.NodeID
+	if c.Phase() == core.Running {
+		tips = runningTips(c, 0, nil)
+	}
+	count := len(tips)
+	for g := range c.Goals {
+		if g.Claim == goals.Halted && g.Out() && !g.IsStream() {
+			if count++; len(waits) < mostWaits {
+				waits = append(waits, Wait{stopping(c, &g), executive.NoNode})
+			}
+		}
+	}
+	for _, node := range tips[:min(len(tips), mostWaits-len(waits))] {
+		waits = append(waits, waitOf(c, &c.Tree().Nodes[node]))
+	}
+	if count > len(waits) {
+		waits = append(waits, Wait{fmt.Sprintf("%d more are running", count-len(waits)), executive.NoNode})
+	}
+	return waits
+}
+
+func runningTips(c core.View, node executive.NodeID, tips []executive.NodeID) []executive.NodeID {
+	if c.Machine().Status(node) != executive.Running {
+		return tips
+	}
+	before := len(tips)
+	for _, child := range c.Tree().Nodes[node].Children {
+		tips = runningTips(c, child, tips)
+	}
+	if len(tips) == before {
+		tips = append(tips, node)
+	}
+	return tips
+}
+
+func stopping(c core.View, g *goals.Goal) string {
+	switch server := c.Endpoints().DestinationOf(g.Request); {
+	case g.Refused:
+		return fmt.Sprintf("%s is still running, as %s refuses to cancel goal %d", g.Name, server, g.ID)
+	case g.Unconfirmed:
+		return fmt.Sprintf("%s may still be running, as %s has not stopped goal %d", g.Name, server, g.ID)
+	}
+	return g.Name + " is stopping"
+}
+
+func waitOf(c core.View, node *executive.NodeInfo) Wait {
+	leaf := c.Tree().Leaves[node.Node]
+	endpoint := c.Tree().EndpointOf(leaf)
+	switch {
+	case len(node.Children) > 0:
+		return waitOfParent(c, node)
+	case leaf.Kind == core.ConditionLeaf && c.Condition(node.Node).Truth == core.Unknown:
+		return Wait{fmt.Sprintf("%s is unknown: %s on %s", node.Name, c.Condition(node.Node).Why, endpoint), node.Node}
+	case leaf.Kind == core.ConditionLeaf:
+		return Wait{node.Name + " waits for a new sample on " + endpoint, executive.NoNode}
+	case leaf.Kind == core.ServiceLeaf:
+		return Wait{node.Name + " waits for a reply from " + endpoint, executive.NoNode}
+	}
+	for g := range c.Goals {
+		if g.Owner == goals.Owner(node.Node) && g.Claim == goals.Wanted {
+			return Wait{node.Name + " " + waitOfGoal(c, &g, endpoint), executive.NoNode}
+		}
+	}
+	return Wait{node.Name + " is running", executive.NoNode}
+}
+
+// waitOfParent is for a control or a decorator that returns RUNNING by itself.
+func waitOfParent(c core.View, node *executive.NodeInfo) Wait {
+	nodes := c.Tree().Nodes
+	if guard, wanted, found := c.Awaited(node.Node); found {
+		return Wait{fmt.Sprintf("waiting for %s to be %v", nodes[guard].Name, wanted), guard}
+	}
+	text, last := fmt.Sprintf("%s at %s:%d keeps running", node.Name, node.File, node.Line), node
+	for len(last.Children) > 0 {
+		last = &nodes[last.Children[len(last.Children)-1]]
+	}
+	for guard := last.Node; guard > node.Node; guard-- {
+		if c.WasRead(guard) {
+			return Wait{fmt.Sprintf("%s, with %s %v", text, nodes[guard].Name, c.Condition(guard).Truth), guard}
+		}
+	}
+	return Wait{text, executive.NoNode}
+}
+
+func waitOfGoal(c core.View, g *goals.Goal, endpoint string) string {
+	for other := range c.Goals {
+		shares := g.Resource != goals.NoResource && other.Resource == g.Resource
+		if g.Phase == goals.Queued && shares && other.Claim == goals.Halted && other.Out() {
+			return fmt.Sprintf("waits for goal %d of %s to end", other.ID, other.Name)
+		}
+	}
+	switch {
+	case g.IsStream() && g.Out():
+		return "streams on " + endpoint
+	case g.IsStream():
+		return "waits to stream on " + endpoint
+	case g.Phase < goals.Sent && !c.ActionReady(g.Action):
+		return "waits for a server on " + endpoint
+	case g.Phase < goals.Sent:
+		return "waits to send a goal to " + endpoint
+	case g.Phase == goals.Sent:
+		return fmt.Sprintf("waits for %s to accept goal %d", endpoint, g.ID)
+	}
+	return fmt.Sprintf("waits for the result of goal %d from %s", g.ID, endpoint)
+}

@@ -42,6 +42,8 @@ func TestTheDoorDemoShowsTheHaltAndItsCause(t *testing.T) {
 	same, err := url.Parse(address)
 	require.NoError(t, err)
 	w.Run(w.Mission("", `<Sleep name="Nap" msec="600000"/>`), "--view="+same.Port())
+	p.await("#notice", "Another run has begun")
+	p.eval(`() => document.querySelector("#notice button").click()`)
 	p.await("#now", "Nap is running")
 }
 
@@ -57,7 +59,9 @@ func TestScrubbingARecordingShowsEachTick(t *testing.T) {
 	require.Len(t, recordings, 1)
 	p.open(served(w.Start("view", recordings[0], "--listen=0").Stdout))
 
-	// It opens at the last stop. The door closed 500 ms after WalkThrough's goal, at 3 s.
+	// It opens at the failure. The door closed 500 ms after WalkThrough's goal, at 3 s.
+	p.await("#why-text", "The scenario failed")
+	p.press('p')
 	p.await("#why-when", `tick \d+ · 3\.0\d\d s$`)
 	var halt int
 	_, err = fmt.Sscan(p.eval(`() => document.body.dataset.tick`), &halt)
@@ -82,7 +86,7 @@ func TestScrubbingARecordingShowsEachTick(t *testing.T) {
 
 	p.eval(`() => { const s = document.querySelector("#scrubber"); s.value = 4000; s.dispatchEvent(new Event("input")); }`)
 	p.await("#goals", "stopped 400 ms after cancel")
-	p.await("#now", "waits while IsDoorOpen is false")
+	p.await("#now", "waiting for IsDoorOpen to be true")
 	p.resize(420, 860)
 	p.shoot("narrow")
 }

@@ -126,7 +126,7 @@ conditions:
 		r.run(time.Second / 10)
 		r.accept(1)
 		r.run(3 * time.Second)
-		require.True(t, slices.Contains(r.lines, "Guard is true"), r.lines)
+		require.True(t, slices.Contains(r.lines, "Guard is true: range was 2, which is > 1"), r.lines)
 		assert.Zero(t, testing.AllocsPerRun(100, func() { r.core.Tick(r.now) }), parts)
 	}
 }

@@ -24,7 +24,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
 	var parts [][]byte
 	offset, err := strconv.Atoi(query.Get("from"))
 	if query.Get("run") == head.Run {
-		s.away.Add(-1)
+		s.noteAway(-1)
 	}
 	if err != nil || query.Get("run") != head.Run || !history.holds(offset) {
 		parts, offset, err = history.begin(head)
@@ -61,10 +61,17 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
 		case <-more:
 			time.Sleep(batchPeriod)
 		case <-turn:
-			s.away.Add(1)
+			s.noteAway(1)
 			return
 		case <-r.Context().Done():
 			return
 		}
+	}
+}
+
+// noteAway counts a page that leaves or returns. One whose last request broke was never counted.
+func (s *Server) noteAway(pages int64) {
+	if s.away.Add(pages) < 0 {
+		s.away.Add(-pages)
 	}
 }

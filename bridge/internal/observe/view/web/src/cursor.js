@@ -7,10 +7,10 @@ export class Cursor {
   /** While playing, the run's time less the page's. */
   offset = 0;
 
-  /** A recording opens at its last stop. @param {import("./run.js").Run} run */
+  /** @param {import("./run.js").Run} run */
   constructor(run) {
     this.run = run;
-    if (!run.header.live) this.seek(run.stops.moments.at(-1) ?? run.last);
+    if (!run.header.live) this.seek(run.opening());
   }
 
   /** Goes on with a run that was read anew, at the same time if that is the same run. @param {import("./run.js").Run} run */

@@ -1,5 +1,6 @@
 import { Address } from "./address.js";
 import { stopTags } from "./attention.js";
+import { Connection } from "./connection.js";
 import { connectControls, drawControls } from "./controls.js";
 import { Cursor } from "./cursor.js";
 import { byId, onGo, say } from "./dom.js";
@@ -14,9 +15,6 @@ import { Timeline } from "./timeline.js";
 import { TreeView } from "./tree.js";
 import { drawWhy } from "./why.js";
 
-/** @type {Record<string, string>} */
-const PHASE_TONES = { RUNNING: "running", SUCCESS: "success", FAILURE: "failure", FAULT: "failure" };
-
 /** Holds what is shown, and draws it at most once for each frame of the screen. */
 export class App {
   /** @type {Cursor | undefined} */ cursor;
@@ -29,21 +27,13 @@ export class App {
   /** The keys of the blackboard's entries that are plotted. @type {string[]} */ plots = [];
   wallClock = recall("clock") === "wall";
   drawing = false;
-  state = "connecting";
+  connection = new Connection(this);
 
   /** @param {import("./run.js").Run} run */
   show(run) {
     if (run.last < 0) return;
     if (this.cursor && this.cursor.run !== run) this.cursor.carryOver(run);
     this.cursor ??= new Cursor(run);
-    this.redraw();
-  }
-
-  /** @param {string} state */
-  connection(state) {
-    this.state = state;
-    byId("export").hidden = state === "lost" || state === "exported";
-    byId("connection").className = state;
     this.redraw();
   }
 
@@ -98,27 +88,20 @@ export class App {
   }
 
   draw() {
-    const { cursor, state } = this;
+    const { cursor } = this;
     if (cursor && this.address.unread) this.takeAddress(cursor);
     cursor?.advance();
-    const notes = [
-      state === "lost" ? "disconnected: this is the last that was seen; reconnecting" : state,
-      state === "live" && cursor && cursor.mode !== "following" && "looking back",
-      cursor?.run.header.trimmed && "the start has been dropped",
-    ];
-    say("connection", notes.filter(Boolean).join(" · "));
+    this.connection.draw();
     /** @type {Tree | undefined} */
     const tree = cursor?.run.get("tree", cursor.moment);
     if (!cursor || !tree) return;
     const { run, moment } = cursor, shown = this.treeView?.sight.tree;
     if (shown && !sameNodes(shown, tree)) [this.selected, this.treeView] = [-1, undefined];
-    const { selected, plots, wallClock } = this, phase = run.get("phase", moment) ?? "";
+    const { selected, plots, wallClock } = this;
     const sight = { run, tree, moment, selected, plots, wallClock, colours: this.theme.colours, actions: this };
     const title = [tree.id, run.header.title].filter(Boolean).join(" · ");
     document.title = `${title} · Espalier`;
     say("title", title);
-    say("phase", phase);
-    byId("phase").className = `pill ${PHASE_TONES[phase] ?? "halted"}`;
     drawWhy(sight);
     drawFloor(sight);
     drawPanels(sight);
@@ -145,5 +128,5 @@ export function main() {
   new ResizeObserver(() => app.redraw()).observe(byId("stage"));
   onGo(app);
   connectControls(app);
-  follow(app).catch((error) => say("why-text", `This run cannot be shown: ${error}`));
+  follow(app.connection).catch((error) => say("why-text", `This run cannot be shown: ${error}`));
 }

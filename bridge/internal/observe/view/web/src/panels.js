@@ -1,8 +1,12 @@
 import { byId, fill, goButton, html } from "./dom.js";
+import { goalState } from "./goals.js";
 import { withPlotButton } from "./plot.js";
-import { TRUTHS, duration, goalState, readMark, stamp } from "./words.js";
+import { TRUTHS, duration, readMark, stamp } from "./words.js";
 
 const MAX_ROWS = 60;
+
+/** @type {Record<string, string>} */
+const STEP_WORDS = { halted: "cancel sent", stopped: "ended" };
 
 /** @param {Sight} sight */
 export function drawPanels(sight) {
@@ -36,31 +40,57 @@ function distinctGuards({ run, tree, moment }) {
   /** @type {Map<string, TreeNode[]>} */
   const groups = new Map();
   for (const node of tree.guards) {
-    const key = `${twinKey(node)}${run.get(`c/${node.id}`, moment)?.truth}`;
+    const key = `${twinKey(node)}${run.get(`c/${node.id}`, moment)?.truth}${run.get(`p/${node.id}`, moment) ?? ""}`;
     if (!groups.get(key)?.push(node)) groups.set(key, [node]);
   }
   return [...groups.values()];
 }
 
 /** @param {TreeNode[]} twins @param {Sight} sight */
-function conditionRow(twins, { run, moment }) {
-  const read = twins.find(({ id }) => readMark(run.mark(id, moment)).visit === "fresh"), node = read ?? twins[0];
+function conditionRow(twins, sight) {
+  const { run, moment } = sight;
+  const visited = twins.find(({ id }) => readMark(run.mark(id, moment)).visit === "fresh"), node = visited ?? twins[0];
   /** @type {Reading} */
   const reading = run.get(`c/${node.id}`, moment) ?? { truth: 0 };
-  const { tone, sign, word } = TRUTHS[reading.truth], received = run.get(`r/${node.guard?.topic}`, moment);
-  const age = received === undefined ? "no sample" : `${duration(Math.max(0, run.worldTimes[moment] - received))} old`;
-  const notes = [node.endpoint, age + (node.guard?.maxAge ? ` (max ${duration(node.guard.maxAge)})` : ""), read ? "" : "not read this tick"];
+  const truth = TRUTHS[reading.truth], result = readMark(run.mark(node.id, moment)), decided = run.get(`p/${node.id}`, moment);
+  const stoodIn = visited && !decided && !reading.truth && ["success", "failure"].includes(result.tone);
+  // The tree and this row must show one state, so what decides in place of the topic comes first.
+  const [tone, state] = decided || stoodIn ? [result.tone, result.text] : [truth.tone, `${truth.sign} ${truth.word}`];
+  const reason = decided ? `Its ${decided} decides. The topic's value, ${truth.word}, is not read.`
+    : stoodIn ? `Its on_unknown decides: ${reading.why}` : reading.why;
+  const [grounds, receivedAt] = shownSample(node, sight);
+  const notes = [node.endpoint, ageOf(node, receivedAt, sight), !visited && "not read this tick"];
   return goButton({ node: node.id }, "item",
-    html("span", "row", html("b", "", node.label), html("span", `pill ${tone}`, `${sign} ${word}`)),
-    html("span", "", reading.why ?? ""),
+    html("span", "row", html("b", "", node.label), html("span", `pill ${tone}`, state)),
+    html("span", "", reason ?? ""),
     html("span", "soft", notes.filter(Boolean).join(" · ")),
-    html("code", "", received === undefined ? "" : run.get(`m/${node.guard?.topic}`, moment) ?? ""));
+    html("code", node.guard?.explains ? "" : "message", grounds ?? ""));
+}
+
+/** The values that decide a guard, or else its message, with the time of that sample.
+ * @param {TreeNode} node @param {Sight} sight @returns {ShownSample | []} */
+function shownSample({ id, guard }, { run, moment }) {
+  if (guard?.explains) return run.get(`x/${id}`, moment) ?? [];
+  return run.get(`r/${guard?.topic}`, moment) === undefined ? [] : run.get(`m/${guard?.topic}`, moment) ?? [];
+}
+
+/** Not every sample is kept, so the one that is shown may be older than the newest.
+ * @param {TreeNode} node @param {number | null | undefined} shownAt @param {Sight} sight */
+function ageOf({ guard }, shownAt, { run, moment }) {
+  const newest = run.get(`r/${guard?.topic}`, moment);
+  if (newest === undefined) return "no sample";
+  const age = (/** @type {number} */ at) => duration(Math.max(0, run.worldTimes[moment] - at));
+  const ages = [shownAt === null && "a passing sample", typeof shownAt === "number" && `${age(shownAt)} old`];
+  if (shownAt !== newest) ages.push(`the newest ${age(newest)} old`);
+  const limit = guard?.maxAge ? ` (max ${duration(guard.maxAge)})` : "";
+  return ages.filter(Boolean).join(", ") + limit + (run.doubtAt(moment) ? " when last heard" : "");
 }
 
 /** @param {Goal} goal @param {Sight} sight */
 function goalRow(goal, sight) {
   const { tone, text, steps } = goalState(goal, sight), [first] = goal.steps;
-  const life = steps.map(({ step, moment, stream }) => `${step === "halted" && !stream ? "cancelled" : step} ${stamp(sight.run.times[moment], 2)}`);
+  const life = steps.map(({ step, moment, stream, early }) =>
+    `${(!stream && STEP_WORDS[step]) || step} ${early ? "before " : ""}${stamp(sight.run.times[moment], 2)}`);
   const row = goButton({ moment: steps.at(-1)?.moment }, "item",
     html("span", "row", html("span", "", html("b", "", first.leaf), ` #${goal.id}`), html("span", `pill ${tone}`, text)),
     html("span", "soft", life.join(" → ")));
@@ -75,7 +105,8 @@ function entriesOf({ run, tree, moment, selected }) {
   /** @type {string[][][]} */
   const [own, others] = [[], []];
   for (const key of run.entryKeys) {
-    const value = run.get(key, moment), slash = key.indexOf("/", 2), subtree = tree.nodes[Number(key.slice(2, slash))];
+    const text = run.get(key, moment), slash = key.indexOf("/", 2), subtree = tree.nodes[Number(key.slice(2, slash))];
+    const value = tree.flags.has(key.slice(slash + 1)) && (text === "0" || text === "1") ? String(text === "1") : text;
     if (value !== undefined) ((subtree?.id ?? -1) === home ? own : others).push([(subtree ? `${subtree.label}/` : "") + key.slice(slash + 1), value, key]);
   }
   return own.concat(others);
@@ -85,9 +116,11 @@ function entriesOf({ run, tree, moment, selected }) {
 function nodeRows(node, sight) {
   const { tone, text } = readMark(sight.run.mark(node.id, sight.moment));
   const goal = sight.run.goals.recent(sight.moment, 1000).find((g) => g.node === node.id)?.steps[0];
+  const [message, at] = node.guard?.explains && sight.run.get(`m/${node.guard.topic}`, sight.moment) || [];
   const facts = [
     ["type", node.type], ["source", `${sight.tree.files[node.file]}:${node.line}`], ["bound to", node.endpoint], ["when", node.guard?.when],
     ...(node.attributes ?? []), [goal?.stream ? "first message" : "last goal", goal?.step === "sent" ? goal.detail : ""],
+    [typeof at === "number" ? `a message, ${duration(sight.run.worldTimes[sight.moment] - at)} old` : "a message", message],
   ];
   return [
     node.guard ? conditionRow([node], sight) : html("div", "row", html("b", "", node.label), html("span", `pill ${tone}`, text)),

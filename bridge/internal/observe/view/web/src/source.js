@@ -1,50 +1,70 @@
 import { byId } from "./dom.js";
 import { Run } from "./run.js";
 
-/** @typedef {{show(run: Run): void, connection(state: "live" | "recording" | "exported" | "lost"): void}} Listener */
+/** A live page starts afresh after so many bytes, so that it stays bounded as the server's history does. */
+const MOST_BYTES = 16 << 20;
 
 /** Reads the run that is inside the page, or else follows the server's, and reconnects for as long as it takes.
- * @param {Listener} listener */
-export async function follow(listener) {
+ * @param {import("./connection.js").Connection} connection */
+export async function follow(connection) {
   const packed = byId("data").textContent;
   if (packed) {
     const binary = atob(packed), bytes = new Uint8Array(binary.length);
     for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-    const run = await readRun(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")), () => {});
-    if (run) listener.show(run);
-    return listener.connection("exported");
+    const text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+    return connection.take(extend(undefined, text.split("\n").filter(Boolean)), "exported");
   }
-  for (;;) {
+  /** @type {Run | undefined} */
+  let run;
+  for (let first = 0, offset = 0; !run || run.header.live; ) {
+    const from = offset - first < MOST_BYTES ? offset : "";
     try {
-      const { ok, body } = await fetch("stream");
-      const run = ok && body && await readRun(body, (caughtUp) => {
-        listener.show(caughtUp);
-        listener.connection(caughtUp.header.live ? "live" : "recording");
-      });
-      if (run && !run.header.live) return;
-      // A stream that ends cleanly is usually only starting afresh.
-      if (run) continue;
+      const { ok, body } = await fetch(`stream?run=${run?.header.run ?? ""}&from=${from}`, { signal: connection.watch() });
+      if (ok && body && await readBatches(body, connection, (lines, next) => {
+        const before = run;
+        [run, offset] = [extend(run, lines), next];
+        if (run !== before) first = next;
+        connection.take(run, run.header.live ? "live" : "recording");
+      })) continue;
     } catch (error) {
-      if (!(error instanceof TypeError)) throw error; // That is how fetch reports the network.
+      // That is how fetch reports the network, and a request that was given up.
+      if (!(error instanceof TypeError || error instanceof DOMException)) throw error;
     }
-    listener.connection("lost");
+    connection.lose();
     await new Promise((resolve) => setTimeout(resolve, 1000));
   }
 }
 
-/** @param {ReadableStream<Uint8Array<ArrayBuffer>>} stream @param {(run: Run) => void} caughtUp follows each batch. */
-async function readRun(stream, caughtUp) {
+/** Adds lines to a run, or makes a new one if they begin with a header.
+ * @param {Run | undefined} run @param {string[]} lines */
+function extend(run, lines) {
+  const fresh = !run || lines[0]?.startsWith('{"version"');
+  const extended = fresh ? new Run(JSON.parse(lines.shift() ?? "")) : /** @type {Run} */ (run);
+  for (const line of lines) extended.add(line);
+  if (fresh) extended.placeFailures();
+  return extended;
+}
+
+/** Hands on only whole batches, each of which ends with the offset of the next, and tells whether there was one.
+ * @param {ReadableStream<Uint8Array<ArrayBuffer>>} stream @param {import("./connection.js").Connection} connection
+ * @param {(lines: string[], next: number) => void} take */
+async function readBatches(stream, connection, take) {
   const reader = stream.pipeThrough(new TextDecoderStream()).getReader();
-  let run, rest = "";
+  /** @type {string[]} */
+  let batch = [];
+  let rest = "", any = false;
   for (let read; !(read = await reader.read()).done; ) {
+    connection.hear(/[^\d\n]/.test(read.value));
     const lines = read.value.split("\n");
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? "";
     for (const line of lines) {
-      if (!run) run = new Run(JSON.parse(line));
-      else if (line) run.add(JSON.parse(line));
-      else caughtUp(run);
+      if (line.startsWith("{")) batch.push(line);
+      else {
+        take(batch, Number(line));
+        [batch, any] = [[], true];
+      }
     }
   }
-  return run;
+  return any;
 }

@@ -22,6 +22,12 @@ export class Track {
     this.values.push(value);
   }
 
+  /** @param {number} place @param {number} moment @param {T} value */
+  insert(place, moment, value) {
+    this.moments.splice(place, 0, moment);
+    this.values.splice(place, 0, value);
+  }
+
   /** @param {number} moment @returns {T | undefined} */
   at(moment) {
     return this.values[lastUpTo(this.moments, moment)];

@@ -39,26 +39,3 @@ export function stamp(micros, digits = 3) {
   if (seconds < 60) return `${seconds.toFixed(digits)} s`;
   return `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(digits).padStart(digits ? digits + 3 : 2, "0")}`;
 }
-
-/** Where a goal stands. @param {Goal} goal @param {Sight} sight */
-export function goalState(goal, { run, moment }) {
-  const steps = goal.steps.filter((step) => step.moment <= moment), last = steps.at(-1) ?? goal.steps[0];
-  const cancel = steps.find((step) => step.step === "halted");
-  const waited = cancel ? ` for ${duration(run.times[moment] - run.times[cancel.moment])}` : "";
-  /** @type {Record<string, string[]>} */
-  const states = {
-    sent: ["running", last.stream ? "▸ streaming" : "▸ sent"],
-    accepted: ["running", "▸ active"],
-    succeeded: ["success", "✓ succeeded"],
-    failed: ["failure", `✕ ${last.detail}`],
-    replaced: ["idle", "↷ replaced"],
-    halted: ["halted", last.stream ? "■ sending its stop" : `■ cancelling${waited}`],
-    refused: ["failure", `! cancel refused${waited}`],
-    stopped: ["halted", last.stream ? "■ stop sent" : `■ stopped ${duration(last.took)} after cancel`],
-    unconfirmed: ["failure", `! stop unconfirmed${waited}`],
-    watched: ["halted", `? presumed ended: ${last.detail}`],
-    resurfaced: ["failure", "! active after all"],
-  };
-  const [tone, text] = states[cancel && last.step === "accepted" ? "halted" : last.step];
-  return { tone, text, steps };
-}

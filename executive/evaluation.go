@@ -14,6 +14,7 @@ type Evaluation struct {
 	bindings []script.Binding
 	record   Record
 	reading  value.Reading
+	returned []script.Returned
 }
 
 // Measure is a number that an expression holds against a limit. Its fields are:
@@ -22,10 +23,12 @@ type Evaluation struct {
 //	Value, Limit float64    NaN where there is no number
 type Measure = script.Measure
 
-// Evaluation keeps what the expression reads now, and evaluates nothing. It allocates only if that includes an entry.
+// Evaluation keeps what the expression reads now, and what its functions have returned to Guard for this record.
+// It evaluates nothing, and allocates only for entries and functions.
 func (e *Expression) Evaluation(c *Context, record Record) Evaluation {
 	env := &c.machine.env
 	kept := Evaluation{code: e.code, bindings: e.bindings, record: record, reading: env.Reading}
+	kept.returned = env.Returned(e.bindings, record)
 	if slices.ContainsFunc(e.keys, Key.Writable) {
 		kept.bindings = slices.Clone(e.bindings)
 		for i, binding := range e.bindings {
@@ -55,5 +58,6 @@ func (e Evaluation) Measures() []Measure {
 }
 
 func (e Evaluation) explainer() script.Explainer {
-	return script.Explainer{Script: e.code, Env: &script.Env{Reading: e.reading}, Bindings: e.bindings, Record: e.record}
+	env := script.ExplainingEnv(e.reading, e.returned)
+	return script.Explainer{Script: e.code, Env: env, Bindings: e.bindings, Record: e.record}
 }

@@ -24,6 +24,11 @@ type Explainer struct {
 	Record   value.Record
 }
 
+// ExplainingEnv makes the Env of an Explainer.
+func ExplainingEnv(reading value.Reading, returned []Returned) *Env {
+	return &Env{Reading: reading, explains: true, recalled: returned}
+}
+
 // Measure is a number that an expression holds against a limit. Either is NaN if it cannot be evaluated.
 type Measure struct {
 	Text, Op     string

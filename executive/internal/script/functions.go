@@ -72,7 +72,7 @@ func (env *Env) call(e *expr) value.Value {
 
 func (env *Env) callWith(e *expr, arguments []value.Value) value.Value {
 	if e.function.own != nil {
-		return env.callOwn(e.function.own, arguments)
+		return env.callOrRecall(e, arguments)
 	}
 	if e.function.call != nil {
 		return e.function.call(env, e.text, arguments)

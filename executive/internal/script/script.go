@@ -66,6 +66,10 @@ type Env struct {
 	built int
 	// decide is that of RunOverArbitrary.
 	decide func() bool
+	// returned keeps the results of guards' calls. An Env that explains makes no calls, and has recalled instead.
+	returned map[caller]*[keptCalls]Returned
+	explains bool
+	recalled []Returned
 }
 
 // Parse reads a script. Blank source gives one with no statements.

@@ -33,7 +33,8 @@ func (p *progressTap) Started(c core.View) {
 }
 
 func (p *progressTap) Applied(_ core.Clock, event core.Event) {
-	if _, isStart := event.(core.Start); isStart {
+	switch event.(type) {
+	case core.Start, core.Restart:
 		p.results = make([]executive.Status, len(p.core.Tree().Nodes))
 	}
 }

@@ -42,6 +42,11 @@ type RunOptions struct {
 	// Realtime asks for real-time priority for every thread of this process while Run lasts, and for the guardian.
 	Realtime bool
 
+	// State, if set, is a folder in which the mission outlasts a restart.
+	State string
+	// Resume says what a start does with an unfinished mission there: "paused", which is the default, "auto" or "never".
+	Resume string
+
 	// Record, if set, is a folder to which a recording of the run is added, for Replay to repeat.
 	// A failure to record is logged, and is no error.
 	Record string
@@ -92,6 +97,7 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 	run.Observing = node.Observing{
 		Record: options.Record, RecordLimit: options.RecordLimit, Metrics: options.Metrics, Groot2: options.Groot2,
 	}
+	run.State, run.Resume = options.State, options.Resume
 	if !options.NoGuardian {
 		if err := guardian.CheckFreezeTimeout(cmp.Or(options.FreezeTimeout, guardian.DefaultFreezeTimeout)); err != nil {
 			return executive.Diagnostics{{Message: err.Error()}}
@@ -102,6 +108,11 @@ func Run(ctx context.Context, missionPath string, options RunOptions) error {
 	case Managed:
 		run.Role = &node.TreeServer{}
 	case Navigator:
+		if options.State != "" {
+			return executive.Diagnostics{{
+				Message: "a navigator keeps no state", Hint: "give --state to the mission that sends it goals",
+			}}
+		}
 		run.Role, run.Config.Name = navigator.New(), navigator.NodeName
 	}
 	if options.View != nil {

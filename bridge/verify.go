@@ -13,6 +13,8 @@ type VerifyOptions struct {
 	// MaxStates and Timeout bound the search. The defaults are 2,000,000 and 5 minutes.
 	MaxStates int
 	Timeout   time.Duration
+	// Restarts also allows a restart of the executive at any moment, as with RunOptions.State.
+	Restarts bool
 	// Progress, if set, is called about once a second, with the length in ticks of the runs being explored.
 	Progress func(states, depth int)
 }
@@ -32,6 +34,7 @@ type Verification struct {
 // is for a mission that does not load or has no invariants.
 func Verify(ctx context.Context, path string, options VerifyOptions) (*Verification, error) {
 	search := verify.Options{Options: options.forNode(options.offlineNode()), MaxStates: options.MaxStates, Timeout: options.Timeout}
+	search.Restarts = options.Restarts
 	if options.Progress != nil {
 		search.Progress = func(effort verify.Effort) { options.Progress(effort.States, effort.Depth) }
 	}

@@ -59,6 +59,9 @@ def start_node(context: LaunchContext) -> list[Action]:
     overrides: dict[str, object] = {}
     if given['mission']:
         overrides['mission'] = ParameterValue(given['mission'], value_type=str)
+    for name in ('state', 'resume'):
+        if given[name]:
+            overrides[name] = ParameterValue(given[name], value_type=str)
     overrides.update({name: given[name].lower() == 'true' for name in ('use_sim_time', 'realtime') if given[name]})
     if given['mode'] != 'once':
         overrides['autostart'] = given['autostart'].lower() == 'true'
@@ -114,6 +117,10 @@ def generate_launch_description() -> LaunchDescription:
             'freeze_timeout', default_value='', description='How long the node may stand still, as in 700ms'),
         DeclareLaunchArgument(
             'realtime', default_value='', choices=['', *BOOLEANS], description='Ask for real-time priority'),
+        DeclareLaunchArgument('state', default_value='', description='A folder where the mission outlasts a restart'),
+        DeclareLaunchArgument(
+            'resume', default_value='', choices=['', 'paused', 'auto', 'never'],
+            description='What a start does with an unfinished mission'),
         DeclareLaunchArgument('log_level', default_value='info', description='debug, info, warn or error'),
         DeclareLaunchArgument('package', default_value='espalier', description='The package of the executable'),
         DeclareLaunchArgument('executable', default_value='espalier', description='A program with your own Go nodes'),

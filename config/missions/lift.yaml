@@ -46,9 +46,10 @@ services:
   OpenLocker: {service: locker/open, type: std_srvs/srv/Trigger, success_when: success}
 
 publishers:
-  CallLift: {topic: lift/call, type: std_msgs/msg/Int32, message: {data: "{level}"}}
-  ReportDone: {topic: jobs/done, type: std_msgs/msg/String, message: {data: "{room}"}}
-  ReportFailed: {topic: jobs/failed, type: std_msgs/msg/String, message: {data: "{room}"}}
+  # To say one of these twice after a restart does no harm, and to lose one would.
+  CallLift: {topic: lift/call, type: std_msgs/msg/Int32, message: {data: "{level}"}, on_restart: repeat}
+  ReportDone: {topic: jobs/done, type: std_msgs/msg/String, message: {data: "{room}"}, on_restart: repeat}
+  ReportFailed: {topic: jobs/failed, type: std_msgs/msg/String, message: {data: "{room}"}, on_restart: repeat}
 
 locks:
   base: {topic: base/lock}

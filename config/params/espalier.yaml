@@ -4,6 +4,8 @@
   ros__parameters:
     mission: ""            # the mission file; relative to the working folder
     tree: ""               # the ID of a tree to run in place of the mission's main one
+    state: ""              # a folder in which the mission outlasts a restart
+    resume: paused         # what a start does with an unfinished mission: paused, auto or never
     use_sim_time: false    # take the tree's time from /clock
     realtime: false        # ask for real-time priority
     record: ""             # a folder to which each run is added

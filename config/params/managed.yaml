@@ -4,6 +4,8 @@
     # These are read by configure, and can change only while the node is unconfigured.
     mission: ""                 # the mission file; relative to the working folder
     tree: ""                    # the tree for a goal that names none; else the mission's main one
+    state: ""                   # a folder in which a mission outlasts a restart
+    resume: paused              # what activation does with an unfinished mission: paused, auto or never
     use_sim_time: false         # take the tree's time from /clock
     realtime: false             # ask for real-time priority
     run_on_activate: false      # run that tree on each activation, with no goal

@@ -118,7 +118,8 @@ func (leaf *Condition) tick(c *executive.Context) executive.Status {
 	waited := c.Status() == executive.Running
 	// A wait ticks its child again only on the next tick, and the answer may come before that.
 	retried := leaf.Fresh && leaf.inWait && core.View().isRunning(core.tree.Nodes[leaf.Node].Parent)
-	out := state.Tick(&leaf.rules, conditions.Times{World: core.world, Tree: c.Now()}, !waited && !retried)
+	now := conditions.Times{World: core.world, Tree: c.Now(), Began: core.restart.At}
+	out := state.Tick(&leaf.rules, now, !waited && !retried)
 	if leaf.Fresh && leaf.inWait && out.Result == False {
 		state.AwaitFresh(core.world)
 	}

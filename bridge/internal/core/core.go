@@ -68,6 +68,7 @@ type Core struct {
 	locks []lockPublisher
 	// waitNotices holds, for each wait, the tree time of its notice: 0 while it does not run, and Never once given.
 	waitNotices []time.Duration
+	restart     Restarted
 
 	// The rest lasts for one step.
 	out       Output
@@ -118,7 +119,7 @@ func (c *Core) open(endpoints Endpoints) {
 	c.openLocks()
 }
 
-// Apply takes one event. Only Start and SetEntries can fail, and a Start that fails changes nothing.
+// Apply takes one event. Only Start, Restart and SetEntries can fail, and the first two then change nothing.
 func (c *Core) Apply(clock Clock, event Event) error {
 	c.advance(clock)
 	return event.apply(c)
@@ -155,6 +156,7 @@ func (c *Core) Step(clock Clock) *Output {
 	c.advance(clock)
 	c.tracker.Expire()
 	c.calls.expire(c)
+	c.resumeOnceHeard()
 	tick := c.run.Phase == Running && c.schedule.take(c)
 
 	c.out = Output{Effects: c.out.Effects[:0], Notices: c.out.Notices[:0], Ticked: tick}
@@ -180,6 +182,8 @@ func (c *Core) Step(clock Clock) *Output {
 
 // Tick is Step with a tick whether or not one is due, for drivers that choose the ticks themselves.
 func (c *Core) Tick(clock Clock) *Output {
+	c.advance(clock)
+	c.resumeOnceHeard()
 	c.schedule.NextTick = clock.Steady
 	return c.Step(clock)
 }
@@ -190,6 +194,7 @@ func (c *Core) tick() {
 	c.read = slices.Grow(c.read[:0], len(c.tree.conditions))[:len(c.tree.conditions)]
 	clear(c.read)
 	c.schedule.Woken, c.schedule.GuardChanged, c.tracker.WantsTick, c.stale = false, false, false, staleness{}
+	c.repeatUnsent()
 	c.findResumedGuards()
 	status, err := c.machine.Tick(c.run.TreeTime)
 	c.out.Status, c.schedule.Woken = status, c.machine.Woken()

@@ -27,7 +27,8 @@ func (n Notice) Severity() Severity {
 	switch n.Kind {
 	case GoalAccepted, GoalReplaced, CallAnswered, CallHalted, LockOpened, LockShut:
 		return Detail
-	case LeafFailed, CancelRefused, GoalWatched, GoalWrittenOff, LongUnknown, TimeJumpedBack, PublishersDisagree:
+	case LeafFailed, CancelRefused, GoalWatched, GoalWrittenOff, LongUnknown, TimeJumpedBack, PublishersDisagree,
+		MessageInDoubt:
 		return Warning
 	case SampleDropped:
 		return Warning
@@ -120,6 +121,13 @@ func (n Notice) String() string {
 		return fmt.Sprintf("ROS time jumped back by %v: conditions are unknown until their next sample", rounded(n.Took))
 	case MissionStarted:
 		return "mission started: " + n.Text
+	case MissionRestarted:
+		return "mission restored after a restart: " + n.Text
+	case MessageInDoubt:
+		return fmt.Sprintf("%s: its message on %s may not have left before the restart, and is not repeated",
+			n.Leaf, n.Endpoint)
+	case GuardAwaited:
+		return fmt.Sprintf("waiting up to %v to hear %s on %s, before the mission resumes", GuardWait, n.Leaf, n.Endpoint)
 	case MissionPaused:
 		return "mission paused"
 	case MissionResumed:
@@ -164,6 +172,8 @@ func (n Notice) explanation() string {
 			"see the log above, and " + writeOffAdvice
 	case NoReply:
 		return server + " did not answer within reply_timeout"
+	case InDoubt:
+		return "it was under way at the restart, so " + server + " may or may not have done it"
 	case TaskFailed:
 		return n.Text
 	case NoPose:

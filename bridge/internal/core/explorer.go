@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
@@ -99,6 +100,29 @@ func (e *Explorer) Interrupt(g *goals.Goal) {
 		if halted := &e.Tracker.Goals[i]; halted.Owner == g.Owner {
 			halted.Phase = goals.Ended
 		}
+	}
+}
+
+// Restart does to a leaf's goal and call what a restart does, and has the goal stop at once.
+func (e *Explorer) Restart(node executive.NodeID) {
+	c, after := e.core, Lasting{}
+	owns := func(g goals.Goal) bool { return g.Owner == goals.Owner(node) && g.Claim != goals.Halted }
+	if slices.ContainsFunc(c.tracker.Goals, func(g goals.Goal) bool { return owns(g) && g.InDoubt() }) {
+		after.doubt(c.tree, node, ActionLeaf)
+	}
+	for i := range c.tracker.Goals {
+		if g := &c.tracker.Goals[i]; owns(*g) {
+			g.Claim, g.Phase = goals.Halted, goals.Ended
+		}
+	}
+	if i := c.calls.find(node); i >= 0 && !c.calls.Open[i].Done {
+		if c.calls.Open[i].ID != 0 {
+			after.doubt(c.tree, node, ServiceLeaf)
+		}
+		c.calls.Open = slices.Delete(c.calls.Open, i, i+1)
+	}
+	for _, end := range after.Ends {
+		c.takeUpEnd(end)
 	}
 }
 

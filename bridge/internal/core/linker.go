@@ -39,7 +39,7 @@ func NewLinker(graph Graph, base Endpoints) *Linker {
 	}
 	return &Linker{Graph: graph, tree: &Tree{
 		Endpoints: own, Leaves: map[executive.NodeID]Leaf{}, Cancellers: map[executive.NodeID]bool{},
-		byTopic: map[int][]*Condition{},
+		byTopic: map[int][]*Condition{}, onRestart: map[executive.NodeID]OnRestart{}, types: graph.Types,
 	}}
 }
 
@@ -57,7 +57,7 @@ func LinkerOf(b *executive.Builder) (*Linker, bool) {
 // Endpoints are those that have been linked so far.
 func (l *Linker) Endpoints() Endpoints { return l.tree.Endpoints }
 
-// Finish gives the tree, once its program has compiled. The linker is then used no more.
+// Finish gives the tree, once its program has compiled. The linker then links nothing more.
 func (l *Linker) Finish(program *executive.Program) *Tree {
 	l.tree.Program, l.tree.Nodes = program, program.Nodes()
 	l.tree.findLaterParts()

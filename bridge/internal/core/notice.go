@@ -40,6 +40,9 @@ const (
 	InvariantBroken
 	TimeJumpedBack
 	MissionStarted
+	MissionRestarted
+	MessageInDoubt
+	GuardAwaited
 	MissionPaused
 	MissionResumed
 	MissionEnded
@@ -54,7 +57,7 @@ const (
 // stage orders the notices of one step, so that causes come before their effects.
 func (k NoticeKind) stage() int {
 	switch k {
-	case MissionStarted, MissionPaused, MissionResumed, TimeJumpedBack:
+	case MissionStarted, MissionRestarted, MissionPaused, MissionResumed, TimeJumpedBack:
 		return 0
 	case GoalAccepted, GoalSucceeded, GoalStopped, GoalWrittenOff, GoalReplaced, CallAnswered, Queued, SampleDropped:
 		return 1

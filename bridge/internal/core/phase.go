@@ -59,7 +59,7 @@ func (e Start) apply(c *Core) error {
 	c.tree, c.machine = e.Tree, machine
 	c.run = Run{Phase: Running, Invariants: make([]InvariantState, len(e.Tree.Invariants))}
 	c.schedule.restart(c)
-	c.waitNotices = nil
+	c.waitNotices, c.restart = nil, Restarted{}
 	c.beginConditions()
 	c.notify(Notice{Kind: MissionStarted, Node: executive.NoNode, Text: e.Tree.Program.Tree()})
 	return nil
@@ -83,6 +83,7 @@ func setEntries(machine *executive.Machine, entries map[string]executive.Value) 
 }
 
 func (Pause) apply(c *Core) error {
+	c.restart.AwaitsResume, c.restart.ResumeBy = false, 0
 	if c.run.Phase == Running {
 		c.run.Phase = Paused
 		for i := range c.tracker.Goals {
@@ -106,17 +107,6 @@ func (c *Core) interrupt(g *goals.Goal) {
 	}
 }
 
-func (Resume) apply(c *Core) error {
-	if c.run.Phase == Paused {
-		// What guards did during the pause stopped nothing, so only their present counts.
-		c.dropChanges()
-		c.run.Phase = Running
-		c.schedule.restart(c)
-		c.notify(Notice{Kind: MissionResumed, Node: executive.NoNode})
-	}
-	return nil
-}
-
 func (e Stop) apply(c *Core) error {
 	phase := Stopped
 	if e.Fault {
@@ -136,5 +126,6 @@ func (c *Core) end(phase Phase, reason string) {
 	}
 	c.tracker.HaltAll()
 	c.run.Phase, c.run.Reason, c.calls.Open = phase, reason, nil
+	c.restart = Restarted{}
 	c.notify(Notice{Kind: MissionEnded, Node: executive.NoNode, Phase: phase, Text: reason})
 }

@@ -29,10 +29,13 @@ func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) (queued
 	if !core.mayPublish(c) {
 		return false
 	}
-	core.publishes = append(core.publishes, Effect{Kind: Publish, Endpoint: p.endpoint, Node: c.Node(), Message: message})
-	topic := core.endpoints.Publishers[p.endpoint].Resolved
-	core.notify(Notice{Kind: Published, Node: c.Node(), Endpoint: topic, Message: message})
+	p.queue(core, c.Node(), message)
 	return true
+}
+
+func (p *Publisher) queue(c *Core, node executive.NodeID, message *msgs.Message) {
+	c.publishes = append(c.publishes, Effect{Kind: Publish, Endpoint: p.endpoint, Node: node, Message: message})
+	c.notify(Notice{Kind: Published, Node: node, Endpoint: c.endpoints.Publishers[p.endpoint].Resolved, Message: message})
 }
 
 // publisher links a leaf's topic. A leaf that spoke on a lock's could open it.

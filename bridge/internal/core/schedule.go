@@ -66,13 +66,17 @@ func (s *Schedule) wokenAt(c *Core) time.Duration {
 // whichever comes first. Either may be past, or Never.
 func (c *Core) Next() Clock {
 	next := Clock{Steady: min(c.tracker.Deadline(), c.calls.deadline()), ROS: Never}
-	if c.run.Phase != Running {
+	if c.run.Phase != Running && c.restart.ResumeBy == 0 {
 		return next
 	}
-	next.Steady = min(next.Steady, c.schedule.NextTick, c.schedule.wokenAt(c))
 	if c.inputs.ReviewAt != Never {
 		next.ROS = c.clock.ROS + c.inputs.ReviewAt - c.world
 	}
+	if c.run.Phase != Running {
+		next.Steady = min(next.Steady, c.restart.ResumeBy)
+		return next
+	}
+	next.Steady = min(next.Steady, c.schedule.NextTick, c.schedule.wokenAt(c))
 	if deadline, pending := c.machine.NextDeadline(); pending && deadline > c.run.TreeTime {
 		next.ROS = min(next.ROS, c.clock.ROS+min(deadline-c.run.TreeTime, time.Hour))
 	}

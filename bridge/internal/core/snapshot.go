@@ -19,14 +19,6 @@ type Snapshot struct {
 	Transient
 }
 
-// Lasting is what would still be true for another process.
-type Lasting struct {
-	Run Run `json:"run"`
-	// InDoubt lists the leaves whose goal or call has left, with no end known.
-	InDoubt []executive.NodeID `json:"in_doubt"`
-	Queues  []Queue            `json:"queues"`
-}
-
 // Transient is what only this process knows: samples, steady times and servers.
 type Transient struct {
 	Clock    Clock         `json:"clock"`
@@ -37,30 +29,21 @@ type Transient struct {
 	Calls    Calls         `json:"calls"`
 	// WaitNotices says when each wait is to be reported.
 	WaitNotices []time.Duration `json:"wait_notices"`
+	Restart     Restarted       `json:"restart"`
 }
 
 // Snapshot copies the core. Take it after a Step and before the next Apply, since notices that wait are not in it.
 func (v View) Snapshot() *Snapshot {
 	c := v.core
 	s := &Snapshot{
-		Tree: c.tree, Lasting: Lasting{Run: c.run, Queues: cloneQueues(c.queues)},
+		Tree: c.tree, Lasting: c.lasting(),
 		Transient: Transient{
 			c.clock, c.world, c.schedule, c.inputs.clone(), c.tracker.Clone(), c.calls.clone(), slices.Clone(c.waitNotices),
+			c.restart,
 		},
 	}
-	s.Run.Invariants = slices.Clone(s.Run.Invariants)
 	if c.machine != nil {
 		s.Machine = c.machine.Snapshot()
-	}
-	for _, goal := range c.tracker.Goals {
-		if goal.Out() && goal.Claim == goals.Wanted {
-			s.InDoubt = append(s.InDoubt, executive.NodeID(goal.Owner))
-		}
-	}
-	for _, call := range c.calls.Open {
-		if call.ID != 0 && !call.Done {
-			s.InDoubt = append(s.InDoubt, call.Node)
-		}
 	}
 	return s
 }
@@ -80,6 +63,9 @@ func (c *Core) Restore(s *Snapshot) error {
 		if len(s.Inputs.Conditions) != len(s.Tree.conditions) || len(s.Run.Invariants) != len(s.Tree.Invariants) {
 			return errors.New("the snapshot is of a tree with other conditions or invariants")
 		}
+		if slices.ContainsFunc(s.Restart.Unsent, func(u Unsent) bool { return s.Tree.Leaves[u.Node].Publisher == nil }) {
+			return errors.New("the snapshot is of a tree with other publishers")
+		}
 		machine = s.Tree.Program.NewMachine(host{c})
 		machine.Observe(c.observer)
 		if err := machine.Restore(s.Machine); err != nil {
@@ -96,7 +82,7 @@ func (c *Core) Restore(s *Snapshot) error {
 	c.run.Invariants = slices.Clone(s.Run.Invariants)
 	c.clock, c.world, c.schedule = s.Clock, s.World, s.Schedule
 	c.inputs, c.tracker, c.calls = s.Inputs.clone(), goals.Tracker{State: s.Tracker.Clone()}, s.Calls.clone()
-	c.waitNotices, c.queues = slices.Clone(s.WaitNotices), cloneQueues(s.Queues)
+	c.waitNotices, c.queues, c.restart = slices.Clone(s.WaitNotices), cloneQueues(s.Queues), s.Restart
 	c.notices, c.publishes, c.halts = c.notices[:0], c.publishes[:0], c.halts[:0]
 	c.open(endpoints)
 	return nil

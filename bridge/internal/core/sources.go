@@ -78,7 +78,7 @@ func (e Discovery) apply(c *Core) error {
 		state := &c.inputs.Conditions[leaf.index]
 		state.Topic.Discover(e.Over)
 		// A tree may start before the driver has said that discovery is under way.
-		state.Settled = state.Settled && (e.Over || c.run.Ticks > 0)
+		state.Settled = state.Settled && (e.Over || c.run.Ticks > 0 && !c.restart.Unticked)
 		c.review(leaf)
 	}
 	return nil

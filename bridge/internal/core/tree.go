@@ -7,6 +7,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/core/invariants"
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
 )
 
 // Tree is a compiled tree with all that it needs from the graph. It never changes.
@@ -29,6 +30,8 @@ type Tree struct {
 	byTopic map[int][]*Condition
 	// awaited holds the leaves whose SUCCESS an invariant waits for, and once those that may act at most once.
 	awaited, once map[executive.NodeID]bool
+	onRestart     map[executive.NodeID]OnRestart
+	types         *msgs.Registry
 }
 
 // TreeFiles is all that was read for a document.

@@ -27,7 +27,7 @@ type Action struct {
 
 func (m *Mission) readAction(entry yamlfile.Entry) Leaf {
 	keys := entry.Value.Mapping("action", "type", "resource", "goal", "feedback", "result", "success_when", "replace",
-		"also_cancel", "server_timeout", "accept_timeout", "cancel_timeout")
+		"also_cancel", "server_timeout", "accept_timeout", "cancel_timeout", "on_restart")
 	a := &Action{
 		Binding:     Binding{text(entry.Key), text(keys.Require("action", "navigate_to_pose"))},
 		Type:        lookUp(keys.Require("type", "nav2_msgs/action/NavigateToPose"), m.Types.Action, &m.Named.Actions),
@@ -44,6 +44,7 @@ func (m *Mission) readAction(entry yamlfile.Entry) Leaf {
 		a.Feedback = readOutputs(keys.Get("feedback"), a.Type.Feedback, "")
 		a.Result = readOutputs(keys.Get("result"), a.Type.Result, "")
 	}
+	m.readOnRestart(entry.Name, keys)
 	m.Actions = append(m.Actions, a)
 	return Leaf{
 		Binding: a.Binding, Sends: &a.Goal, Feedback: a.Feedback, Outputs: slices.Concat(a.Feedback, a.Result),

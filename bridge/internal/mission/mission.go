@@ -4,6 +4,7 @@ package mission
 import (
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/functions"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
@@ -29,6 +30,10 @@ type Mission struct {
 	Bindings
 	Locks      []Lock
 	Invariants []Invariant
+	// OnRestart has the bindings that set that key, by ID.
+	OnRestart map[string]core.OnRestart
+	// Parts holds what is written under each key and binding, such as "actions.Drive", that gives the mission its meaning.
+	Parts map[string]executive.Value
 }
 
 // Text is a value that is checked later, with the place to blame.

@@ -16,7 +16,7 @@ type Publisher struct {
 }
 
 func (m *Mission) readPublisher(entry yamlfile.Entry) Leaf {
-	keys := entry.Value.Mapping("topic", "type", "message", "qos")
+	keys := entry.Value.Mapping("topic", "type", "message", "qos", "on_restart")
 	p := &Publisher{
 		Binding: Binding{text(entry.Key), text(keys.Require("topic", "notify"))},
 		Type:    lookUp(keys.Require("type", "std_msgs/msg/String"), m.Types.Message, &m.Named.Messages),
@@ -28,6 +28,7 @@ func (m *Mission) readPublisher(entry yamlfile.Entry) Leaf {
 	if p.Type != nil {
 		p.Message = ReadTemplate(keys.Get("message"), p.Type)
 	}
+	m.readOnRestart(entry.Name, keys)
 	m.Publishers = append(m.Publishers, p)
 	return Leaf{Binding: p.Binding, Sends: &p.Message}
 }

@@ -90,7 +90,11 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 		}
 	}
 	inFunctions := m.readFunctions(top.Get("functions"), readFile)
-	return m, append(file.Problems(), inFunctions...)
+	problems := append(file.Problems(), inFunctions...)
+	if len(problems) == 0 {
+		m.noteParts(file.Root)
+	}
+	return m, problems
 }
 
 // Blank is a mission that sets nothing, and has no tree.

@@ -19,7 +19,8 @@ type Service struct {
 }
 
 func (m *Mission) readService(entry yamlfile.Entry) Leaf {
-	keys := entry.Value.Mapping("service", "type", "request", "response", "success_when", "server_timeout", "reply_timeout")
+	keys := entry.Value.Mapping("service", "type", "request", "response", "success_when", "server_timeout", "reply_timeout",
+		"on_restart")
 	s := &Service{
 		Binding:       Binding{text(entry.Key), text(keys.Require("service", "door/request_open"))},
 		Type:          lookUp(keys.Require("type", "std_srvs/srv/Trigger"), m.Types.Service, &m.Named.Services),
@@ -31,6 +32,7 @@ func (m *Mission) readService(entry yamlfile.Entry) Leaf {
 		s.Request = ReadTemplate(keys.Get("request"), s.Type.Request)
 		s.Response = readOutputs(keys.Get("response"), s.Type.Response, "")
 	}
+	m.readOnRestart(entry.Name, keys)
 	m.Services = append(m.Services, s)
 	return Leaf{Binding: s.Binding, Sends: &s.Request, Outputs: s.Response, SuccessWhen: s.SuccessWhen}
 }

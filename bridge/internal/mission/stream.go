@@ -26,7 +26,7 @@ type Stream struct {
 }
 
 func (m *Mission) readStream(entry yamlfile.Entry) Leaf {
-	keys := entry.Value.Mapping("topic", "type", "rate", "message", "stop", "duration", "resource")
+	keys := entry.Value.Mapping("topic", "type", "rate", "message", "stop", "duration", "resource", "on_restart")
 	s := &Stream{
 		Binding:  Binding{text(entry.Key), text(keys.Require("topic", "cmd_vel"))},
 		Type:     lookUp(keys.Require("type", "geometry_msgs/msg/Twist"), m.Types.Message, &m.Named.Messages),
@@ -38,6 +38,7 @@ func (m *Mission) readStream(entry yamlfile.Entry) Leaf {
 		s.Message = ReadTemplate(keys.Get("message"), s.Type)
 		s.readStop(keys.Get("stop"))
 	}
+	m.readOnRestart(entry.Name, keys)
 	m.Streams = append(m.Streams, s)
 	return Leaf{Binding: s.Binding, Sends: &s.Message}
 }

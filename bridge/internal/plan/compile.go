@@ -52,6 +52,11 @@ func (p *Plan) compile(document *executive.Document, id string, isMain bool, sta
 	}
 	c.warnings = append(c.warnings, program.Warnings()...)
 	tree := c.Finish(program)
+	for node := range tree.Leaves {
+		if rule, isSet := p.Mission.OnRestart[tree.Nodes[node].ID]; isSet {
+			c.SetOnRestart(node, rule)
+		}
+	}
 	keys := c.checkKeys(tree, p.Mission)
 	c.checkUnknowns(tree)
 	if standIns == executive.NoStandIns && !p.untyped {

@@ -22,7 +22,8 @@ type Wait struct {
 }
 
 // Times are those of a tick. Tree time stands still during a pause, and world time does not.
-type Times struct{ World, Tree time.Duration }
+// Began is the tree time at which this process took the mission up.
+type Times struct{ World, Tree, Began time.Duration }
 
 // Outcome is what a leaf's tick comes to.
 type Outcome struct {
@@ -79,7 +80,7 @@ func (c *Condition) tooEarly(rules *Rules, now Times, awaitsFresh bool) bool {
 		return true
 	case awaitsFresh && now.World-c.Wait.StartedAt < max(rules.MaxAge, FirstSampleWait):
 		return true
-	case c.Holding && now.Tree-(now.World-c.TrueSince) < FirstSampleWait:
+	case c.Holding && now.Tree-now.Began-(now.World-c.TrueSince) < FirstSampleWait:
 		// Its first samples are true, and have had no time to hold.
 		return true
 	}

@@ -192,6 +192,9 @@ type Goal struct {
 // Out tells whether the goal may be moving the robot, and so holds its resource.
 func (g *Goal) Out() bool { return g.underWay() || g.Driven.holds() }
 
+// InDoubt tells whether the goal has left, and its leaf has yet to learn how it ends.
+func (g *Goal) InDoubt() bool { return g.Claim != Halted && !g.unsent() }
+
 // Overdue tells whether a halted goal has outlasted its cancel_timeout, and still holds its resource.
 func (g *Goal) Overdue() bool { return g.Unconfirmed && g.Out() }
 

@@ -24,6 +24,8 @@ type Options struct {
 	// Guardian is nil to run without a guardian and a journal.
 	Guardian   *guardian.Options
 	UseSimTime bool
+	// Store, if set, keeps the mission on disk. It is closed by whoever made it.
+	Store Store
 	// Taps are closed by whoever made them.
 	Taps []Tap
 	// Later holds the endpoints of trees that may start later. Each set is opened
@@ -40,6 +42,7 @@ type Host struct {
 	ids      goalIDs
 	guardian *guardian.Supervisor
 	report   *reporter
+	keeper   keeper
 
 	// core is an empty one until the host is ready.
 	core        *core.Core
@@ -62,7 +65,7 @@ func New(node *ros.Node, setup core.Setup, options Options) (*Host, error) {
 		node: node, log: log, options: options, clock: newClock(options.UseSimTime), ids: newGoalIDs(),
 		report: newReporter(log), core: core.New(core.Setup{}, core.Clock{}),
 	}
-	h.tasks.reply = h.postReply
+	h.tasks.reply, h.keeper = h.postReply, newKeeper(h)
 	setup.Guarded = options.Guardian != nil
 	var err error
 	if setup.Guarded {
@@ -117,16 +120,19 @@ func (h *Host) Apply(event core.Event) error {
 		return errors.New("use_sim_time is set, and nothing has published /clock yet")
 	}
 	defer h.node.Wake()
-	if start, isStart := event.(core.Start); isStart {
-		return h.start(start)
+	switch start := event.(type) {
+	case core.Start:
+		return h.start(event, start.Tree)
+	case core.Restart:
+		return h.start(event, start.Tree)
 	}
 	return h.apply(event)
 }
 
 // start opens the endpoints that a tree brings, and starts it. If either fails, nothing changes.
-func (h *Host) start(event core.Start) error {
+func (h *Host) start(event core.Event, tree *core.Tree) error {
 	before := h.connections
-	all, err := h.View().Endpoints().Join(event.Tree.Endpoints)
+	all, err := h.View().Endpoints().Join(tree.Endpoints)
 	if err == nil {
 		err = h.open(all)
 	}
@@ -146,6 +152,7 @@ func (h *Host) apply(event core.Event) error {
 	if err := h.core.Apply(now, event); err != nil {
 		return err
 	}
+	h.keeper.applied(event)
 	for _, tap := range h.options.Taps {
 		tap.Applied(now, event)
 	}
@@ -163,7 +170,7 @@ func (h *Host) receive(event core.Event) {
 
 // Turn waits for input or a deadline, for no longer than limit, and then steps the core.
 func (h *Host) Turn(limit time.Duration) error {
-	wait := min(limit, longestTurn, h.clock.until(h.core.Next()))
+	wait := min(limit, longestTurn, h.clock.until(h.core.Next()), h.keeper.until())
 	if h.guardian != nil {
 		wait = min(wait, h.guardian.BeatEvery())
 	}
@@ -172,10 +179,13 @@ func (h *Host) Turn(limit time.Duration) error {
 		return spinErr
 	}
 	if h.guardian != nil && h.guardian.Beat() {
-		h.receive(core.Stop{Fault: true, Reason: "the executive froze, and its guardian has cancelled its goals"})
+		h.breakOff("the executive froze, and its guardian has cancelled its goals")
 	}
 	if spinErr != nil {
-		h.receive(core.Stop{Fault: true, Reason: spinErr.Error()})
+		h.breakOff(spinErr.Error())
+	}
+	if reason := h.keeper.stuck(); reason != "" {
+		h.breakOff(reason)
 	}
 	if h.ready {
 		h.step()
@@ -184,12 +194,16 @@ func (h *Host) Turn(limit time.Duration) error {
 }
 
 func (h *Host) step() {
+	h.keeper.beforeStep()
 	view := h.View()
 	now, due := h.clock.now(), view.NextTick()
 	out := h.core.Step(now)
 	for _, effect := range out.Effects {
-		h.perform(effect)
+		if h.keeper.lets(effect) {
+			h.perform(effect)
+		}
 	}
+	h.keeper.afterStep(now.Steady, out.Notices)
 	h.tasks.cancelUnawaited(view)
 	h.clock.remember(now)
 	h.report.notices(out.Notices, h.ids)

@@ -41,11 +41,14 @@ actions:
   Dock: {action: drive, type: nav2_msgs/action/Wait, resource: base}
   Lift: {action: drive, type: nav2_msgs/action/Wait, resource: arm}
   Follow: {action: drive, type: nav2_msgs/action/Wait, replace: true, goal: {time: {sec: "{target}"}}}
+  Watch: {action: drive, type: nav2_msgs/action/Wait, feedback: {time_left.sec: "{left}"}}
 streams:
   Creep: {topic: speed, type: std_msgs/msg/String, message: {data: go}, stop: {data: stop}}
 services:
   Ask: {service: ask, type: std_srvs/srv/Trigger}
 publishers:
+  Tell: {topic: news, type: std_msgs/msg/String, message: {data: once}}
+  Announce: {topic: news, type: std_msgs/msg/String, message: {data: again}, on_restart: repeat}
   Refused: {topic: refused, type: std_msgs/msg/Bool}
 `
 )
@@ -100,6 +103,10 @@ func (r *rig) load(tree string) *plan.Plan {
 
 // run starts a tree. Nothing has been ticked when the test begins.
 func run(t *testing.T, tree string, test func(*rig)) {
+	runWith(t, func(*plan.Plan) host.Options { return host.Options{} }, tree, test)
+}
+
+func runWith(t *testing.T, options func(*plan.Plan) host.Options, tree string, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{t: t, network: faulty.New(1)}
 		r.startRobot(r.network.Open("robot"))
@@ -107,7 +114,7 @@ func run(t *testing.T, tree string, test func(*rig)) {
 		port := nodetest.Refuse(r.network.Open("espalier"), "/refused")
 		node := must(ros.NewNode(port, ros.Config{Config: transport.Config{Name: "espalier"}, Log: zap.New(sink)}))
 		r.plan = r.load(tree)
-		r.Host, r.logs = must(host.New(node, r.plan.Setup(), host.Options{})), logs
+		r.Host, r.logs = must(host.New(node, r.plan.Setup(), options(r.plan))), logs
 		r.pass(period)
 		require.NoError(t, r.Apply(core.Start{Tree: must(r.plan.Tree("")).Tree}))
 		test(r)

@@ -40,10 +40,10 @@ func (h *Host) Result() error {
 	return nil
 }
 
-// Settled tells whether every goal has ended and every message has been published.
+// Settled tells whether every goal has ended, every message has been published, and the state is written.
 func (h *Host) Settled() bool {
 	holds := func(p *publisher) bool { return len(p.held) > 0 }
-	return h.View().Settled() && !slices.ContainsFunc(h.connections.publishers, holds)
+	return h.View().Settled() && h.keeper.settled() && !slices.ContainsFunc(h.connections.publishers, holds)
 }
 
 // Finish stops the tree if it still runs, and waits up to ExitWait for its goals
@@ -54,13 +54,14 @@ func (h *Host) Finish(reason string) error {
 	}
 	h.finishing = true
 	deadline := time.Now().Add(ExitWait)
+	h.Suspend()
 	h.receive(core.Stop{Reason: reason})
 	h.step()
 	var err error
 	for err == nil && !h.Settled() && time.Now().Before(deadline) {
 		err = h.Turn(time.Until(deadline))
 	}
-	return errors.Join(err, h.Unconfirmed())
+	return errors.Join(err, h.Unconfirmed(), h.keeper.unsaved())
 }
 
 // Unconfirmed names the goals that may still be running.

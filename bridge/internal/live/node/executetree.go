@@ -42,13 +42,13 @@ type compiled struct {
 // Parameters implements Role.
 func (s *TreeServer) Parameters(n *Node) []params.Declaration {
 	s.node = n
-	return []params.Declaration{
+	return append([]params.Declaration{
 		n.treeSetting(),
 		BondParameter(false),
 		n.Setting(runOnActivate, false, "run the main tree on each activation, with no goal"),
 		{Name: actionName, Default: "bt_execution", ReadOnly: true, Description: "the name of the ExecuteTree action"},
 		{Name: preempt, Default: false, Description: "let a goal stop the running tree, instead of being rejected"},
-	}
+	}, n.stateSettings()...)
 }
 
 // Ignores implements Role.

@@ -28,6 +28,8 @@ type Job struct {
 	// Ended is called once, when the tree's goals have ended too or the wait for them has.
 	Ended func(Outcome)
 
+	// restart is set for a stored mission, which goes on where it was.
+	restart     *core.Restart
 	prepared    bool
 	root        executive.Status
 	lastFailure string

@@ -76,7 +76,9 @@ func (j *Jobs) startNext() {
 	}
 	// The wait for the earlier job's goals is over, so compiling holds up no first cancel.
 	tree, entries, err := job.Compile(n.Plan.With(n.Host.View().Endpoints()))
-	if err == nil {
+	if err == nil && job.restart != nil {
+		err = n.takeUp(*job.restart, tree.Tree)
+	} else if err == nil {
 		err = n.Host.Apply(core.Start{Tree: tree.Tree, Blackboard: entries})
 	}
 	if err != nil {

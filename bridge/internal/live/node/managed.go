@@ -109,6 +109,9 @@ func (n *Node) runManaged(ctx context.Context) (err error) {
 // finish stops all that runs, waits for its goals, and lets go of the mission.
 func (m *managed) finish(reason string) (err error) {
 	m.endBond()
+	if m.Host != nil {
+		m.Host.Suspend()
+	}
 	m.Jobs.cancelAll(reason)
 	if m.Host != nil {
 		err = m.Host.Finish(reason)
@@ -132,11 +135,14 @@ func (m *managed) abandon(cause error) {
 
 func (m *managed) configure(done func(error)) {
 	var loaded *plan.Plan
-	load := m.role.Loader(m.loading)
+	load, stored := m.role.Loader(m.loading), m.newStored()
 	m.inBackground(func() (err error) {
-		loaded, err = load()
-		return err
+		if loaded, err = load(); err != nil {
+			return err
+		}
+		return stored.open(m.Node, loaded, "")
 	}, func(err error) {
+		m.stored = stored
 		var options host.Options
 		if err == nil {
 			options, err = m.role.Loaded(loaded)
@@ -145,6 +151,7 @@ func (m *managed) configure(done func(error)) {
 			err = m.connect(loaded, options)
 		}
 		if err != nil {
+			err = errors.Join(err, stored.close())
 			m.status.set(Status{Phase: core.Faulted, Reason: err.Error()})
 			// The problems go on lines of their own, which a log field would escape.
 			m.Log.Error("the mission did not load:\n" + err.Error())
@@ -168,7 +175,12 @@ func (m *managed) activate(done func(error)) {
 }
 
 func (m *managed) changed(state lifecycle.State) {
-	if state == lifecycle.Active {
+	if state != lifecycle.Active {
+		return
+	}
+	if job := m.stored.job(); job != nil {
+		m.Jobs.Submit(job)
+	} else {
 		m.role.Activated()
 	}
 }

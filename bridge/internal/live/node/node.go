@@ -44,6 +44,8 @@ type Options struct {
 	// Realtime, if set, replaces the parameter of that name.
 	Realtime bool
 	Observing
+	// State and Resume, if set, replace the parameters of those names.
+	State, Resume string
 
 	Open func(ros.Config) (*ros.Node, error)
 	// Loading says how missions are read for a node.
@@ -69,6 +71,8 @@ type Node struct {
 	loading plan.Options
 	taps    []host.Tap
 	managed *managed
+	// stored is that of the mission that is loaded.
+	stored *stored
 	// exiting is set once the process has begun to end.
 	exiting bool
 
@@ -104,6 +108,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	n.warnOfUnknownParameters()
 
+	defer func() { err = errors.Join(err, n.stored.close()) }()
 	// A node that will only exit refuses a bad mission before it joins the graph.
 	var loaded *plan.Plan
 	var job *Job
@@ -189,6 +194,9 @@ func (n *Node) connect(loaded *plan.Plan, options host.Options) (err error) {
 	// The node's own tap comes last, because it may start the next tree.
 	n.taps = append(append(n.taps, options.Taps...), &tap{n})
 	options.Taps, options.Guardian, options.UseSimTime = n.taps, n.options.Guardian, params.Get[bool](n.Params, useSimTime)
+	if n.stored.store != nil {
+		options.Store = n.stored.store
+	}
 	n.Plan = loaded
 	n.inputs.declare(loaded.Mission)
 	n.Host, err = host.New(n.ROS, loaded.Setup(), options)
@@ -209,7 +217,7 @@ func (n *Node) disconnect() (err error) {
 	}
 	n.inputs.close()
 	n.Plan, n.Host, n.taps, n.health.seen = nil, nil, nil, host.Stats{}
-	return err
+	return errors.Join(err, n.stored.close())
 }
 
 // inBackground does work on another goroutine, so that no disk or large file holds up a cancel.

@@ -33,8 +33,13 @@ func (n *Node) loadOnce() (*plan.Plan, *Job, error) {
 		return nil, nil, err
 	}
 	n.LogWarnings(loaded, tree)
+	n.stored = n.newStored()
+	if err := n.stored.open(n, loaded, tree.Program.Tree()); err != nil {
+		return nil, nil, err
+	}
 	// The host opens this tree's endpoints and no others, so it needs no second compile.
 	job := &Job{Compile: func(*plan.Plan) (*plan.Tree, Blackboard, error) { return tree, n.Entries(loaded), nil }}
+	job.restart = n.stored.unfinished
 	return loaded.With(tree.Endpoints), job, nil
 }
 

@@ -29,6 +29,11 @@ func (n *Node) declare(given map[string]rosargs.Param) (err error) {
 	if n.options.Realtime {
 		overrides[realtimeParameter] = rosargs.Param{Value: true, Source: "the command line"}
 	}
+	for name, value := range map[string]string{stateParameter: n.options.State, resumeParameter: n.options.Resume} {
+		if value != "" {
+			overrides[name] = rosargs.Param{Value: value, Source: "the command line"}
+		}
+	}
 	once := n.options.Role == nil
 	list := []params.Declaration{
 		n.Setting(missionPath, "", "the path of the mission file"),
@@ -37,7 +42,7 @@ func (n *Node) declare(given map[string]rosargs.Param) (err error) {
 	}
 	list = append(list, n.options.Observing.parameters(overrides)...)
 	if once {
-		list = append(list, n.treeSetting())
+		list = append(append(list, n.treeSetting()), n.stateSettings()...)
 	} else {
 		list = append(append(list, n.options.Role.Parameters(n)...),
 			params.Declaration{Name: autostart, Default: false, ReadOnly: true, Description: "configure and activate at start-up"})

@@ -86,6 +86,13 @@ func (b bounds) check(name string, v reflect.Value) (err error) {
 }
 
 func (b bounds) checkEvent(event core.Event) error {
+	if restart, isRestart := event.(core.Restart); isRestart {
+		// The core checks the rest of it.
+		if restart.Tree == nil {
+			return damaged("a restart names no tree")
+		}
+		return nil
+	}
 	if err := b.check("", reflect.ValueOf(event)); err != nil {
 		return err
 	}

@@ -32,6 +32,8 @@ var eventKinds = map[string]core.Event{
 	"service_ready":         core.ServiceReady{},
 	"service_reply":         core.ServiceReply{},
 	"start":                 core.Start{},
+	"restart":               core.Restart{},
+	"held":                  core.Held{},
 	"pause":                 core.Pause{},
 	"resume":                core.Resume{},
 	"stop":                  core.Stop{},

@@ -83,6 +83,10 @@ func (t *Tap) Applied(_ core.Clock, event core.Event) {
 	switch event.(type) {
 	case core.Sample:
 		return
+	case core.Restart:
+		t.restart()
+		t.starts++
+		t.next.set(restartKey, t.tree.Program.Tree()+" is restored after a restart")
 	case core.Start:
 		t.restart()
 		if t.starts++; t.starts > 1 {

@@ -249,6 +249,9 @@ func (f *Feed) deliver(d *Driver, m bag.Message) {
 			d.Fail(fmt.Errorf("%s: topic %s: the message at %v is not a %s: %w", f.file, m.Topic.Name, time.Duration(m.Time-f.reader.Start), t.Name, err))
 			return
 		}
+		if m.Topic.TransientLocal {
+			d.publishersOf(index).latches = true
+		}
 		age := time.Duration(max(0, f.query.From-m.Time))
 		d.Publish(m.Publisher, core.Sample{Topic: index, Message: sample, Sent: time.Duration(m.Sent), Age: age})
 	}

@@ -77,10 +77,13 @@ func (r *reader) readEvent(n yamlfile.Node, name string) *event {
 		e.text = "the blackboard gets " + value.Value().String()
 		e.do = applying(core.SetEntries{Blackboard: entries(value.Entries())})
 	case "do":
-		e.text = value.Choice("stop", "pause", "resume", "stop")
+		e.text = value.Choice("stop", "pause", "resume", "stop", "restart")
 		e.do = applying(map[string]core.Event{
 			"pause": core.Pause{}, "resume": core.Resume{}, "stop": core.Stop{Reason: "asked to by the scenario"},
 		}[e.text])
+		if e.text == "restart" {
+			e.do = func(r *run) error { return r.driver.Restart() }
+		}
 	}
 	return e
 }

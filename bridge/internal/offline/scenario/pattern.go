@@ -165,7 +165,7 @@ func (r *reader) readLeafPattern(p *pattern, value yamlfile.Node, keys yamlfile.
 
 func failureReasons() []string {
 	return strings.Fields("rejected aborted canceled unknown server_lost no_server accept_timeout result_lost busy stop_timeout " +
-		"unsuccessful no_reply task_failed")
+		"unsuccessful no_reply task_failed in_doubt")
 }
 
 func (r *reader) invariantsOf(n yamlfile.Node) (found []int64) {

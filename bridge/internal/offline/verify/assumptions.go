@@ -16,9 +16,11 @@ type notes map[string][]string
 
 // These stand in notes for the sentences that need more than names.
 const (
-	startingValues = "starting values"
-	flagInputs     = "These inputs may start as true or as false"
-	fairness       = "Where a leaf must start in the end, each goal and call ends, each deadline passes, " +
+	startingValues  = "starting values"
+	flagInputs      = "These inputs may start as true or as false"
+	restartsAllowed = "The executive may restart at any time, with --state, though not for ever. " +
+		"A message counts as sent once its leaf has succeeded."
+	fairness = "Where a leaf must start in the end, each goal and call ends, each deadline passes, " +
 		"and neither pauses nor changes that outrun the ticks go on for ever."
 )
 
@@ -61,6 +63,9 @@ func (w *world) takeNotes(n notes) {
 			add(startingValues, name)
 		}
 	}
+	if w.restarts {
+		add(restartsAllowed)
+	}
 	if w.followsLoops {
 		add(fairness)
 	}
@@ -79,8 +84,10 @@ func (n notes) assumptions(m *mission.Mission) (list, entries []string) {
 	if len(m.Inputs) > 0 {
 		list = append(list, steadyInputs)
 	}
-	if _, needed := n[fairness]; needed {
-		list = append(list, fairness)
+	for _, sentence := range []string{restartsAllowed, fairness} {
+		if _, needed := n[sentence]; needed {
+			list = append(list, sentence)
+		}
 	}
 	rest, inexact := maps.Clone(n), false
 	entries = slices.Compact(slices.Sorted(slices.Values(n[startingValues])))

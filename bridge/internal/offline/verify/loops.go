@@ -8,7 +8,8 @@ import (
 )
 
 // An invariant that waits is broken by a loop of ticks in which it waits throughout. A loop counts only if it is
-// fair: no goal, call or deadline may be put off in every one of its ticks, and none of them may follow a pause.
+// fair: no goal, call or deadline may be put off in every one of its ticks, and none of them may follow a pause
+// or a restart.
 
 // delay is something that the world must end sooner or later: a node's goal, call or silence, or one of its timers.
 type delay struct {
@@ -61,7 +62,7 @@ type edge struct {
 
 // noteWaits adds the last tick to the graphs.
 func (s *search) noteWaits(id int32, from *saved, to int32) {
-	if !s.followsLoops || s.wasPaused() {
+	if !s.followsLoops || s.wasPaused() || s.restarted {
 		return
 	}
 	for _, before := range from.memories {

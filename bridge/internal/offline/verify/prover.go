@@ -141,6 +141,7 @@ func (p *prover) sampleWhole() {
 
 // world makes one for a mission that is known to start.
 func (p *prover) world(scope scope) *world {
+	scope.restarts = p.budget.Restarts
 	w, err := p.newWorld(scope)
 	if err != nil {
 		panic(err)
@@ -196,12 +197,14 @@ func (p *prover) conclude() *Result {
 
 func (p *prover) outcome(i int) Outcome {
 	o := Outcome{Invariant: &p.Tree.Invariants[i], Verdict: Inconclusive}
-	found, fault := p.found[i], p.result.Fault
+	found, fault, repeated := p.found[i], p.result.Fault, repeatedPublisher(p.Tree.Tree, o.Invariant)
 	switch {
 	case found.isReal():
 		o.Verdict, o.Counterexample = Refuted, found
 	case fault.isReal():
 		o.Why = "the mission can end in a fault, and nothing is proved until that is mended"
+	case p.budget.Restarts && repeated != "":
+		o.Why = repeated + " has on_restart: repeat, so a restart may publish its message again whatever the tree does"
 	case p.holds[i] && p.faultFree && p.untested[i] != "":
 		o.Why, o.NeverRan = p.untested[i]+", so there is nothing to prove", true
 	case p.holds[i] && p.faultFree && p.seen.lacks(p.Tree, i) == "":

@@ -264,6 +264,8 @@ func (r *report) describe(h Happening) string {
 		return name + " gives up"
 	case PauseEnds:
 		return "the mission is paused and resumed"
+	case Restarts:
+		return "the executive restarts"
 	case FlagIs:
 		return r.Plan.Mission.Inputs[h.Case].Value + " starts " + h.Truth.String()
 	case GoalStops:

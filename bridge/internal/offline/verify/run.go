@@ -54,6 +54,8 @@ const (
 	// PauseEnds is a pause of the mission and its resuming. FlagIs starts the input numbered Case as Truth.
 	PauseEnds
 	FlagIs
+	// Restarts is the death of the executive, and its taking the mission up again.
+	Restarts
 )
 
 // Happening is one choice of the world.

@@ -159,15 +159,20 @@ func (s *writer) pause(run []Step, answers []scenarioEvent) {
 	for i := range answers {
 		answers[i].at = min(answers[i].at, at)
 	}
-	for _, subject := range []string{"pause", "resume"} {
-		s.events = append(s.events, scenarioEvent{at: at, kind: "do", subject: subject})
+	for _, do := range []struct {
+		subject string
+		kind    HappeningKind
+	}{{"pause", PauseEnds}, {"restart", Restarts}, {"resume", PauseEnds}} {
+		if run[len(run)-1].has(func(h Happening) bool { return h.Kind == do.kind }) {
+			s.events = append(s.events, scenarioEvent{at: at, kind: "do", subject: do.subject})
+		}
 	}
 }
 
-// pauseLead is how long before its last step a run is paused, or 0 if it is not.
+// pauseLead is how long before its last step a run is paused or restarted, or 0 if it is not.
 func pauseLead(run []Step) time.Duration {
 	switch last := len(run) - 1; {
-	case !run[last].has(func(h Happening) bool { return h.Kind == PauseEnds }):
+	case !run[last].has(func(h Happening) bool { return h.Kind == PauseEnds || h.Kind == Restarts }):
 		return 0
 	case slices.ContainsFunc(run[last-1].goals, func(g goals.Goal) bool { return g.IsStream() }):
 		return streamStopping

@@ -35,6 +35,9 @@ func (w *world) deliverAnswers(c *executive.Context) {
 	if i := slices.IndexFunc(w.Calls.Open, func(call core.Call) bool { return call.Node == c.Node() && !call.Done }); i >= 0 {
 		w.endCall(&w.Calls.Open[i])
 	}
+	if w.restarted {
+		w.Restart(c.Node())
+	}
 }
 
 // deliverAnswersTo is deliverAnswers for a leaf other than the one being ticked.

@@ -30,6 +30,8 @@ type Options struct {
 	Progress func(Effort)
 	// MaxTicks, if set, bounds the ticks of all searches, and MaxGuesses the replays with guessed messages in each.
 	MaxTicks, MaxGuesses int
+	// Restarts allows a restart of the executive between any two ticks.
+	Restarts bool
 	// InParts treats the tree as too large to be searched whole, so that tests can compare the two ways.
 	InParts bool
 }

@@ -32,6 +32,8 @@ type scope struct {
 	loose []int32
 	// sampled is set for a world whose questions need labels.
 	sampled bool
+	// restarts allows a restart before any tick.
+	restarts bool
 }
 
 // world is a core with all that surrounds it, as a series of choices.
@@ -74,6 +76,8 @@ type world struct {
 	// paused says whether a pause came before the tick pauseTurn.
 	paused    bool
 	pauseTurn int
+	// restarted says whether a restart came before this tick.
+	restarted bool
 	// gaveUp is set if a condition has ended this tick by its give_up_after.
 	gaveUp bool
 	delays []putOff
@@ -175,6 +179,7 @@ func (w *world) tick() {
 	if w.Machine.Status(0) != executive.Running {
 		w.chooseFlags()
 	}
+	w.chooseRestart()
 	w.expireTimers()
 	out := w.Tick()
 	for i := range w.Calls.Ready {
@@ -219,6 +224,7 @@ func (w *world) judge(out *core.Output) {
 // beforeEffects runs between the tree's tick and the core's sending of goals and checking of invariants.
 func (w *world) beforeEffects() {
 	w.pauseUnticked()
+	w.restartUnticked()
 	w.about(0, GoalStops)
 	if w.slice != nil {
 		w.loseResources()
@@ -326,6 +332,10 @@ func (w *world) appendKey(key []byte) []byte {
 	for _, call := range w.Calls.Open {
 		number(int(call.Node))
 		number(int(min(call.ID, 1)))
+		if call.Done {
+			key = append(key, "done "+call.Reason...)
+		}
+		key = append(key, 0)
 	}
 	return w.appendMemories(key)
 }

@@ -54,7 +54,9 @@ func (sum tally) add(t *trial) {
 }
 
 // campaign tries the missions of some seeds.
-func campaign(t *testing.T, first, count uint64) tally {
+func campaign(t *testing.T, first, count uint64) tally { return campaignOf(t, grow, first, count) }
+
+func campaignOf(t *testing.T, grow func(seed uint64) mission, first, count uint64) tally {
 	const mostTold = 5
 	// Nearly all that a mission allocates is garbage at once.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))

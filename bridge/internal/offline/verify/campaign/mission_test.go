@@ -44,6 +44,8 @@ type mission struct {
 	inputs     []string
 	invariants []string
 	locked     bool
+	// restarts is set if it is verified and run with restarts.
+	restarts bool
 	// classic is set if the first release can load it, and promises as much as later ones.
 	classic bool
 }

@@ -28,3 +28,13 @@ func TestSoakNoRandomRunBreaksAProof(t *testing.T) {
 	first, count := seeds(t)
 	campaign(t, first, count)
 }
+
+func TestSoakNoRandomRunWithRestartsBreaksAProof(t *testing.T) {
+	first, count := seeds(t)
+	campaignOf(t, growRestartable, first, count/4)
+}
+
+func TestSoakARestartAtEachStepGoesOnAsAPauseDoes(t *testing.T) {
+	first, count := seeds(t)
+	compareRestartsWithPauses(t, first, count)
+}

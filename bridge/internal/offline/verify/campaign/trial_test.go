@@ -63,7 +63,7 @@ func (p *player) note(question int, seed uint64) {
 
 func (p *player) play(seed uint64, pauses bool, log func(string)) {
 	request := requestOf(rand.New(rand.NewPCG(seed, 3)), p.inputs)
-	options := randomrun.Options{Pauses: pauses, Log: log, Blackboard: request}
+	options := randomrun.Options{Pauses: pauses, Restarts: p.restarts, Log: log, Blackboard: request}
 	if log != nil {
 		log(fmt.Sprint("inputs: ", options.Blackboard))
 	}
@@ -138,6 +138,7 @@ func holds(o verify.Outcome) bool { return o.Verdict == verify.Proved || o.Never
 func try(ctx context.Context, m mission, inParts bool, runs int) (*trial, error) {
 	result, err := verify.Run(ctx, "mission.yaml", verify.Options{
 		Options: reading(m.files()), MaxStates: maxStates, MaxTicks: maxTicks, MaxGuesses: maxGuesses, InParts: inParts,
+		Restarts: m.restarts,
 	})
 	if err != nil {
 		return nil, err

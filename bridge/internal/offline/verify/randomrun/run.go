@@ -14,8 +14,8 @@ import (
 // Options says what the world may do.
 type Options struct {
 	// Blackboard is laid over the mission's entries.
-	Blackboard map[string]executive.Value
-	Pauses     bool
+	Blackboard       map[string]executive.Value
+	Pauses, Restarts bool
 	// Log, if set, is told what happens.
 	Log func(line string)
 }
@@ -75,6 +75,7 @@ func (r *Run) chance(p float64) bool { return p > 0 && r.Float64() < p }
 // BeFair makes the world from now on one in which servers answer and deadlines pass.
 func (r *Run) BeFair() {
 	r.odds.answer, r.odds.delay, r.odds.outage, r.odds.pause = 0.9, 1, 0, 0
+	r.options.Restarts = false
 	r.connect()
 }
 
@@ -97,10 +98,24 @@ func (r *Run) Tick() {
 		r.change()
 		r.apply(core.Resume{})
 	}
+	if r.options.Restarts && r.Ticks() > 0 && r.Phase().Live() && r.chance(0.15) {
+		r.restart()
+	}
 	if r.options.Log != nil {
 		r.options.Log(fmt.Sprintf("tick %d at %v", r.Ticks()+1, r.now.Steady-time.Hour))
 	}
 	r.take(r.core.Tick(r.now))
+}
+
+func (r *Run) restart() {
+	r.apply(r.Checkpoint(nil).Restart())
+	r.take(r.core.Step(r.now))
+	clear(r.publishers)
+	r.apply(core.Resume{})
+	r.change()
+	if r.Phase() == core.Paused && r.chance(0.5) {
+		r.now.Steady, r.now.ROS = r.now.Steady+core.GuardWait, r.now.ROS+core.GuardWait
+	}
 }
 
 func (r *Run) change() {

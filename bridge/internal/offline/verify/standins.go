@@ -64,7 +64,8 @@ func (w *world) narrowStandIn(node *executive.NodeInfo) tickFunc {
 	case traits.Pauses:
 		return w.anyLoop
 	case traits.Returns == success && traits.OnSuccess&^success == running &&
-		traits.OnFailure == executive.OneOf(executive.Failure) && traits.OnSkipped == 0:
+		traits.OnFailure == executive.OneOf(executive.Failure) &&
+		(traits.OnSkipped == 0 || traits.OnSkipped == traits.OnSuccess):
 		return w.anyList
 	}
 	return nil
@@ -189,6 +190,7 @@ func (w *world) anyLoop(c *executive.Context) executive.Status {
 // number of rounds within a tick, so it goes on until a round leads nowhere new.
 // An entry that still changes after maxRounds becomes arbitrary, so that one soon does.
 func (w *world) anyList(c *executive.Context) executive.Status {
+	passesSkips := w.Tree.Nodes[c.Node()].Traits.OnSkipped != 0
 	for seen := map[string]bool{}; len(seen) < maxItems; {
 		if c.ChildStatus(0) != executive.Running {
 			// The list's length comes from a message, so a replay has one to guess.
@@ -201,7 +203,7 @@ func (w *world) anyList(c *executive.Context) executive.Status {
 		if len(seen) >= maxRounds {
 			before = w.probe.Mark()
 		}
-		if result := c.TickChild(0); result != executive.Success {
+		if result := c.TickChild(0); result != executive.Success && (result != executive.Skipped || !passesSkips) {
 			return result
 		}
 		c.ResetChild(0)

@@ -128,6 +128,8 @@ func (n Notice) String() string {
 			n.Leaf, n.Endpoint)
 	case GuardAwaited:
 		return fmt.Sprintf("waiting up to %v to hear %s on %s, before the mission resumes", GuardWait, n.Leaf, n.Endpoint)
+	case EntriesSet:
+		return "set from outside: " + n.Text
 	case MissionPaused:
 		return "mission paused"
 	case MissionResumed:

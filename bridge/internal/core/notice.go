@@ -52,6 +52,8 @@ const (
 	Queued
 	Taken
 	SampleDropped
+	// EntriesSet is a timeline's word for a SetEntries. Its Text gives the keys and values.
+	EntriesSet
 )
 
 // stage orders the notices of one step, so that causes come before their effects.

@@ -3,12 +3,15 @@ package node_test
 import (
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/live/nodetest"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/timeline"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosbag/bag"
 	"github.com/espalier-bt/espalier/bridge/ros"
@@ -63,9 +66,12 @@ func TestAParameterSetsAnInputOfTheRunningTreeAndThatReplays(t *testing.T) {
 		require.NoError(r, err)
 		loaded, err := recorded.Plan("", plan.Options{})
 		require.NoError(r, err)
-		outcome, err := recorded.Play(r.Context(), loaded, recording.PlayOptions{})
+		var lines []string
+		told := &timeline.Timeline{Notice: func(_ time.Duration, n core.Notice) { lines = append(lines, n.String()) }}
+		outcome, err := recorded.Play(r.Context(), loaded, recording.PlayOptions{Taps: []core.Tap{told}})
 		require.NoError(r, err)
 		assert.Nil(r, outcome.Divergence)
+		assert.Contains(r, lines, "set from outside: spot = {x: 7, y: 5}")
 		assert.Equal(r, executive.Float(2.5), outcome.Core.Machine().Get("x"))
 	})
 }

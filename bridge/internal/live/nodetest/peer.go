@@ -1,6 +1,7 @@
 package nodetest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -88,7 +89,12 @@ func (r *Rig) Ask(service, typeName string, fields Fields) func() *msgs.Message 
 	r.Until("the service "+service, c.Ready)
 	call, err := c.Call(r.Build(t.Request, fields))
 	require.NoError(r, err)
-	return func() *msgs.Message { return c.replies[call] }
+	var reply *msgs.Message
+	return func() *msgs.Message {
+		reply = cmp.Or(reply, c.replies[call])
+		delete(c.replies, call)
+		return reply
+	}
 }
 
 // Call is Ask, and waits for the reply.

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/espalier-bt/espalier/bridge/internal/live/host"
 	"github.com/espalier-bt/espalier/bridge/internal/live/node"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
@@ -33,6 +34,7 @@ type Rig struct {
 	Name    string
 	Loading mission.Options
 	Lint    func(*plan.Plan, *plan.Tree, plan.Options) []string
+	Taps    func(*plan.Plan) []host.Tap
 	// Unopenable is the full name of a topic on which the node can make no publisher.
 	Unopenable string
 
@@ -93,7 +95,7 @@ func (r *Rig) Open(name string) *ros.Node {
 func (r *Rig) Start(role node.Role, missionPath string, rosArgs ...string) {
 	options := node.Options{
 		Config: ros.Config{Config: r.base}, ROSArgs: append([]string{"--ros-args", "-r", "__ns:=/r1"}, rosArgs...),
-		Mission: missionPath, Role: role, Log: logWriter{r}, Open: r.openNode, Lint: r.Lint,
+		Mission: missionPath, Role: role, Log: logWriter{r}, Open: r.openNode, Lint: r.Lint, Taps: r.Taps,
 		Loading: func(config ros.Config) plan.Options { return plan.Options{Options: r.Loading, Resolve: config.Resolve} },
 	}
 	options.Config.Name = r.Name

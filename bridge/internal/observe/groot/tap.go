@@ -36,16 +36,16 @@ type transition struct {
 
 // tap follows one core for a Publisher.
 type tap struct {
-	*Publisher
-	core core.View
-	own  *shown
+	publisher *Publisher
+	core      core.View
+	own       *shown
 	// stale is set if the blackboard may have changed since copiedAt.
 	stale    bool
 	copiedAt time.Duration
 }
 
 // Tap makes a tap, whose trees are shown from then on.
-func (p *Publisher) Tap() core.Tap { return &tap{Publisher: p} }
+func (p *Publisher) Tap() core.Tap { return &tap{publisher: p} }
 
 func (t *tap) Started(c core.View) {
 	t.core = c
@@ -68,7 +68,7 @@ func (t *tap) follow() {
 	for node := range t.own.statuses {
 		t.own.statuses[node].Store(uint32(t.core.Machine().Status(executive.NodeID(node))))
 	}
-	t.shown.Store(t.own)
+	t.publisher.shown.Store(t.own)
 }
 
 func (t *tap) changed(node executive.NodeID, _, to executive.Status) {
@@ -110,15 +110,16 @@ func (t *tap) show(node executive.NodeID, to executive.Status) {
 		status = idleAfter + uint32(from)
 	}
 	t.own.statuses[node].Store(status)
-	since := t.recordingSince.Load()
+	p := t.publisher
+	since := p.recordingSince.Load()
 	if since == nil {
 		return
 	}
-	if len(t.transitions) == keptTransitions {
-		t.takeTransition()
+	if len(p.transitions) == keptTransitions {
+		p.takeTransition()
 	}
 	// Only this goroutine sends, so there is room.
-	t.transitions <- transition{time.Since(*since), node, to}
+	p.transitions <- transition{time.Since(*since), node, to}
 }
 
 func (p *Publisher) takeTransition() (oldest transition, exists bool) {
@@ -138,7 +139,7 @@ func (t *tap) Stepped(clock core.Clock, out *core.Output) {
 		}
 	}
 	t.stale = t.stale || out.Ticked
-	if t.own == nil || !t.stale || t.watchers.Load() == 0 {
+	if t.own == nil || !t.stale || t.publisher.watchers.Load() == 0 {
 		return
 	}
 	if t.own.blackboard.Load() == nil || clock.Steady-t.copiedAt >= copyEvery || !t.core.Phase().Live() {

@@ -3,6 +3,8 @@ package timeline
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -34,6 +36,14 @@ func (t *Timeline) Applied(clock core.Clock, event core.Event) {
 	if _, isStart := event.(core.Start); isStart {
 		t.tree = nil
 		t.Notice(clock.Steady-t.origin, core.Notice{Kind: core.MissionStarted, Node: executive.NoNode, Text: t.core.Tree().Program.Tree()})
+	}
+	if set, isSet := event.(core.SetEntries); isSet && t.core.Phase().Live() {
+		var parts []string
+		for _, key := range slices.Sorted(maps.Keys(set.Blackboard)) {
+			parts = append(parts, fmt.Sprintf("%s = %.60v", key, set.Blackboard[key]))
+		}
+		notice := core.Notice{Kind: core.EntriesSet, Node: executive.NoNode, Text: strings.Join(parts, ", ")}
+		t.Notice(clock.Steady-t.origin, notice)
 	}
 	t.review(clock.Steady - t.origin)
 }

@@ -12,10 +12,19 @@ from launch_ros.actions import Node
 # Each simulated robot has a clock and a map of its own.
 OWN_TOPICS = ['/clock', '/tf', '/tf_static']
 
-LOOPBACK_SETTING = ('ROS_LOCALHOST_ONLY=1' if os.environ.get('ROS_DISTRO') == 'humble'
-                    else 'ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST')
-LOOPBACK_HINT = ('The simulated robot stays on 127.0.0.1. For ros2 commands to find it, launch with loopback:=false, '
-                 f'or run: export {LOOPBACK_SETTING}; ros2 daemon stop')
+
+def loopback_hint() -> str:
+    """Say how the ros2 command can find nodes that stay on loopback."""
+    setting = 'ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST'
+    if os.environ.get('RMW_IMPLEMENTATION') == 'rmw_zenoh_cpp':
+        # The robot, the node and its guardian take the domain's first ports.
+        first = 7410 + 250 * int(os.environ.get('ROS_DOMAIN_ID') or 0)
+        endpoints = ','.join(f'"tcp/127.0.0.1:{port}"' for port in range(first, first + 3))
+        setting = f"ZENOH_CONFIG_OVERRIDE='connect/endpoints=[{endpoints}]'"
+    elif os.environ.get('ROS_DISTRO') == 'humble':
+        setting = 'ROS_LOCALHOST_ONLY=1'
+    return ('The simulated robot stays on 127.0.0.1. For ros2 commands to find it, launch with loopback:=false, '
+            f'or run: export {setting}; ros2 daemon stop')
 
 
 def robot_gone(event: ProcessExited, context: LaunchContext) -> None:
@@ -35,7 +44,7 @@ def start_robot(context: LaunchContext) -> list[Action]:
     hints: list[Action] = []
     if given['loopback'].lower() == 'true':
         arguments.append('--loopback')
-        hints.append(LogInfo(msg=LOOPBACK_HINT))
+        hints.append(LogInfo(msg=loopback_hint()))
     return [*hints, Node(
         package='espalier',
         executable='espalier',

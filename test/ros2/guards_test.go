@@ -41,17 +41,20 @@ func (w *world) polisher() *process {
 	return server
 }
 
-// runGuarded runs a tree of Polish and Guard, whose binding gets more keys.
 func (w *world) runGuarded(binary, keys, tree string) *process {
+	return w.start(binary, "run", w.guardedMission(keys, tree), "--freeze-timeout=1m")
+}
+
+// guardedMission has a tree of Polish and Guard, whose binding gets more keys.
+func (w *world) guardedMission(keys, tree string) string {
 	w.write("tree.xml", `<root BTCPP_format="4"><BehaviorTree ID="Main">`+tree+`</BehaviorTree></root>`)
-	mission := w.write("mission.yaml", `version: 1
+	return w.write("mission.yaml", `version: 1
 tree: tree.xml
 conditions:
   Guard: {topic: guard, type: std_msgs/msg/Bool, when: data`+keys+`}
 actions:
   Polish: {action: polish, type: unseen_msgs/action/Polish, goal: {passes: 255}, server_timeout: 1m, accept_timeout: 1m}
 `)
-	return w.start(binary, "run", mission, "--freeze-timeout=1m")
 }
 
 func (p *process) freeze() (thaw func()) {
@@ -70,13 +73,13 @@ func aLatchedStopIsFoundFirst(binary string) func(*world) {
 			order[0].say(true, 1)
 			order[1].say(false, 1)
 			for _, keys := range []string{"", ", qos: latched", ", sources: all", ", qos: latched, sources: all"} {
-				run := w.runGuarded(binary, keys, polishIf)
+				node := w.runGuarded(binary, keys, polishIf)
 				w.until("an exit or a goal", func() bool {
-					return run.hasExited() || strings.Contains(server.output(), "goal")
+					return node.hasExited() || strings.Contains(server.output(), "goal")
 				})
 				require.NotContains(w, server.output(), "goal", keys)
-				require.Equal(w, 1, run.exit())
-				require.Contains(w, run.output(), "the mission failed")
+				require.Equal(w, 1, node.exit())
+				require.Contains(w, node.output(), "the mission failed")
 			}
 		}
 	}
@@ -87,10 +90,10 @@ func aGoThatLeavesCancels(binary string) func(*world) {
 		server, base, remote := w.polisher(), w.speaker("base"), w.speaker("remote")
 		base.say(false, 1)
 		remote.say(true, 1)
-		run := w.runGuarded(binary, "", polishWhile)
+		node := w.runGuarded(binary, "", polishWhile)
 		server.await("goal")
-		run.await("disagree")
-		assert.Regexp(w, "/base.*/remote|/remote.*/base", run.output())
+		node.await("disagree")
+		assert.Regexp(w, "/base.*/remote|/remote.*/base", node.output())
 		require.NoError(w, remote.input.Close())
 		server.await("canceled")
 	}
@@ -100,9 +103,9 @@ func aSampleThatWaitedOutAFreezeIsOld(binary string) func(*world) {
 	return func(w *world) {
 		server, base := w.polisher(), w.speaker("base")
 		base.say(false, 1)
-		run := w.runGuarded(binary, ", max_age: 500ms", polishWhile)
-		run.await("older than max_age")
-		thaw := run.freeze()
+		node := w.runGuarded(binary, ", max_age: 500ms", polishWhile)
+		node.await("older than max_age")
+		thaw := node.freeze()
 		base.say(true, 1)
 		time.Sleep(3 * time.Second)
 		thaw()
@@ -119,9 +122,9 @@ func oneFalseInABurstCancels(binary string) func(*world) {
 	return func(w *world) {
 		server, base := w.polisher(), w.speaker("base")
 		base.say(true, 1)
-		run := w.runGuarded(binary, "", polishWhile)
+		node := w.runGuarded(binary, "", polishWhile)
 		server.await("goal")
-		thaw := run.freeze()
+		thaw := node.freeze()
 		base.say(false, 1)
 		base.say(true, 600)
 		thaw()

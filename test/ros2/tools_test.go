@@ -32,13 +32,14 @@ actions:
     accept_timeout: 1m
 `)
 	server.await("ready")
-	run := w.start("ros2", "run", "espalier", "espalier", "run", mission, "--freeze-timeout=1m")
-	assert.Zero(w, run.exit())
+	node := w.start("ros2", "run", "espalier", "espalier", "run", mission, "--freeze-timeout=1m")
+	assert.Zero(w, node.exit())
 	server.await("goal brass 1\nsucceeded\ngoal brass 255\ncanceled\n")
 }
 
 func theROS2CommandWorksOnTheNode(w *world) {
 	launch := w.launch("door", "mode:=managed", "autostart:=false", "namespace:=r1")
+	launch.followHint()
 	launch.await("the node is unconfigured")
 	const node = "/r1/espalier"
 	var info string
@@ -79,6 +80,7 @@ func (w *world) echo(topic, typeName string, options ...string) string {
 
 func sendGoalRunsATree(w *world) {
 	launch := w.launch("door", "mode:=managed", "speed:=0.5", "use_sim_time:=true")
+	launch.followHint()
 	launch.await("the node is active")
 	if !installedFile("share/btcpp_ros2_interfaces/action/ExecuteTree.action") {
 		assert.Contains(w, launch.output(), "running without the ExecuteTree action")
@@ -107,6 +109,7 @@ func sendGoalRunsATree(w *world) {
 
 func anRclpyClientNavigates(w *world) {
 	launch := w.launch("nav2", "mode:=navigator")
+	launch.followHint()
 	launch.await("the node is active")
 	client := w.start("python3", w.testdata("navigate_client.py"))
 	assert.Zero(w, client.exit())

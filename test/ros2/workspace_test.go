@@ -7,10 +7,10 @@
 package ros2
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -21,19 +21,18 @@ import (
 const workspaceVariable = "ESPALIER_ROS2_WORKSPACE"
 
 func TestWithROS2(t *testing.T) {
-	if os.Getenv("ROS_DISTRO") == "" || os.Getenv("AMENT_PREFIX_PATH") == "" {
-		t.Skip("SKIPPED: ROS 2 is not sourced, so nothing was tested against it (source its setup.bash first)")
-	}
-	env := buildWorkspace(t)
+	env, workspace := buildWorkspace(t)
+	t.Run("ColconTestPasses", func(t *testing.T) {
+		output := run(t, workspace, "colcon", "test", "--base-paths", absolute(t, "../.."), "--return-code-on-test-failure",
+			"--event-handlers", "console_direct+")
+		require.Regexp(t, `[1-9]\d* passed, 0 failed`, output)
+	})
 	onCyclone := filepath.Join(t.TempDir(), "espalier")
-	output, err := exec.Command("go", "build", "-o", onCyclone, "../../cmd/espalier").CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	for _, rmw := range []string{"rmw_cyclonedds_cpp", "rmw_fastrtps_cpp"} {
+	run(t, ".", "go", "build", "-o", onCyclone, "../../cmd/espalier")
+	for _, rmw := range []string{"rmw_cyclonedds_cpp", "rmw_fastrtps_cpp", "rmw_zenoh_cpp"} {
 		t.Run(os.Getenv("ROS_DISTRO")+"/"+rmw, func(t *testing.T) {
 			t.Parallel()
-			if !installed(rmw) {
-				t.Skip("SKIPPED: " + rmw + " is not installed")
-			}
+			need(t, rmw)
 			cases := []testCase{
 				{"TheROS2CommandWorksOnTheNode", theROS2CommandWorksOnTheNode},
 				{"DoorLaunchFinishes", doorLaunchFinishes},
@@ -42,10 +41,13 @@ func TestWithROS2(t *testing.T) {
 				{"BackupLaunches", launchesOnSimTime("backup", "1 canceled")},
 				{"DeliveryLaunches", launchesOnSimTime("delivery", "notifications: 1; collisions: 0")},
 				{"Nav2Launches", launchesOnSimTime("nav2", "collisions: 0")},
+				{"CreepLaunches", launchesOnSimTime("creep", "collisions: 0")},
 				{"PatrolLaunchesOrNamesWhatIsMissing", patrolLaunchesOrNamesWhatIsMissing},
 				{"TheHazardLaunchCollides", theHazardLaunchCollides},
 				{"AFailedMissionFailsTheLaunch", aFailedMissionFailsTheLaunch},
 				{"AnUnseenTypeGetsGoalAndCancel", anUnseenTypeGetsGoalAndCancel},
+				{"WideStringsCrossBothWays", wideStringsCrossBothWays},
+				{"AnEnclaveSecuresTheNodeAndItsGuardian", anEnclaveSecuresTheNodeAndItsGuardian},
 				{"SendGoalRunsATree", sendGoalRunsATree},
 				{"AnRclpyClientNavigates", anRclpyClientNavigates},
 				{"TheNavigatorReadsNav2sFileInANamespace", theNavigatorReadsNav2sFileInANamespace},
@@ -60,7 +62,7 @@ func TestWithROS2(t *testing.T) {
 			for _, c := range cases {
 				t.Run(c.name, func(t *testing.T) {
 					t.Parallel()
-					c.run(newWorld(t, append(slices.Clone(env), "RMW_IMPLEMENTATION="+rmw)))
+					c.run(newWorld(t, env, rmw))
 				})
 			}
 		})
@@ -78,76 +80,56 @@ func guardCases(transport, binary string) []testCase {
 		{"AGoThatLeavesCancels/" + transport, aGoThatLeavesCancels(binary)},
 		{"ASampleThatWaitedOutAFreezeIsOld/" + transport, aSampleThatWaitedOutAFreezeIsOld(binary)},
 		{"OneFalseInABurstCancels/" + transport, oneFalseInABurstCancels(binary)},
+		{"AStreamStopsAndItsLockShuts/" + transport, aStreamStopsAndItsLockShuts(binary)},
 	}
 }
 
-func installed(pkg string) bool {
-	return installedFile("share/ament_index/resource_index/packages/" + pkg)
-}
-
-func installedFile(path string) bool {
-	return slices.ContainsFunc(filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")), func(prefix string) bool {
-		_, err := os.Stat(filepath.Join(prefix, path))
-		return err == nil
-	})
-}
-
-// buildWorkspace builds and tests the package, and gives the environment of a shell that has sourced the workspace.
-func buildWorkspace(t *testing.T) []string {
-	workspace := os.Getenv(workspaceVariable)
-	if workspace == "" {
-		workspace = t.TempDir()
-	}
-	workspace, err := filepath.Abs(workspace)
-	require.NoError(t, err)
-	repository, err := filepath.Abs("../..")
-	require.NoError(t, err)
-	run := func(command ...string) string {
-		cmd := exec.Command(command[0], command[1:]...)
-		cmd.Dir = workspace
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, "%s:\n%s", command, out)
-		return string(out)
-	}
-	writeUnseenPackage(t, filepath.Join(workspace, "unseen"))
-	// Espalier is built first, so that it cannot know the other package.
-	for _, sources := range [][]string{{repository, filepath.Join(repository, "examples/custom-node")}, {"unseen"}} {
-		output := run(append([]string{"colcon", "build", "--base-paths"}, sources...)...)
-		t.Log("colcon build:", strings.Join(strings.Fields(output), " "))
-	}
-	t.Run("ColconTestPasses", func(t *testing.T) {
-		cmd := exec.Command("colcon", "test", "--base-paths", repository, "--return-code-on-test-failure", "--event-handlers", "console_direct+")
-		cmd.Dir = workspace
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, "%s", out)
-		require.Regexp(t, `[1-9]\d* passed, 0 failed`, string(out))
-	})
-	return strings.Split(strings.TrimSuffix(run("bash", "-c", "source install/setup.bash && env -0"), "\x00"), "\x00")
-}
-
-func writeUnseenPackage(t *testing.T, folder string) {
-	for name, text := range map[string]string{
-		"action/Polish.action": "string surface\nuint8 passes\n---\nfloat32 shine\n---\nuint32 strokes\n",
-		"CMakeLists.txt": `cmake_minimum_required(VERSION 3.16)
-project(unseen_msgs)
-find_package(ament_cmake REQUIRED)
-find_package(rosidl_default_generators REQUIRED)
-rosidl_generate_interfaces(unseen_msgs action/Polish.action)
-ament_package()
-`,
-		"package.xml": `<package format="3">
-  <name>unseen_msgs</name><version>0.0.0</version><description>An action that Espalier has never seen.</description>
-  <maintainer email="maintainers@espalier.invalid">The Espalier maintainers</maintainer><license>Apache-2.0</license>
-  <buildtool_depend>ament_cmake</buildtool_depend><buildtool_depend>rosidl_default_generators</buildtool_depend>
-  <depend>action_msgs</depend><member_of_group>rosidl_interface_packages</member_of_group>
-  <export><build_type>ament_cmake</build_type></export>
-</package>
-`,
-	} {
-		path := filepath.Join(folder, name)
-		if old, err := os.ReadFile(path); err != nil || string(old) != text {
-			require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-			require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+// need skips a test unless these packages are installed.
+func need(t *testing.T, packages ...string) {
+	for _, name := range packages {
+		if !installedFile("share/ament_index/resource_index/packages/" + name) {
+			t.Skip("SKIPPED: " + name + " is not installed")
 		}
 	}
+}
+
+func installedFile(path string) bool { return findInstalled(path) != "" }
+
+func findInstalled(path string) string {
+	for _, prefix := range filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")) {
+		if _, err := os.Stat(filepath.Join(prefix, path)); err == nil {
+			return filepath.Join(prefix, path)
+		}
+	}
+	return ""
+}
+
+func absolute(t *testing.T, path string) string {
+	path, err := filepath.Abs(path)
+	require.NoError(t, err)
+	return path
+}
+
+func run(t *testing.T, folder string, command ...string) string {
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir = folder
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s:\n%s", command, out)
+	return string(out)
+}
+
+// buildWorkspace builds the packages, and gives the environment of a shell that has sourced the workspace.
+func buildWorkspace(t *testing.T) (env []string, workspace string) {
+	if os.Getenv("ROS_DISTRO") == "" || os.Getenv("AMENT_PREFIX_PATH") == "" {
+		t.Skip("SKIPPED: ROS 2 is not sourced, so nothing was tested against it (source its setup.bash first)")
+	}
+	workspace = absolute(t, cmp.Or(os.Getenv(workspaceVariable), t.TempDir()))
+	ours := []string{absolute(t, "../.."), absolute(t, "../../examples/custom-node")}
+	// Espalier is built first, so that it cannot know the other package.
+	for _, sources := range [][]string{ours, {absolute(t, "testdata/unseen_msgs")}} {
+		output := run(t, workspace, append([]string{"colcon", "build", "--base-paths"}, sources...)...)
+		t.Log("colcon build:", strings.Join(strings.Fields(output), " "))
+	}
+	variables := run(t, workspace, "bash", "-c", "source install/setup.bash && env -0")
+	return strings.Split(strings.TrimSuffix(variables, "\x00"), "\x00"), workspace
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,9 +35,11 @@ type world struct {
 	*testing.T
 	folder string
 	env    []string
+	// router is set on Zenoh.
+	router *process
 }
 
-func newWorld(t *testing.T, env []string) *world {
+func newWorld(t *testing.T, env []string, rmw string) *world {
 	domain, release, err := ros.ReserveDomain()
 	require.NoError(t, err)
 	t.Cleanup(release)
@@ -44,10 +47,13 @@ func newWorld(t *testing.T, env []string) *world {
 	require.NoError(t, err)
 	w := &world{T: t, folder: folder}
 	profile := w.testdata("fastdds-loopback.xml")
-	env = slices.DeleteFunc(env, func(v string) bool { return strings.HasPrefix(v, "ROS_LOCALHOST_ONLY=") })
+	env = slices.DeleteFunc(slices.Clone(env), func(v string) bool {
+		return strings.HasPrefix(v, "ROS_LOCALHOST_ONLY=") || strings.HasPrefix(v, "ZENOH_")
+	})
 	w.env = append(env, fmt.Sprint("ROS_DOMAIN_ID=", domain), "ROS_HOME="+folder, "ROS_LOG_DIR="+folder, "PYTHONUNBUFFERED=1",
 		"CYCLONEDDS_URI="+cycloneLoopback, "FASTRTPS_DEFAULT_PROFILES_FILE="+profile, "FASTDDS_DEFAULT_PROFILES_FILE="+profile,
-		"ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT", "ROS_STATIC_PEERS=", "ROS_DISCOVERY_SERVER=")
+		"ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT", "ROS_STATIC_PEERS=", "ROS_DISCOVERY_SERVER=",
+		"RMW_IMPLEMENTATION="+rmw)
 	t.Cleanup(func() {
 		defer func() {
 			for _, pid := range w.processes() {
@@ -57,14 +63,33 @@ func newWorld(t *testing.T, env []string) *world {
 		// That includes a guardian, and a ros2 daemon.
 		w.until("every process to have gone", func() bool { return t.Failed() || len(w.processes()) == 0 })
 	})
+	if rmw == "rmw_zenoh_cpp" {
+		w.startZenohRouter(7400 + 250*domain)
+	}
 	return w
 }
 
-func (w *world) testdata(name string) string {
-	path, err := filepath.Abs(filepath.Join("testdata", name))
-	require.NoError(w, err)
-	return path
+// startZenohRouter gives the world a router of its own.
+func (w *world) startZenohRouter(port int) {
+	endpoint := func(offset int) string { return fmt.Sprintf(`"tcp/127.0.0.1:%d"`, port+offset) }
+	program := findInstalled("lib/rmw_zenoh_cpp/rmw_zenohd")
+	w.router = w.start("ZENOH_CONFIG_OVERRIDE=listen/endpoints=["+endpoint(0)+"]", program)
+	w.Cleanup(func() { w.router.ctrlC() })
+	w.router.await("Started Zenoh router")
+	w.env = append(w.env, "ZENOH_CONFIG_OVERRIDE=connect/endpoints=["+endpoint(0)+"]")
 }
+
+// followHint makes later commands find a demo's nodes as its launch says. On DDS, the world is on loopback already.
+func (p *process) followHint() {
+	p.await("For ros2 commands to find it")
+	if p.router != nil {
+		hint := regexp.MustCompile(`export (ZENOH_CONFIG_OVERRIDE=)'(.*)';`).FindStringSubmatch(p.output())
+		require.NotNil(p, hint)
+		p.env = append(p.env, hint[1]+hint[2])
+	}
+}
+
+func (w *world) testdata(name string) string { return absolute(w.T, filepath.Join("testdata", name)) }
 
 func (w *world) write(name, text string) string {
 	path := filepath.Join(w.folder, name)
@@ -72,14 +97,16 @@ func (w *world) write(name, text string) string {
 	return path
 }
 
-// processes finds this world's by their working folder, since some leave their process group.
+// processes finds this world's, but for the router, by their working folder, since some leave their process group.
 func (w *world) processes() (pids []int) {
 	links, err := filepath.Glob("/proc/[0-9]*/cwd")
 	require.NoError(w, err)
 	for _, link := range links {
 		if folder, err := os.Readlink(link); err == nil && folder == w.folder {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(link)))
-			pids = append(pids, pid)
+			if w.router == nil || pid != w.router.cmd.Process.Pid {
+				pids = append(pids, pid)
+			}
 		}
 	}
 	return pids

@@ -8,7 +8,9 @@ import "github.com/espalier-bt/espalier/bridge/transport"
 
 const ServiceDepth = serviceDepth
 
-var WithNetwork = withNetwork
+func WithNetwork(rmw string, loopback bool, open func() error) error {
+	return (&node{rmw: rmw}).withNetwork(loopback, open)
+}
 
 // Servers returns those that a client last saw, and those on the graph now.
 func Servers(of transport.Client) (seen, now []transport.Peer, err error) {

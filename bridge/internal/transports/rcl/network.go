@@ -49,7 +49,8 @@ var network struct {
 
 // withNetwork runs open in the environment that the RMW needs, and then puts
 // the old one back.
-func withNetwork(rmw string, loopback bool, open func() error) (err error) {
+func (n *node) withNetwork(loopback bool, open func() error) (err error) {
+	rmw := n.rmw
 	network.Lock()
 	defer network.Unlock()
 	if network.chosen && network.loopback != loopback {
@@ -74,9 +75,14 @@ func withNetwork(rmw string, loopback bool, open func() error) (err error) {
 			return failed
 		}
 		settings = onlyFastDDSProfile(profile.Name())
+	case isZenoh(rmw) && loopback:
+		settings, n.port, err = zenohOnLoopback(n.domain)
+		if err != nil {
+			return err
+		}
 	case loopback:
-		return fmt.Errorf("%s cannot be kept on loopback; set RMW_IMPLEMENTATION to rmw_fastrtps_cpp or rmw_cyclonedds_cpp",
-			rmw)
+		return fmt.Errorf("%s cannot be kept on loopback; set RMW_IMPLEMENTATION to rmw_fastrtps_cpp, "+
+			"rmw_cyclonedds_cpp or rmw_zenoh_cpp", rmw)
 	}
 	for name, value := range settings {
 		old := os.Getenv(name)

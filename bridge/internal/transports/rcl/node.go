@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -42,6 +43,8 @@ type node struct {
 	rmw    string
 	distro string
 	domain int
+	// port is held for Zenoh on loopback, and is otherwise nil.
+	port io.Closer
 
 	// These lists are replaced, never edited, as a handler may change them
 	// while Spin walks them.
@@ -81,14 +84,21 @@ func Open(config transport.Config) (transport.Transport, error) {
 		c: allocate[C.shim_node](), rmw: C.GoString(C.rmw_get_implementation_identifier()),
 		distro: config.Distro, domain: config.Domain, discovery: discovery.Progress{Least: answerTime, Quiet: quietTime},
 	}
-	err := withNetwork(n.rmw, config.Loopback, func() error {
+	err := n.withNetwork(config.Loopback, func() error {
 		return failure(C.shim_node_open(n.c, name, namespace, enclave, C.size_t(config.Domain)))
 	})
 	if err != nil {
 		C.free(unsafe.Pointer(n.c))
-		return nil, fmt.Errorf("start node %s on %s: %w", config.Name, n.rmw, err)
+		return nil, fmt.Errorf("start node %s on %s: %w", config.Name, n.rmw, errors.Join(err, n.releasePort()))
 	}
 	return n, nil
+}
+
+func (n *node) releasePort() error {
+	if n.port == nil {
+		return nil
+	}
+	return n.port.Close()
 }
 
 func (n *node) add(e endpoint) {
@@ -133,7 +143,7 @@ func (n *node) Close() error {
 		for _, free := range release {
 			err = errors.Join(err, free())
 		}
-		err = errors.Join(err, failure(C.shim_node_close(n.c)))
+		err = errors.Join(err, failure(C.shim_node_close(n.c)), n.releasePort())
 		C.free(unsafe.Pointer(n.c))
 		done <- err
 	}()

@@ -136,7 +136,8 @@ func TestLoopbackOverridesTheEnvironment(t *testing.T) {
 	domain := reserveDomain(t)
 	startPeer(t, domain,
 		"CYCLONEDDS_URI=<Discovery><Tag>apart</Tag></Discovery>",
-		"FASTRTPS_DEFAULT_PROFILES_FILE="+profile,
+		"FASTRTPS_DEFAULT_PROFILES_FILE="+profile, "FASTDDS_DEFAULT_PROFILES_FILE="+profile,
+		"ZENOH_SESSION_CONFIG_URI=missing.json5", "ZENOH_CONFIG_OVERRIDE=listen/endpoints=[];connect/endpoints=[]",
 		"ROS_AUTOMATIC_DISCOVERY_RANGE=OFF", "ROS_LOCALHOST_ONLY=1", "ROS_DOMAIN_ID=0")
 
 	t.Setenv("ROS_STATIC_PEERS", "localhost")
@@ -151,7 +152,7 @@ func TestLoopbackOverridesTheEnvironment(t *testing.T) {
 func TestLoopbackIsRefusedWhereItCannotHold(t *testing.T) {
 	open(t, reserveDomain(t))
 	opened := func() error { t.Error("opened"); return nil }
-	assert.ErrorContains(t, rcl.WithNetwork("rmw_zenoh_cpp", true, opened), "rmw_zenoh_cpp cannot be kept on loopback")
+	assert.ErrorContains(t, rcl.WithNetwork("rmw_connextdds", true, opened), "rmw_connextdds cannot be kept on loopback")
 	assert.ErrorContains(t, rcl.WithNetwork("rmw_fastrtps_cpp", false, opened), "both on loopback and on the network")
 }
 

@@ -1,6 +1,7 @@
-"""Publishes a map, and prints how a navigator ends each of its goals."""
+"""Publishes a map, gives a navigator goals, and prints how each ends."""
 
 from collections.abc import Callable
+import itertools
 import sys
 import time
 from typing import Any
@@ -73,21 +74,34 @@ def report(name: str, handle: Any) -> None:
     print(f'{name}:', ENDINGS[ended.status], ended.result.error_code, *recoveries)
 
 
+def trials() -> None:
+    """End goals in each way that they can end."""
+    report('arrival', send(1.0))
+    old = send(5.0, moving=True)
+    new = send(2.5)
+    report('pre-empted', old)
+    report('pre-empting', new)
+    cancelled = send(5.5, moving=True)
+    finished(cancelled.cancel_goal_async())
+    report('cancel', cancelled)
+    report('off the map', send(50.0))
+    report('blocked', send(-5.0))
+    last = send(-2.0, moving=True)
+    print('the controller may die')
+    report('dead controller', last)
+
+
+def shuttle() -> None:
+    """Drive to and fro until interrupted."""
+    for x in itertools.cycle((5.0, -2.0)):
+        handle = send(x, moving=True)
+        print('driving')
+        print(ENDINGS[finished(handle.get_result_async()).status])
+
+
 publish_map()
 state.wait_for_service()
 while finished(state.call_async(GetState.Request())).current_state.id != ACTIVE:
     time.sleep(1)  # The lifecycle manager needs that service too.
 client.wait_for_server()
-report('arrival', send(1.0))
-old = send(5.0, moving=True)
-new = send(2.5)
-report('pre-empted', old)
-report('pre-empting', new)
-cancelled = send(5.5, moving=True)
-finished(cancelled.cancel_goal_async())
-report('cancel', cancelled)
-report('off the map', send(50.0))
-report('blocked', send(-5.0))
-last = send(-2.0, moving=True)
-print('the controller may die')
-report('dead controller', last)
+{'trials': trials, 'shuttle': shuttle}[sys.argv[1]]()

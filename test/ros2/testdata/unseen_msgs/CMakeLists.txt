@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(unseen_msgs)
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+rosidl_generate_interfaces(unseen_msgs action/Polish.action msg/Label.msg)
+ament_package()

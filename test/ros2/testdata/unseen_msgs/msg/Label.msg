@@ -1,0 +1,3 @@
+wstring text
+wstring<=8[] words
+uint8 after

@@ -20,7 +20,7 @@ def loopback_hint() -> str:
         # The robot, the node and its guardian take the domain's first ports.
         first = 7410 + 250 * int(os.environ.get('ROS_DOMAIN_ID') or 0)
         endpoints = ','.join(f'"tcp/127.0.0.1:{port}"' for port in range(first, first + 3))
-        setting = f"ZENOH_CONFIG_OVERRIDE='connect/endpoints=[{endpoints}]'"
+        setting = f"ZENOH_ROUTER_CHECK_ATTEMPTS=-1 ZENOH_CONFIG_OVERRIDE='connect/endpoints=[{endpoints}]'"
     elif os.environ.get('ROS_DISTRO') == 'humble':
         setting = 'ROS_LOCALHOST_ONLY=1'
     return ('The simulated robot stays on 127.0.0.1. For ros2 commands to find it, launch with loopback:=false, '

@@ -36,7 +36,8 @@ func startRobot(world, folder string, domain int, gone func(), show func(model.R
 		return nil, err
 	}
 	r := &robot{cmd: exec.Command(self, "sim", path, "--loopback", "--json", "--exit-on-eof"), ended: make(chan struct{})}
-	r.cmd.Env, r.cmd.Stderr = append(os.Environ(), fmt.Sprint("ROS_DOMAIN_ID=", domain)), &r.log
+	// Zenoh would log among the records, on standard output.
+	r.cmd.Env, r.cmd.Stderr = append(os.Environ(), fmt.Sprint("ROS_DOMAIN_ID=", domain), "RUST_LOG=off"), &r.log
 	// Ctrl-C is for the mission: the robot must still be there to be stopped.
 	r.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if r.input, err = r.cmd.StdinPipe(); err != nil {

@@ -19,9 +19,7 @@ import (
 var latencySamples = flag.Int("latency-samples", 1500, "how often the latency test times each side")
 
 func TestSoakLatencyBesideBareRcl(t *testing.T) {
-	env, workspace := buildWorkspace(t)
-	run(t, workspace, "bash", "-c", `source install/setup.bash && colcon build --base-paths "$0"`,
-		absolute(t, "testdata/latency_peers"))
+	env, workspace := buildWorkspace(t, "testdata/latency_peers")
 	peers := filepath.Join(workspace, "install/latency_peers/lib/latency_peers")
 	forEachDDS(t, func(t *testing.T, rmw string) {
 		w := newWorld(t, env, rmw)

@@ -3,11 +3,20 @@
 package ros2
 
 import (
-	"path/filepath"
+	"cmp"
+	"os"
+	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
+
+func theDemoRuns(w *world) {
+	demo := w.start("espalier", "demo")
+	assert.Zero(w, demo.exit())
+	assert.Regexp(w, `(?s)halted, as IsDoorOpen is false.*SUCCESS`, demo.output())
+	assert.NotRegexp(w, "ERROR|WARN", demo.output())
+}
 
 func doorLaunchFinishes(w *world) {
 	launch := w.launch("door")
@@ -78,10 +87,11 @@ func aFailedMissionFailsTheLaunch(w *world) {
 	assert.Equal(w, 1, w.launch("espalier", "params_file:=missing.yaml", "mission:="+mission).exit())
 }
 
-func theExamplePackageLaunches(w *world) {
+func TestTheExamplePackageLaunches(t *testing.T) {
+	env, _ := buildWorkspace(t, "../../examples/custom-node")
+	w := newWorld(t, env, cmp.Or(os.Getenv("RMW_IMPLEMENTATION"), "rmw_fastrtps_cpp"))
 	w.start("ros2", "run", "espalier", "espalier", "sim", "--speed=5").await("ready")
-	mission, err := filepath.Abs("../../examples/custom-node/mission/mission.yaml")
-	require.NoError(w, err)
+	mission := absolute(t, "../../examples/custom-node/mission/mission.yaml")
 	launch := w.launch("espalier", "package:=espalier_lanes", "executable:=lanes", "mission:="+mission)
 	assert.Zero(w, launch.exit())
 	assert.Regexp(w, "(?s)DriveLane.*mission ended: SUCCESS", launch.output())

@@ -35,6 +35,7 @@ func TestWithROS2(t *testing.T) {
 			need(t, rmw)
 			cases := []testCase{
 				{"TheROS2CommandWorksOnTheNode", theROS2CommandWorksOnTheNode},
+				{"TheDemoRuns", theDemoRuns},
 				{"DoorLaunchFinishes", doorLaunchFinishes},
 				{"CtrlCCancelsAndLeavesNoProcess", ctrlCCancelsAndLeavesNoProcess},
 				{"TwoRobotsDoNotDisturbEachOther", twoRobotsDoNotDisturbEachOther},
@@ -53,7 +54,6 @@ func TestWithROS2(t *testing.T) {
 				{"TheNavigatorReadsNav2sFileInANamespace", theNavigatorReadsNav2sFileInANamespace},
 				{"EndsGoalsAsNav2Does", endsGoalsAsNav2Does("")},
 				{"EndsGoalsAsNav2DoesInANamespace", endsGoalsAsNav2Does("robot1")},
-				{"TheExamplePackageLaunches", theExamplePackageLaunches},
 			}
 			cases = append(cases, guardCases("librcl", "espalier")...)
 			if rmw == "rmw_cyclonedds_cpp" {
@@ -119,17 +119,18 @@ func run(t *testing.T, folder string, command ...string) string {
 }
 
 // buildWorkspace builds the packages, and gives the environment of a shell that has sourced the workspace.
-func buildWorkspace(t *testing.T) (env []string, workspace string) {
+// Each further folder is built on top of those before it.
+func buildWorkspace(t *testing.T, further ...string) (env []string, workspace string) {
 	if os.Getenv("ROS_DISTRO") == "" || os.Getenv("AMENT_PREFIX_PATH") == "" {
 		t.Skip("SKIPPED: ROS 2 is not sourced, so nothing was tested against it (source its setup.bash first)")
 	}
 	workspace = absolute(t, cmp.Or(os.Getenv(workspaceVariable), t.TempDir()))
-	ours := []string{absolute(t, "../.."), absolute(t, "../../examples/custom-node")}
-	// Espalier is built first, so that it cannot know the other package.
-	for _, sources := range [][]string{ours, {absolute(t, "testdata/unseen_msgs")}} {
-		output := run(t, workspace, append([]string{"colcon", "build", "--base-paths"}, sources...)...)
-		t.Log("colcon build:", strings.Join(strings.Fields(output), " "))
+	source := ""
+	// Espalier is built first, so that it cannot know the other packages.
+	for _, folder := range append([]string{"../..", "testdata/unseen_msgs"}, further...) {
+		run(t, workspace, "bash", "-c", source+`colcon build --base-paths "$0"`, absolute(t, folder))
+		source = "source install/setup.bash && "
 	}
-	variables := run(t, workspace, "bash", "-c", "source install/setup.bash && env -0")
+	variables := run(t, workspace, "bash", "-c", source+"env -0")
 	return strings.Split(strings.TrimSuffix(variables, "\x00"), "\x00"), workspace
 }

@@ -83,9 +83,10 @@ func (w *world) startZenohRouter(port int) {
 func (p *process) followHint() {
 	p.await("For ros2 commands to find it")
 	if p.router != nil {
-		hint := regexp.MustCompile(`export (ZENOH_CONFIG_OVERRIDE=)'(.*)';`).FindStringSubmatch(p.output())
+		hint := regexp.MustCompile(`export (\S+) (ZENOH_CONFIG_OVERRIDE=)'(.*)';`).FindStringSubmatch(p.output())
 		require.NotNil(p, hint)
-		p.env = append(p.env, hint[1]+hint[2])
+		// Zenoh warns of a port that nobody has taken yet, in the output that the tests read.
+		p.env = append(p.env, hint[1], hint[2]+hint[3], "RUST_LOG=error")
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
 	"github.com/espalier-bt/espalier/bridge/internal/live/logs"
 	"github.com/espalier-bt/espalier/bridge/internal/live/realtime"
+	"github.com/espalier-bt/espalier/bridge/internal/transports/discovery"
 	"github.com/espalier-bt/espalier/bridge/ros"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
@@ -83,7 +84,9 @@ func guard(text string, log *zap.Logger) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, p.node.Close()) }()
-	p.state = state.NewGuardian(state.DefaultTiming(p.settings.FreezeTimeout))
+	timing := state.DefaultTiming(p.settings.FreezeTimeout)
+	timing.DiscoveryLag = discovery.Lag(p.node.Transport())
+	p.state = state.NewGuardian(timing)
 	p.stopper = newStopper(p.node, log, stopperEvents{serverReady: p.state.ServerReady, goalIs: p.goalIs})
 	p.publishers = &publishers{port: p.node.Transport(), log: log, byTopic: map[Topic]transport.Publisher{}}
 	go p.readOrders()

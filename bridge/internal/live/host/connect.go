@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/transports/discovery"
 	"github.com/espalier-bt/espalier/bridge/ros"
 )
 
@@ -99,14 +100,17 @@ func (h *Host) announce(before connections) {
 	for i := len(before.publishers); i < len(open.publishers); i++ {
 		h.shareWithGuardian(view.Endpoints().Publishers[i])
 		if p := open.publishers[i]; p.holding {
-			h.awaitSubscriber(p, time.Now().Add(holdTime), false)
+			h.awaitSubscriber(p, time.Now().Add(holdTime+h.lag()), false)
 		}
 	}
 }
 
+// lag is how much longer than usual it may still take to find a node that is there.
+func (h *Host) lag() time.Duration { return discovery.Lag(h.node.Transport()) }
+
 // expect reports a server that discovery does not find. Only a leaf that needs it fails.
 func (h *Host) expect(kind, name string, ready func() bool) {
-	h.after(discoveryTime, func() {
+	h.after(discoveryTime+h.lag(), func() {
 		if !ready() && !h.finishing {
 			h.log.Warn(fmt.Sprintf("no %s server for %s yet: a leaf that needs it waits up to its server_timeout", kind, name))
 		}

@@ -8,7 +8,11 @@
 // missing, and the graph has been quiet for longer than a repair takes.
 package discovery
 
-import "time"
+import (
+	"time"
+
+	"github.com/espalier-bt/espalier/bridge/transport"
+)
 
 const (
 	// longest ends the wait in a graph that never comes to rest.
@@ -17,12 +21,23 @@ const (
 	lateness = 10 * time.Millisecond
 )
 
+// Lag is how much later than usual a new node may find the others, on a middleware that can miss their answers.
+// It is 0 once discovery is over.
+func Lag(t transport.Transport) time.Duration {
+	if lagging, ok := t.(interface{ DiscoveryLag() time.Duration }); ok {
+		return lagging.DiscoveryLag()
+	}
+	return 0
+}
+
 // Progress follows one participant's discovery. It counts only the time in
 // which the node ran when it asked to: on a machine that is too busy for that,
 // the other participants are late too.
 type Progress struct {
 	// Least is the time that the others have to answer, and Quiet how long the graph must not have grown.
 	Least, Quiet time.Duration
+	// Lag is added to Least, and to the limit of the whole wait.
+	Lag time.Duration
 
 	last            time.Time
 	elapsed, newsAt time.Duration
@@ -45,8 +60,8 @@ func (p *Progress) Advance(now time.Time, timeout time.Duration, missing func() 
 	if p.news {
 		p.news, p.newsAt = false, p.elapsed
 	}
-	quiet := p.elapsed >= p.Least && p.elapsed-p.newsAt >= p.Quiet
-	p.over = p.elapsed >= longest || quiet && !missing()
+	quiet := p.elapsed >= p.Lag+p.Least && p.elapsed-p.newsAt >= p.Quiet
+	p.over = p.elapsed >= p.Lag+longest || quiet && !missing()
 }
 
 // Over stays true once it is.

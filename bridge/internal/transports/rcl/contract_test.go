@@ -3,6 +3,8 @@
 package rcl_test
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,10 +23,20 @@ func reserveDomain(t *testing.T) int {
 	return domain
 }
 
+func skipOnZenoh(t *testing.T, why string) {
+	t.Helper()
+	if os.Getenv("RMW_IMPLEMENTATION") == "rmw_zenoh_cpp" {
+		t.Skip("on Zenoh, " + why)
+	}
+}
+
 // The RMW under test is the one that RMW_IMPLEMENTATION selects.
 func TestContract(t *testing.T) {
 	domain := reserveDomain(t)
 	contract.Run(t, func(t *testing.T, name string) transport.Transport {
+		if strings.HasSuffix(t.Name(), "QoSAndTypeMustMatch") {
+			skipOnZenoh(t, "every QoS matches every other")
+		}
 		n, err := rcl.Open(transport.Config{Name: name, Namespace: "/", Domain: domain, Loopback: true})
 		require.NoError(t, err)
 		return n

@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/espalier-bt/espalier/bridge/transport"
@@ -122,6 +123,14 @@ func (w *watch) refresh() {
 
 // Discovered implements transport.Graph.
 func (n *node) Discovered() bool { return n.discovery.Over() }
+
+// DiscoveryLag is for discovery.Lag.
+func (n *node) DiscoveryLag() time.Duration {
+	if n.discovery.Over() {
+		return 0
+	}
+	return n.discovery.Lag
+}
 
 // Describe implements transport.Graph.
 func (n *node) Describe(id [16]byte) (origin [16]byte, name string) {

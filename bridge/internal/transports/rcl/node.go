@@ -34,6 +34,9 @@ const (
 	// rcl does not tell of a participant whose endpoints are still to come, so
 	// discovery gets longer than on Cyclone DDS itself.
 	answerTime, quietTime = 400 * time.Millisecond, 250 * time.Millisecond
+	// Fast DDS announces a node before it listens, and so can drop the others' answers, which they do not repeat.
+	// It then finds them by their next announcement, which by default comes within this time.
+	fastDDSLag = 3 * time.Second
 	// maxDomain is the last domain whose ports fit in 16 bits.
 	maxDomain = 232
 )
@@ -83,6 +86,9 @@ func Open(config transport.Config) (transport.Transport, error) {
 	n := &node{
 		c: allocate[C.shim_node](), rmw: C.GoString(C.rmw_get_implementation_identifier()),
 		distro: config.Distro, domain: config.Domain, discovery: discovery.Progress{Least: answerTime, Quiet: quietTime},
+	}
+	if isFastDDS(n.rmw) {
+		n.discovery.Lag = fastDDSLag
 	}
 	err := n.withNetwork(config.Loopback, func() error {
 		return failure(C.shim_node_open(n.c, name, namespace, enclave, C.size_t(config.Domain)))

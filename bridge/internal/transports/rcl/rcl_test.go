@@ -182,6 +182,7 @@ func TestFrozenPeerBlocksNothing(t *testing.T) {
 }
 
 func TestReadyFollowsTheServerItself(t *testing.T) {
+	skipOnZenoh(t, "the graph does not name a service's servers")
 	domain := reserveDomain(t)
 	n, other := open(t, domain), open(t, domain)
 	serve := func() transport.Endpoint {
@@ -223,6 +224,7 @@ func TestReadyFollowsTheServerItself(t *testing.T) {
 }
 
 func TestOtherVendorsServerIsNeverReady(t *testing.T) {
+	skipOnZenoh(t, "no DDS node is found at all")
 	rmws := []string{"rmw_cyclonedds_cpp", "rmw_fastrtps_cpp"}
 	for _, rmw := range rmws {
 		if !slices.ContainsFunc(filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")), func(prefix string) bool {

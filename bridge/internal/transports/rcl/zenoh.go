@@ -39,7 +39,8 @@ func zenohOnLoopback(domain int) (settings map[string]string, claim io.Closer, e
 		"ZENOH_SESSION_CONFIG_URI":    "",
 		"ZENOH_ROUTER_CHECK_ATTEMPTS": "-1",
 		"ZENOH_CONFIG_OVERRIDE": "listen/endpoints=[" + zenohEndpoint(own) + "];connect/endpoints=[" +
-			strings.Join(others, ",") + "];connect/retry/period_init_ms=100;" +
+			strings.Join(others, ",") + "];" +
+			"connect/retry={period_init_ms:100,period_max_ms:4000,period_increase_factor:2};" +
 			"scouting/multicast/enabled=false;scouting/gossip/enabled=false",
 	}, claim, nil
 }

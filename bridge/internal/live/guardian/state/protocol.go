@@ -72,6 +72,8 @@ type Timing struct {
 	// A publisher is ready MatchTime after its first subscriber, which by then has matched it too.
 	// It has met all the others after DiscoveryTime. After NoSubscriberTime with none, there is none.
 	MatchTime, DiscoveryTime, NoSubscriberTime time.Duration
+	// DiscoveryLag is how long after the guardian's start DiscoveryTime begins at the earliest.
+	DiscoveryLag time.Duration
 	// LockDelay is how long the locks wait behind a stream's stop. twist_mux drops a stop that
 	// comes after its lock, and sends none itself.
 	LockDelay time.Duration

@@ -70,9 +70,9 @@ func (g *Guardian) discoveredAt(topic journal.Topic) time.Duration {
 	case p == nil:
 		return 0
 	case p.matched:
-		return p.since + g.timing.DiscoveryTime
+		return max(p.since, g.timing.DiscoveryLag) + g.timing.DiscoveryTime
 	default:
-		return p.since + g.timing.NoSubscriberTime
+		return max(p.since+g.timing.NoSubscriberTime, g.timing.DiscoveryLag+g.timing.DiscoveryTime)
 	}
 }
 

@@ -252,6 +252,17 @@ func TestAnOldStreamsStopGoesOnUntilItsSubscribersAreDiscovered(t *testing.T) {
 	}
 }
 
+func TestAnOldStreamsStopOutlastsTheLagOfDiscovery(t *testing.T) {
+	for _, matched := range []bool{true, false} {
+		r := newTimedRig(Message{Verb: Stop, Entry: streamEntry})
+		r.timing.DiscoveryLag = 3 * time.Second
+		r.Subscribers(0, modelTopic, false)
+		r.Subscribers(0, modelTopic, matched)
+		r.runUntil(time.Minute)
+		assert.EqualValues(t, 4000, r.stops[len(r.stops)-1])
+	}
+}
+
 func TestAStreamWithNoPublisherIsNeverReleasedAndHoldsUpNoOther(t *testing.T) {
 	stream := &journal.Stream{Topic: journal.Topic{Name: "/unmade"}}
 	r := newTimedRig(Message{Verb: Stop, Entry: journal.Entry{ID: uuid.UUID{4}, Stream: stream}},

@@ -166,8 +166,9 @@ func (r *replayer) simulate(ctx context.Context) (result *ReplayResult, err erro
 	if err != nil {
 		return nil, err
 	}
-	r.plan = r.plan.With(tree.Endpoints)
-	feed, err := replay.NewFeed(r.reader, r.bagPath, r.plan, replay.Selection{From: r.From, Until: r.Until, Remap: r.Remap, SimTime: r.SimTime})
+	selection := replay.Selection{From: r.From, Until: r.Until, Remap: r.Remap, SimTime: r.SimTime}
+	r.plan = replay.WithBagTopics(r.plan.With(tree.Endpoints), r.reader, selection)
+	feed, err := replay.NewFeed(r.reader, r.bagPath, r.plan, selection)
 	if err != nil {
 		return nil, err
 	}

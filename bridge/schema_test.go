@@ -81,6 +81,7 @@ func places() map[string]map[string][]string {
 			"qosPolicies": {"conditions: {C: {qos: {%s}}}"},
 			"action":      {"actions: {A: {%s}}"},
 			"stream":      {"streams: {S: {%s}}"},
+			"decorator":   {"decorators: {D: {%s}}"},
 			"lock":        {"locks: {base: {%s}}"},
 			"service":     {"services: {S: {%s}}"},
 			"publisher":   {"publishers: {P: {%s}}"},

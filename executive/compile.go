@@ -27,6 +27,8 @@ type CompileOptions struct {
 	StrictNumbers bool
 	// Functions are added to those of scripts, and win over a built-in one of the same name.
 	Functions []Function
+	// Constants, if set, gives first values to the entries that have none and that no script assigns, in every subtree.
+	Constants Constants
 	// Host is what Builder.Host gives to build functions.
 	Host any
 }
@@ -77,6 +79,7 @@ func Compile(doc *Document, registry *Registry, options CompileOptions) (*Progra
 	if err := c.list.Err(); err != nil {
 		return nil, err
 	}
+	c.fillConstants()
 	c.program.warnings = c.list
 	return c.program, nil
 }
@@ -99,6 +102,8 @@ type compiler struct {
 	recursive map[*xmltree.Element]bool
 	// expanded holds the trees that have been compiled at least once.
 	expanded map[*xmltree.Element]bool
+	// assigned holds the entries that a script writes.
+	assigned map[int32]bool
 	// literals says where subtrees' entries got their first values.
 	literals map[int32]subtreeLiteral
 	// unmodelled holds each node's ID and port that its model lacks.

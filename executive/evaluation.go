@@ -15,6 +15,7 @@ type Evaluation struct {
 	record   Record
 	reading  value.Reading
 	returned []script.Returned
+	now      float64
 }
 
 // Measure is a number that an expression holds against a limit. Its fields are:
@@ -27,7 +28,7 @@ type Measure = script.Measure
 // It evaluates nothing, and allocates only for entries and functions.
 func (e *Expression) Evaluation(c *Context, record Record) Evaluation {
 	env := &c.machine.env
-	kept := Evaluation{code: e.code, bindings: e.bindings, record: record, reading: env.Reading}
+	kept := Evaluation{code: e.code, bindings: e.bindings, record: record, reading: env.Reading, now: env.Now()}
 	kept.returned = env.Returned(e.bindings, record)
 	if slices.ContainsFunc(e.keys, Key.Writable) {
 		kept.bindings = slices.Clone(e.bindings)
@@ -59,5 +60,6 @@ func (e Evaluation) Measures() []Measure {
 
 func (e Evaluation) explainer() script.Explainer {
 	env := script.ExplainingEnv(e.reading, e.returned)
+	env.Now = func() float64 { return e.now }
 	return script.Explainer{Script: e.code, Env: env, Bindings: e.bindings, Record: e.record}
 }

@@ -15,13 +15,20 @@ import (
 type Expression struct {
 	code     *script.Script
 	bindings []script.Binding
-	keys     []Key
+	// keys gives what each of names means.
+	keys  []Key
+	names []string
 }
 
 // Expression compiles source. A bare name is a field of the Record given to
 // Eval if isField says so, and else means Key(name). isField may be nil. The
 // error is for the caller to report, since only it knows where source is written.
 func (b *Builder) Expression(source string, isField func(name string) bool) (*Expression, error) {
+	return b.ExpressionWith(source, isField, nil)
+}
+
+// ExpressionWith is Expression with constants, which come after fields and before keys.
+func (b *Builder) ExpressionWith(source string, isField func(string) bool, constants Constants) (*Expression, error) {
 	code, err := b.compiler.parse(source)
 	if err == nil {
 		err = checkExpression(code)
@@ -35,8 +42,14 @@ func (b *Builder) Expression(source string, isField func(name string) bool) (*Ex
 			e.bindings[i].Entry = script.InRecord
 			continue
 		}
+		if constants != nil {
+			if v, found := constants(name); found {
+				e.bindings[i] = script.Binding{Entry: script.InConstant, Constant: v}
+				continue
+			}
+		}
 		key := b.Key(name)
-		e.keys = append(e.keys, key)
+		e.keys, e.names = append(e.keys, key), append(e.names, name)
 		e.bindings[i] = script.Binding{Entry: key.entry}
 		if key.isEntry {
 			b.node.unassigned = append(b.node.unassigned, key.entry)
@@ -78,16 +91,11 @@ func (e *Expression) Fields() []string {
 	return slices.Compact(paths)
 }
 
-// Names lists the bare names that are not fields, in order of appearance.
-func (e *Expression) Names() []string {
-	var names []string
-	for i, name := range e.code.Names {
-		if e.bindings[i].Entry != script.InRecord {
-			names = append(names, name)
-		}
-	}
-	return names
-}
+// Names lists the bare names that are neither fields nor constants, in order of appearance.
+func (e *Expression) Names() []string { return slices.Clone(e.names) }
+
+// ReadsClock tells whether it calls now().
+func (e *Expression) ReadsClock() bool { return e.code.ReadsClock() }
 
 // Keys gives what each of Names means.
 func (e *Expression) Keys() []Key { return slices.Clone(e.keys) }

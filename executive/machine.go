@@ -51,6 +51,7 @@ type Observer struct {
 }
 
 // NewMachine starts the program afresh. Nodes reach host through Context.Host.
+// To scripts, now() is tree time, unless host has a method ScriptTime() time.Duration.
 func (p *Program) NewMachine(host any) *Machine {
 	// Words keep each state aligned; the spare one gives an empty state at the end an address.
 	words := make([]uint64, p.stateBytes/8+2)
@@ -64,6 +65,10 @@ func (p *Program) NewMachine(host any) *Machine {
 		seen:     make([]uint64, len(p.watches)),
 		timers:   make([]timer, len(p.timers)),
 		queue:    make(timerQueue, 0, len(p.timers)),
+	}
+	m.env.Now = func() float64 { return m.now.Seconds() }
+	if clock, has := host.(interface{ ScriptTime() time.Duration }); has {
+		m.env.Now = func() float64 { return clock.ScriptTime().Seconds() }
 	}
 	for id := range p.nodes {
 		n := &p.nodes[id]

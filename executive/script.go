@@ -82,6 +82,7 @@ func (b *Builder) compileScript(a *xmltree.Attribute, isCondition bool) *Script 
 			b.node.unassigned = append(b.node.unassigned, s.bindings[i].Entry)
 		}
 	}
+	b.compiler.noteAssigned(code, s.bindings)
 	b.checkNumbers(a, s)
 	return s
 }

@@ -42,9 +42,10 @@ func RegisterCondition(
 		}
 		o.check(b)
 		l := linker(b)
+		topic, naming := l.ConditionTopic(b, o.Name, o.Type, o.QoS)
 		return l.Condition(b, core.ConditionSpec{
-			Topic: l.ConditionTopic(b, o.Name, o.Type, o.QoS),
-			When:  testOf(o.When, "When"), Select: testOf(o.Select, "Select"),
+			Topic: topic, Naming: naming,
+			When: testOf(o.When, "When"), Select: testOf(o.Select, "Select"),
 			AllSources: o.AllSources, MaxAge: o.MaxAge, MaxStampAge: o.MaxStampAge, HoldFor: o.HoldFor,
 			GiveUpAfter: o.GiveUpAfter, OnUnknown: o.OnUnknown, Fresh: o.Fresh, Store: o.Store,
 		})

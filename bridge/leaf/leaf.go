@@ -7,6 +7,8 @@
 // Most leaves send one goal or one call, and wait for its end. For those,
 // RegisterAction and RegisterService need only the Steps that differ.
 //
+// The name of an action, a service, a stream, a publisher or a condition may hold {keys}, as a binding's may.
+//
 // Nothing here waits or does I/O. A goal, a call or a message leaves after the
 // tick, and no goal outlives the run of the leaf that sent it. A leaf may have
 // one action or stream, one service and one publisher, and any node may subscribe.

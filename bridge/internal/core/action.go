@@ -33,14 +33,16 @@ type Action struct {
 	// Steps is set if Run with them is all that the leaf does.
 	Steps   *Steps
 	request goals.Request
+	naming  *Naming
 }
 
 // Action gives a leaf its handle.
 func (l *Linker) Action(b *executive.Builder, spec ActionSpec) *Action {
-	index := l.action(b, spec.Name, spec.Type)
-	a := &Action{request: goals.Request{
+	endpoint := Endpoint[msgs.Action]{Name: spec.Name, TypeName: spec.Type.Name, Type: spec.Type}
+	index, naming := linkNamed(l, b, &l.tree.Actions, endpoint)
+	a := &Action{naming: naming, request: goals.Request{
 		Owner: goals.Owner(b.Node()), Name: b.Name(), Action: index,
-		Resource: l.resource(spec.Resource, l.tree.Actions[index].Resolved), Timeouts: spec.Timeouts,
+		Resource: resourceOf(l, b, spec.Resource, l.tree.Actions[index], naming), Timeouts: spec.Timeouts,
 		AlsoCancel: l.driven(b, spec.AlsoCancel),
 	}}
 	b.Traits().Takes = cmp.Or(b.Traits().Takes, executive.Long)
@@ -62,6 +64,9 @@ func (a *Action) Send(c *executive.Context, goal *msgs.Message, timeout time.Dur
 	request.Message = goal
 	if timeout > 0 {
 		request.Timeouts.Accept = timeout
+	}
+	if a.naming != nil {
+		aim(c, &request, a.naming)
 	}
 	coreOf(c).tracker.Start(request)
 }

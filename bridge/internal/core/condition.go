@@ -17,6 +17,8 @@ type Test func(*executive.Context, *msgs.Message) (bool, error)
 // ConditionSpec says what a condition reads, and how.
 type ConditionSpec struct {
 	Topic int
+	// Naming is set if Topic is only a pattern.
+	Naming *Naming
 	// When is what must hold. Select, if set, tells the samples that count.
 	When, Select Test
 	// WhenText is the expression as it is written, and is empty for a function in Go.
@@ -24,7 +26,9 @@ type ConditionSpec struct {
 	// Explained is that expression, if it has more to say than the message does.
 	Explained *executive.Expression
 	// Keys are all that When and Select read beside the sample.
-	Keys       []executive.Key
+	Keys []executive.Key
+	// ReadsClock is set if one of them calls now().
+	ReadsClock bool
 	AllSources bool
 	// These are zero where they are not set.
 	MaxAge, MaxStampAge, GiveUpAfter, HoldFor time.Duration
@@ -69,14 +73,18 @@ func (l *Linker) Condition(b *executive.Builder, spec ConditionSpec) executive.B
 		All: spec.AllSources, MaxAge: spec.MaxAge, MaxStampAge: spec.MaxStampAge, HoldFor: spec.HoldFor,
 		GiveUpAfter: spec.GiveUpAfter, Fresh: spec.Fresh,
 		OnUnknown:       Truth(max(0, slices.Index(statuses[:], spec.OnUnknown))),
-		ReadsBlackboard: slices.ContainsFunc(spec.Keys, executive.Key.Writable),
+		ReadsBlackboard: spec.ReadsClock || slices.ContainsFunc(spec.Keys, executive.Key.Writable),
 	}}
 	leaf.stampField, _ = StampField(tree.Topics[spec.Topic].Type)
 	if spec.Fresh {
 		b.Traits().Takes = executive.Brief
 	}
 	tree.conditions = append(tree.conditions, leaf)
-	tree.byTopic[leaf.Topic] = append(tree.byTopic[leaf.Topic], leaf)
+	if leaf.Naming == nil {
+		tree.byTopic[leaf.Topic] = append(tree.byTopic[leaf.Topic], leaf)
+	} else {
+		tree.named = append(tree.named, leaf)
+	}
 	l.attach(b, ConditionLeaf, func(handles *Leaf) { handles.Condition = leaf })
 	if spec.Queue > 0 {
 		l.shareQueue(b, leaf)
@@ -91,9 +99,8 @@ func (l *Linker) Condition(b *executive.Builder, spec ConditionSpec) executive.B
 }
 
 // ConditionTopic numbers the subscription of a condition that names its own topic.
-func (l *Linker) ConditionTopic(b *executive.Builder, name string, t *msgs.Type, qos transport.QoS) int {
-	l.checkName(b, name)
-	return l.Topic(name, t, qos, Feed{})
+func (l *Linker) ConditionTopic(b *executive.Builder, name string, t *msgs.Type, qos transport.QoS) (int, *Naming) {
+	return linkNamed(l, b, &l.tree.Topics, Endpoint[msgs.Type]{Name: name, TypeName: t.Name, Type: t, QoS: qos})
 }
 
 // StampField finds the time that max_stamp_age reads.
@@ -108,6 +115,9 @@ func StampField(t *msgs.Type) (path string, found bool) {
 
 func (leaf *Condition) tick(c *executive.Context) executive.Status {
 	core := coreOf(c)
+	if leaf.Naming != nil {
+		leaf.follow(c)
+	}
 	state := &core.inputs.Conditions[leaf.index]
 	core.read[leaf.index] = true
 	if leaf.rules.ReadsBlackboard && !state.Forced {
@@ -129,7 +139,7 @@ func (leaf *Condition) tick(c *executive.Context) executive.Status {
 		noteSuccess(core, leaf.Node)
 	}
 	if out.GiveUp {
-		topic := core.endpoints.Topics[leaf.Topic].Resolved
+		topic := core.endpoints.Topics[core.topicOf(leaf)].Resolved
 		c.Fault(fmt.Errorf("gave up after %v of unknown on %s: %s", leaf.GiveUpAfter, topic, out.Reading.Why))
 	}
 	if out.Report {

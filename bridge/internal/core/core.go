@@ -54,6 +54,8 @@ type Core struct {
 	supposed func(invariant int, condition executive.NodeID, truth Truth) bool
 	// explored is set for an Explorer, whose user stands in for the code that makes messages.
 	explored bool
+	// supposedName stands for a name that comes from entries: see Explorer.Name.
+	supposedName func(*executive.Context, *Naming) string
 
 	run   Run
 	clock Clock
@@ -107,11 +109,16 @@ func coreOf(c *executive.Context) *Core { return c.Host().(host).core }
 // host is what a machine holds of its core. It gives a node written in Go no way in but its handles.
 type host struct{ core *Core }
 
+// ScriptTime makes now() ROS time.
+func (h host) ScriptTime() time.Duration { return h.core.clock.ROS }
+
 // open takes a list of endpoints that extends the core's.
 func (c *Core) open(endpoints Endpoints) {
 	c.endpoints = endpoints
 	for len(c.inputs.Topics) < len(endpoints.Topics) {
-		c.inputs.Topics = append(c.inputs.Topics, TopicState{Topic: conditions.Topic{OpenedAt: c.world}})
+		next := &endpoints.Topics[len(c.inputs.Topics)]
+		topic := conditions.Topic{OpenedAt: c.world, Discovering: next.IsLate && next.IsOnGraph()}
+		c.inputs.Topics = append(c.inputs.Topics, TopicState{Topic: topic})
 	}
 	for len(c.calls.Ready) < len(endpoints.Services) {
 		c.calls.Ready = append(c.calls.Ready, false)
@@ -172,6 +179,7 @@ func (c *Core) Step(clock Clock) *Output {
 	c.out.Effects = append(c.out.Effects, c.publishes...)
 	if tick {
 		checkInvariants(c)
+		c.followNames()
 	}
 	c.out.Notices = append(c.out.Notices, c.notices...)
 	c.out.Notices = dropLateRefusals(c.out.Notices)

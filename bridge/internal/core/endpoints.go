@@ -44,11 +44,15 @@ type Endpoint[T any] struct {
 	// IsStream and Lock mark the publishers that the guardian must have too.
 	IsStream bool
 	Lock     Lock
+	// IsPattern marks what stands for the names that a leaf reads from entries. Its Resolved has their {keys}.
+	// IsLate marks one that such a leaf has added while it ran.
+	IsPattern, IsLate bool
 }
 
 func (e Endpoint[T]) same(other Endpoint[T]) bool {
 	return e.Resolved == other.Resolved && e.TypeName == other.TypeName && e.QoS == other.QoS &&
-		e.Feed == other.Feed && e.IsTask == other.IsTask && e.IsStream == other.IsStream && e.Lock == other.Lock
+		e.Feed == other.Feed && e.IsTask == other.IsTask && e.IsStream == other.IsStream && e.Lock == other.Lock &&
+		e.IsPattern == other.IsPattern && (!e.IsPattern || e.Name == other.Name)
 }
 
 // Join gives the longer of each list. It fails unless the other is the start of it, so that no index changes its meaning.

@@ -86,6 +86,9 @@ func (e *Explorer) Answer(is func(invariant int, condition executive.NodeID, tru
 	e.core.supposed = is
 }
 
+// Name has a function give the full name of each leaf that reads one from entries. It matters only as a resource.
+func (e *Explorer) Name(name func(*executive.Context, *Naming) string) { e.core.supposedName = name }
+
 // IgnoreCompounds stops the core from looking inside guards, whose nodes the verifier may have hidden.
 func (e *Explorer) IgnoreCompounds() {
 	tree := *e.core.tree

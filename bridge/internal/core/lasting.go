@@ -43,6 +43,8 @@ type Read struct {
 type Unsent struct {
 	Node    executive.NodeID `json:"node"`
 	Message *msgs.Message    `json:"message"`
+	// Topic is its name, which may have come from entries.
+	Topic string `json:"topic"`
 }
 
 func (c *Core) lasting() Lasting {
@@ -107,7 +109,7 @@ func (v View) Checkpoint(pending []Effect) *Checkpoint {
 		if !c.tree.Repeats(e.Node, PublisherLeaf) {
 			e.Message = nil
 		}
-		p.lasting.Unsent = append(p.lasting.Unsent, Unsent{e.Node, e.Message})
+		p.lasting.Unsent = append(p.lasting.Unsent, Unsent{e.Node, e.Message, c.endpoints.Publishers[e.Endpoint].Name})
 	}
 	return p
 }

@@ -20,12 +20,12 @@ func TestEachPieceOfStateIsKeptOrKnownToStartAfresh(t *testing.T) {
 		kept, afresh string
 	}{
 		{Core{}, "tree machine run queues inputs tracker calls restart",
-			"setup endpoints observer supposed explored clock world schedule locks waitNotices " +
-				"out goalsOut notices publishes halts successes judging lastChanged reread stale resumed"},
+			"setup endpoints observer supposed supposedName explored clock world schedule locks waitNotices " +
+				"out goalsOut notices publishes halts successes judging lastChanged read reread stale resumed"},
 		{Restarted{}, "Unsent AwaitsResume", "At Unticked ResumeBy"},
 		{Inputs{}, "Conditions", "Topics AnyChanged ReviewAt Frames Odometry"},
 		{TopicState{}, "", "Topic QuietUntil"},
-		{ConditionState{}, "Shown WasShown", "Condition Stored Disagreeing"},
+		{ConditionState{}, "Shown WasShown", "Condition Stored Disagreeing Named"},
 		{conditions.Condition{}, "", "Topic Settled Forced ForcedTruth Latest Holding TrueSince Changes Wait"},
 		{goals.State{}, "Goals Outcomes", "Guarded Now Last Servers WantsTick DrivenServers Locks"},
 		{goals.Outcome{}, "Owner Reason Feedback Result", "Action"},

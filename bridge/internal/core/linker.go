@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Graph struct {
 	Resolve func(name string) (string, error)
 	// BoundActions holds the full names of the mission's actions and streams. Each also names their default resource.
 	BoundActions map[string]bool
+	// BoundPatterns holds the names of those that have keys.
+	BoundPatterns []string
 }
 
 // Linker gives the nodes of one tree their handles while it is compiled, and
@@ -40,6 +43,7 @@ func NewLinker(graph Graph, base Endpoints) *Linker {
 	return &Linker{Graph: graph, tree: &Tree{
 		Endpoints: own, Leaves: map[executive.NodeID]Leaf{}, Cancellers: map[executive.NodeID]bool{},
 		byTopic: map[int][]*Condition{}, onRestart: map[executive.NodeID]OnRestart{}, types: graph.Types,
+		resolve: graph.Resolve,
 	}}
 }
 
@@ -74,8 +78,8 @@ func (l *Linker) Topic(name string, t *msgs.Type, qos transport.QoS, feed Feed) 
 
 // link finds an endpoint in a list, or adds it.
 func link[T any](l *Linker, list *[]Endpoint[T], endpoint Endpoint[T]) int {
-	endpoint.Resolved = endpoint.Name
-	if !endpoint.IsTask {
+	endpoint.Resolved = cmp.Or(endpoint.Resolved, endpoint.Name)
+	if !endpoint.IsTask && !endpoint.IsPattern {
 		// A name that does not resolve is reported where it is written.
 		endpoint.Resolved, _ = l.Resolve(endpoint.Name)
 	}
@@ -103,13 +107,18 @@ func (l *Linker) resource(name, own string) int {
 		return goals.NoResource
 	case name == "":
 		name = own
-	case err == nil && (resolved == own || l.BoundActions[resolved]):
+	case err == nil && (resolved == own || l.isBound(resolved)):
 		name = resolved
 	}
 	if !slices.Contains(l.tree.Resources, name) {
 		l.tree.Resources = append(l.tree.Resources, name)
 	}
 	return slices.Index(l.tree.Resources, name)
+}
+
+func (g Graph) isBound(resolved string) bool {
+	fits := func(pattern string) bool { return fitsPattern(pattern, resolved) }
+	return g.BoundActions[resolved] || slices.ContainsFunc(g.BoundPatterns, fits)
 }
 
 // attach gives a node a handle.

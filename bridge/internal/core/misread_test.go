@@ -154,11 +154,6 @@ func TestAHealthyTopicGetsTheTimeToHold(t *testing.T) {
 	assert.Equal(t, core.Failed, r.Phase())
 }
 
-func TestAConstantInAnExpressionIsGivenItsValue(t *testing.T) {
-	_, err := load("conditions: {Full: {topic: a, type: sensor_msgs/msg/BatteryState, when: power_supply_status == POWER_SUPPLY_STATUS_FULL}}", "<Full/>")
-	assert.ErrorContains(t, err, "write its value, 4")
-}
-
 func TestANav2NodeSendsNoPoseThatIsNaN(t *testing.T) {
 	r := start(t, "blackboard: {goals: [{x: 1}, {x: .nan}]}", `<ComputePathThroughPoses goals="{goals}"/>`)
 	r.expect(time.Second)

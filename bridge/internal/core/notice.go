@@ -121,7 +121,7 @@ func (c *Core) notify(n Notice) {
 	if n.Node != executive.NoNode {
 		n.Leaf = c.tree.Nodes[n.Node].Name
 		if n.Endpoint == "" {
-			n.Endpoint = c.endpoints.EndpointOf(c.tree.Leaves[n.Node])
+			n.Endpoint = c.View().EndpointOf(n.Node)
 		}
 	}
 	c.notices = append(c.notices, n)

@@ -12,12 +12,15 @@ import (
 var DefaultQoS = transport.QoS{Reliable: true, Depth: 10}
 
 // Publisher is a leaf's handle on a topic that it publishes.
-type Publisher struct{ endpoint int }
+type Publisher struct {
+	endpoint int
+	naming   *Naming
+}
 
 // Publisher gives a leaf its handle.
 func (l *Linker) Publisher(b *executive.Builder, name string, t *msgs.Type, qos transport.QoS) *Publisher {
-	l.checkName(b, name)
-	p := &Publisher{l.publisher(b, Endpoint[msgs.Type]{Name: name, TypeName: t.Name, Type: t, QoS: qos})}
+	p := &Publisher{}
+	p.endpoint, p.naming = l.publisher(b, Endpoint[msgs.Type]{Name: name, TypeName: t.Name, Type: t, QoS: qos})
 	l.attach(b, PublisherLeaf, func(leaf *Leaf) { leaf.Publisher = p })
 	return p
 }
@@ -29,22 +32,31 @@ func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) (queued
 	if !core.mayPublish(c) {
 		return false
 	}
-	p.queue(core, c.Node(), message)
+	index := p.endpoint
+	if p.naming != nil {
+		index, _ = destination(c, &core.endpoints.Publishers, index, p.naming)
+	}
+	core.publish(index, c.Node(), message)
 	return true
 }
 
-func (p *Publisher) queue(c *Core, node executive.NodeID, message *msgs.Message) {
-	c.publishes = append(c.publishes, Effect{Kind: Publish, Endpoint: p.endpoint, Node: node, Message: message})
-	c.notify(Notice{Kind: Published, Node: node, Endpoint: c.endpoints.Publishers[p.endpoint].Resolved, Message: message})
+func (c *Core) publish(index int, node executive.NodeID, message *msgs.Message) {
+	c.publishes = append(c.publishes, Effect{Kind: Publish, Endpoint: index, Node: node, Message: message})
+	c.notify(Notice{Kind: Published, Node: node, Endpoint: c.endpoints.Publishers[index].Resolved, Message: message})
 }
 
 // publisher links a leaf's topic. A leaf that spoke on a lock's could open it.
-func (l *Linker) publisher(b *executive.Builder, endpoint Endpoint[msgs.Type]) int {
-	index := link(l, &l.tree.Publishers, endpoint)
-	name := l.tree.Publishers[index].Resolved
-	isItsLock := func(p Endpoint[msgs.Type]) bool { return p.IsLock() && p.Resolved == name }
-	if slices.ContainsFunc(l.tree.Publishers, isItsLock) {
+func (l *Linker) publisher(b *executive.Builder, endpoint Endpoint[msgs.Type]) (int, *Naming) {
+	index, naming := linkNamed(l, b, &l.tree.Publishers, endpoint)
+	if naming != nil {
+		naming.publishes = true
+	}
+	if name := l.tree.Publishers[index].Resolved; isLockTopic(l.tree.Publishers, name) {
 		b.Errorf("give one of them another topic", "%s is the topic of a lock, so %s cannot publish there", name, b.ID())
 	}
-	return index
+	return index, naming
+}
+
+func isLockTopic(publishers []Endpoint[msgs.Type], name string) bool {
+	return slices.ContainsFunc(publishers, func(p Endpoint[msgs.Type]) bool { return p.IsLock() && p.Resolved == name })
 }

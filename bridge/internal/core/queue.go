@@ -42,6 +42,9 @@ func cloneQueues(queues []Queue) []Queue {
 
 // shareQueue names a leaf's queue. Leaves share one if they would let the same samples in, and the first fills it.
 func (l *Linker) shareQueue(b *executive.Builder, leaf *Condition) {
+	if leaf.Naming != nil {
+		b.Errorf("give it as a literal attribute, or remap it", "the topic of a queue cannot come from an entry")
+	}
 	leaf.queueName = b.ID() + " on " + l.tree.Topics[leaf.Topic].Resolved
 	for _, key := range leaf.Keys {
 		text, _ := key.Literal()

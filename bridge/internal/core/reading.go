@@ -65,25 +65,31 @@ type ConditionState struct {
 	WasShown bool          `json:"was_shown"`
 	Stored   *msgs.Message `json:"stored"`
 	// Disagreeing is set from the report of a disagreement until that is over.
-	Disagreeing bool `json:"disagreeing"`
+	Disagreeing bool       `json:"disagreeing"`
+	Named       NamedTopic `json:"named"`
 }
 
 // beginConditions gives the conditions of a tree that starts what their topics have said so far.
 func (c *Core) beginConditions() {
 	c.inputs.Conditions = make([]ConditionState, len(c.tree.conditions))
 	for _, leaf := range c.tree.conditions {
-		var selects func(*msgs.Message) (bool, error)
-		if leaf.Select != nil {
-			selects = func(m *msgs.Message) (bool, error) { return c.selects(leaf, m) }
-		}
-		c.inputs.Conditions[leaf.index].Condition = conditions.Begin(&c.inputs.Topics[leaf.Topic].Topic, selects)
-		for i := range c.inputs.Conditions[leaf.index].Topic.Publishers {
-			leaf.readStamp(c, &c.inputs.Conditions[leaf.index].Topic.Publishers[i].Last)
-		}
+		c.beginCondition(leaf)
 	}
 	c.enqueueLatched()
 	c.reviewAll()
 	c.dropChanges()
+}
+
+func (c *Core) beginCondition(leaf *Condition) {
+	var selects func(*msgs.Message) (bool, error)
+	if leaf.Select != nil {
+		selects = func(m *msgs.Message) (bool, error) { return c.selects(leaf, m) }
+	}
+	state := &c.inputs.Conditions[leaf.index]
+	state.Condition = conditions.Begin(&c.inputs.Topics[c.topicOf(leaf)].Topic, selects)
+	for i := range state.Topic.Publishers {
+		leaf.readStamp(c, &state.Topic.Publishers[i].Last)
+	}
 }
 
 func (c *Core) selects(leaf *Condition, sample *msgs.Message) (wanted bool, err error) {
@@ -184,8 +190,13 @@ type TopicView struct {
 	Gone bool
 }
 
-// Topic gives what is known of a subscription.
+// Topic gives what is known of a subscription. For a pattern, that is the one which its leaf follows now.
 func (v View) Topic(index int) TopicView {
+	if v.core.tree != nil {
+		if i := slices.IndexFunc(v.core.tree.named, func(leaf *Condition) bool { return leaf.Topic == index }); i >= 0 {
+			index = v.core.topicOf(v.core.tree.named[i])
+		}
+	}
 	topic := &v.core.inputs.Topics[index]
 	last := topic.Last()
 	if last == nil || topic.Gone {

@@ -87,6 +87,8 @@ func (e Restart) apply(c *Core) error {
 	}
 	c.reviewAll()
 	c.takeUp(&e.Lasting)
+	// A resume waits for the guards, so they must know their topics.
+	c.followNames()
 	return nil
 }
 
@@ -182,7 +184,11 @@ func (c *Core) takeUpEnd(end End) {
 // repeatUnsent comes before each tick.
 func (c *Core) repeatUnsent() {
 	for _, unsent := range c.restart.Unsent {
-		c.tree.Leaves[unsent.Node].Publisher.queue(c, unsent.Node, unsent.Message)
+		if index, err := c.publisherOf(unsent); err == nil {
+			c.publish(index, unsent.Node, unsent.Message)
+		} else {
+			c.notify(Notice{Kind: MessageInDoubt, Node: unsent.Node})
+		}
 	}
 	c.restart.Unticked, c.restart.Unsent = false, nil
 }

@@ -25,15 +25,18 @@ type Service struct {
 	// Steps is set if Run with them is all that the leaf does.
 	Steps    *Steps
 	endpoint int
+	naming   *Naming
 }
 
 // Service gives a leaf its handle.
 func (l *Linker) Service(b *executive.Builder, spec ServiceSpec) *Service {
-	if spec.Task == nil {
-		l.checkName(b, spec.Name)
-	}
 	endpoint := Endpoint[msgs.Service]{Name: spec.Name, TypeName: spec.Type.Name, Type: spec.Type, IsTask: spec.Task != nil}
-	s := &Service{ServiceSpec: spec, endpoint: link(l, &l.tree.Services, endpoint)}
+	s := &Service{ServiceSpec: spec}
+	if endpoint.IsTask {
+		s.endpoint = link(l, &l.tree.Services, endpoint)
+	} else {
+		s.endpoint, s.naming = linkNamed(l, b, &l.tree.Services, endpoint)
+	}
 	l.attach(b, ServiceLeaf, func(leaf *Leaf) { leaf.Service = s })
 	return s
 }
@@ -41,9 +44,12 @@ func (l *Linker) Service(b *executive.Builder, spec ServiceSpec) *Service {
 // Send queues a call, and forgets any earlier one. A timeout above zero replaces ReplyTimeout.
 func (s *Service) Send(c *executive.Context, request *msgs.Message, timeout time.Duration) {
 	s.Forget(c)
-	core := coreOf(c)
+	core, index := coreOf(c), s.endpoint
+	if s.naming != nil {
+		index, _ = destination(c, &core.endpoints.Services, index, s.naming)
+	}
 	core.calls.Open = append(core.calls.Open, Call{
-		Node: c.Node(), Service: s.endpoint, Request: request,
+		Node: c.Node(), Service: index, Request: request,
 		ReplyTimeout: cmp.Or(timeout, s.ReplyTimeout), Deadline: core.clock.Steady + s.ServerTimeout,
 	})
 }

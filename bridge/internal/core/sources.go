@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
@@ -89,7 +90,13 @@ func (c *Core) readers(topic int) []*Condition {
 	if c.tree == nil {
 		return nil
 	}
-	return c.tree.byTopic[topic]
+	readers := c.tree.byTopic[topic]
+	for _, leaf := range c.tree.named {
+		if c.topicOf(leaf) == topic {
+			readers = append(slices.Clip(readers), leaf)
+		}
+	}
+	return readers
 }
 
 // changeTopic makes one change to a topic, and to each condition's copy of it.
@@ -154,7 +161,7 @@ func (leaf *Condition) readStamp(c *Core, sample *conditions.Sample) {
 // reportDisagreement names two live publishers that have begun to disagree.
 func (c *Core) reportDisagreement(leaf *Condition, state *ConditionState) {
 	saysTrue, saysFalse := state.Topic.Disagreement()
-	topic := &c.inputs.Topics[leaf.Topic]
+	topic := &c.inputs.Topics[c.topicOf(leaf)]
 	switch {
 	case saysTrue == nil:
 		state.Disagreeing = false

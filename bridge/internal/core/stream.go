@@ -39,21 +39,21 @@ type Stream struct {
 	Steps   *Steps
 	request goals.Request
 	timer   executive.Timer
+	naming  *Naming
 }
 
 // Stream gives a leaf its handle.
 func (l *Linker) Stream(b *executive.Builder, spec StreamSpec) *Stream {
-	l.checkName(b, spec.Name)
 	if size := len(spec.Stop.Encode()); size > MaxStopSize {
 		b.Errorf("make it shorter", "the stop of %s has %d bytes, and may have %d", b.ID(), size, MaxStopSize)
 	}
 	endpoint := Endpoint[msgs.Type]{
 		Name: spec.Name, TypeName: spec.Type.Name, Type: spec.Type, QoS: motionQoS, IsStream: true,
 	}
-	index := l.publisher(b, endpoint)
-	s := &Stream{StreamSpec: spec, request: goals.Request{
+	index, naming := l.publisher(b, endpoint)
+	s := &Stream{StreamSpec: spec, naming: naming, request: goals.Request{
 		Owner: goals.Owner(b.Node()), Name: b.Name(), Action: index,
-		Resource: l.resource(spec.Resource, l.tree.Publishers[index].Resolved),
+		Resource: resourceOf(l, b, spec.Resource, l.tree.Publishers[index], naming),
 		Timeouts: goals.Timeouts{Server: DefaultServerTimeout, Cancel: DefaultCancelTimeout},
 		Stream:   goals.Stream{Period: spec.Period, Stop: spec.Stop},
 	}}
@@ -69,6 +69,9 @@ func (l *Linker) Stream(b *executive.Builder, spec StreamSpec) *Stream {
 func (s *Stream) Send(c *executive.Context, message *msgs.Message, _ time.Duration) {
 	request := s.request
 	request.Message = message
+	if s.naming != nil {
+		aim(c, &request, s.naming)
+	}
 	coreOf(c).tracker.Start(request)
 }
 

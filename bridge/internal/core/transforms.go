@@ -58,7 +58,8 @@ func (c *Core) addTransforms(sample conditions.Sample, static bool) {
 	}
 	c.inputs.Frames.Add(sample.Message, sample.ReceivedAt, static)
 	for i := range c.inputs.Topics {
-		if endpoint := &c.endpoints.Topics[i]; endpoint.Feed.Kind == PoseFeed {
+		endpoint := &c.endpoints.Topics[i]
+		if endpoint.Feed.Kind == PoseFeed && (!endpoint.IsLate || len(c.readers(i)) > 0) {
 			c.samplePose(i, endpoint)
 		}
 	}

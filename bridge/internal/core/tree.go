@@ -28,6 +28,9 @@ type Tree struct {
 	waits      []wait
 	// byTopic lists the conditions of each topic.
 	byTopic map[int][]*Condition
+	// named lists those whose topic comes from entries, and resolve is the Graph's.
+	named   []*Condition
+	resolve func(name string) (string, error)
 	// awaited holds the leaves whose SUCCESS an invariant waits for, and once those that may act at most once.
 	awaited, once map[executive.NodeID]bool
 	onRestart     map[executive.NodeID]OnRestart

@@ -23,6 +23,15 @@ func (v View) Setup() Setup { return v.core.setup }
 // Endpoints are those that are open. The lists only ever grow.
 func (v View) Endpoints() Endpoints { return v.core.endpoints }
 
+// EndpointOf gives the full name that a leaf of Tree is bound to. A condition's may change.
+func (v View) EndpointOf(node executive.NodeID) string {
+	leaf := v.core.tree.Leaves[node]
+	if leaf.Condition != nil {
+		leaf.Endpoint = v.core.topicOf(leaf.Condition)
+	}
+	return v.core.endpoints.EndpointOf(leaf)
+}
+
 // Tree is the last to have started, or nil.
 func (v View) Tree() *Tree { return v.core.tree }
 

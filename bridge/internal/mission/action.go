@@ -27,11 +27,11 @@ type Action struct {
 
 func (m *Mission) readAction(entry yamlfile.Entry) Leaf {
 	keys := entry.Value.Mapping("action", "type", "resource", "goal", "feedback", "result", "success_when", "replace",
-		"also_cancel", "server_timeout", "accept_timeout", "cancel_timeout", "on_restart")
+		"also_cancel", "server_timeout", "accept_timeout", "cancel_timeout", "on_restart", "ports")
 	a := &Action{
-		Binding:     Binding{text(entry.Key), text(keys.Require("action", "navigate_to_pose"))},
+		Binding:     readBinding(entry, keys, keys.Require("action", "navigate_to_pose")),
 		Type:        lookUp(keys.Require("type", "nav2_msgs/action/NavigateToPose"), m.Types.Action, &m.Named.Actions),
-		Resource:    keys.Get("resource").Text(),
+		Resource:    readName(keys.Get("resource")).Value,
 		SuccessWhen: text(keys.Get("success_when")),
 		Replace:     keys.Get("replace").Bool(false),
 		Timeouts:    readTimeouts(keys),

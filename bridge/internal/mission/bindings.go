@@ -27,6 +27,7 @@ type Bindings struct {
 	Streams    []*Stream
 	Services   []*Service
 	Publishers []*Publisher
+	Decorators []*Decorator
 	// Leaves describes them all, for code that need not know their kinds.
 	Leaves []Leaf
 	// Named holds the types that they name.
@@ -42,7 +43,8 @@ type Binding struct {
 	// ID is the leaf's name in the tree.
 	ID Text
 	// Name is the topic, action or service, as written.
-	Name Text
+	Name  Text
+	Ports []Port
 }
 
 // Leaf is what a binding of any kind moves between messages and the blackboard.

@@ -49,9 +49,9 @@ const (
 
 func (m *Mission) readCondition(entry yamlfile.Entry) Leaf {
 	keys := entry.Value.Mapping("topic", "type", "when", "max_age", "give_up_after", "hold_for", "on_unknown", "qos", "store", "fresh", "pose",
-		"sources", "select", "max_stamp_age", "queue")
+		"sources", "select", "max_stamp_age", "queue", "ports")
 	c := &Condition{
-		Binding:     Binding{ID: text(entry.Key)},
+		Binding:     Binding{ID: text(entry.Key), Ports: readPorts(keys.Get("ports"))},
 		When:        text(keys.Require("when", "data")),
 		MaxAge:      keys.Get("max_age").Duration(0),
 		GiveUpAfter: keys.Get("give_up_after").Duration(0),
@@ -65,7 +65,7 @@ func (m *Mission) readCondition(entry yamlfile.Entry) Leaf {
 	if keys.Get("pose").Present() {
 		m.readPoseSource(c, keys)
 	} else {
-		c.Name, c.QoS = text(keys.Require("topic", "door/open")), readQoS(keys.Get("qos"))
+		c.Name, c.QoS = readName(keys.Require("topic", "door/open")), readQoS(keys.Get("qos"))
 		c.Type = lookUp(keys.Require("type", "std_msgs/msg/Bool"), m.Types.Message, &m.Named.Messages)
 	}
 	c.OnUnknown, _ = executive.ParseStatus(strings.ToUpper(keys.Get("on_unknown").Choice("idle", "running", "failure", "success")))
@@ -104,7 +104,8 @@ func (m *Mission) readPoseSource(c *Condition, keys yamlfile.Mapping) {
 	}
 	pose := keys.Get("pose")
 	frames := pose.Mapping("of", "in")
-	c.Pose = tf.Pair{Of: cmp.Or(frames.Get("of").Text(), m.Nav2.Robot.Of), In: cmp.Or(frames.Get("in").Text(), m.Nav2.Robot.In)}
+	c.Pose.Of = cmp.Or(readName(frames.Get("of")).Value, m.Nav2.Robot.Of)
+	c.Pose.In = cmp.Or(readName(frames.Get("in")).Value, m.Nav2.Robot.In)
 	c.Name, c.MaxAge = Text{tf.Topic, pose.Position()}, cmp.Or(c.MaxAge, m.Nav2.PoseMaxAge)
 	var err error
 	if c.Type, err = m.Types.Message(tf.MessageType); err != nil {

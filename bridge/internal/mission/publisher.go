@@ -16,9 +16,9 @@ type Publisher struct {
 }
 
 func (m *Mission) readPublisher(entry yamlfile.Entry) Leaf {
-	keys := entry.Value.Mapping("topic", "type", "message", "qos", "on_restart")
+	keys := entry.Value.Mapping("topic", "type", "message", "qos", "on_restart", "ports")
 	p := &Publisher{
-		Binding: Binding{text(entry.Key), text(keys.Require("topic", "notify"))},
+		Binding: readBinding(entry, keys, keys.Require("topic", "notify")),
 		Type:    lookUp(keys.Require("type", "std_msgs/msg/String"), m.Types.Message, &m.Named.Messages),
 		QoS:     core.DefaultQoS,
 	}

@@ -58,7 +58,7 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 	for _, section := range sections {
 		keys = append(keys, section.key)
 	}
-	top := file.Root.Mapping(append(keys, "locks", "invariants", "nav2")...)
+	top := file.Root.Mapping(append(keys, "decorators", "locks", "invariants", "nav2")...)
 	top.Version(Version)
 	m := &Mission{
 		Path:       path,
@@ -80,6 +80,9 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 		for _, entry := range top.Get(section.key).Entries() {
 			m.Leaves = append(m.Leaves, section.read(m, entry))
 		}
+	}
+	for _, entry := range top.Get("decorators").Entries() {
+		m.Decorators = append(m.Decorators, readDecorator(entry))
 	}
 	for _, entry := range top.Get("locks").Entries() {
 		m.Locks = append(m.Locks, readLock(entry))

@@ -20,9 +20,9 @@ type Service struct {
 
 func (m *Mission) readService(entry yamlfile.Entry) Leaf {
 	keys := entry.Value.Mapping("service", "type", "request", "response", "success_when", "server_timeout", "reply_timeout",
-		"on_restart")
+		"on_restart", "ports")
 	s := &Service{
-		Binding:       Binding{text(entry.Key), text(keys.Require("service", "door/request_open"))},
+		Binding:       readBinding(entry, keys, keys.Require("service", "door/request_open")),
 		Type:          lookUp(keys.Require("type", "std_srvs/srv/Trigger"), m.Types.Service, &m.Named.Services),
 		SuccessWhen:   text(keys.Get("success_when")),
 		ServerTimeout: keys.Get("server_timeout").Duration(core.DefaultServerTimeout),

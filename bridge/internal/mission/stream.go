@@ -26,13 +26,13 @@ type Stream struct {
 }
 
 func (m *Mission) readStream(entry yamlfile.Entry) Leaf {
-	keys := entry.Value.Mapping("topic", "type", "rate", "message", "stop", "duration", "resource", "on_restart")
+	keys := entry.Value.Mapping("topic", "type", "rate", "message", "stop", "duration", "resource", "on_restart", "ports")
 	s := &Stream{
-		Binding:  Binding{text(entry.Key), text(keys.Require("topic", "cmd_vel"))},
+		Binding:  readBinding(entry, keys, keys.Require("topic", "cmd_vel")),
 		Type:     lookUp(keys.Require("type", "geometry_msgs/msg/Twist"), m.Types.Message, &m.Named.Messages),
 		Rate:     readRate(keys),
 		Duration: keys.Get("duration").Duration(0),
-		Resource: keys.Get("resource").Text(),
+		Resource: readName(keys.Get("resource")).Value,
 	}
 	if s.Type != nil {
 		s.Message = ReadTemplate(keys.Get("message"), s.Type)

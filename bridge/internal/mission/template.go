@@ -1,6 +1,7 @@
 package mission
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -77,6 +78,20 @@ func readTemplate(n yamlfile.Node, field msgs.Field) Template {
 		}
 	}
 	return t
+}
+
+// lookup matches a key such as rooms[room].pose, with its two names.
+var lookup = regexp.MustCompile(`^(@?[A-Za-z_]\w*)\[(@?[A-Za-z_]\w*)\](\.\w+)*$`)
+
+// IsLookup tells a key that picks a value from a mapping or a list.
+func (t *Template) IsLookup() bool { return lookup.MatchString(t.Key.Value) }
+
+// Reads lists the ports or entries that a key reads.
+func (t *Template) Reads() []string {
+	if match := lookup.FindStringSubmatch(t.Key.Value); match != nil {
+		return match[1:3]
+	}
+	return []string{t.Key.Value}
 }
 
 // Fill gives the template's value, with each key's from read.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
@@ -19,7 +20,8 @@ type behavior = executive.Behavior[executive.NoState]
 // registerBindings makes a type of node of each binding.
 func (p *Plan) registerBindings() (problems executive.Diagnostics) {
 	register := func(b mission.Binding, kind executive.NodeKind, typed bool, add func(*executive.Registry, executive.Spec) error) {
-		_, err := p.graph.Resolve(b.Name.Value)
+		texts, _ := core.SplitName(b.Name.Value)
+		_, err := p.graph.Resolve(strings.Join(texts, "x"))
 		if err != nil && b.Name.Value != "" {
 			problems = append(problems, yamlfile.Problem(b.Name.At, "use letters, digits, _ and /", "%v", err))
 		}
@@ -68,8 +70,11 @@ func (binding condition) register(r *executive.Registry, spec executive.Spec) er
 	return executive.Register(r, spec, func(b *executive.Builder) behavior {
 		c := compilationOf(b)
 		c.bindings[b.Node()] = binding.ID.At
+		bindPorts(b, binding.Binding, binding.Pose.Of, binding.Pose.In)
+		topic, naming := binding.topic(b)
 		spec := core.ConditionSpec{
-			Topic: binding.topic(c), WhenText: binding.When.Value, AllSources: binding.Sources == mission.AllSources,
+			Topic: topic, Naming: naming,
+			WhenText: binding.When.Value, AllSources: binding.Sources == mission.AllSources,
 			MaxAge: binding.MaxAge, MaxStampAge: binding.MaxStampAge, GiveUpAfter: binding.GiveUpAfter,
 			HoldFor: binding.HoldFor, OnUnknown: binding.OnUnknown, Fresh: binding.Fresh, Queue: binding.Queue,
 		}
@@ -78,9 +83,11 @@ func (binding condition) register(r *executive.Registry, spec executive.Spec) er
 			if binding.Type.Name != "std_msgs/msg/Bool" || len(spec.Keys) > 0 {
 				spec.Explained = when
 			}
+			spec.ReadsClock = when.ReadsClock()
 		}
 		if selects := bindExpression(b, binding.Select, binding.Type); selects != nil {
 			spec.Select, spec.Keys = testOf(selects, "select"), append(spec.Keys, selects.Keys()...)
+			spec.ReadsClock = spec.ReadsClock || selects.ReadsClock()
 		}
 		spec.Store = bindOutputs(b, binding.Store).write
 		return c.Condition(b, spec)
@@ -104,16 +111,16 @@ func testOf(expression *executive.Expression, key string) core.Test {
 	}
 }
 
-func (binding condition) topic(c *compilation) int {
+func (binding condition) topic(b *executive.Builder) (int, *core.Naming) {
+	c := compilationOf(b)
 	if binding.Pose.Of != "" {
-		topic, _ := c.Transforms(binding.Pose) // The mission has looked the type up already.
-		return topic
+		return c.ConditionFrames(b, binding.Pose)
 	}
 	var qos transport.QoS
 	if binding.QoS != nil {
 		qos = *binding.QoS
 	}
-	return c.Topic(binding.Name.Value, binding.Type, qos, core.Feed{})
+	return c.ConditionTopic(b, binding.Name.Value, binding.Type, qos)
 }
 
 func (p *Plan) checkAlsoCancel(a *mission.Action) (problems executive.Diagnostics) {
@@ -135,6 +142,7 @@ type action struct{ *mission.Action }
 
 func (binding action) register(r *executive.Registry, spec executive.Spec) error {
 	return leaf.RegisterAction(r, spec, func(b *executive.Builder) (leaf.ActionOptions, leaf.Steps) {
+		bindPorts(b, binding.Binding)
 		goal, feedback := bindTemplate(b, &binding.Goal), bindOutputs(b, binding.Feedback)
 		steps := bindEnding(b, binding.Result, binding.SuccessWhen, binding.Type.Result)
 		steps.Message, steps.Feedback = goal.fill, feedback.write
@@ -162,6 +170,7 @@ type service struct{ *mission.Service }
 
 func (binding service) register(r *executive.Registry, spec executive.Spec) error {
 	return leaf.RegisterService(r, spec, func(b *executive.Builder) (leaf.ServiceOptions, leaf.Steps) {
+		bindPorts(b, binding.Binding)
 		request := bindTemplate(b, &binding.Request)
 		steps := bindEnding(b, binding.Response, binding.SuccessWhen, binding.Type.Response)
 		steps.Message = request.fill
@@ -194,6 +203,7 @@ func (binding publisher) register(r *executive.Registry, spec executive.Spec) er
 	// The tick for which its message may be held back takes no time, so the checks count it as instant.
 	spec.Traits = executive.Traits{Effect: executive.Acts, Returns: executive.OneOf(executive.Success)}
 	return executive.Register(r, spec, func(b *executive.Builder) behavior {
+		bindPorts(b, binding.Binding)
 		handle := leaf.NewPublisher(b, leaf.PublisherOptions{Name: binding.Name.Value, Type: binding.Type, QoS: binding.QoS})
 		message := bindTemplate(b, &binding.Message)
 		return behavior{Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {

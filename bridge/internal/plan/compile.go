@@ -8,8 +8,11 @@ import (
 	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
 )
 
 // Tree is a compiled tree, with what was found on the way.
@@ -25,8 +28,12 @@ func (t *Tree) Mentions(key string) bool { return t.keys[strings.TrimPrefix(key,
 // compilation collects what the leaves of one tree tell while they are built.
 type compilation struct {
 	*core.Linker
-	keysRead []keyUse
-	keysSet  []string
+	mission *mission.Mission
+	// constants are those of all the mission's types, and ownConstants those of each that an expression reads.
+	constants    *values.Constants
+	ownConstants map[*msgs.Type]*values.Constants
+	keysRead     []keyUse
+	keysSet      []string
 	// bindings holds the place of each condition leaf's binding.
 	bindings           map[executive.NodeID]executive.Position
 	problems, warnings executive.Diagnostics
@@ -41,9 +48,11 @@ func (c *compilation) problem(at executive.Position, hint, format string, args .
 // compile gives no tree if the program does not compile. Otherwise the tree may still have problems.
 func (p *Plan) compile(document *executive.Document, id string, isMain bool, standIns executive.StandIns) (*Tree, executive.Diagnostics) {
 	c := &compilation{Linker: core.NewLinker(p.graph, p.Endpoints), bindings: map[executive.NodeID]executive.Position{}}
+	c.mission, c.constants, c.ownConstants = p.Mission, p.constants, map[*msgs.Type]*values.Constants{}
 	program, err := executive.Compile(document, p.registry, executive.CompileOptions{
 		Tree: id, Blackboard: p.Mission.Blackboard, StandIns: standIns, StrictNumbers: !p.bare, Host: c,
 		Functions: p.scriptFunctions(),
+		Constants: c.constant,
 		UnknownHint: "bind it under conditions, actions, streams, services or publishers in " +
 			cmp.Or(p.Mission.Path, "a mission file"),
 	})

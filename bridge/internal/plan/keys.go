@@ -10,7 +10,6 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/executive"
-	"github.com/espalier-bt/espalier/msgs"
 )
 
 // keyUse is a blackboard entry that a binding reads.
@@ -18,8 +17,7 @@ type keyUse struct {
 	mission.Text
 	node executive.NodeID
 	// fields are what the name may be a misspelling of.
-	fields    []string
-	constants []msgs.Constant
+	fields []string
 }
 
 var word = regexp.MustCompile(`\w+`)
@@ -49,7 +47,7 @@ func (c *compilation) checkKeys(t *core.Tree, m *mission.Mission) map[string]boo
 		}
 	}
 	for _, use := range c.keysRead {
-		if known[strings.TrimPrefix(use.Value, "@")] {
+		if _, isConstant := c.constants.Get(use.Value); isConstant || known[strings.TrimPrefix(use.Value, "@")] {
 			continue
 		}
 		candidates := slices.Clone(use.fields)
@@ -59,9 +57,6 @@ func (c *compilation) checkKeys(t *core.Tree, m *mission.Mission) map[string]boo
 		slices.Sort(candidates)
 		leaf := t.Nodes[use.node]
 		hint := cmp.Or(executive.Suggest(use.Value, candidates), fmt.Sprintf("add it under blackboard, or give <%s> that attribute", leaf.ID))
-		if i := slices.IndexFunc(use.constants, func(c msgs.Constant) bool { return c.Name == use.Value }); i >= 0 {
-			hint = fmt.Sprintf("an expression cannot read a constant: write its value, %v", use.constants[i].Value)
-		}
 		what := "no attribute of " + leaf.ID
 		if use.fields != nil {
 			what = "no field of the message, " + what

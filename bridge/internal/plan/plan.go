@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
+	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/internal/nav2"
@@ -38,8 +39,9 @@ type Plan struct {
 	// Endpoints are shared by every tree that the plan compiles. At first they are the main tree's.
 	core.Endpoints
 
-	graph    core.Graph
-	registry *executive.Registry
+	graph     core.Graph
+	registry  *executive.Registry
+	constants *values.Constants
 	// elsewhere has a hint for each node that only another distribution's Nav2 has.
 	elsewhere map[string]string
 	main      *Tree
@@ -110,7 +112,7 @@ func Bare(options Options) *Plan {
 }
 
 func newPlan(m *mission.Mission, options Options) (*Plan, executive.Diagnostics) {
-	p := &Plan{Mission: m, registry: nodes.NewRegistry()}
+	p := &Plan{Mission: m, registry: nodes.NewRegistry(), constants: constantsOf(m)}
 	if options.Nodes != nil {
 		p.registry = options.Nodes.Clone()
 	}
@@ -119,19 +121,25 @@ func newPlan(m *mission.Mission, options Options) (*Plan, executive.Diagnostics)
 		p.graph.Resolve = func(name string) (string, error) { return path.Join("/", name), nil }
 	}
 	for _, action := range m.Actions {
-		if resolved, err := p.graph.Resolve(action.Name.Value); err == nil {
-			p.graph.BoundActions[resolved] = true
-		}
+		p.noteBound(action.Name.Value)
 	}
 	for _, stream := range m.Streams {
-		if resolved, err := p.graph.Resolve(stream.Name.Value); err == nil {
-			p.graph.BoundActions[resolved] = true
-		}
+		p.noteBound(stream.Name.Value)
 	}
 	problems := append(p.registerBindings(), p.linkLocks()...)
 	problems = append(problems, p.registerFunctions()...)
+	problems = append(problems, p.registerDecorators()...)
 	p.elsewhere = nav2.Register(p.registry, m.Nav2)
 	return p, problems
+}
+
+// noteBound lets a resource be named after an action or a stream.
+func (p *Plan) noteBound(name string) {
+	if _, keys := core.SplitName(name); len(keys) > 0 {
+		p.graph.BoundPatterns = append(p.graph.BoundPatterns, name)
+	} else if resolved, err := p.graph.Resolve(name); err == nil {
+		p.graph.BoundActions[resolved] = true
+	}
 }
 
 // Registry holds every node that the plan's trees may use. It is for look-up only.

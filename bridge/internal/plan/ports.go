@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
@@ -11,12 +12,44 @@ import (
 	"github.com/espalier-bt/espalier/msgs"
 )
 
+// bindPorts declares a binding's ports, and notes the keys in its name, and in more names. It comes first.
+func bindPorts(b *executive.Builder, binding mission.Binding, more ...string) {
+	c := compilationOf(b)
+	for _, port := range binding.Ports {
+		if port.HasDefault {
+			b.Default(port.Name, defaultOf(b, port))
+		} else {
+			b.Optional(port.Name)
+		}
+	}
+	for _, name := range append(more, binding.Name.Value) {
+		_, keys := core.SplitName(name)
+		for _, key := range keys {
+			if _, given := b.Attribute(key); !given {
+				c.keysRead = append(c.keysRead, keyUse{Text: mission.Text{Value: key, At: binding.Name.At}, node: b.Node()})
+			}
+		}
+	}
+}
+
+// defaultOf reads "{key}" as a message does: the attribute of that name if there is one, and else the entry.
+func defaultOf(b *executive.Builder, port mission.Port) string {
+	if port.DefaultKey != "" && port.DefaultKey != port.Name {
+		if text, given := b.Attribute(port.DefaultKey); given && text != "{=}" {
+			return text
+		}
+	}
+	return port.Default
+}
+
 // filler makes one leaf's messages from a template.
 type filler struct {
 	template *mission.Template
 	keys     map[string]executive.Key
 	// order lists the keys as the template does, so that map order reaches nothing.
 	order []executive.Key
+	// lookups holds what stands for each key such as {rooms[room]}.
+	lookups map[string]*executive.Expression
 }
 
 func bindTemplate(b *executive.Builder, template *mission.Template) *filler {
@@ -24,6 +57,11 @@ func bindTemplate(b *executive.Builder, template *mission.Template) *filler {
 	f := &filler{template: template, keys: map[string]executive.Key{}}
 	known := true
 	value := template.Fill(func(part *mission.Template) executive.Value {
+		if part.IsLookup() {
+			f.bindLookup(b, part)
+			known = false
+			return executive.Value{}
+		}
 		if !part.Field.Kind.IsText() || part.Field.Shape != msgs.Scalar {
 			b.OmitEmpty(part.Key.Value)
 		}
@@ -61,9 +99,34 @@ func bindTemplate(b *executive.Builder, template *mission.Template) *filler {
 	return f
 }
 
+func (f *filler) bindLookup(b *executive.Builder, part *mission.Template) {
+	c := compilationOf(b)
+	lookup, err := b.Expression(part.Key.Value, nil)
+	if err != nil {
+		c.problem(part.Key.At, "write it as in {rooms[room].pose}", "%v", err)
+		return
+	}
+	if f.lookups == nil {
+		f.lookups = map[string]*executive.Expression{}
+	}
+	f.lookups[part.Key.Value], f.order = lookup, append(f.order, lookup.Keys()...)
+	for _, name := range lookup.Names() {
+		if _, given := b.Attribute(name); !given {
+			c.keysRead = append(c.keysRead, keyUse{Text: mission.Text{Value: name, At: part.Key.At}, node: b.Node()})
+		}
+	}
+}
+
 // fill faults on a key that is empty or does not fit: no robot should get a guessed goal.
 func (f *filler) fill(c *executive.Context) *msgs.Message {
 	value := f.template.Fill(func(part *mission.Template) executive.Value {
+		if lookup := f.lookups[part.Key.Value]; lookup != nil {
+			value, err := lookup.Eval(c, nil)
+			if err != nil {
+				c.Fault(fmt.Errorf("{%s}: %w", part.Key.Value, err))
+			}
+			return value
+		}
 		key := f.keys[part.Key.Value]
 		if text, ok := key.Literal(); ok {
 			return executive.String(text)
@@ -135,7 +198,8 @@ func bindExpression(b *executive.Builder, source mission.Text, of *msgs.Type) *e
 		return nil
 	}
 	c := compilationOf(b)
-	expression, err := b.Expression(source.Value, func(name string) bool { return of.Index(name) >= 0 || values.IsCoordinate(of, name) })
+	isField := func(name string) bool { return of.Index(name) >= 0 || values.IsCoordinate(of, name) }
+	expression, err := b.ExpressionWith(source.Value, isField, c.constantsFor(b, of))
 	if err != nil {
 		c.problem(source.At, "write an expression, as in: data && speed < 0.5", "%v", err)
 		b.Attributes()
@@ -152,7 +216,7 @@ func bindExpression(b *executive.Builder, source mission.Text, of *msgs.Type) *e
 	}
 	for _, name := range expression.Names() {
 		if _, given := b.Attribute(name); !given {
-			c.keysRead = append(c.keysRead, keyUse{mission.Text{Value: name, At: source.At}, b.Node(), append(values.FieldNames(of), values.Coordinates(of)...), of.Constants})
+			c.keysRead = append(c.keysRead, keyUse{mission.Text{Value: name, At: source.At}, b.Node(), namesIn(of)})
 		}
 	}
 	return expression

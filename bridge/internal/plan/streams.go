@@ -13,6 +13,7 @@ type stream struct{ *mission.Stream }
 
 func (binding stream) register(r *executive.Registry, spec executive.Spec) error {
 	build := func(b *executive.Builder) (leaf.StreamOptions, func(*executive.Context) *msgs.Message) {
+		bindPorts(b, binding.Binding)
 		outputKey(b, core.ReasonKey)
 		return leaf.StreamOptions{
 			Name: binding.Name.Value, Type: binding.Type, Rate: binding.Rate,

@@ -116,6 +116,9 @@ func (env *Env) kinds(e *expr, certain bool) value.Kinds {
 	case opCreate, opAssign:
 		return env.kindsOfAssignment(e, certain)
 	case opField, opIndex, opSlice, opCall:
+		if readsClock(e) {
+			return value.Floats
+		}
 		result := value.AnyKind
 		for _, part := range append([]*expr{e.left, e.right}, e.rest...) {
 			if part != nil {
@@ -191,6 +194,8 @@ func (env *Env) readsArbitrary(e *expr) bool {
 	switch {
 	case e == nil:
 		return false
+	case readsClock(e):
+		return true
 	case e.op == opName:
 		return env.bindings[e.name].Entry == InRecord || value.IsArbitrary(*env.slot(e))
 	case isAssignment(e) && e.update == 0:

@@ -98,6 +98,9 @@ func (c *checker) check(e *expr) possible {
 		c.check(e.right)
 		return anything()
 	case opCall:
+		if readsClock(e) {
+			return possible{samples: []value.Value{sampleNumber}}
+		}
 		if e.function.own != nil {
 			return c.callOwn(e)
 		}

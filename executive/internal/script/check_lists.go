@@ -12,6 +12,11 @@ func (c *checker) field(e *expr) possible {
 	if owner.open || len(owner.samples) == 0 {
 		return owner
 	}
+	if table, isTable := owner.samples[0].Record(); isTable && owner.exact {
+		if v, found := table.Field(e.text); found {
+			return exactly(v)
+		}
+	}
 	var result possible
 	for _, sample := range owner.samples {
 		c.env.err, c.env.used = nil, 0

@@ -20,7 +20,9 @@ type function struct {
 	fold func(sofar, x float64) float64
 	// call takes the arguments whole, and gives no list.
 	call func(env *Env, name string, arguments []value.Value) value.Value
-	own  *Function
+	// readsClock is set if its value does not follow from its arguments.
+	readsClock bool
+	own        *Function
 }
 
 // functions is all that the parser, the evaluator and the type check know of functions.
@@ -31,6 +33,7 @@ var functions = []function{
 	{name: "any", least: 1, most: 1, call: quantifier(true)},
 	{name: "all", least: 1, most: 1, call: quantifier(false)},
 	{name: "has", least: 2, most: 2, call: has},
+	{name: "now", call: now, readsClock: true},
 	{name: "abs", least: 1, most: 1, fold: func(_, x float64) float64 { return math.Abs(x) }},
 	{name: "hypot", least: 2, most: math.MaxInt, fold: math.Hypot},
 }

@@ -53,6 +53,8 @@ const (
 type Env struct {
 	Entries []value.Entry
 	Reading value.Reading
+	// Now gives the time in seconds.
+	Now func() float64
 
 	// guard makes it an error to judge by NaN.
 	guard     bool

@@ -161,7 +161,10 @@ func describeSample(v value.Value, several bool) string {
 		}
 		one, many = "a list of "+items, "lists of "+items
 	case record != nil:
-		many = record.(sampleRecord).shape.Name
+		many = "mapping"
+		if sample, isSample := record.(sampleRecord); isSample {
+			many = sample.shape.Name
+		}
 		one = "a " + many
 	case v.Kind() == value.KindString:
 		one, many = "a string", "strings"

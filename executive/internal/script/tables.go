@@ -92,7 +92,7 @@ func (c *checker) lookUp(e *expr, owner possible) (result possible, isTable bool
 	}
 	name, _ := keyOf(key.samples[0])
 	if field, found := table.Field(name); found {
-		return possible{samples: []value.Value{field}}, true
+		return possible{samples: []value.Value{field}, exact: owner.exact}, true
 	}
 	return c.report("leave out the brackets", "%s is not a list", owner.describe(e.left)), true
 }

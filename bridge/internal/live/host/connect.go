@@ -29,15 +29,15 @@ func (h *Host) open(all core.Endpoints) error {
 	before, early := *open, len(h.early)
 	h.opening = true
 	defer func() { h.opening = false }()
-	err := openRest(&open.topics, all.Topics, h.openTopic)
+	err := openRest(&open.topics, all.Topics, onGraph(h.openTopic))
 	if err == nil {
-		err = openRest(&open.actions, all.Actions, h.openAction)
+		err = openRest(&open.actions, all.Actions, onGraph(h.openAction))
 	}
 	if err == nil {
-		err = openRest(&open.services, all.Services, h.openService)
+		err = openRest(&open.services, all.Services, onGraph(h.openService))
 	}
 	if err == nil {
-		err = openRest(&open.publishers, all.Publishers, h.openPublisher)
+		err = openRest(&open.publishers, all.Publishers, onGraph(h.openPublisher))
 	}
 	if err == nil {
 		err = openRest(&open.driven, all.Driven, h.openDriven)
@@ -60,6 +60,16 @@ func openRest[C, E any](list *[]C, endpoints []E, open func(int, E) (C, error)) 
 	return nil
 }
 
+// onGraph leaves nil in the place of an endpoint that is not to be opened.
+func onGraph[C, T any](open func(int, core.Endpoint[T]) (C, error)) func(int, core.Endpoint[T]) (C, error) {
+	return func(index int, endpoint core.Endpoint[T]) (none C, _ error) {
+		if !endpoint.IsOnGraph() {
+			return none, nil
+		}
+		return open(index, endpoint)
+	}
+}
+
 // closeSince closes what was opened after a copy was taken.
 func (c *connections) closeSince(before connections) error {
 	return errors.Join(closeRest(&c.topics, len(before.topics)), closeRest(&c.actions, len(before.actions)),
@@ -67,9 +77,15 @@ func (c *connections) closeSince(before connections) error {
 		closeRest(&c.driven, len(before.driven)))
 }
 
-func closeRest[C io.Closer](list *[]C, kept int) (err error) {
+func closeRest[C interface {
+	comparable
+	io.Closer
+}](list *[]C, kept int) (err error) {
+	var none C
 	for _, connection := range (*list)[kept:] {
-		err = errors.Join(err, connection.Close())
+		if connection != none {
+			err = errors.Join(err, connection.Close())
+		}
 	}
 	*list = (*list)[:kept]
 	return err
@@ -77,12 +93,27 @@ func closeRest[C io.Closer](list *[]C, kept int) (err error) {
 
 // announce follows the core's taking of the endpoints opened since before. It does what could not have been undone.
 func (h *Host) announce(before connections) {
+	h.receiveEarly()
+	h.introduce(before)
+}
+
+func (h *Host) receiveEarly() {
 	for _, event := range h.early {
 		h.receive(event)
 	}
+	if len(h.early) > 0 {
+		h.node.Wake()
+	}
 	h.early = nil
+}
+
+// introduce tells the guardian of the endpoints opened since before, and starts the waits for their peers.
+func (h *Host) introduce(before connections) {
 	view, open := h.View(), h.connections
 	for i := len(before.actions); i < len(open.actions); i++ {
+		if open.actions[i] == nil {
+			continue
+		}
 		if h.guardian != nil {
 			h.guardian.Match(open.actions[i].CancelName())
 		}
@@ -95,9 +126,15 @@ func (h *Host) announce(before connections) {
 		h.expectDriven(view.Endpoints().Driven[i].Resolved, open.driven[i])
 	}
 	for i := len(before.services); i < len(open.services); i++ {
+		if open.services[i] == nil {
+			continue
+		}
 		h.expect("service", view.Endpoints().Services[i].Resolved, func() bool { return view.ServiceReady(i) })
 	}
 	for i := len(before.publishers); i < len(open.publishers); i++ {
+		if open.publishers[i] == nil {
+			continue
+		}
 		h.shareWithGuardian(view.Endpoints().Publishers[i])
 		if p := open.publishers[i]; p.holding {
 			h.awaitSubscriber(p, time.Now().Add(holdTime+h.lag()), false)

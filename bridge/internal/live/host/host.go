@@ -198,9 +198,13 @@ func (h *Host) step() {
 	view := h.View()
 	now, due := h.clock.now(), view.NextTick()
 	out := h.core.Step(now)
-	for _, effect := range out.Effects {
-		if h.keeper.lets(effect) {
-			h.perform(effect)
+	if h.connections.lacks(view.Endpoints()) {
+		h.performLate(out.Effects)
+		// The taps must hear of the step first.
+		defer h.receiveEarly()
+	} else {
+		for _, effect := range out.Effects {
+			h.offer(effect)
 		}
 	}
 	h.keeper.afterStep(now.Steady, out.Notices)
@@ -213,6 +217,13 @@ func (h *Host) step() {
 	}
 	if out.Ticked {
 		h.report.tick(h.clock.steady()-min(due, now.Steady), view.Setup().TickPeriod)
+	}
+}
+
+// offer does an effect, unless it must wait for the disk.
+func (h *Host) offer(effect core.Effect) {
+	if h.connections.reaches(effect) && h.keeper.lets(effect) {
+		h.perform(effect)
 	}
 }
 

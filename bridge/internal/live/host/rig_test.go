@@ -36,6 +36,7 @@ conditions:
   Guard: {topic: guard, type: std_msgs/msg/Bool, when: data, on_unknown: running}
   Other: {topic: other, type: std_msgs/msg/Bool, when: data, on_unknown: running}
   Latched: {topic: guard, type: std_msgs/msg/Bool, when: data, qos: latched, sources: all}
+  Named: {topic: "{topic}", type: std_msgs/msg/Bool, when: data, qos: latched, sources: all}
 actions:
   Drive: {action: drive, type: nav2_msgs/action/Wait, resource: base, result: {total_elapsed_time.sec: "{took}"}}
   Dock: {action: drive, type: nav2_msgs/action/Wait, resource: base}
@@ -50,6 +51,7 @@ publishers:
   Tell: {topic: news, type: std_msgs/msg/String, message: {data: once}}
   Announce: {topic: news, type: std_msgs/msg/String, message: {data: again}, on_restart: repeat}
   Refused: {topic: refused, type: std_msgs/msg/Bool}
+  TellNamed: {topic: "{topic}", type: std_msgs/msg/Bool}
 `
 )
 

@@ -42,7 +42,7 @@ func (h *Host) Result() error {
 
 // Settled tells whether every goal has ended, every message has been published, and the state is written.
 func (h *Host) Settled() bool {
-	holds := func(p *publisher) bool { return len(p.held) > 0 }
+	holds := func(p *publisher) bool { return p != nil && len(p.held) > 0 }
 	return h.View().Settled() && h.keeper.settled() && !slices.ContainsFunc(h.connections.publishers, holds)
 }
 

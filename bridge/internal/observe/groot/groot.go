@@ -90,10 +90,22 @@ func bindingModel(loaded *plan.Plan, leaf mission.Leaf) (executive.Model, error)
 	if err != nil {
 		return executive.Model{}, err
 	}
+	// A second name for a listed port is the binding's own affair.
+	for _, alias := range leaf.Ports {
+		isIts := func(p mission.Port) bool { return p.Name == alias.DefaultKey && p.Name != alias.Name }
+		if slices.ContainsFunc(leaf.Ports, isIts) {
+			model.Ports = slices.DeleteFunc(model.Ports, func(p executive.Port) bool { return p.Name == alias.Name })
+		}
+	}
 	for i := range model.Ports {
 		// Groot2 writes every port of a node, so the default must mean what leaving it out does.
 		port := &model.Ports[i]
 		port.Default, port.Direction, port.Doc = "{"+port.Name+"}", executive.Input, "used with "+leaf.Name.Value
+		for _, declared := range leaf.Ports {
+			if declared.Name == port.Name && declared.HasDefault {
+				port.Default = declared.Default
+			}
+		}
 		if port.Name == core.ReasonKey {
 			port.Direction, port.Doc = executive.Output, "why the leaf failed"
 		} else if leaf.Writes(port.Name) {

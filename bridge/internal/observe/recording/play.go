@@ -254,9 +254,6 @@ func (p *player) copies(event core.Event) (copies []core.Event) {
 
 func (p *player) step(data []byte) error {
 	clock, recorded, err := p.format.decodeStep(data, p.types)
-	if err == nil {
-		err = bounds{p.Core.Endpoints(), p.Core.Tree()}.checkStep(&recorded, p.RecordedEffects)
-	}
 	if err != nil {
 		return err
 	}
@@ -265,6 +262,10 @@ func (p *player) step(data []byte) error {
 		advance = p.core.Tick
 	}
 	out := advance(clock)
+	// The step may have named the endpoints of its own effects.
+	if err := (bounds{p.Core.Endpoints(), p.Core.Tree()}).checkStep(&recorded, p.RecordedEffects); err != nil {
+		return err
+	}
 	if p.RecordedEffects {
 		out = &core.Output{Effects: recorded.effects}
 	}

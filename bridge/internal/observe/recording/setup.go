@@ -65,6 +65,8 @@ type endpoint struct {
 	IsTask         bool          `json:"is_task"`
 	IsStream       bool          `json:"is_stream"`
 	Lock           lock          `json:"lock"`
+	IsPattern      bool          `json:"is_pattern"`
+	IsLate         bool          `json:"is_late"`
 }
 
 type lock struct {
@@ -129,7 +131,7 @@ func describe[T any](list []core.Endpoint[T], define func(*T)) (described []endp
 		define(e.Type)
 		described = append(described, endpoint{
 			e.Name, e.Resolved, e.TypeName, e.QoS.Reliable, e.QoS.TransientLocal, e.QoS.Depth,
-			e.Feed.Kind, e.Feed.Frames.Of, e.Feed.Frames.In, e.IsTask, e.IsStream, lock(e.Lock),
+			e.Feed.Kind, e.Feed.Frames.Of, e.Feed.Frames.In, e.IsTask, e.IsStream, lock(e.Lock), e.IsPattern, e.IsLate,
 		})
 	}
 	return described
@@ -171,7 +173,7 @@ func typed[T any](described []endpoint, find func(string) (*T, error), problem *
 		*problem = errors.Join(*problem, err)
 		list = append(list, core.Endpoint[T]{
 			Name: e.Name, Resolved: e.Resolved, TypeName: e.Type, Type: t, IsTask: e.IsTask,
-			IsStream: e.IsStream, Lock: core.Lock(e.Lock),
+			IsStream: e.IsStream, Lock: core.Lock(e.Lock), IsPattern: e.IsPattern, IsLate: e.IsLate,
 			QoS:  transport.QoS{Reliable: e.Reliable, TransientLocal: e.TransientLocal, Depth: e.Depth},
 			Feed: core.Feed{Kind: e.Feed, Frames: tf.Pair{Of: e.PoseOf, In: e.PoseIn}},
 		})

@@ -130,7 +130,7 @@ func (s *sink) writeSetup(endpoints *core.Endpoints) {
 		e := endpoints.Topics[i]
 		var topic *bag.Topic
 		sameName := func(earlier core.Endpoint[msgs.Type]) bool { return earlier.Resolved == e.Resolved }
-		if s.topics[e.Resolved] == nil && !slices.ContainsFunc(endpoints.Topics[:i], sameName) {
+		if !e.IsPattern && s.topics[e.Resolved] == nil && !slices.ContainsFunc(endpoints.Topics[:i], sameName) {
 			described := bag.NewTopic(e.Resolved, e.Type)
 			described.TransientLocal = e.QoS.TransientLocal
 			topic = s.addTopic(described)

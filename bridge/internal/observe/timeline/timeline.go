@@ -79,8 +79,8 @@ func (t *Timeline) review(at time.Duration) {
 
 func (t *Timeline) tell(at time.Duration) {
 	c := t.core
-	// Leaves that share a binding and a name change together, and get one line.
-	said := map[[3]string]bool{}
+	// Leaves that share a binding, a name and a topic change together, and get one line.
+	said := map[[4]string]bool{}
 	for i, node := range t.conditions {
 		reading := c.Condition(node)
 		if reading.Truth == t.told[i] {
@@ -88,10 +88,10 @@ func (t *Timeline) tell(at time.Duration) {
 		}
 		t.told[i] = reading.Truth
 		info := &c.Tree().Nodes[node]
-		if key := [3]string{info.ID, info.Name, reading.Truth.String()}; !said[key] {
+		if key := [4]string{info.ID, info.Name, c.EndpointOf(node), reading.Truth.String()}; !said[key] {
 			said[key] = true
 			t.Notice(at, core.Notice{
-				Kind: core.ConditionRead, Node: node, Leaf: info.Name, Endpoint: c.Tree().EndpointOf(c.Tree().Leaves[node]),
+				Kind: core.ConditionRead, Node: node, Leaf: info.Name, Endpoint: c.EndpointOf(node),
 				Truth: reading.Truth, Text: reading.Why, Message: reading.Sample, Cause: executive.NoNode,
 				Grounds: c.Grounds(node),
 			})

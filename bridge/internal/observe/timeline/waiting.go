@@ -97,7 +97,7 @@ func stopping(c core.View, g *goals.Goal) string {
 
 func waitOf(c core.View, node *executive.NodeInfo) Wait {
 	leaf := c.Tree().Leaves[node.Node]
-	endpoint := c.Tree().EndpointOf(leaf)
+	endpoint := c.EndpointOf(node.Node)
 	switch {
 	case len(node.Children) > 0:
 		return waitOfParent(c, node)

@@ -202,7 +202,7 @@ func (e *explainer) describeCondition(node executive.NodeID) string {
 	if n := e.find(core.ConditionRead, node); n != nil {
 		read, grounds, verb = core.Reading{Truth: n.Truth, Why: n.Text, Sample: n.Message}, n.Grounds, "became"
 	}
-	topic := e.core.Tree().EndpointOf(e.core.Tree().Leaves[node])
+	topic := e.core.EndpointOf(node)
 	clause := fmt.Sprintf("%s %s %v", e.nodes[node].Name, verb, read.Truth)
 	switch values := grounds.String(); {
 	case read.Truth == core.Unknown:

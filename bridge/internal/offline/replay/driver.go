@@ -57,6 +57,9 @@ type Driver struct {
 	err     error
 	// publishers is by topic.
 	publishers map[int]*publishers
+	// connected are the endpoints that the world knows. opened, if set, follows a step that has added to them.
+	connected core.Endpoints
+	opened    func(before core.Endpoints)
 }
 
 // NewDriver makes a driver whose ROS time starts at start.
@@ -105,6 +108,7 @@ func (d *Driver) Run(ctx context.Context, start core.Start, world World, limit t
 	if d.err != nil {
 		return d.err
 	}
+	d.connected = d.Endpoints()
 	world.Start(d)
 	ended := false
 	for turn, instantBegan := 0, 0; ; turn++ {
@@ -147,6 +151,7 @@ func (d *Driver) step(world World) {
 	for _, tap := range d.Taps {
 		tap.Stepped(d.Now, out)
 	}
+	d.connect()
 	// Apply leaves the output alone, so the world may answer at once.
 	for _, effect := range out.Effects {
 		world.Do(d, effect)

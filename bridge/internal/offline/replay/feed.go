@@ -140,7 +140,7 @@ func (f *Feed) route(loaded *plan.Plan, index int, names map[*bag.Topic]string) 
 		}
 	}
 	switch {
-	case found:
+	case found, wanted.IsPattern:
 	case other != nil:
 		return fmt.Errorf("topic %s has the type %q, but the mission reads %s as %s (change the mission's type, or remap another topic to it)",
 			other.Name, other.Type, wanted.Resolved, wanted.TypeName)

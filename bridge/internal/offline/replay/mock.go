@@ -106,6 +106,7 @@ type Mocks struct {
 	goals                     []*goal
 	calls                     []*call
 	actionsDown, servicesDown map[int]bool
+	outages                   []outage
 }
 
 type call struct {
@@ -118,12 +119,8 @@ func (m *Mocks) Start(d *Driver) {
 	m.driver = d
 	m.goalsSeen, m.callsSeen = map[string]int{}, map[string]int{}
 	m.actionsDown, m.servicesDown = map[int]bool{}, map[int]bool{}
-	for action := range d.Endpoints().Actions {
-		m.SetActionServer(action, true)
-	}
-	for service := range d.Endpoints().Services {
-		m.SetServiceServer(service, true)
-	}
+	m.startServers(core.Endpoints{})
+	d.opened = m.startServers
 }
 
 // Do hands an effect to its server.

@@ -53,7 +53,7 @@ func (r *reader) readEvent(n yamlfile.Node, name string) *event {
 		return e
 	}
 	own := map[string][]string{
-		"topic": {"message", "every", "is", "publisher", "age"}, "condition": {"is"},
+		"topic": {"message", "every", "is", "publisher", "age", "type"}, "condition": {"is"},
 		"goal": {"is", "number", "result", "feedback"}, "reply": {"response"}, "server": {"is"},
 	}
 	keys := n.Mapping(append([]string{kind, "name", "at", "delay"}, own[kind]...)...)
@@ -157,10 +157,16 @@ func (r *reader) readReplyEvent(e *event, value yamlfile.Node, keys yamlfile.Map
 
 func (r *reader) readServerEvent(e *event, value yamlfile.Node, keys yamlfile.Mapping) {
 	leaves := r.leaves(value, core.ActionLeaf, core.ServiceLeaf)
+	endpoint := r.endpointIn(value)
 	state := keys.Require("is", "down").Choice("up", "up", "down")
 	e.text = fmt.Sprintf("the server of %s is %s", value.Text(), state)
 	e.do = func(r *run) error {
 		for _, node := range leaves {
+			for leaf := range r.Tree.Leaves[node].Handles {
+				if leaf.Naming() != nil {
+					r.mocks.SetNamedServers(leaf, endpoint, state == "up")
+				}
+			}
 			if leaf, has := r.Tree.Leaves[node].As(core.ActionLeaf); has {
 				r.mocks.SetActionServer(leaf.Endpoint, state == "up")
 			}

@@ -17,7 +17,7 @@ func (r *reader) leaves(n yamlfile.Node, kinds ...core.LeafKind) []executive.Nod
 	if r.byName == nil {
 		r.indexLeaves()
 	}
-	found := slices.Concat(r.byName[name], r.byEndpoint[replay.FullName(name)])
+	found := slices.Concat(r.byName[name], r.byEndpoint[replay.FullName(name)], r.mayName(name))
 	slices.Sort(found)
 	found = slices.DeleteFunc(slices.Compact(found), func(node executive.NodeID) bool { return !r.Tree.Leaves[node].Is(kinds...) })
 	if len(found) == 0 && name != "" {
@@ -76,11 +76,15 @@ func (r *reader) nodes(n yamlfile.Node) (found []executive.NodeID) {
 	return found
 }
 
-// topics finds the mission's subscriptions to a topic, and their type.
-func (r *reader) topics(n yamlfile.Node) (found []int, t *msgs.Type) {
+// topics finds the mission's subscriptions to a topic, and their type. typeName may be empty.
+func (r *reader) topics(n yamlfile.Node, typeName string) (found []int, t *msgs.Type) {
 	name := n.Text()
+	r.subscribeNamed(n, typeName)
 	var names []string
 	for i, topic := range r.Plan.Topics {
+		if topic.IsPattern || typeName != "" && topic.TypeName != typeName {
+			continue
+		}
 		names = append(names, topic.Name)
 		if topic.Resolved == replay.FullName(name) || topic.Name == name {
 			if t == nil || t.Name == topic.TypeName {

@@ -22,6 +22,8 @@ type happening struct {
 	// detail is a truth, a status or a reason.
 	detail  string
 	message *msgs.Message
+	// endpoint is the full name that a leaf has used.
+	endpoint string
 	// now is the ROS time.
 	now time.Duration
 }
@@ -30,9 +32,9 @@ type happening struct {
 type pattern struct {
 	kind     string
 	subjects []int64
-	// detail and fields match anything if they are not set.
-	detail string
-	fields *fields
+	// detail, endpoint and fields match anything if they are not set.
+	detail, endpoint string
+	fields           *fields
 	// nth, if set, picks only that match.
 	nth  int
 	text string
@@ -121,7 +123,7 @@ func (r *reader) readPattern(n yamlfile.Node, otherKeys ...string) *pattern {
 	case "event":
 		p = r.eventPattern(value)
 	case "message":
-		topics, t := r.topics(value)
+		topics, t := r.topics(value, "")
 		// Each subscription gets the same messages.
 		p.subjects, p.fields, p.text = numbers(topics[:min(1, len(topics))]), readFields(with, t), "a message on "+name
 	case "node":
@@ -149,6 +151,7 @@ func (r *reader) readLeafPattern(p *pattern, value yamlfile.Node, keys yamlfile.
 	form := all[slices.IndexFunc(all, func(form leafPattern) bool { return form.kind == p.kind })]
 	leaves := r.leaves(value, form.leaves...)
 	p.subjects, p.text = numbers(leaves), fmt.Sprintf(form.words, value.Text())
+	p.endpoint = r.endpointIn(value)
 	switch p.kind {
 	case "condition":
 		if p.detail = keys.Get("is").Choice("", "true", "false", "unknown"); p.detail != "" {
@@ -207,7 +210,8 @@ func numbers[T int | executive.NodeID](list []T) []int64 {
 
 // concerns tells whether a happening matches, but perhaps for its fields.
 func (p *pattern) concerns(h *happening) bool {
-	return p.kind == h.kind && slices.Contains(p.subjects, h.subject) && (p.detail == "" || p.detail == h.detail)
+	return p.kind == h.kind && slices.Contains(p.subjects, h.subject) && (p.detail == "" || p.detail == h.detail) &&
+		(p.endpoint == "" || p.endpoint == h.endpoint)
 }
 
 // matcher is a pattern in one run.

@@ -52,12 +52,12 @@ func (r *run) scheduleRecorded() {
 	}
 	for _, change := range r.serverChanges {
 		r.driver.After(change.At, func() {
-			for i, action := range r.Plan.Actions {
+			for i, action := range r.driver.Endpoints().Actions {
 				if action.Resolved == change.Name {
 					r.mocks.SetActionServer(i, change.Up)
 				}
 			}
-			for i, service := range r.Plan.Services {
+			for i, service := range r.driver.Endpoints().Services {
 				if service.Resolved == change.Name {
 					r.mocks.SetServiceServer(i, change.Up)
 				}

@@ -151,7 +151,10 @@ func (r *run) Start(d *replay.Driver) {
 // Do hands an effect to the mocks. A stream's messages are too many to have notices, so they are seen here.
 func (r *run) Do(d *replay.Driver, effect core.Effect) {
 	if kind := effect.Kind; kind == core.StartStream || kind == core.PublishStream || kind == core.StopStream {
-		r.see(&happening{kind: r.noticeKind[core.Published], subject: int64(effect.Node), message: effect.Message})
+		r.see(&happening{
+			kind: r.noticeKind[core.Published], subject: int64(effect.Node), message: effect.Message,
+			endpoint: d.Endpoints().Publishers[effect.Endpoint].Resolved,
+		})
 	}
 	r.mocks.Do(d, effect)
 }
@@ -210,6 +213,7 @@ func (r *run) notice(_ time.Duration, n core.Notice) {
 	}
 	r.say(n.String())
 	h := happening{kind: r.noticeKind[n.Kind], subject: int64(n.Node), detail: string(n.Reason), message: n.Message}
+	h.endpoint = n.Endpoint
 	switch n.Kind {
 	case core.ConditionRead:
 		h.detail = n.Truth.String()
@@ -274,7 +278,8 @@ func (r *run) seeExit() {
 	for g := range r.driver.Goals {
 		if g.Out() && !g.Unconfirmed {
 			r.say(fmt.Sprintf("%s: goal %d has not ended at the exit", g.Name, g.ID))
-			r.see(&happening{kind: r.noticeKind[core.StopUnconfirmed], subject: int64(g.Owner)})
+			endpoint := r.driver.Endpoints().DestinationOf(g.Request)
+			r.see(&happening{kind: r.noticeKind[core.StopUnconfirmed], subject: int64(g.Owner), endpoint: endpoint})
 		}
 	}
 }

@@ -126,6 +126,7 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 	r.checkEntries(top.Entries("blackboard"))
 	if r.bag != nil {
 		var err error
+		r.Plan = replay.WithBagTopics(r.Plan, r.bag, selection)
 		if r.feed, err = replay.NewFeed(r.bag, bagPath, r.Plan, selection); err != nil {
 			bagAt.Errorf("", "%v", err)
 		} else if len(r.feed.Missing) > 0 && !top.Get("events").Present() {

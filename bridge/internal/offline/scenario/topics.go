@@ -21,7 +21,7 @@ type speaker struct {
 }
 
 func (r *reader) readTopicEvent(e *event, n, value yamlfile.Node, keys yamlfile.Mapping) {
-	topics, t := r.topics(value)
+	topics, t := r.topics(value, keys.Get("type").Text())
 	kind, content := requireSubject(n, "an event on a topic", "message", "is")
 	if kind == "" || t == nil {
 		return

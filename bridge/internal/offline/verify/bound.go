@@ -42,7 +42,7 @@ func bindingsOf(m *mission.Mission, tree *plan.Tree) map[string]binding {
 		b := binding{judges: leaf.SuccessWhen.Value != ""}
 		if leaf.Sends != nil {
 			leaf.Sends.Fill(func(part *mission.Template) executive.Value {
-				b.inputs = append(b.inputs, part.Key.Value)
+				b.inputs = append(b.inputs, part.Reads()...)
 				return executive.Value{}
 			})
 		}

@@ -46,6 +46,9 @@ type answer struct {
 	early bool
 }
 
+// shifts tells a condition whose question can change with no entry that its expressions read: by its topic, or by time.
+func (c *condition) shifts() bool { return c.Naming != nil || c.ReadsClock }
+
 func (w *world) findConditions() {
 	w.conditions = map[executive.NodeID]*condition{}
 	questions, bits := map[string]*question{}, map[int]int{}
@@ -58,7 +61,7 @@ func (w *world) findConditions() {
 	w.heard = make(topicSet, (len(bits)+63)/64)
 	for _, leaf := range leaves {
 		id := w.Tree.Nodes[leaf.Node].ID
-		c, name := &condition{Condition: leaf, id: id, bit: none}, id
+		c, name := &condition{Condition: leaf, id: id, bit: none}, fmt.Sprint(id, " ", leaf.Topic)
 		for _, key := range leaf.Keys {
 			text, isLiteral := key.Literal()
 			name += fmt.Sprintf(" %t%q", isLiteral, text)
@@ -66,7 +69,7 @@ func (w *world) findConditions() {
 				c.entries = append(c.entries, key)
 			}
 		}
-		if _, isBound := w.bindings[id]; !isBound {
+		if _, isBound := w.bindings[id]; !isBound || c.shifts() {
 			// Each leaf that is written in Go may have been built with another function.
 			name = fmt.Sprint(leaf.Node)
 		}
@@ -75,7 +78,7 @@ func (w *world) findConditions() {
 		}
 		c.question = questions[name]
 		c.question.leaves++
-		if bit, known := bits[leaf.Topic]; known {
+		if bit, known := bits[leaf.Topic]; known && leaf.Naming == nil {
 			c.bit = bit
 		}
 		if len(w.bindings[id].outputs) > 0 {
@@ -106,7 +109,7 @@ func (w *world) markRedundantGuards() {
 		c, info := w.conditions[node], &w.Tree.Nodes[node]
 		return c != nil && c.question.leaves == 1 && c.sample == nil && c.WhenText != "" &&
 			!c.Fresh && c.Queue == 0 && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
-			!info.HasPreconditions && !info.HasPostconditions && len(c.entries) == 0
+			!info.HasPreconditions && !info.HasPostconditions && len(c.entries) == 0 && !c.shifts()
 	}
 	reactiveSequence := executive.Traits{Effect: executive.Pure, Order: executive.UntilFailure, Reactive: true}
 	for _, node := range w.Tree.Nodes {
@@ -233,7 +236,7 @@ func (w *world) show(c *executive.Context, leaf *condition, truth core.Truth) ex
 // inputs reads a leaf's entries. An arbitrary one equals no other.
 // Nor does any under hold_for, select or sources: all, where what it was before counts too.
 func (w *world) inputs(c *executive.Context, leaf *condition) (inputs []executive.Value, known bool) {
-	known = true
+	known = !leaf.shifts()
 	remembers := leaf.HoldFor > 0 || leaf.Select != nil || leaf.AllSources
 	for _, key := range leaf.entries {
 		input := key.Get(c)
@@ -260,7 +263,8 @@ func (w *world) ask(leaf *condition, inputs []executive.Value) *answer {
 	switch {
 	case leaf.redundant:
 		options = options[:1]
-	case !leaf.OnUnknown.Finished() || w.heard.has(leaf.bit) && leaf.HoldFor == 0 && leaf.Select == nil:
+	case !leaf.OnUnknown.Finished() ||
+		leaf.bit != none && w.heard.has(leaf.bit) && leaf.HoldFor == 0 && leaf.Select == nil:
 		// A hold or a select puts off on_unknown even on a topic that has been heard from.
 		options = options[:3]
 	}

@@ -260,7 +260,7 @@ func (s *writer) force(at time.Duration, name, value string) {
 // publish gives store something to copy.
 func (s *writer) publish(step *Step) {
 	for _, h := range step.World {
-		if !h.stores {
+		if !h.stores || s.conditions[h.Node].Naming != nil {
 			continue
 		}
 		topic := s.Tree.Topics[s.conditions[h.Node].Topic]

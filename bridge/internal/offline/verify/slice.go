@@ -41,7 +41,7 @@ type links struct {
 	mayFault []executive.NodeID
 }
 
-// findLinks gives nil for a tree in which a node may name any entry.
+// findLinks gives nil for a tree in which a node may name any entry, or any resource.
 func (w *world) findLinks() *links {
 	l := &links{
 		tree: w.Tree.Tree, writers: map[int32][]executive.NodeID{},
@@ -49,7 +49,7 @@ func (w *world) findLinks() *links {
 	}
 	for i := range w.Tree.Nodes {
 		node, r := &w.Tree.Nodes[i], &w.models[i]
-		if namesEntriesWhileRunning(node) {
+		if namesEntriesWhileRunning(node) || len(w.lateResources) > 0 {
 			return nil
 		}
 		reads, writes := w.probe.Uses(node.Node, r.inputs, r.reason)

@@ -54,6 +54,8 @@ type world struct {
 	heldByHidden map[int]bool
 	// heldByActions holds those of all the leaves that send goals.
 	heldByActions map[int]bool
+	// lateResources stand for those that are named after what entries hold.
+	lateResources []string
 	// followsLoops is set if an invariant may wait, and mayGiveUp if a condition has a give_up_after.
 	followsLoops, mayGiveUp bool
 	coverage                *coverage
@@ -136,6 +138,8 @@ func (s subject) newWorld(scope scope) (*world, error) {
 		w.IgnoreCompounds()
 	}
 	w.Answer(w.isNow)
+	w.Name(w.chooseName)
+	w.findLateResources()
 	w.probe = w.Machine.Probe(w)
 	w.openInputs()
 	for _, entry := range scope.loose {
@@ -319,6 +323,7 @@ func (w *world) appendKey(key []byte) []byte {
 	number(len(live))
 	for i := range live {
 		number(int(live[i].Owner))
+		number(live[i].Resource)
 		key = append(key, byte(live[i].Phase), byte(live[i].Claim))
 	}
 	slices.SortFunc(w.Tracker.Outcomes, func(a, b goals.Outcome) int { return cmp.Compare(a.Owner, b.Owner) })

@@ -32,6 +32,8 @@ func (sum tally) addIf(happened bool, name string) {
 
 func (sum tally) add(t *trial) {
 	sum["missions"]++
+	sum.addIf(t.ticks > 0 && t.has("Job"), "missions with random runs and a queue")
+	sum.addIf(t.ticks > 0 && strings.Contains(t.yaml(), "{to}"), "missions with random runs and names from ports")
 	sum["ticks of random runs"] += t.ticks
 	sum.addIf(t.ticks > 0, "missions with random runs")
 	sum.addIf(t.result.Fault != nil && t.result.Fault.Replayed, "faults found and replayed")

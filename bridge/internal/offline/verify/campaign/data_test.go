@@ -16,6 +16,10 @@ func (g *grower) chooseData() {
 	if g.nav2 {
 		g.blackboard["goal"], g.blackboard["code"] = "{x: 1, y: 0}", "0"
 	}
+	if g.extras {
+		g.blackboard["table"] = "{a: 1, b: 2, ab: 2.5, '1': 3}"
+		g.entries = append(g.entries, g.one("s", "s", "n"))
+	}
 	if !g.classic && g.oneIn(3) {
 		g.inputs = []string{g.entry()}
 	}
@@ -87,12 +91,18 @@ func (g *grower) bind() {
 		"n": {"Count", "Coded"}, "k": {"Sum", "Coded"}, "x": {"Level", "Level", "Turn", "Scan"},
 		"s": {"Name"}, "f": {"Flag"},
 	}
+	if g.extras {
+		g.bindExtras()
+	}
 	for range g.IntN(2) + g.IntN(2) {
 		g.sources = append(g.sources, g.one(sources[g.entry()]...))
 	}
 }
 
 func (g *grower) test() string {
+	if g.extras && g.oneIn(4) {
+		return g.extraTest()
+	}
 	if g.oneIn(6) {
 		return "(" + g.test() + g.one(" && ", " || ") + g.test() + ")"
 	}
@@ -109,6 +119,9 @@ func (g *grower) test() string {
 }
 
 func (g *grower) statement() string {
+	if g.extras && g.oneIn(6) {
+		return g.one("x = has(table, s) ? table[s] : 0", "x = table[s]", "x = now() - 3600", "k = Spin.TIMEOUT - 700")
+	}
 	if g.oneIn(12) {
 		return g.test() + " ? (" + g.statement() + ") : 0"
 	}

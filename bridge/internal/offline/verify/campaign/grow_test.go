@@ -14,7 +14,8 @@ type grower struct {
 	mission
 	// Each mission has few of the leaves, entries and features, so that those which it has meet.
 	actors, guards, sources, entries []string
-	nav2                             bool
+	// extras are queues, tables, constants, the clock, decorators, and names from ports and entries.
+	nav2, extras bool
 }
 
 func (g *grower) one(options ...string) string { return randomrun.OneOf(g.Rand, options...) }
@@ -38,6 +39,7 @@ func (g *grower) rarely(n int, options ...string) string {
 func grow(seed uint64) mission {
 	g := &grower{Rand: rand.New(rand.NewPCG(seed, 15))}
 	g.classic, g.nav2 = g.oneIn(3), g.oneIn(6)
+	g.extras = !g.classic && seed%3 == 1
 	g.chooseData()
 	g.bind()
 	for len(g.invariants) == 0 {
@@ -155,6 +157,8 @@ func (g *grower) loop() element {
 
 func (g *grower) decorator() element {
 	switch {
+	case g.extras && g.oneIn(5):
+		return node("Gate", g.some(g.IntN(2), "period=0.1", "period={x}")...)
 	case g.nav2 && g.oneIn(2):
 		return randomrun.OneOf(g.Rand,
 			node("RateController", "hz=2"), node("DistanceController"), node("SpeedController"),
@@ -175,7 +179,7 @@ func (g *grower) decorator() element {
 
 func (g *grower) guard() element {
 	id := g.one(g.guards...)
-	guard := node(id)
+	guard := g.named(node(id))
 	if id == "Above" {
 		guard.attributes = []string{"limit=" + g.one("1", "{n}", "{x}")}
 	}
@@ -209,7 +213,7 @@ func (g *grower) leaf() element {
 	case g.nav2 && choice%2 == 0:
 		return g.nav2Leaf()
 	case choice < 9:
-		return node(g.one(g.actors...))
+		return g.named(node(g.one(g.actors...)))
 	case choice < 11:
 		return g.guard()
 	case choice < 14:
@@ -257,7 +261,7 @@ func (g *grower) invariant() string {
 	rules := []string{
 		"while: " + mover + ", holds: " + g.among(conditions...), "while: " + mover + ", holds: " + g.among(conditions...),
 		"never_together: [" + mover + ", " + other + "]", "at_most_once: " + actor,
-		"leaf: " + actor + ", only_after: " + g.among(append(conditions, acting...)...),
+		"leaf: " + actor + ", only_after: " + g.among(append(conditions, append(acting, "Job")...)...),
 	}
 	if g.classic || g.oneIn(2) {
 		return g.one(rules...)

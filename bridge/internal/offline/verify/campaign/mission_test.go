@@ -63,7 +63,8 @@ func (m mission) yaml() string {
 		sections["blackboard"] = append(sections["blackboard"], key+": "+value)
 	}
 	for id, b := range m.bindings {
-		if m.has(id) {
+		// Constants come from the types that a mission names.
+		if m.has(id) || id == "Coded" && m.blackboard["table"] != "" {
 			sections[b.section] = append(sections[b.section], id+": {"+b.keys+"}")
 		}
 	}

@@ -34,6 +34,8 @@ type Run struct {
 	// publishers numbers those of each topic, of the so many that have joined.
 	publishers [][2]uint64
 	joined     uint64
+	// known counts the endpoints that have been opened.
+	known int
 	// Notices and Effects are those since the last Tick began.
 	Notices []core.Notice
 	Effects []core.Effect
@@ -62,8 +64,7 @@ func New(setup core.Setup, tree *core.Tree, messages *Messages, seed uint64, opt
 	if err := r.core.Apply(r.now, core.Start{Tree: tree, Blackboard: options.Blackboard}); err != nil {
 		return nil, err
 	}
-	r.publishers = make([][2]uint64, len(r.Endpoints().Topics))
-	r.connect()
+	r.open()
 	return r, nil
 }
 
@@ -76,6 +77,19 @@ func (r *Run) chance(p float64) bool { return p > 0 && r.Float64() < p }
 func (r *Run) BeFair() {
 	r.odds.answer, r.odds.delay, r.odds.outage, r.odds.pause = 0.9, 1, 0, 0
 	r.options.Restarts = false
+	r.connect()
+}
+
+// open follows the start, and each step in which entries have named more endpoints.
+func (r *Run) open() {
+	all := r.Endpoints()
+	for i := len(r.publishers); i < len(all.Topics); i++ {
+		r.publishers = append(r.publishers, [2]uint64{})
+		if all.Topics[i].IsLate {
+			r.apply(core.Discovery{Topic: i, Over: true})
+		}
+	}
+	r.known = all.Len()
 	r.connect()
 }
 
@@ -185,6 +199,9 @@ func (r *Run) apply(event core.Event) {
 
 func (r *Run) take(out *core.Output) {
 	r.Notices, r.Effects = append(r.Notices, out.Notices...), append(r.Effects, out.Effects...)
+	if r.Endpoints().Len() > r.known {
+		r.open()
+	}
 	for _, effect := range out.Effects {
 		if effect.Kind == core.CallService {
 			r.calls = append(r.calls, effect)

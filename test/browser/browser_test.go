@@ -22,6 +22,13 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m, closeChromium) }
 
+// collectProblems runs before the page does.
+const collectProblems = `window.problems = [];
+	window.alert = () => problems.push("alert");
+	addEventListener("error", (e) => problems.push(e.error?.stack ?? e.message));
+	addEventListener("unhandledrejection", (e) => problems.push(String(e.reason)));
+	addEventListener("securitypolicyviolation", (e) => problems.push(e.violatedDirective))`
+
 // page is a tab with a profile of its own. A test fails if its page has an error or breaks its policy.
 type page struct {
 	*rod.Page
@@ -37,11 +44,7 @@ func newTab(t *testing.T, profile *rod.Browser) *page {
 	t.Helper()
 	tab, err := profile.Page(proto.TargetCreateTarget{})
 	require.NoError(t, err)
-	_, err = tab.EvalOnNewDocument(`window.problems = [];
-		window.alert = () => problems.push("alert");
-		addEventListener("error", (e) => problems.push(e.error?.stack ?? e.message));
-		addEventListener("unhandledrejection", (e) => problems.push(String(e.reason)));
-		addEventListener("securitypolicyviolation", (e) => problems.push(e.violatedDirective))`)
+	_, err = tab.EvalOnNewDocument(collectProblems)
 	require.NoError(t, err)
 	p := &page{tab, t}
 	p.resize(1360, 860)

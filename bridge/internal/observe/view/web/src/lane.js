@@ -25,7 +25,7 @@ export class LaneRow {
     button.append(html("span", "", entry ? `✕ ${label}` : label));
     if (series) {
       const [value, limit] = series.at(moment), need = limit === null ? "" : ` needs ${series.op} ${brief(limit)}`;
-      button.append(html("span", "", html("b", "", value === null ? "?" : brief(value, limit)), need));
+      button.append(html("span", "", html("b", "", value === null ? "–" : brief(value, limit)), need));
     }
     fill(this.name, [button]);
     this.element.classList.toggle("selected", node >= 0 && node === selected);

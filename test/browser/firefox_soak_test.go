@@ -93,26 +93,31 @@ func (f *firefox) call(method string, with params) firefoxResult {
 // eval gives the value of an expression as text, once the page has been drawn.
 func (f *firefox) eval(expression string) string {
 	f.t.Helper()
-	return f.call("script.evaluate", params{"target": params{"context": f.tab}, "awaitPromise": true, "expression": `(async () => {
+	script := `(async () => {
 		const frame = () => new Promise(requestAnimationFrame);
 		while (!document.querySelector(".node") && !problems.length) await frame();
 		await frame();
 		await frame();
 		return String(` + expression + `);
-	})()`}).Result.Value
+	})()`
+	with := params{"target": params{"context": f.tab}, "awaitPromise": true, "expression": script}
+	return f.call("script.evaluate", with).Result.Value
 }
 
 func TestSoakAnExportOpensInFirefox(t *testing.T) {
 	f, w := startFirefox(t), harness.NewWorld(t)
-	require.Equal(t, 0, w.Start("view", inRepository(t, "test/scenarios/patrol-recharges.yaml"), "--export", "stop.html").Exit())
+	scenario, file := inRepository(t, "test/scenarios/patrol-recharges.yaml"), filepath.Join(w.Folder, "stop.html")
+	require.Equal(t, 0, w.Start("view", scenario, "--export", file).Exit())
 	f.call("script.addPreloadScript", params{"functionDeclaration": "() => {" + collectProblems + "}"})
 	f.call("browsingContext.setViewport", params{"context": f.tab, "viewport": params{"width": 1366, "height": 657}})
-	f.call("browsingContext.navigate", params{"context": f.tab, "wait": "complete", "url": "file://" + filepath.Join(w.Folder, "stop.html")})
-	f.eval(`["Home", "n"].forEach((key) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true})))`)
+	f.call("browsingContext.navigate", params{"context": f.tab, "wait": "complete", "url": "file://" + file})
+	f.eval(`["Home", "n"].forEach((key) =>
+		document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true})))`)
 
 	assert.Contains(t, f.eval(`document.querySelector("#why-text").textContent`), "GoTo was halted because IsBatteryOk")
 	assert.Empty(t, f.eval("("+illegibleScript+")()"))
-	assert.Equal(t, "true", f.eval(`document.querySelector(".plotted canvas").getContext("2d").getImageData(0, 0, 200, 40).data.some(Boolean)`))
+	assert.Equal(t, "true", f.eval(`document.querySelector(".plotted canvas").getContext("2d")
+		.getImageData(0, 0, 200, 40).data.some(Boolean)`))
 	assert.Empty(t, f.eval("problems"))
 	if folder := os.Getenv("ESPALIER_SCREENSHOTS"); folder != "" {
 		picture := f.call("browsingContext.captureScreenshot", params{"context": f.tab}).Data

@@ -99,7 +99,11 @@ func (p *page) until(condition string) {
 	p.t.Helper()
 	met := p.eval(`(patience) => new Promise((resolve) => {
 		const end = performance.now() + patience;
-		const check = () => (`+condition+`) ? resolve("yes") : performance.now() > end ? resolve("") : requestAnimationFrame(check);
+		function check() {
+			if (`+condition+`) resolve("yes");
+			else if (performance.now() > end) resolve("");
+			else requestAnimationFrame(check);
+		}
 		check();
 	})`, harness.Patience.Milliseconds())
 	require.NotEmpty(p.t, met, "never true: %s", condition)

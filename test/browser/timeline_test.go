@@ -50,7 +50,8 @@ expect:
 // lane gives the selector of the row of the timeline whose name begins with a text.
 func (p *page) lane(name string) string {
 	p.t.Helper()
-	place := p.eval(`(name) => String(1 + [...document.querySelectorAll(".lane")].findIndex((lane) => lane.textContent.startsWith(name)))`, name)
+	place := p.eval(`(name) =>
+		String(1 + [...document.querySelectorAll(".lane")].findIndex((lane) => lane.textContent.startsWith(name)))`, name)
 	require.NotEqual(p.t, "0", place, "there is no lane %s", name)
 	return ".lane:nth-child(" + place + ")"
 }
@@ -78,14 +79,15 @@ func TestTheTimelinePlotsNumbersAndSnapsToStops(t *testing.T) {
 	p.resize(1400, 1000)
 	w.Mission(creepBindings, creepTree)
 	p.view(w, w.Write("s.yaml", creepScenario))
-	p.eval(`() => { const s = document.querySelector("#span"); s.value = "Infinity"; s.dispatchEvent(new Event("change")); }`)
+	p.eval(`() => { document.querySelector("#span").value = "Infinity" }`)
 	p.press(input.End, 'p')
 	p.await("#time", `^50\.000 s$`)
 	assert.Equal(t, []string{"IsCool", "IsFar", "data0.62 needs > 0.8", "Creep", "lock base"}, p.texts(".lane-name"))
 	// The axis is 2% longer than the run.
 	second := func(n float64) float64 { return n / 102 }
 
-	far, limit, near := p.ink("data", "ink", second(40)), p.ink("data", "failure", second(40)), p.ink("data", "ink", second(60))
+	far, near := p.ink("data", "ink", second(40)), p.ink("data", "ink", second(60))
+	limit := p.ink("data", "failure", second(40))
 	assert.True(t, 0 <= far && far < limit && limit < near, "from the top: %v, the limit at %v, %v", far, limit, near)
 	assert.NotEqual(t, -1.0, p.ink("IsCool", "failure", second(20)), "a short false period shows")
 	assert.Equal(t, -1.0, p.ink("IsCool", "failure", second(25)))
@@ -124,7 +126,8 @@ func TestALiveRunShowsTheTimeOfDay(t *testing.T) {
 	p.until(`location.hash.includes("run=")`)
 
 	var unix float64
-	_, err := fmt.Sscan(regexp.MustCompile(`\d{10}\.\d{3}`).FindString(p.eval(`() => document.querySelector("#clock").title`)), &unix)
+	title := p.eval(`() => document.querySelector("#clock").title`)
+	_, err := fmt.Sscan(regexp.MustCompile(`\d{10}\.\d{3}`).FindString(title), &unix)
 	require.NoError(t, err)
 	shown := time.UnixMilli(int64(unix*1e3 + 0.5))
 	assert.WithinRange(t, shown, before.Truncate(time.Millisecond), time.Now())

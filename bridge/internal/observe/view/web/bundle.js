@@ -10,7 +10,10 @@ const bundles = [
       export { select } from "d3-selection";
       export { zoom, zoomIdentity } from "d3-zoom";`,
   },
-  { target: "bundle/uplot.js", loader: "js", globalName: "uplot", contents: `export { default as Plot } from "uplot";` },
+  {
+    target: "bundle/uplot.js", loader: "js", globalName: "uplot",
+    contents: `export { default as Plot } from "uplot";`,
+  },
   { target: "bundle/uplot.css", loader: "css", contents: `@import "uplot/dist/uPlot.min.css";` },
 ];
 

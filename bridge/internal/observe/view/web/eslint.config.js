@@ -1,7 +1,8 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Users' text must stay text." }));
+const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"]
+  .map((property) => ({ property, message: "Users' text must stay text." }));
 
 export default [
   { ignores: ["bundle/"] },

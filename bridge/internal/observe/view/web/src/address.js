@@ -36,7 +36,8 @@ export class Address {
   /** @param {Sight} sight @param {boolean} timed is false while the page moves on by itself. */
   write({ run, tree, moment, selected, plots }, timed) {
     const fields = new URLSearchParams(), time = run.times[moment], label = tree.nodes[selected]?.label;
-    if (timed) {
+    // A recording opens at this moment anyway, and another that is served here later will open at its own.
+    if (timed && (run.header.live || moment !== run.opening())) {
       // Several moments can have one time. This counts from the last of them.
       const back = lastUpTo(run.times, time) - moment;
       fields.set("t", String(time / 1e6));

@@ -24,8 +24,8 @@ export function drawBars(canvas, bars, scale, { run, colours }) {
   });
   for (const { x, end, look } of wide) {
     // The word for a halt follows the bar of its goal's stop.
-    const covered = (/** @type {Stretch} */ other) => look.outcome && !other.look.outcome && other.x <= x && x < other.end;
-    const left = wide.findLast(covered)?.end ?? x;
+    const covers = (/** @type {Stretch} */ other) => !other.look.outcome && other.x <= x && x < other.end;
+    const left = (look.outcome && wide.findLast(covers)?.end) || x;
     const words = [`${look.sign} ${look.word}`, look.sign].find((text) => textWidth(text, BAR_FONT) + 9 < end - left);
     pen.fillStyle = colours[look.tone] ?? colours.soft;
     if (!look.outcome) {

@@ -41,7 +41,8 @@ export class Camera {
   /** @param {number} x @param {number} y @param {number} scale */
   centre(x, y, scale) {
     const { width, height } = this.element.getBoundingClientRect();
-    this.zoom.transform(this.selection, d3.zoomIdentity.translate(width / 2, height / 2).scale(scale).translate(-x, -y));
+    const to = d3.zoomIdentity.translate(width / 2, height / 2).scale(scale).translate(-x, -y);
+    this.zoom.transform(this.selection, to);
   }
 
   /** @param {number} x @param {number} y */

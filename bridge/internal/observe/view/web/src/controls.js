@@ -47,7 +47,8 @@ export function connectControls(app) {
 export function drawControls(cursor, { wallClock }) {
   const { run, moment, mode } = cursor, scrubber = inputById("scrubber"), tick = inputById("tick");
   const time = run.times[moment], date = dateOf(run, time), clock = byId("clock");
-  [scrubber.min, scrubber.max, scrubber.value] = [0, run.last, moment].map((m) => String(Math.floor(run.times[m] / 1e3)));
+  const milliseconds = (/** @type {number} */ at) => String(Math.floor(run.times[at] / 1e3));
+  [scrubber.min, scrubber.max, scrubber.value] = [0, run.last, moment].map(milliseconds);
   scrubber.ariaValueText = `tick ${run.ticks[moment]}`;
   if (document.activeElement !== tick) tick.value = String(run.ticks[moment]);
   say("time", stamp(time));

@@ -55,7 +55,9 @@ export function fill(parent, children) {
     else if (old.isEqualNode(next)) return;
     else if (old instanceof Element && next instanceof Element && old.tagName === next.tagName) {
       for (const { name } of [...old.attributes]) if (!next.hasAttribute(name)) old.removeAttribute(name);
-      for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+      for (const { name, value } of next.attributes) {
+        if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+      }
       fill(old, [...next.childNodes]);
     } else old.replaceWith(next);
   });

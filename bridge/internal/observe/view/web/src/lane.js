@@ -33,7 +33,7 @@ export class LaneRow {
 
   /** @param {import("./lanes.js").Lane} lane @param {import("./scale.js").TimeScale} scale @param {Sight} sight */
   drawTrack({ bars, series }, scale, sight) {
-    const state = [scale.from, scale.span, scale.width, scale.first, scale.last, sight.colours.ink, devicePixelRatio].join();
+    const state = [...Object.values(scale), sight.colours.ink, devicePixelRatio].join();
     if (state === this.drawn) return;
     this.drawn = state;
     if (series) (this.plot ??= new SeriesPlot(this.track)).draw(series, scale, sight);

@@ -6,12 +6,13 @@ import { RESULTS, TRUTHS, readMark } from "./words.js";
 
 /** How a stretch of a lane is drawn. An outcome is only a word after a bar. A grave one shows however short it is.
  * @typedef {{tone: string, sign: string, word: string, outcome?: boolean, grave?: boolean}} Look */
-/** Visits the stretches between two moments in order. @typedef {(from: number, to: number, look: Look) => void} Visit */
+/** Visits a stretch between two moments.
+ * @typedef {(from: number, to: number, look: Look) => void} Visit */
 /** A lane has either bars or a series.
  * @typedef {{key: string, label: string, node?: number, entry?: string, series?: import("./series.js").Series,
  *   bars?: (first: number, last: number, visit: Visit) => void}} Lane */
 
-const MOST_LANES = 40;
+export const MOST_LANES = 40;
 
 /** @type {Record<string, Look>} */
 const LOOKS = {
@@ -61,11 +62,12 @@ export class LaneChoice {
     nodes(first).forEach(add);
     const leading = distinct.size;
     for (const node of this.leaves()) if (distinct.size < MOST_LANES) add(node);
-    nodes([run.get("stop", run.last)?.cause, selected]).forEach(add);
+    nodes([selected]).forEach(add);
     const groups = [...distinct.values()].map((node) => lanesOfNode(run, node));
     return [
       ...groups.slice(0, leading).flat(),
-      ...plots.flatMap((entry) => blackboardSeries(run, tree, entry).map((series) => ({ key: entry, label: series.label, entry, series }))),
+      ...plots.flatMap((entry) =>
+        blackboardSeries(run, tree, entry).map((series) => ({ key: entry, label: series.label, entry, series }))),
       ...groups.slice(leading).flat(),
       ...[...run.tracks.keys()].filter((key) => key.startsWith("l/")).map((key) => lockLane(run, key)),
     ];
@@ -77,9 +79,10 @@ function lanesOfNode(run, node) {
   const lane = { key: `n/${node.id}`, label: node.label, node: node.id };
   if (!node.guard) return [{ ...lane, bars: (first, last, visit) => leafBars(run, node.id, first, last, visit) }];
   const truths = TRUTHS.map((truth) => ({ ...truth, grave: truth.word !== "true" }));
+  const readings = run.tracks.get(`c/${node.id}`), lookOf = (/** @type {Reading} */ reading) => truths[reading?.truth];
   return [
-    { ...lane, bars: (first, last, visit) => eachStretch(run.tracks.get(`c/${node.id}`), first, last, (/** @type {Reading} */ r) => truths[r?.truth], visit) },
-    ...guardSeries(run, node).map((series, i) => ({ key: `v/${node.id}/${i}`, label: series.label, node: node.id, series })),
+    { ...lane, bars: (first, last, visit) => eachStretch(readings, first, last, lookOf, visit) },
+    ...guardSeries(run, node).map((series, i) => ({ ...lane, key: `v/${node.id}/${i}`, label: series.label, series })),
   ];
 }
 
@@ -93,9 +96,11 @@ function lockLane(run, key) {
 }
 
 /** A leaf's results, and over them the time from each halt until its goal had ended.
- * @param {import("./run.js").Run} run @param {number} node @param {number} first @param {number} last @param {Visit} visit */
+ * @param {import("./run.js").Run} run @param {number} node
+ * @param {number} first @param {number} last @param {Visit} visit */
 function leafBars(run, node, first, last, visit) {
-  const goals = run.goals.values.filter((goal) => goal.node === node), streams = goals.some(({ steps }) => steps[0].stream);
+  const goals = run.goals.values.filter((goal) => goal.node === node);
+  const streams = goals.some(({ steps }) => steps[0].stream);
   const looks = Array.from({ length: 32 }, (_, mark) => {
     const result = RESULTS[mark & 7];
     if (!(mark & 7) || !result) return undefined;
@@ -107,7 +112,8 @@ function leafBars(run, node, first, last, visit) {
     const halt = steps.find(({ step }) => step === "halted");
     const end = steps.findLast(({ step }) => ["stopped", "succeeded", "failed", "watched"].includes(step));
     const to = Math.min(last, end?.moment ?? last), refused = steps.some(({ step }) => step === "refused");
-    if (halt && halt.moment <= last && to >= first) visit(Math.max(first, halt.moment), to, refused ? LOOKS.refused : LOOKS.stopping);
+    if (!halt || halt.moment > last || to < first) continue;
+    visit(Math.max(first, halt.moment), to, refused ? LOOKS.refused : LOOKS.stopping);
   }
 }
 

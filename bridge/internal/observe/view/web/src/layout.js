@@ -2,7 +2,8 @@ import { textWidth } from "./text.js";
 
 /** The root is at the top, at the left, or on the first line of an indented list.
  * @typedef {"down" | "across" | "list"} Direction */
-/** A node's box, by its centre. @typedef {{node: TreeNode, x: number, y: number, width: number, parent?: Place}} Place */
+/** A node's box, by its centre.
+ * @typedef {{node: TreeNode, x: number, y: number, width: number, parent?: Place}} Place */
 /** @typedef {{left: number, top: number, width: number, height: number}} Bounds */
 /** @typedef {Bounds & {places: Map<number, Place>, folded: Set<number>, direction: Direction}} Layout */
 

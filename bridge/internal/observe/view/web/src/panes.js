@@ -66,7 +66,7 @@ function connectDivider(pane) {
 
 /** A panel does not shrink when it has less to say, so that those below it stay put while time is stepped through. */
 function keepPlaces() {
-  const bodies = [...document.querySelectorAll("#panels details > div")].map((body) => /** @type {HTMLElement} */ (body));
+  const bodies = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("#panels details > div")]);
   const observer = new ResizeObserver(() => {
     for (const body of bodies) body.style.minHeight = `${body.getBoundingClientRect().height}px`;
   });

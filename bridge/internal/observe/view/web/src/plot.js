@@ -13,7 +13,8 @@ export class SeriesPlot {
     const { Plot } = uplot, stepped = Plot.paths.stepped?.({ align: 1 }), linear = Plot.paths.linear?.();
     /** A value holds until the next. With several to a pixel that cannot be seen, and lines are thinned out faster.
      * @type {import("uplot").Series.PathBuilder} */
-    const paths = (plot, series, from, to) => (to - from > 2 * plot.width ? linear : stepped)?.(plot, series, from, to) ?? null;
+    const paths = (plot, series, from, to) =>
+      (to - from > 2 * plot.width ? linear : stepped)?.(plot, series, from, to) ?? null;
     this.holder = holder;
     this.plot = new Plot({
       width: 1, height: holder.clientHeight, padding: [2, 0, 2, 0], legend: { show: false }, cursor: { show: false },
@@ -23,7 +24,7 @@ export class SeriesPlot {
         {},
         {
           paths, points: { show: false }, dash: [4, 3], stroke: () => this.colours.failure,
-          fill: () => (/[<>]/.test(this.op) ? `color-mix(in srgb, ${this.colours.failure} 9%, transparent)` : "transparent"),
+          fill: () => `color-mix(in srgb, ${this.colours.failure} ${/[<>]/.test(this.op) ? 9 : 0}%, transparent)`,
           fillTo: ({ scales: { y } }) => (this.op.includes("<") ? y.max : y.min) ?? 0,
         },
         { paths, points: { show: false }, width: 1.5, stroke: () => this.colours.ink },
@@ -38,19 +39,23 @@ export class SeriesPlot {
     const inView = series.changes.flatMap((all) => all.slice(lastUpTo(all, first) + 1, lastUpTo(all, last) + 1));
     const moments = [first, ...inView.sort((a, b) => a - b), last];
     /** @type {[number[], (number | null)[], (number | null)[]]} */
-    const data = [[], [], []];
-    /** @type {(moment: number, point: (number | null)[]) => unknown} */
-    const add = (moment, [value, limit]) => [run.times[moment], limit, value].forEach((n, i) => data[i].push(/** @type {number} */ (n)));
+    const [times, limits, values] = [[], [], []];
+    /** @type {(moment: number, value: number | null, limit: number | null) => void} */
+    const add = (moment, value, limit) => {
+      times.push(run.times[moment]);
+      limits.push(limit);
+      values.push(value);
+    };
     for (const moment of moments) {
-      const point = series.at(moment), before = data[2].at(-1) ?? null;
+      const [value, limit] = series.at(moment), before = values.at(-1) ?? null;
       // A value lasts up to the start of a gap.
-      if (point[0] === null && before !== null) add(moment, [before, data[1].at(-1) ?? null]);
-      add(moment, point);
+      if (value === null && before !== null) add(moment, before, limits.at(-1) ?? null);
+      add(moment, value, limit);
     }
     [this.colours, this.op] = [colours, series.op ?? ""];
     plot.batch(() => {
       plot.setSize({ width, height: this.holder.clientHeight });
-      plot.setData(data, false);
+      plot.setData([times, limits, values], false);
       plot.setScale("x", { min: from, max: from + span });
     });
   }
@@ -63,7 +68,8 @@ export class SeriesPlot {
     const least = Math.min(...numbers), most = Math.max(...numbers);
     ctx.save();
     [ctx.font, ctx.textAlign, ctx.textBaseline] = [pageFont(`${11 * ratio}px`), "left", "middle"];
-    [ctx.fillStyle, ctx.strokeStyle, ctx.lineWidth, ctx.lineJoin] = [this.colours.soft, this.colours.card, 3 * ratio, "round"];
+    [ctx.fillStyle, ctx.strokeStyle] = [this.colours.soft, this.colours.card];
+    [ctx.lineWidth, ctx.lineJoin] = [3 * ratio, "round"];
     ctx.setLineDash([]);
     for (const number of new Set([least, most])) {
       const y = Math.max(7 * ratio, Math.min(bbox.height - 2 * ratio, this.plot.valToPos(number, "y", true)));

@@ -37,7 +37,9 @@ export class TimeScale {
    * @param {number} offset is added to a time to give that of the clock whose numbers are to be round. */
   ticks(offset) {
     const rough = (this.span / this.width) * 110, power = 10 ** Math.floor(Math.log10(rough));
-    const steps = rough > 1e7 ? [15, 30, 60, 120, 300, 600, 1800, 3600].map((s) => s * 1e6) : [1, 2, 5, 10].map((n) => n * power);
+    const steps = rough > 1e7
+      ? [15, 30, 60, 120, 300, 600, 1800, 3600].map((seconds) => seconds * 1e6)
+      : [1, 2, 5, 10].map((n) => n * power);
     const step = Math.max(1e3, steps.find((s) => s >= rough) ?? Math.ceil(rough / 3600e6) * 3600e6), times = [];
     for (let n = Math.ceil((this.from + offset) / step); n * step - offset <= this.from + this.span; n++) {
       times.push(n * step - offset);

@@ -34,7 +34,8 @@ export function blackboardSeries(run, tree, key) {
   return [{ label, changes: [track.moments], at: (moment) => [asNumber(track.at(moment)), null] }];
 }
 
-/** A number in few digits, but in enough to tell it from its limit. @param {number} value @param {number | null} limit */
+/** A number in few digits, but in enough to tell it from its limit.
+ * @param {number} value @param {number | null} limit */
 export function brief(value, limit = null) {
   const rounded = (/** @type {number} */ n) => (Number.isInteger(n) ? n : Number(n.toPrecision(4)));
   return String(limit !== null && rounded(value) === rounded(limit) ? value : rounded(value));

@@ -29,7 +29,8 @@ export function nodeShape(place, { run, moment, selected }, { direction, folded 
     const label = isFolded ? `+${count}` : "−", wide = badgeWidth(label) - 4;
     const beside = width / 2 + wide / 2 + (direction === "list" ? 2 : -3);
     shape.setAttribute("aria-expanded", String(!isFolded));
-    shape.append(direction === "down" ? badge("fold", label, 0, height / 2 + 7, wide) : badge("fold", label, beside, 0, wide));
+    const [left, top] = direction === "down" ? [0, height / 2 + 7] : [beside, 0];
+    shape.append(badge("fold", label, left, top, wide));
   }
   return shape;
 }
@@ -87,5 +88,6 @@ export function edgeShapes(places, { run, moment }, direction) {
   }
   const order = (/** @type {string} */ kind) =>
     ["past", "held", "fresh"].findIndex((visit) => kind.startsWith(visit)) + Number(kind === "fresh running");
-  return [...paths].sort(([a], [b]) => order(a) - order(b)).map(([kind, d]) => svg("path", { class: `edge ${kind}`, d }));
+  return [...paths].sort(([a], [b]) => order(a) - order(b))
+    .map(([kind, d]) => svg("path", { class: `edge ${kind}`, d }));
 }

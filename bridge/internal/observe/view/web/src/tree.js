@@ -119,7 +119,8 @@ export class TreeView {
       // The edges to the first and last of many children already draw the bar that all share.
       const drawsBar = siblings.length < 50 || node === siblings[0] || node === siblings.at(-1);
       if (shown || (parent && drawsBar && near(parent, place))) edges.push(place);
-      if (shown) nodes.push(nodeShape(place, sight, layout, { match: this.matches.has(node.id), tag: tags.get(node.id) }));
+      if (!shown) continue;
+      nodes.push(nodeShape(place, sight, layout, { match: this.matches.has(node.id), tag: tags.get(node.id) }));
     }
     byId("canvas").setAttribute("transform", this.camera.transform.toString());
     fill(byId("edges"), edgeShapes(edges, sight, layout.direction));
@@ -140,8 +141,8 @@ export class TreeView {
     // Keys can come faster than frames, so the selection that was last drawn may be behind.
     const { tree, actions } = this.sight, node = tree.nodes[actions.selected];
     if (event.key === "Enter") this.toggle(actions.selected);
-    else if (event.key.startsWith("Arrow") && !event.altKey) actions.select(node ? neighbour(node, event.key, tree, this.layout).id : 0);
-    else return;
+    else if (!event.key.startsWith("Arrow") || event.altKey) return;
+    else actions.select(node ? neighbour(node, event.key, tree, this.layout).id : 0);
     event.preventDefault();
     event.stopPropagation();
   }

@@ -64,6 +64,8 @@ func theLogLeadsForward(p *page) {
 }
 
 func detailsOpenInSight(p *page) {
+	p.press(input.Home)
+	p.press('n')
 	p.eval(`() => document.querySelector("#panels").scrollTop = 60`)
 	p.drawn()
 	place := p.boxOf("#blackboard-panel").Top

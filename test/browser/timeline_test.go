@@ -83,8 +83,8 @@ func TestTheTimelinePlotsNumbersAndSnapsToStops(t *testing.T) {
 	p.press(input.End, 'p')
 	p.await("#time", `^50\.000 s$`)
 	assert.Equal(t, []string{"IsCool", "IsFar", "data0.62 needs > 0.8", "Creep", "lock base"}, p.texts(".lane-name"))
-	// The axis is 2% longer than the run.
-	second := func(n float64) float64 { return n / 102 }
+	// The run takes 98% of the axis.
+	second := func(n float64) float64 { return n * 0.0098 }
 
 	far, near := p.ink("data", "ink", second(40)), p.ink("data", "ink", second(60))
 	limit := p.ink("data", "failure", second(40))

@@ -7,6 +7,7 @@ import { brief } from "./series.js";
 export class LaneRow {
   name = html("div", "lane-name");
   track = html("div", "lane-track");
+  range = html("div", "lane-range");
   /** @type {SeriesPlot | undefined} */ plot;
   /** The moments that a click snaps to. @type {number[]} */ edges = [];
   /** What the track was last drawn for. */
@@ -15,7 +16,8 @@ export class LaneRow {
   /** @param {import("./lanes.js").Lane} lane */
   constructor({ series }) {
     this.element = html("div", series ? "lane plotted" : "lane", this.name, this.track);
-    if (!series) this.track.append(html("canvas", ""));
+    if (series) this.element.append(this.range);
+    else this.track.append(html("canvas", ""));
   }
 
   /** @param {import("./lanes.js").Lane} lane @param {Sight} sight */
@@ -36,7 +38,10 @@ export class LaneRow {
     const state = [...Object.values(scale), sight.colours.ink, devicePixelRatio].join();
     if (state === this.drawn) return;
     this.drawn = state;
-    if (series) (this.plot ??= new SeriesPlot(this.track)).draw(series, scale, sight);
+    if (series) {
+      const ends = (this.plot ??= new SeriesPlot(this.track)).draw(series, scale, sight);
+      fill(this.range, [...new Set(ends)].map((end) => html("span", "", brief(end))));
+    }
     if (bars) this.edges = drawBars(/** @type {HTMLCanvasElement} */ (this.track.firstChild), bars, scale, sight);
   }
 

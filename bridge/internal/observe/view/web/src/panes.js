@@ -64,15 +64,14 @@ function connectDivider(pane) {
   };
 }
 
-/** A panel does not shrink when it has less to say, so that those below it stay put while time is stepped through. */
+/** While the panels are scrolled or pointed at, none shrinks, so that what is being read stays put as time moves.
+ * panels.css has the other half. */
 function keepPlaces() {
-  const bodies = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("#panels details > div")]);
+  const panels = byId("panels");
+  const bodies = /** @type {HTMLElement[]} */ ([...panels.querySelectorAll("details > div")]);
   const observer = new ResizeObserver(() => {
-    for (const body of bodies) body.style.minHeight = `${body.getBoundingClientRect().height}px`;
+    for (const body of bodies) body.style.setProperty("--held", `${body.getBoundingClientRect().height}px`);
   });
   for (const body of bodies) observer.observe(body);
-  const release = () => bodies.forEach((body) => (body.style.minHeight = ""));
-  addEventListener("resize", release);
-  byId("panels").addEventListener("toggle", release, true);
-  byId("side-divider").addEventListener("pointerup", release);
+  panels.onscroll = () => panels.classList.toggle("scrolled", panels.scrollTop > 0);
 }

@@ -1,6 +1,5 @@
 import { goButton } from "./dom.js";
-import { asNumber, brief } from "./series.js";
-import { pageFont } from "./text.js";
+import { asNumber } from "./series.js";
 import { lastUpTo } from "./track.js";
 
 /** A number through time, with its limit dashed and the side on which its guard fails shaded. */
@@ -29,11 +28,11 @@ export class SeriesPlot {
         },
         { paths, points: { show: false }, width: 1.5, stroke: () => this.colours.ink },
       ],
-      hooks: { draw: [() => this.drawRange()] },
     }, [[], [], []], holder);
   }
 
-  /** @param {import("./series.js").Series} series @param {import("./scale.js").TimeScale} scale @param {Sight} sight */
+  /** @param {import("./series.js").Series} series @param {import("./scale.js").TimeScale} scale @param {Sight} sight
+   * @returns {number[]} the greatest and the least number in view, if there is any. */
   draw(series, scale, { run, colours }) {
     const { plot } = this, { first, last, from, span, width } = scale;
     const inView = series.changes.flatMap((all) => all.slice(lastUpTo(all, first) + 1, lastUpTo(all, last) + 1));
@@ -42,7 +41,8 @@ export class SeriesPlot {
     const [times, limits, values] = [[], [], []];
     /** @type {(moment: number, value: number | null, limit: number | null) => void} */
     const add = (moment, value, limit) => {
-      times.push(run.times[moment]);
+      // A value from before the window is in force at its edge.
+      times.push(Math.max(from, Math.min(from + span, run.times[moment])));
       limits.push(limit);
       values.push(value);
     };
@@ -58,25 +58,8 @@ export class SeriesPlot {
       plot.setData([times, limits, values], false);
       plot.setScale("x", { min: from, max: from + span });
     });
-  }
-
-  /** Writes the greatest and the least number in view into the plot's corners. */
-  drawRange() {
-    const { ctx, bbox, series } = this.plot, ratio = devicePixelRatio;
-    const numbers = series.flatMap(({ min, max }, i) => (i ? [min ?? NaN, max ?? NaN] : [])).filter(Number.isFinite);
-    if (!numbers.length) return;
-    const least = Math.min(...numbers), most = Math.max(...numbers);
-    ctx.save();
-    [ctx.font, ctx.textAlign, ctx.textBaseline] = [pageFont(`${11 * ratio}px`), "left", "middle"];
-    [ctx.fillStyle, ctx.strokeStyle] = [this.colours.soft, this.colours.card];
-    [ctx.lineWidth, ctx.lineJoin] = [3 * ratio, "round"];
-    ctx.setLineDash([]);
-    for (const number of new Set([least, most])) {
-      const y = Math.max(7 * ratio, Math.min(bbox.height - 2 * ratio, this.plot.valToPos(number, "y", true)));
-      ctx.strokeText(brief(number), 4 * ratio, y);
-      ctx.fillText(brief(number), 4 * ratio, y);
-    }
-    ctx.restore();
+    const numbers = [...values, ...limits].filter((number) => number !== null);
+    return numbers.length ? [numbers.reduce((a, b) => Math.max(a, b)), numbers.reduce((a, b) => Math.min(a, b))] : [];
   }
 }
 

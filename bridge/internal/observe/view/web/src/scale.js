@@ -14,7 +14,7 @@ export class TimeScale {
   cover({ run, moment }, longest, width) {
     const now = run.times[moment], start = run.times[0], end = run.times[run.last];
     // The margin keeps the last moment, which is often the stop, clear of the edge.
-    const span = Math.min(longest, Math.max(1.02 * (end - start), run.header.live ? 5e6 : 1e3));
+    const span = Math.min(longest, Math.max((end - start) / 0.98, run.header.live ? 5e6 : 1e3));
     if (span !== this.span || now < this.from || now > this.from + 0.98 * span) this.from = now - span / 2;
     this.from = Math.max(start, Math.min(this.from, end - 0.98 * span));
     [this.span, this.width] = [span, Math.max(1, width)];

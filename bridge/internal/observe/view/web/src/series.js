@@ -37,6 +37,6 @@ export function blackboardSeries(run, tree, key) {
 /** A number in few digits, but in enough to tell it from its limit.
  * @param {number} value @param {number | null} limit */
 export function brief(value, limit = null) {
-  const rounded = (/** @type {number} */ n) => (Number.isInteger(n) ? n : Number(n.toPrecision(4)));
+  const rounded = (/** @type {number} */ n) => (Math.abs(n) >= 100 ? Math.round(n) : Number(n.toPrecision(3)));
   return String(limit !== null && rounded(value) === rounded(limit) ? value : rounded(value));
 }

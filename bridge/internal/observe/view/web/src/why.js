@@ -1,3 +1,4 @@
+import { timeOfDay } from "./clock.js";
 import { byId, fill, goButton, html, say } from "./dom.js";
 import { fateOf, goalState } from "./goals.js";
 import { lastUpTo } from "./track.js";
@@ -55,7 +56,8 @@ function drawStop(stop, sight) {
   const movedOn = stop.level < 3 && !trouble && (succeeded || run.times[run.goals.at(moment)?.steps[0].moment ?? 0] > stop.t);
   const tone = run.passed ? "success" : trouble ? "failure" : !movedOn ? LEVEL_TONES[stop.level] : succeeded ? "success" : "running";
   const heading = HEADINGS[stop.kind ?? ""] ?? (movedOn ? "Has gone on since this stop" : "Last stop");
-  drawBanner(tone, `${heading} · tick ${stop.tick} · ${stamp(stop.t)}${age > 0 ? ` · ${duration(age)} ago` : ""}`,
+  const when = [`tick ${stop.tick}`, stamp(stop.t), timeOfDay(run, stop.t), age > 0 && `${duration(age)} ago`];
+  drawBanner(tone, [heading, ...when].filter(Boolean).join(" · "),
     stop.text + (trouble && ` ${trouble}`) + (run.doubtAt(moment) ? openGoals(sight) : ""));
 }
 

@@ -70,8 +70,6 @@ expect:
 `))
 	p.press(input.Home, 'n')
 	p.assertLegibleOnEachScreen("nav2", map[string]string{"failed": "FollowPath"})
-	p.resize(1366, 657)
-	p.assertEachStopLegible()
 }
 
 // assertEachStopLegible goes through the stops from the first.

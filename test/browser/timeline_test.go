@@ -96,7 +96,7 @@ func TestTheTimelinePlotsNumbersAndSnapsToStops(t *testing.T) {
 	assert.Equal(t, []string{"resumed"}, p.texts(".mark.restart"))
 
 	p.clickOn("#blackboard button")
-	p.await(p.lane("✕ tries"), `tries\d$`)
+	p.await(p.lane("✕ tries")+" b", "^1$")
 	assert.Greater(t, p.ink("✕ tries", "ink", second(10)), p.ink("✕ tries", "ink", second(90)))
 	p.until(`location.hash.includes("plot=")`)
 	p.shoot("timeline")

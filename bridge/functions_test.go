@@ -145,3 +145,9 @@ func TestAProofTakesAResultAsUnknownUnlessItsArgumentsAreKnown(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileOfFunctionsThatDoesNotParseIsOneProblem(t *testing.T) {
+	problems := playWithFunctions(t, "import math\n"+logic, `<Ok/><IsWarm celsius="1"/>`, "expect: [{result: SUCCESS}]")
+	assert.Contains(t, problems, "logic.star:1:1: got import")
+	assert.NotContains(t, problems, "\n")
+}

@@ -3,7 +3,7 @@ package config
 
 import "embed"
 
-// Files has the folders missions, trees and worlds.
+// Files has the folders missions, trees, worlds, functions and interfaces.
 //
-//go:embed missions trees worlds
+//go:embed missions trees worlds functions interfaces
 var Files embed.FS

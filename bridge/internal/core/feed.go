@@ -26,6 +26,8 @@ const (
 	StaticFeed
 	// RequestFeed is a service that the live driver offers and answers. Each request is a sample.
 	RequestFeed
+	// HistoryFeed goes to Inputs.Frames, which keeps its past.
+	HistoryFeed
 )
 
 // Feed is the use of a subscription.
@@ -98,8 +100,8 @@ func (c *Core) receive(e Sample) {
 		}
 	case RequestFeed:
 		c.deliver(e.Topic, 0, sample)
-	case PoseFeed, StaticFeed:
-		c.addTransforms(sample, kind == StaticFeed)
+	case PoseFeed, StaticFeed, HistoryFeed:
+		c.addTransforms(sample, kind)
 	case OdometryFeed:
 		if sample.Message != nil {
 			c.inputs.Odometry.Add(sample.Message, sample.ReceivedAt)

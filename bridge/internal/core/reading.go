@@ -46,7 +46,7 @@ func (in Inputs) clone() Inputs {
 	for i := range in.Conditions {
 		in.Conditions[i].Condition = in.Conditions[i].Clone()
 	}
-	in.Frames, in.Odometry = slices.Clone(in.Frames), slices.Clone(in.Odometry)
+	in.Frames, in.Odometry = in.Frames.Clone(), slices.Clone(in.Odometry)
 	return in
 }
 

@@ -71,7 +71,7 @@ func (e SamplesLost) apply(c *Core) error {
 }
 
 func (e Discovery) apply(c *Core) error {
-	if c.feed(e.Topic) == PoseFeed {
+	if kind := c.feed(e.Topic); kind == PoseFeed || kind == HistoryFeed {
 		return nil
 	}
 	c.inputs.Topics[e.Topic].Discover(e.Over)

@@ -23,11 +23,15 @@ type PoseLimits struct {
 
 // Transforms subscribes to TF, and gives a topic whose sample is the pose of one pair of frames.
 func (l *Linker) Transforms(pair tf.Pair) (int, error) {
+	return l.subscribeToTF(Feed{Kind: PoseFeed, Frames: pair})
+}
+
+func (l *Linker) subscribeToTF(feed Feed) (int, error) {
 	t, err := l.Types.Message(tf.MessageType)
 	if err != nil {
 		return 0, err
 	}
-	index := l.Topic(tf.Topic, t, transport.QoS{}, Feed{Kind: PoseFeed, Frames: pair})
+	index := l.Topic(tf.Topic, t, transport.QoS{}, feed)
 	l.Topic(tf.StaticTopic, t, transport.QoS{Reliable: true, TransientLocal: true, Depth: staticDepth}, Feed{Kind: StaticFeed})
 	return index, nil
 }
@@ -48,15 +52,18 @@ func Locate(c *executive.Context, topic int, pair tf.Pair) (tf.Transform, execut
 	case !errors.Is(err, tf.ErrTooOld) && core.world-core.inputs.Topics[topic].OpenedAt < core.setup.Poses.Discovery:
 		return pose, executive.Running
 	}
-	core.notify(Notice{Kind: LeafFailed, Node: c.Node(), Reason: NoPose, Text: err.Error()})
-	return pose, executive.Failure
+	return pose, FailForPose(c, err)
 }
 
-func (c *Core) addTransforms(sample conditions.Sample, static bool) {
+func (c *Core) addTransforms(sample conditions.Sample, kind FeedKind) {
 	if sample.Message == nil {
 		return
 	}
-	c.inputs.Frames.Add(sample.Message, sample.ReceivedAt, static)
+	if kind == HistoryFeed {
+		c.inputs.Frames.Remember(sample.Message, sample.ReceivedAt)
+	} else {
+		c.inputs.Frames.Add(sample.Message, sample.ReceivedAt, kind == StaticFeed)
+	}
 	for i := range c.inputs.Topics {
 		endpoint := &c.endpoints.Topics[i]
 		if endpoint.Feed.Kind == PoseFeed && (!endpoint.IsLate || len(c.readers(i)) > 0) {

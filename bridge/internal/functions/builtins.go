@@ -4,16 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"math/bits"
 	"slices"
 	"strings"
 
 	"go.starlark.net/lib/json"
-	starmath "go.starlark.net/lib/math"
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
-	"go.starlark.net/syntax"
 )
 
 const meterKey = "meter"
@@ -33,7 +30,7 @@ type price func(c *call) error
 
 // modules are the same for every file. They find their meter through the thread.
 var modules = starlark.StringDict{
-	"math": mathModule(),
+	"math": mathModule(), "geometry": geometryModule(),
 	"json": &starlarkstruct.Module{Name: "json", Members: starlark.StringDict{
 		"encode": metered(json.Module.Members["encode"].(*starlark.Builtin), readsAll),
 		"decode": metered(json.Module.Members["decode"].(*starlark.Builtin), decodes),
@@ -56,6 +53,9 @@ func (m *meter) predeclared() starlark.StringDict {
 	names := maps.Clone(modules)
 	for name, pass := range m.hooks() {
 		names["$"+name] = &hook{pass: pass}
+	}
+	for name := range quickCalls {
+		names["$$"+name] = &hook{pass: quickCall(name)}
 	}
 	for name, v := range starlark.Universe {
 		builtin, isBuiltin := v.(*starlark.Builtin)
@@ -236,70 +236,4 @@ func decodes(c *call) error {
 		}
 	}
 	return nil
-}
-
-func mathModule() *starlarkstruct.Module {
-	members := maps.Clone(starmath.Module.Members)
-	members["inf"] = starlark.Float(math.Inf(1))
-	for name, test := range map[string]func(float64) bool{
-		"isnan":    math.IsNaN,
-		"isinf":    func(x float64) bool { return math.IsInf(x, 0) },
-		"isfinite": func(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) },
-	} {
-		members[name] = starlark.NewBuiltin(name, func(
-			_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
-		) (starlark.Value, error) {
-			if len(args) == 1 && len(kwargs) == 0 {
-				if x, isNumber := starlark.AsFloat(args[0]); isNumber {
-					return starlark.Bool(test(x)), nil
-				}
-			}
-			return nil, fmt.Errorf("%s takes one number", name)
-		})
-	}
-	return &starlarkstruct.Module{Name: "math", Members: members}
-}
-
-// number unpacks an integer or a float.
-type number float64
-
-func (n *number) Unpack(v starlark.Value) error {
-	x, isNumber := starlark.AsFloat(v)
-	if !isNumber {
-		return fmt.Errorf("got %s, want a number", v.Type())
-	}
-	*n = number(x)
-	return nil
-}
-
-func sum(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	var items starlark.Iterable
-	err := starlark.UnpackPositionalArgs("sum", args, kwargs, 1, &items)
-	if err != nil {
-		return nil, err
-	}
-	total := starlark.Value(starlark.MakeInt(0))
-	for item := range starlark.Elements(items) {
-		if truth, isBool := item.(starlark.Bool); isBool {
-			item = starlark.MakeInt(slices.Index([]starlark.Bool{false, true}, truth))
-		}
-		if total, err = starlark.Binary(syntax.PLUS, total, item); err != nil {
-			return nil, err
-		}
-	}
-	return total, nil
-}
-
-// round is Python's: a half goes to the even side, and with no digits the result is an integer.
-func round(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	var x number
-	var digits int
-	if err := starlark.UnpackPositionalArgs("round", args, kwargs, 1, &x, &digits); err != nil {
-		return nil, err
-	}
-	if len(args) == 1 {
-		return starlark.NumberToInt(starlark.Float(math.RoundToEven(float64(x))))
-	}
-	scale := math.Pow10(digits)
-	return starlark.Float(math.RoundToEven(float64(x)*scale) / scale), nil
 }

@@ -34,6 +34,8 @@ type File struct {
 	Source []byte
 	// Functions are those whose names do not start with _, in the order of the file.
 	Functions []*Function
+	// Unreadable is set if not even their names are known.
+	Unreadable bool
 }
 
 // Find gives a function by its name, or nil.
@@ -50,6 +52,7 @@ func Load(path string, source []byte) (File, executive.Diagnostics) {
 	file := File{Path: path, Source: source}
 	parsed, problems := parse(path, source)
 	if parsed == nil {
+		file.Unreadable = true
 		return file, problems
 	}
 	for _, statement := range parsed.Stmts {
@@ -64,7 +67,7 @@ func Load(path string, source []byte) (File, executive.Diagnostics) {
 	}
 	m := newMeter()
 	predeclared := m.predeclared()
-	problems = append(problems, rewrite(parsed)...)
+	problems = append(problems, rewrite(parsed, predeclared)...)
 	if len(problems) > 0 {
 		return file, problems
 	}

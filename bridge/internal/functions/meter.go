@@ -1,7 +1,6 @@
 package functions
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"sync"
@@ -199,5 +198,3 @@ func (m *meter) tupleKey(key starlark.Tuple) (_ starlark.Value, err error) {
 	}
 	return parts, nil
 }
-
-var errNaN = errors.New("cannot compare with NaN: test for it first, with math.isnan or math.isfinite")

@@ -22,6 +22,7 @@ func (m *Mission) readFunctions(n yamlfile.Node, readFile func(string) ([]byte, 
 	}
 	if err != nil {
 		n.Errorf("the path is relative to the mission file", "cannot read %s: %v", path, err)
+		m.Functions.Unreadable = true
 		return nil
 	}
 	var problems executive.Diagnostics

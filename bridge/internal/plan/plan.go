@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
+	"github.com/espalier-bt/espalier/bridge/internal/frames"
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
 	"github.com/espalier-bt/espalier/bridge/internal/nav2"
@@ -57,7 +58,8 @@ type Plan struct {
 // an executive.Diagnostics with every problem of the mission and the tree.
 func Load(path string, options Options) (*Plan, error) {
 	m, problems := mission.Read(path, options.Options)
-	if m == nil || m.Tree.Value == "" {
+	// Without its functions, each use of one would be another problem.
+	if m == nil || m.Tree.Value == "" || m.Functions.Unreadable {
 		return nil, problems
 	}
 	p, unbound := newPlan(m, options)
@@ -108,6 +110,8 @@ func Of(m *mission.Mission, options Options) (*Plan, error) {
 func Bare(options Options) *Plan {
 	p, _ := newPlan(mission.Blank(options.Options), options) // With no bindings there are no problems.
 	p.bare = true
+	// In a tree with no mission, nodes with these IDs are more likely someone's own.
+	frames.Unregister(p.registry)
 	return p
 }
 
@@ -129,6 +133,7 @@ func newPlan(m *mission.Mission, options Options) (*Plan, executive.Diagnostics)
 	problems := append(p.registerBindings(), p.linkLocks()...)
 	problems = append(problems, p.registerFunctions()...)
 	problems = append(problems, p.registerDecorators()...)
+	frames.Register(p.registry, m.Nav2.PoseMaxAge)
 	p.elsewhere = nav2.Register(p.registry, m.Nav2)
 	return p, problems
 }

@@ -27,6 +27,9 @@ const (
 // ErrTooOld is wrapped by the error for frames that are connected, but by a stale link.
 var ErrTooOld = errors.New("too old")
 
+// ErrUnconnected is wrapped by the error for frames that no links join.
+var ErrUnconnected = errors.New("TF does not connect")
+
 // Pair asks where the frame Of is, in the frame In.
 type Pair struct{ Of, In string }
 
@@ -39,6 +42,8 @@ type Link struct {
 	Stamp      time.Duration `json:"stamp"`
 	ReceivedAt time.Duration `json:"received_at"`
 	Static     bool          `json:"static"`
+	// Past is in the order of its stamps. It is empty unless Remember has filled it.
+	Past []Moment `json:"past"`
 }
 
 // Buffer is ordered by child.
@@ -52,18 +57,32 @@ func Stamp(stamped *msgs.Message) time.Duration {
 // Add takes a TFMessage. It passes over unusable transforms, so the last good one ages.
 func (b *Buffer) Add(message *msgs.Message, now time.Duration, static bool) {
 	for _, stamped := range message.Messages("transforms") {
-		transform, usable := OfTransform(stamped.Message("transform")).normalized()
-		link := Link{bare(stamped.Text("child_frame_id")), bare(stamped.Text("header.frame_id")), transform, Stamp(stamped), now, static}
-		if !usable || link.Child == "" || link.Parent == "" || link.Child == link.Parent {
-			continue
+		if link, usable := linkOf(stamped, now, static); usable {
+			b.put(link)
 		}
-		i, known := b.find(link.Child)
-		switch {
-		case !known && len(*b) < maxFrames:
-			*b = slices.Insert(*b, i, link)
-		case known && (static || link.Stamp >= (*b)[i].Stamp || now-(*b)[i].ReceivedAt > reorderWindow):
-			(*b)[i] = link
-		}
+	}
+}
+
+func linkOf(stamped *msgs.Message, now time.Duration, static bool) (Link, bool) {
+	transform, usable := OfTransform(stamped.Message("transform")).normalized()
+	link := Link{
+		Child: bare(stamped.Text("child_frame_id")), Parent: bare(stamped.Text("header.frame_id")),
+		Transform: transform, Stamp: Stamp(stamped), ReceivedAt: now, Static: static,
+	}
+	return link, usable && link.Child != "" && link.Parent != "" && link.Child != link.Parent
+}
+
+func (b *Buffer) put(link Link) {
+	i, known := b.find(link.Child)
+	switch {
+	case !known && len(*b) < maxFrames:
+		*b = slices.Insert(*b, i, link)
+	case !known:
+	case !link.Static && link.Stamp >= (*b)[i].Stamp:
+		link.Past = (*b)[i].Past
+		(*b)[i] = link
+	case link.Static || link.ReceivedAt-(*b)[i].ReceivedAt > reorderWindow:
+		(*b)[i] = link
 	}
 }
 
@@ -75,14 +94,9 @@ func (b *Buffer) KeepStatic() {
 // Lookup chains the links between two frames. It also gives when the stalest
 // of them was received, which is now if all are static.
 func (b Buffer) Lookup(pair Pair, now time.Duration) (Transform, time.Duration, error) {
-	of, ofRoot := b.chain(bare(pair.Of))
-	in, inRoot := b.chain(bare(pair.In))
-	if ofRoot != inRoot || len(of) == maxDepth || len(in) == maxDepth {
-		return Transform{}, 0, fmt.Errorf("TF does not connect %q to %q", pair.Of, pair.In)
-	}
-	// The age of links above the common ancestor does not matter.
-	for len(of) > 0 && len(in) > 0 && of[len(of)-1] == in[len(in)-1] {
-		of, in = of[:len(of)-1], in[:len(in)-1]
+	of, in, err := b.between(pair)
+	if err != nil {
+		return Transform{}, 0, err
 	}
 	oldest := now
 	climb := func(links []*Link) Transform {
@@ -96,6 +110,23 @@ func (b Buffer) Lookup(pair Pair, now time.Duration) (Transform, time.Duration, 
 	}
 	pose := climb(in).Inverse().Apply(climb(of))
 	return pose, oldest, nil
+}
+
+// between lists the links from each frame up to their common ancestor.
+func (b Buffer) between(pair Pair) (of, in []*Link, err error) {
+	of, ofRoot := b.chain(bare(pair.Of))
+	in, inRoot := b.chain(bare(pair.In))
+	if ofRoot != inRoot || len(of) == maxDepth || len(in) == maxDepth {
+		return nil, nil, errUnconnected(pair)
+	}
+	for len(of) > 0 && len(in) > 0 && of[len(of)-1] == in[len(in)-1] {
+		of, in = of[:len(of)-1], in[:len(in)-1]
+	}
+	return of, in, nil
+}
+
+func errUnconnected(pair Pair) error {
+	return fmt.Errorf("%w %q to %q", ErrUnconnected, pair.Of, pair.In)
 }
 
 // Recent is Lookup with a limit on the age of each link.

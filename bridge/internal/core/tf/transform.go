@@ -1,5 +1,5 @@
-// Package tf keeps the newest transform between each frame and its parent, as
-// plain data, and chains them. It does not interpolate in time.
+// Package tf keeps the transforms between each frame and its parent, as plain
+// data, and chains them: the newest of each, or all at one stamp.
 package tf
 
 import (
@@ -82,8 +82,6 @@ func (t Transform) Inverse() Transform {
 // normalized refuses what tf2 refuses: a value that is not finite, or a quaternion far from unit length.
 func (t Transform) normalized() (Transform, bool) {
 	const tolerance = 0.01
-	squared := t.QX*t.QX + t.QY*t.QY + t.QZ*t.QZ + t.QW*t.QW
-	length, sum := math.Sqrt(squared), t.X+t.Y+t.Z
-	t.QX, t.QY, t.QZ, t.QW = t.QX/length, t.QY/length, t.QZ/length, t.QW/length
-	return t, math.Abs(squared-1) < tolerance && !math.IsNaN(sum) && !math.IsInf(sum, 0)
+	unit, usable := t.Unit()
+	return unit, usable && math.Abs(t.dot(t)-1) < tolerance
 }

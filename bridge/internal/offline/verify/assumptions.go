@@ -37,6 +37,7 @@ func (w *world) takeNotes(n notes) {
 		longLoop:       "These loops may run any number of times",
 		arbitraryInput: "These nodes read unknown values, so they may do whatever any value would make them do",
 		navigation:     "These Nav2 nodes may do whatever any pose, path or error code would make them do",
+		transforms:     "These nodes may wait, fail or give any pose, whatever TF says",
 		goNode: "These Go nodes may do all that their traits and handles allow. With no traits, " +
 			"they may return anything, write anything to the entries that they declare " +
 			"except through input ports, and tick or halt their children in any order, each at most twice in a tick",

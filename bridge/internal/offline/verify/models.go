@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/espalier-bt/espalier/bridge/internal/frames"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -22,6 +23,8 @@ const (
 	goNode
 	arbitraryInput
 	longLoop
+	// transforms is a node that asks TF.
+	transforms
 )
 
 // model is what the search knows of a node.
@@ -90,6 +93,9 @@ func (w *world) authorOf(node *executive.NodeInfo) modelKind {
 		if _, found := w.goNodes.Lookup(node.ID); found {
 			return goNode
 		}
+	}
+	if frames.Holds(w.Plan.Registry(), node.ID) {
+		return transforms
 	}
 	return navigation
 }

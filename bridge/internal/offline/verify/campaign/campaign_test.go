@@ -34,6 +34,7 @@ func (sum tally) add(t *trial) {
 	sum["missions"]++
 	sum.addIf(t.ticks > 0 && t.has("Job"), "missions with random runs and a queue")
 	sum.addIf(t.ticks > 0 && strings.Contains(t.yaml(), "{to}"), "missions with random runs and names from ports")
+	sum.addIf(t.calls, "missions with functions")
 	sum["ticks of random runs"] += t.ticks
 	sum.addIf(t.ticks > 0, "missions with random runs")
 	sum.addIf(t.result.Fault != nil && t.result.Fault.Replayed, "faults found and replayed")

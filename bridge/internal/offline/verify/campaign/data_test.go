@@ -82,6 +82,9 @@ func (g *grower) bind() {
 		"Siren": {"publishers", "topic: siren, type: std_msgs/msg/Empty"},
 		"Last":  {"publishers", "topic: last, type: std_msgs/msg/Empty"},
 	}
+	if g.calls {
+		g.bindings["Above"] = condition("level", "Float64", "IsOver(share(data), limit)", "")
+	}
 	actors := []string{"A", "A", "B", "B", "C", "Track", "S", "N"}
 	if !g.classic {
 		actors = append(actors, "Creep", "Creep")
@@ -103,6 +106,9 @@ func (g *grower) test() string {
 	if g.extras && g.oneIn(4) {
 		return g.extraTest()
 	}
+	if g.calls && g.oneIn(3) {
+		return g.testByFunction()
+	}
 	if g.oneIn(6) {
 		return "(" + g.test() + g.one(" && ", " || ") + g.test() + ")"
 	}
@@ -121,6 +127,9 @@ func (g *grower) test() string {
 func (g *grower) statement() string {
 	if g.extras && g.oneIn(6) {
 		return g.one("x = has(table, s) ? table[s] : 0", "x = table[s]", "x = now() - 3600", "k = Spin.TIMEOUT - 700")
+	}
+	if g.calls && g.oneIn(3) {
+		return g.statementByFunction()
 	}
 	if g.oneIn(12) {
 		return g.test() + " ? (" + g.statement() + ") : 0"

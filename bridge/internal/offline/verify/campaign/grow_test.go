@@ -40,6 +40,7 @@ func grow(seed uint64) mission {
 	g := &grower{Rand: rand.New(rand.NewPCG(seed, 15))}
 	g.classic, g.nav2 = g.oneIn(3), g.oneIn(6)
 	g.extras = !g.classic && seed%3 == 1
+	g.calls = !g.classic && g.oneIn(2)
 	g.chooseData()
 	g.bind()
 	for len(g.invariants) == 0 {
@@ -75,6 +76,9 @@ func (g *grower) top() element {
 	}
 	if g.oneIn(2) {
 		steps = append(steps, g.script())
+	}
+	if g.calls && g.oneIn(3) {
+		steps = append(steps, node("ForceSuccess").with(g.functionLeaf()))
 	}
 	if g.oneIn(3) {
 		return node("Sequence").with(append(steps, body)...)
@@ -212,6 +216,8 @@ func (g *grower) leaf() element {
 	switch choice := g.IntN(20); {
 	case g.nav2 && choice%2 == 0:
 		return g.nav2Leaf()
+	case g.calls && g.oneIn(5):
+		return g.functionLeaf()
 	case choice < 9:
 		return g.named(node(g.one(g.actors...)))
 	case choice < 11:

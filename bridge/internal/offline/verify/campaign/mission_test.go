@@ -46,6 +46,8 @@ type mission struct {
 	locked     bool
 	// restarts is set if it is verified and run with restarts.
 	restarts bool
+	// calls is set if it has functions.
+	calls bool
 	// classic is set if the first release can load it, and promises as much as later ones.
 	classic bool
 }
@@ -71,6 +73,9 @@ func (m mission) yaml() string {
 	for _, name := range slices.Sorted(maps.Keys(sections)) {
 		slices.Sort(sections[name])
 		fmt.Fprintf(&text, "%s:\n  %s\n", name, strings.Join(sections[name], "\n  "))
+	}
+	if m.calls {
+		text.WriteString("functions: logic.star\n")
 	}
 	if m.locked {
 		text.WriteString("locks: {base: {topic: lock}}\n")
@@ -120,7 +125,10 @@ func (m mission) xml() string {
 func (m mission) String() string { return m.yaml() + "\n" + m.xml() }
 
 func (m mission) files() fstest.MapFS {
-	return fstest.MapFS{"mission.yaml": {Data: []byte(m.yaml())}, "tree.xml": {Data: []byte(m.xml())}}
+	return fstest.MapFS{
+		"mission.yaml": {Data: []byte(m.yaml())}, "tree.xml": {Data: []byte(m.xml())},
+		"logic.star": {Data: []byte(functions)},
+	}
 }
 
 func reading(files fstest.MapFS) (options plan.Options) {

@@ -1,0 +1,39 @@
+package campaign
+
+import "github.com/espalier-bt/espalier/bridge/internal/offline/verify/randomrun"
+
+// functions is the file of each mission that calls any. Some of them fail for some values.
+const functions = `
+def IsOver(a, b): return a > b
+def IsOdd(a): return int(a) % 2 == 1
+def next(a): return (a + 1) % 3
+def share(a): return 2 / a
+def suffixed(text): return text[:1] + "b"
+def two(): return 2
+def Step(n): return {"n": n + 1} if n < 3 else None
+def Split(x): return {"whole": int(x), "rest": x - int(x)}
+def Either(on): return {"out": 2} if on else False
+def Forward(x): return Split(x)
+`
+
+func (g *grower) number() string { return g.one("n", "k", "x") }
+
+func (g *grower) testByFunction() string {
+	return g.one("IsOver("+g.number()+", "+g.one("1", "k", "two()")+")", "!IsOdd("+g.number()+")",
+		"next("+g.number()+") == 1", "share("+g.number()+") > 1", "suffixed(s) == 'ab'", "Split(x).whole == 1")
+}
+
+func (g *grower) statementByFunction() string {
+	return g.one("n = next(n)", "k = next(two())", "x = share(n)", "s = suffixed(s)", "f = IsOdd("+g.number()+")",
+		"k = Split(x).whole")
+}
+
+func (g *grower) functionLeaf() element {
+	key := "{" + g.number() + "}"
+	return randomrun.OneOf(g.Rand,
+		node("IsOver", "a="+key, "b="+g.one("1", "{k}")), node("IsOdd", "a="+g.one("1", "2", key)),
+		node("Step", "n="+g.one("{n}", "{k}")), node("Either", "on={f}", "out="+key),
+		node(g.one("Split", "Forward"), "x="+g.one("2.5", key), "whole="+g.one("{n}", "{k}"), "rest={x}"),
+		// It names no entry, and faults.
+		node(g.one("IsOdd", "IsOdd", "share"), "a=0"))
+}

@@ -151,3 +151,23 @@ func TestAFileOfFunctionsThatDoesNotParseIsOneProblem(t *testing.T) {
 	assert.Contains(t, problems, "logic.star:1:1: got import")
 	assert.NotContains(t, problems, "\n")
 }
+
+func TestARecordingCarriesItsFunctionsAndThePastOfTF(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"config", "test/scenarios"} {
+		require.NoError(t, os.CopyFS(filepath.Join(folder, name), os.DirFS("../"+name)))
+	}
+	// Only a scenario that fails is recorded.
+	path := filepath.Join(folder, "test/scenarios/pick-takes-the-nearest.yaml")
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(path, append(text, "  - never: {goal: Lift}\n"...), 0o600))
+	report, err := bridge.RunScenarios(t.Context(), []string{path}, bridge.ScenarioOptions{Record: t.TempDir()})
+	require.NoError(t, err)
+	require.NoError(t, os.RemoveAll(folder))
+	var timeline strings.Builder
+	result, err := bridge.Replay(t.Context(), "", report.Results[0].Recording, bridge.ReplayOptions{Timeline: &timeline})
+	require.NoError(t, err)
+	assert.NoError(t, result.Failure)
+	assert.Contains(t, timeline.String(), "Lift")
+}

@@ -27,7 +27,7 @@ func codeBlocks(page string) [][]string {
 // A walk-through's files start with a comment that names them. Its console blocks must print the
 // lines shown, and exit with 0 unless `echo $?` shows otherwise. Its sh blocks need a robot.
 func TestTheManualsWalkThroughsWork(t *testing.T) {
-	for name, commands := range map[string]int{"bag-to-test.md": 5, "first-mission.md": 5, "streams.md": 1} {
+	for name, commands := range map[string]int{"functions.md": 4, "bag-to-test.md": 5, "first-mission.md": 5, "streams.md": 1} {
 		t.Run(name, func(t *testing.T) {
 			page, dir := readPage(t, "../../docs/"+name), t.TempDir()
 			require.NoError(t, os.CopyFS(filepath.Join(dir, "test/scenarios/bags"), os.DirFS(shippedScenarios+"bags")))
@@ -45,6 +45,12 @@ func TestTheManualsWalkThroughsWork(t *testing.T) {
 			assert.Equal(t, commands, ran)
 		})
 	}
+}
+
+func TestTheManualsGoNodeIsThatOfTheExampleProgram(t *testing.T) {
+	_, node, found := strings.Cut(readPage(t, "../../docs/functions.md"), "// lane_center.go\n")
+	require.True(t, found)
+	assert.Contains(t, readPage(t, "../../examples/custom-node/lane_center.go"), strings.TrimSuffix(node, "```\n"))
 }
 
 func runConsole(t *testing.T, session string) (ran int) {

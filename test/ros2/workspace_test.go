@@ -49,6 +49,7 @@ func TestWithROS2(t *testing.T) {
 				{"AnUnseenTypeGetsGoalAndCancel", anUnseenTypeGetsGoalAndCancel},
 				{"WideStringsCrossBothWays", wideStringsCrossBothWays},
 				{"AnEnclaveSecuresTheNodeAndItsGuardian", anEnclaveSecuresTheNodeAndItsGuardian},
+				{"TheManualsServerPrintsALabel", theManualsServerPrintsALabel("espalier")},
 				{"SendGoalRunsATree", sendGoalRunsATree},
 				{"AnRclpyClientNavigates", anRclpyClientNavigates},
 				{"TheNavigatorReadsNav2sFileInANamespace", theNavigatorReadsNav2sFileInANamespace},

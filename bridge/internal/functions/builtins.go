@@ -54,9 +54,6 @@ func (m *meter) predeclared() starlark.StringDict {
 	for name, pass := range m.hooks() {
 		names["$"+name] = &hook{pass: pass}
 	}
-	for name := range quickCalls {
-		names["$$"+name] = &hook{pass: quickCall(name)}
-	}
 	for name, v := range starlark.Universe {
 		builtin, isBuiltin := v.(*starlark.Builtin)
 		cost, isPriced := prices[name]

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 )
 
 // maxExact is the largest integer up to which a float holds each one.
@@ -12,37 +13,82 @@ const maxExact = 1 << 53
 
 var errNaN = errors.New("cannot compare with NaN: test for it first, with math.isnan or math.isfinite")
 
-// scalar readies a number for a comparison. In Starlark itself NaN is above every number, which would pass
-// a guard, and True is not 1, which is what a message's true is. Floats also compare far quicker among themselves.
-func (m *meter) scalar(v starlark.Value) (starlark.Value, error) {
-	switch n := v.(type) {
-	case starlark.Float:
-		if math.IsNaN(float64(n)) {
-			return nil, errNaN
-		}
-	case starlark.Int:
-		if whole, fits := n.Int64(); fits && whole <= maxExact && whole >= -maxExact {
-			return starlark.Float(whole), nil
-		}
-		return v, m.spend(stepsPerDict)
-	case starlark.Bool:
-		if n {
-			return starlark.Float(1), nil
-		}
-		return starlark.Float(0), nil
-	case starlark.String, starlark.Bytes:
-		return v, m.spend(size(v) / bytesPerStep)
+// compare differs from Starlark's own, in which NaN is above every number and so would
+// pass a guard, and in which True is not 1, which is what a message's true is.
+func (m *meter) compare(op syntax.Token, x, y starlark.Value) (_ bool, err error) {
+	a, xIsNumber := exactly(x)
+	b, yIsNumber := exactly(y)
+	switch {
+	case xIsNumber && yIsNumber && (math.IsNaN(a) || math.IsNaN(b)):
+		return false, errNaN
+	case xIsNumber && yIsNumber:
+		return holds(op, a, b), nil
+	case isContainer(x) != isContainer(y):
+		// They are unequal, or have no order, whatever they hold.
+		return starlark.Compare(op, x, y)
 	}
-	return v, nil
+	if x, err = m.comparable(x, 0); err == nil {
+		y, err = m.comparable(y, 0)
+	}
+	if err != nil {
+		return false, err
+	}
+	return starlark.CompareDepth(op, x, y, MaxNesting)
 }
 
-// comparable is scalar for all that a value holds. A message becomes a dict, so that it can equal one.
-func (m *meter) comparable(v starlark.Value, depth int) (starlark.Value, error) {
+func holds(op syntax.Token, a, b float64) bool {
+	switch op {
+	case syntax.LT:
+		return a < b
+	case syntax.LE:
+		return a <= b
+	case syntax.GT:
+		return a > b
+	case syntax.GE:
+		return a >= b
+	}
+	return (a == b) == (op == syntax.EQL)
+}
+
+// exactly gives a truth, or a number that a float holds without loss.
+func exactly(v starlark.Value) (float64, bool) {
+	switch n := v.(type) {
+	case starlark.Float:
+		return float64(n), true
+	case starlark.Int:
+		whole, fits := n.Int64()
+		return float64(whole), fits && whole <= maxExact && whole >= -maxExact
+	case starlark.Bool:
+		if n {
+			return 1, true
+		}
+		return 0, true
+	}
+	return 0, false
+}
+
+func isContainer(v starlark.Value) bool {
 	switch v.(type) {
 	case *starlark.List, *longList, starlark.Tuple, *starlark.Dict, *record:
+		return true
+	}
+	return false
+}
+
+// comparable makes a float of each number in a value, and a dict of each message, so that it can equal one.
+func (m *meter) comparable(v starlark.Value, depth int) (starlark.Value, error) {
+	_, isInt := v.(starlark.Int)
+	switch x, isNumber := exactly(v); {
+	case isNumber && math.IsNaN(x):
+		return nil, errNaN
+	case isNumber:
+		return starlark.Float(x), nil
+	case isInt:
+		return v, m.spend(stepsPerDict)
+	case isContainer(v):
 		return m.comparableCopy(v, depth)
 	}
-	return m.scalar(v)
+	return v, m.spend(size(v) / bytesPerStep)
 }
 
 func (m *meter) comparableCopy(v starlark.Value, depth int) (starlark.Value, error) {

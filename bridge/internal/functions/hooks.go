@@ -8,15 +8,11 @@ import (
 
 // The hooks that a rewritten file indexes.
 const (
-	operandHook  = "$operand"
-	updatedHook  = "$updated"
-	comparedHook = "$compared"
-	scalarHook   = "$scalar"
-	keyHook      = "$key"
-	madeHook     = "$made"
-	spreadHook   = "$spread"
-	methodHook   = "$method"
-	spendHook    = "$spend"
+	keyHook    = "$key"
+	madeHook   = "$made"
+	spreadHook = "$spread"
+	methodHook = "$method"
+	spendHook  = "$spend"
 )
 
 // opaque is the part of a starlark.Value that no function can see.
@@ -42,12 +38,8 @@ func (h *hook) Get(v starlark.Value) (starlark.Value, bool, error) {
 }
 
 func (m *meter) hooks() map[string]step {
-	return map[string]step{
-		operandHook:  func(v starlark.Value) (starlark.Value, error) { return m.operand(v, false) },
-		updatedHook:  func(v starlark.Value) (starlark.Value, error) { return m.operand(v, true) },
-		comparedHook: func(v starlark.Value) (starlark.Value, error) { return m.comparable(v, 0) },
-		scalarHook:   m.scalar,
-		keyHook:      m.key,
+	hooks := map[string]step{
+		keyHook: m.key,
 		// A slice is no larger than what it is cut from, so it can be paid for afterwards.
 		madeHook:   func(v starlark.Value) (starlark.Value, error) { return v, m.spend(sizeMade(v)) },
 		spreadHook: func(v starlark.Value) (starlark.Value, error) { return v, m.spend(times(size(v), stepsPerValue)) },
@@ -57,6 +49,13 @@ func (m *meter) hooks() map[string]step {
 			return starlark.None, m.spend(steps)
 		},
 	}
+	for name := range quickCalls {
+		hooks["$"+name] = quickCall(name)
+	}
+	for _, op := range hookedOperators {
+		hooks["$"+op.String()] = m.operator(op)
+	}
+	return hooks
 }
 
 func sizeMade(v starlark.Value) int {

@@ -3,6 +3,7 @@ package functions
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"go.starlark.net/starlark"
@@ -29,6 +30,8 @@ type meter struct {
 	thread starlark.Thread
 	// budget is the steps that a call may take. Only tests lower it.
 	budget uint64
+	// operands are the left ones of the operators that wait for their right.
+	operands []starlark.Value
 	// crowd is that of this call and of the file's top level.
 	crowd, crowdAtLoad crowd
 }
@@ -48,6 +51,7 @@ func newMeter() *meter {
 
 func (m *meter) start() *starlark.Thread {
 	m.thread.Steps, m.crowd = MaxSteps-m.budget, m.crowdAtLoad
+	m.operands = slices.Delete(m.operands, 0, len(m.operands))
 	m.thread.Uncancel()
 	return &m.thread
 }

@@ -9,58 +9,76 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// operand stands for a value that is no number, so that its operators come here.
-type operand struct {
-	opaque
-	meter *meter
-	value starlark.Value
-	// updated is set on the left of += and |=, which change a list or a dict in place.
-	updated bool
+// hookedOperators leaves out those that take only numbers and make none longer, such as / and >>.
+var hookedOperators = []syntax.Token{
+	syntax.PLUS, syntax.MINUS, syntax.STAR, syntax.PERCENT, syntax.PIPE, syntax.LTLT, syntax.PLUS_EQ, syntax.PIPE_EQ,
+	syntax.IN, syntax.NOT_IN, syntax.EQL, syntax.NEQ, syntax.LT, syntax.LE, syntax.GT, syntax.GE,
 }
 
-func (m *meter) operand(v starlark.Value, updated bool) (starlark.Value, error) {
-	switch n := v.(type) {
-	case starlark.Float:
-		return v, nil
-	case starlark.Int:
-		if _, fits := n.Int64(); !fits && n.BigInt().BitLen() > MaxIntBits {
-			return nil, errHugeInt
+// operator gives a hook that takes the left operand, and gives one that takes the right.
+// The left waits on a stack, since the right may have operators of its own.
+func (m *meter) operator(op syntax.Token) step {
+	right := &hook{pass: func(y starlark.Value) (starlark.Value, error) {
+		last := len(m.operands) - 1
+		x := m.operands[last]
+		m.operands[last], m.operands = nil, m.operands[:last]
+		return m.apply(op, x, y)
+	}}
+	return func(x starlark.Value) (starlark.Value, error) {
+		m.operands = append(m.operands, x)
+		return right, nil
+	}
+}
+
+func (m *meter) apply(op syntax.Token, x, y starlark.Value) (starlark.Value, error) {
+	switch op {
+	case syntax.EQL, syntax.NEQ, syntax.LT, syntax.LE, syntax.GT, syntax.GE:
+		holds, err := m.compare(op, x, y)
+		return starlark.Bool(holds), err
+	case syntax.IN, syntax.NOT_IN:
+		return m.contains(op, y, x)
+	case syntax.PIPE, syntax.PIPE_EQ:
+		first, isMapping := x.(starlark.IterableMapping)
+		if second, both := y.(starlark.IterableMapping); isMapping && both {
+			return m.union(first, second, op == syntax.PIPE_EQ)
 		}
-		return v, nil
+		op = syntax.PIPE
+	case syntax.PLUS_EQ:
+		list, isList := x.(*starlark.List)
+		if items, isSequence := y.(starlark.Sequence); isList && isSequence {
+			return list, m.extend(list, items)
+		}
+		op = syntax.PLUS
 	}
-	return &operand{meter: m, value: v, updated: updated}, m.spend(stepsPerValue)
-}
-
-func (o *operand) Type() string { return o.value.Type() }
-
-func (o *operand) Binary(op syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
-	if wrapped, isWrapped := other.(*operand); isWrapped {
-		other = wrapped.value
-	}
-	m, x, y := o.meter, o.value, other
-	if side == starlark.Right {
-		x, y = y, x
-	}
-	list, isList := x.(*starlark.List)
-	items, isSequence := y.(starlark.Sequence)
-	first, isMapping := x.(starlark.IterableMapping)
-	second, bothMappings := y.(starlark.IterableMapping)
-	switch {
-	case op == syntax.IN:
-		return m.contains(y, x)
-	case op == syntax.PLUS && o.updated && isList && isSequence:
-		return list, m.extend(list, items)
-	case op == syntax.PIPE && isMapping && bothMappings:
-		return m.union(first, second, o.updated)
-	}
-	if err := m.spendOnOperator(op, x, y); err != nil {
-		return nil, err
+	if !isSmallNumber(x) || !isSmallNumber(y) {
+		if err := m.spendOnOperator(op, x, y); err != nil {
+			return nil, err
+		}
 	}
 	return starlark.Binary(op, x, y)
 }
 
+func isSmallNumber(v starlark.Value) bool {
+	if n, isInt := v.(starlark.Int); isInt {
+		_, fits := n.Int64()
+		return fits
+	}
+	_, isFloat := v.(starlark.Float)
+	return isFloat
+}
+
+func isHuge(v starlark.Value) bool {
+	n, isInt := v.(starlark.Int)
+	return isInt && n.BigInt().BitLen() > MaxIntBits
+}
+
 func (m *meter) spendOnOperator(op syntax.Token, x, y starlark.Value) error {
+	if err := m.spend(stepsPerValue); err != nil {
+		return err
+	}
 	switch format, isText := x.(starlark.String); {
+	case isHuge(x) || isHuge(y):
+		return errHugeInt
 	case op == syntax.STAR:
 		if _, isCount := x.(starlark.Int); isCount {
 			x, y = y, x
@@ -105,7 +123,7 @@ func (m *meter) union(first, second starlark.IterableMapping, inPlace bool) (_ s
 	return dict, m.addAll(dict, second, nil)
 }
 
-func (m *meter) contains(whole, part starlark.Value) (_ starlark.Value, err error) {
+func (m *meter) contains(op syntax.Token, whole, part starlark.Value) (_ starlark.Value, err error) {
 	switch whole.(type) {
 	case starlark.Mapping:
 		part, err = m.key(part)
@@ -119,7 +137,7 @@ func (m *meter) contains(whole, part starlark.Value) (_ starlark.Value, err erro
 	if err != nil {
 		return nil, err
 	}
-	return starlark.Binary(syntax.IN, part, whole)
+	return starlark.Binary(op, part, whole)
 }
 
 // copyDict passes each value through a function, unless that is nil.

@@ -19,8 +19,8 @@ const (
 	termsPerStep = 32
 )
 
-// rewriter puts hooks round the operands of each step whose cost depends on them: x + y becomes
-// $operand[x] + $operand[y]. An index is far quicker than a call, and no source can spell these names.
+// rewriter sends each step whose cost depends on its operands through a hook: x + y becomes
+// $+[x][y]. An index is far quicker than a call, and no source can spell these names.
 type rewriter struct {
 	problems     executive.Diagnostics
 	depth, terms int
@@ -137,8 +137,11 @@ func (r *rewriter) update(s *syntax.AssignStmt) (statements []syntax.Stmt) {
 		r.refuse(s.OpPos, fmt.Sprintf("the left of %s must be a variable or an item", s.Op), "messages cannot be changed")
 		return nil
 	}
-	value := &syntax.BinaryExpr{X: target(), OpPos: s.OpPos, Op: s.Op - syntax.PLUS_EQ + syntax.PLUS, Y: s.RHS}
-	r.binary(value, updatedHook)
+	op := s.Op
+	if !slices.Contains(hookedOperators, op) {
+		op = op - syntax.PLUS_EQ + syntax.PLUS
+	}
+	value := operated(op, r.expr(target()), r.expr(s.RHS), s.OpPos)
 	return append(statements, &syntax.AssignStmt{OpPos: s.OpPos, Op: syntax.EQ, LHS: r.target(target()), RHS: value})
 }
 

@@ -3,6 +3,7 @@ package functions
 import (
 	"fmt"
 	"math/big"
+	"slices"
 
 	"go.starlark.net/syntax"
 )
@@ -32,7 +33,7 @@ func (r *rewriter) expr(expr syntax.Expr) syntax.Expr {
 	case *syntax.UnaryExpr:
 		e.X = r.expr(e.X)
 	case *syntax.BinaryExpr:
-		r.binary(e, operandHook)
+		return operated(e.Op, r.expr(e.X), r.expr(e.Y), e.OpPos)
 	case *syntax.CondExpr:
 		e.Cond, e.True, e.False = r.expr(e.Cond), r.expr(e.True), r.expr(e.False)
 	case *syntax.ListExpr:
@@ -143,40 +144,9 @@ func quickName(e *syntax.CallExpr) string {
 	return ""
 }
 
-// binary leaves out the operators that take only numbers and make none longer, such as / and >>.
-func (r *rewriter) binary(e *syntax.BinaryExpr, leftHook string) {
-	isSimple := isConstant(e.X) || isConstant(e.Y)
-	e.X, e.Y = r.expr(e.X), r.expr(e.Y)
-	switch e.Op {
-	case syntax.PLUS, syntax.MINUS, syntax.STAR, syntax.PERCENT, syntax.PIPE, syntax.LTLT:
-		e.X, e.Y = hookedUnlessNumber(leftHook, e.X, e.OpPos), hookedUnlessNumber(operandHook, e.Y, e.OpPos)
-	case syntax.IN, syntax.NOT_IN:
-		e.Y = hooked(operandHook, e.Y, e.OpPos)
-	case syntax.EQL, syntax.NEQ, syntax.LT, syntax.LE, syntax.GT, syntax.GE:
-		hook := comparedHook
-		if isSimple {
-			hook = scalarHook
-		}
-		e.X, e.Y = compared(hook, e.X, e.OpPos), compared(hook, e.Y, e.OpPos)
+func operated(op syntax.Token, x, y syntax.Expr, at syntax.Position) syntax.Expr {
+	if !slices.Contains(hookedOperators, op) {
+		return &syntax.BinaryExpr{X: x, OpPos: at, Op: op, Y: y}
 	}
-}
-
-func hookedUnlessNumber(hook string, e syntax.Expr, at syntax.Position) syntax.Expr {
-	if literal, isLiteral := e.(*syntax.Literal); isLiteral && (literal.Token == syntax.INT || literal.Token == syntax.FLOAT) {
-		return e
-	}
-	return hooked(hook, e, at)
-}
-
-func compared(hook string, e syntax.Expr, at syntax.Position) syntax.Expr {
-	if literal, isLiteral := e.(*syntax.Literal); isLiteral && literal.Token == syntax.FLOAT {
-		return e
-	}
-	return hooked(hook, e, at)
-}
-
-// isConstant tells an operand that is as quick to compare with a large value as with a small one.
-func isConstant(e syntax.Expr) bool {
-	_, isLiteral := e.(*syntax.Literal)
-	return isLiteral || isNamed(e, "None")
+	return &syntax.IndexExpr{X: hooked("$"+op.String(), x, at), Lbrack: at, Y: y, Rbrack: at}
 }

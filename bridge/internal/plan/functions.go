@@ -77,9 +77,8 @@ func bindFunction(b *executive.Builder, f *functions.Function) *functionLeaf {
 		if slices.ContainsFunc(f.Parameters, func(p functions.Parameter) bool { return p.Name == name }) {
 			continue
 		}
-		_, given := b.Attribute(name)
 		port := executive.Out[executive.Value](b, name, "an output of "+f.Name)
-		if given {
+		if _, given := b.Attribute(name); given {
 			l.outputs = append(l.outputs, functionOutput{name: name, set: port.SetValue})
 		}
 	}

@@ -15,8 +15,10 @@ import (
 
 type fields = map[string]any
 
+var types = msgs.Builtin("")
+
 func link(t *testing.T, parent, child string, pose tf.Transform, stamp int) *msgs.Message {
-	kind, err := msgs.Builtin("").Message(tf.MessageType)
+	kind, err := types.Message(tf.MessageType)
 	require.NoError(t, err)
 	m, err := kind.New(fields{"transforms": []fields{{
 		"header": fields{"frame_id": parent, "stamp": fields{"sec": stamp}}, "child_frame_id": child, "transform": pose.TransformFields(),

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/espalier-bt/espalier/bridge/internal/observe/groot"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/stubs"
 )
 
 // WriteNodesModel writes a TreeNodesModel for Groot2. It has a mission's
@@ -16,4 +17,10 @@ func WriteNodesModel(w io.Writer, missionPath string, options LoadOptions) error
 		return err
 	}
 	return groot.Write(w, models)
+}
+
+// DraftMission gives the text of a mission for a tree file, which it names as asNamed. It has a binding
+// to fill in, with its ports, for each node that is not known. The error is an executive.Diagnostics.
+func DraftMission(treePath, asNamed string, options LoadOptions) (string, error) {
+	return stubs.Mission(treePath, asNamed, options.forNode(options.offlineNode()))
 }

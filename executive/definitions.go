@@ -25,7 +25,14 @@ func (c *compiler) definitionOf(e *xmltree.Element) *definition {
 		c.errorf(e, `use name="..." to name a node`, "<%s> cannot have an ID", e.Name)
 	}
 	if d := c.registry.definitions[id]; d != nil && !c.isRedeclared(d.Spec) {
-		return d
+		if c.options.StandIns != AllStandIns || !d.Extension || resembles(e, d.Spec) {
+			return d
+		}
+		note := diagnose(e.File, e.Position, true, "declare it in a TreeNodesModel",
+			"%s is not used as the built-in node is, and is taken for one of your own", id)
+		note.Note = true
+		c.add(note)
+		return standIn(Model{ID: id, Kind: kindByChildren(e)}, false)
 	}
 	if c.options.StandIns != NoStandIns {
 		if model, ok := c.doc.declared()[id]; ok && model.Kind != SubTree {
@@ -38,7 +45,26 @@ func (c *compiler) definitionOf(e *xmltree.Element) *definition {
 	} else if c.doc.trees[id] != nil && !c.doc.wrappers[id] {
 		c.warnf(e, c.unknownHint(id), "%q is taken for a leaf, but a tree has that ID", id)
 	}
-	return standIn(Model{ID: id, Kind: [...]NodeKind{Action, Decorator, Control}[min(len(e.Children), 2)]}, false)
+	return standIn(Model{ID: id, Kind: kindByChildren(e)}, false)
+}
+
+func kindByChildren(e *xmltree.Element) NodeKind {
+	return [...]NodeKind{Action, Decorator, Control}[min(len(e.Children), 2)]
+}
+
+// resembles is false if an element is a leaf and the node is none, or if it has ports and none of a typical use.
+func resembles(e *xmltree.Element, spec Spec) bool {
+	if (len(e.Children) == 0) != (spec.Kind == Action || spec.Kind == Condition) {
+		return false
+	}
+	hasPorts := false
+	for _, a := range e.Attributes {
+		if strings.Contains(" "+spec.Example, " "+a.Name+"=") {
+			return true
+		}
+		hasPorts = hasPorts || xmltree.IsPortName(a.Name)
+	}
+	return !hasPorts
 }
 
 // isRedeclared reports whether the document means a node of its own by an extension's ID:

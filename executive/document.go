@@ -81,6 +81,17 @@ func (d *Document) Roots() []string {
 	return slices.DeleteFunc(d.Trees(), func(id string) bool { return called[id] })
 }
 
+// Undefined lists the first call of each tree that the document lacks.
+func (d *Document) Undefined() (calls []Model) {
+	seen := map[string]bool{"": true}
+	d.walk(func(e *xmltree.Element) {
+		if id := e.Get("ID"); e.Name == "SubTree" && d.trees[id] == nil && !seen[id] {
+			seen[id], calls = true, append(calls, Model{Position: positionOf(e), ID: id, Kind: SubTree})
+		}
+	})
+	return calls
+}
+
 // WithLeaf gives a copy in which a tree, new or not, is just one leaf, as when a test mocks it.
 func (d *Document) WithLeaf(tree string, at Position, leaf string, attributes ...Attribute) *Document {
 	element := func(name string, attributes ...Attribute) *xmltree.Element {

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -25,45 +26,47 @@ func Time(work func() error) (time.Duration, error) {
 	return time.Duration(end.Nano() - start.Nano()), err
 }
 
-// Load gives a machine for a tree file, and the time that reading and compiling
-// it took. Leaves that the file declares and the registry lacks stand in as a condition that holds or
-// an action that runs, which is the state that a mission is mostly in.
-func Load(path, tree string, registry *executive.Registry) (machine *executive.Machine, took time.Duration, err error) {
-	registry = registry.Clone()
+// Load gives a machine for a tree file or a mission, and the time that reading and compiling it took.
+// A leaf that cannot run here stands in as a condition that holds or an action that runs,
+// which is the state that a mission is mostly in.
+func Load(path, tree string, load bridge.LoadOptions) (machine *executive.Machine, took time.Duration, err error) {
 	options := executive.CompileOptions{
 		Tree: tree, UnknownHint: `declare a leaf in TreeNodesModel, or write it as <Action ID="...">`,
 	}
 	took, err = Time(func() error {
-		doc, err := executive.Load(path, executive.LoadOptions{})
+		sandbox, err := bridge.OpenSandbox(path, load)
 		if err != nil {
 			return err
 		}
-		registerLeaves(registry, doc)
-		program, err := executive.Compile(doc, registry, options)
-		if err == nil {
-			machine = program.NewMachine(nil)
+		for _, leaf := range sandbox.Missing {
+			StandIn(sandbox.Nodes, leaf)
 		}
+		for _, model := range sandbox.Document.Declared() {
+			StandIn(sandbox.Nodes, executive.Spec{ID: model.ID, Kind: model.Kind})
+		}
+		machine, err = sandbox.NewMachine(options)
 		return err
 	})
 	return machine, took, err
 }
 
-func registerLeaves(registry *executive.Registry, doc *executive.Document) {
-	results := map[executive.NodeKind]executive.Status{
-		executive.Action: executive.Running, executive.Condition: executive.Success,
+// StandIn registers such a leaf, unless its ID is taken.
+func StandIn(registry *executive.Registry, leaf executive.Spec) {
+	result, returns := executive.Running, leaf.Traits.Returns
+	switch {
+	case leaf.Kind != executive.Action && leaf.Kind != executive.Condition:
+		return
+	case leaf.Kind == executive.Condition || leaf.Traits.Takes == executive.Brief || returns != 0 && !returns.Has(result):
+		result = executive.Success
 	}
-	for _, model := range doc.Declared() {
-		if result, isLeaf := results[model.Kind]; isLeaf {
-			// An ID that is taken keeps its node, and one that is invalid is reported by Compile.
-			_ = executive.Register(registry, executive.Spec{ID: model.ID, Kind: model.Kind},
-				func(b *executive.Builder) executive.Behavior[executive.NoState] {
-					b.Attributes()
-					return executive.Behavior[executive.NoState]{
-						Tick: func(*executive.Context, *executive.NoState) executive.Status { return result },
-					}
-				})
-		}
-	}
+	// An ID that is taken keeps its node, and one that is invalid is reported by Compile.
+	_ = executive.Register(registry, executive.Spec{ID: leaf.ID, Kind: leaf.Kind},
+		func(b *executive.Builder) executive.Behavior[executive.NoState] {
+			b.Attributes()
+			return executive.Behavior[executive.NoState]{
+				Tick: func(*executive.Context, *executive.NoState) executive.Status { return result },
+			}
+		})
 }
 
 // Ticks gives the time of n ticks, with tree time standing still.

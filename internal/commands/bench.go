@@ -9,11 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/internal/bench"
 )
 
-func newBenchCommand(registry *executive.Registry) *cobra.Command {
+func newBenchCommand(load bridge.LoadOptions) *cobra.Command {
 	var tree string
 	var length time.Duration
 	cmd := &cobra.Command{
@@ -22,12 +23,13 @@ func newBenchCommand(registry *executive.Registry) *cobra.Command {
 		Long: `Tick a tree in short batches, and print the CPU time of a tick in the fastest batch.
 The last line starts with "N ns/tick".
 
-Tree time stands still. Of the leaves that this program lacks, conditions succeed and
-actions keep running.`,
+It knows every node that run does, and takes a mission in place of a tree. Tree time
+stands still. Of the leaves that need a robot, or that this program lacks, conditions
+and brief actions succeed, and other actions keep running.`,
 		Example: "  espalier bench test/bench/testdata/balanced_1000.xml",
 		Args:    oneArgument("name one tree's XML file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			machine, took, err := bench.Load(args[0], tree, registry)
+			machine, took, err := bench.Load(args[0], tree, load)
 			if err != nil {
 				return err
 			}
@@ -44,6 +46,7 @@ actions keep running.`,
 	}
 	cmd.Flags().StringVar(&tree, "tree", "", "the `ID` of the tree to run, in place of the main one")
 	cmd.Flags().DurationVar(&length, "time", 500*time.Millisecond, "CPU time to spend ticking")
+	distroFlag(cmd.Flags(), &load.Distro)
 	return cmd
 }
 

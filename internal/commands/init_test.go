@@ -79,3 +79,39 @@ func TestModelListsWhatGrootDoesNotKnow(t *testing.T) {
 		{Name: "failure_reason", Direction: executive.Output, Default: "{failure_reason}", Doc: "why the leaf failed"},
 	}, starter["GoTo"].Ports)
 }
+
+func TestInitFromATreeStubsEachUnknownNodeAndLoads(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const tree = `<root BTCPP_format="4"><BehaviorTree ID="Main"><Parallel>
+		<IsDoorOpen door="3"/>
+		<Sequence>
+			<Action ID="PickUp" item="cup" grasp="{grasp}"/>
+			<PickUp item="pen" gentle="true"/>
+			<CallReset service_name="/arm/reset"/>
+			<Cooldown seconds="2"><Spin spin_dist="1"/></Cooldown>
+			<Wait msec="5"/>
+		</Sequence></Parallel></BehaviorTree>
+		<TreeNodesModel><Action ID="PickUp"><input_port name="force" default="0.5">in
+			newtons</input_port><output_port name="grasp"/></Action><Action ID="Unused"/></TreeNodesModel></root>`
+	require.NoError(t, os.WriteFile("my tree.xml", []byte(tree), 0o644))
+	code, _, stderr := commandLine(t, "init", "out", "--from", "my tree.xml")
+	require.Zero(t, code, stderr)
+	written, err := os.ReadFile("out/mission.yaml")
+	require.NoError(t, err)
+	for _, want := range []string{
+		`tree: "../my tree.xml"`, "conditions:\n  IsDoorOpen:\n    topic: is_door_open", "on_unknown: failure",
+		"ports:\n      force: 0.5 # in newtons\n      grasp: # TODO: an output.\n      item:\n      gentle:\n",
+		"services:\n  CallReset:\n    service: \"{service_name}\"", "decorators:\n  Cooldown:", "  Wait:\n",
+	} {
+		assert.Contains(t, string(written), want)
+	}
+	assert.NotRegexp(t, "Spin|Unused", string(written))
+	assert.NoFileExists(t, "out/tree.xml")
+	code, stdout, _ := commandLine(t, "check", "out/mission.yaml")
+	assert.Zero(t, code, stdout)
+
+	code, _, stderr = commandLine(t, "init", "other", "--from", "gone.xml")
+	assert.Equal(t, exitBadInput, code)
+	assert.Contains(t, stderr, "gone.xml: cannot read")
+	assert.NoDirExists(t, "other")
+}

@@ -66,17 +66,17 @@ func (p Program) newRootCommand(registry *executive.Registry) *cobra.Command {
 	root.AddCommand(
 		// One command per line, in alphabetical order.
 		newBagCommand(),
-		newBenchCommand(registry),
+		newBenchCommand(load),
 		newCheckCommand(load),
 		newDemoCommand(),
-		newInitCommand(),
+		newInitCommand(load),
 		newModelCommand(load),
 		newReplayCommand(load),
 		newRunCommand(load),
 		newSchemaCommand(),
 		newSimCommand(),
 		newTestCommand(load),
-		newTraceCommand(registry),
+		newTraceCommand(load),
 		newVerifyCommand(load),
 		newViewCommand(load),
 	)

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/internal/trace"
 )
 
-func newTraceCommand(registry *executive.Registry) *cobra.Command {
+func newTraceCommand(load bridge.LoadOptions) *cobra.Command {
 	var scriptPath, tree string
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -27,18 +27,21 @@ It needs no robot and no ROS. The script is JSON, of at most 16 MiB:
   halt_after  tick numbers, from 1, after which the whole tree is halted
   blackboard  the main tree's first entries
 
+It knows every node that run does, and takes a mission in place of a tree. Each
+leaf that needs a robot is scripted. To Nav2's decorators the robot stands still.
+
 It exits 0 whatever the tree returns, 1 on a fault and 2 on input that it cannot use.`,
 		Example: `  echo '{"ticks": 3, "leaves": {"IsDoorOpen": ["SUCCESS", "SUCCESS", "FAILURE"],
     "ApproachDoor": ["SUCCESS"], "WalkThrough": ["RUNNING"]}}' > closing.json
   espalier trace door.xml --script closing.json`,
 		Args: oneArgument("name one tree's XML file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			doc, treeErr := executive.Load(args[0], executive.LoadOptions{})
+			sandbox, treeErr := bridge.OpenSandbox(args[0], load)
 			script, scriptErr := readTraceScript(cmd, scriptPath)
 			if err := errors.Join(treeErr, scriptErr); err != nil {
 				return err
 			}
-			t, err := trace.New(doc, tree, script, registry)
+			t, err := trace.New(sandbox, tree, script)
 			if err != nil {
 				return err
 			}
@@ -58,6 +61,7 @@ It exits 0 whatever the tree returns, 1 on a fault and 2 on input that it cannot
 	cmd.Flags().StringVar(&scriptPath, "script", "", "the JSON `file` that says what the leaves return (required)")
 	cmd.Flags().StringVar(&tree, "tree", "", "the `ID` of the tree to run, in place of the main one")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object per tick")
+	distroFlag(cmd.Flags(), &load.Distro)
 	return cmd
 }
 

@@ -99,3 +99,32 @@ func TestBenchCommand(t *testing.T) {
 	code, _, _ = runOnTree(t, `<Nope/>`, "", args...)
 	assert.Equal(t, exitBadInput, code)
 }
+
+func TestTraceAndBenchKnowNav2sNodes(t *testing.T) {
+	const body = `<RecoveryNode number_of_retries="1"><PipelineSequence>
+		<RateController hz="4"><DistanceController><ComputePathToPose goal="{goal}"/></DistanceController></RateController>
+		<FollowPath path="{path}"/></PipelineSequence><RoundRobin><Spin/><Wait/></RoundRobin></RecoveryNode>`
+	const script = `{"ticks": 2, "leaves": {"ComputePathToPose": ["SUCCESS"], "FollowPath": ["RUNNING", "FAILURE"],
+		"Spin": ["RUNNING"], "Wait": ["RUNNING"]}}`
+	args := []string{"trace", "tree.xml", "--script", "script.json", "--ros-distro", "jazzy"}
+	code, stdout, stderr := runOnTree(t, body, script, args...)
+	require.Zero(t, code, stderr)
+	assert.Regexp(t, `ComputePathToPose SUCCESS, FollowPath RUNNING\n2 .* FollowPath FAILURE, Spin RUNNING\n$`, stdout)
+
+	_, _, stderr = runOnTree(t, body, strings.Replace(script, "Wait", "Other", 1), args...)
+	assert.Contains(t, stderr, `no statuses for the leaf "Wait"`)
+
+	code, stdout, stderr = runOnTree(t, body, "", "bench", "tree.xml", "--time", "1ms")
+	require.Zero(t, code, stderr)
+	assert.Contains(t, stdout, "visited 4 nodes and returned RUNNING")
+}
+
+func TestTraceTakesAMissionsFunctionsAndScriptsItsBindings(t *testing.T) {
+	runOnTree(t, `<Sequence><IsOpen/><Double value="{n}" twice="{m}"/></Sequence>`, `{"ticks": 1, "leaves": {"IsOpen": ["SUCCESS"]}}`, "--version")
+	require.NoError(t, os.WriteFile("logic.star", []byte("def Double(value):\n    return {'twice': 2 * value}\n"), 0o644))
+	require.NoError(t, os.WriteFile("m.yaml", []byte(`{version: 1, tree: tree.xml, functions: logic.star, blackboard: {n: 4},
+  conditions: {IsOpen: {topic: open, type: std_msgs/msg/Bool, when: data}}}`), 0o644))
+	var stdout, stderr strings.Builder
+	require.Zero(t, execute(t.Context(), []string{"trace", "m.yaml", "--script", "script.json"}, &stdout, &stderr), stderr.String())
+	assert.Contains(t, stdout.String(), "IsOpen SUCCESS  [m = 8]")
+}

@@ -21,7 +21,7 @@ import (
 func (t *Trace) WriteJSON(ctx context.Context, w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	before := t.script.blackboard
+	before := t.blackboard()
 	return t.Run(ctx, func(tick Tick) error {
 		line := struct {
 			Status     string         `json:"status"`
@@ -87,7 +87,7 @@ func (t *Trace) WriteTable(ctx context.Context, w io.Writer) error {
 	out := bufio.NewWriter(w)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TICK\tTIME\tROOT\tLEAVES, IN ORDER")
-	before := t.script.blackboard
+	before := t.blackboard()
 	err := t.Run(ctx, func(tick Tick) error {
 		fmt.Fprintf(table, "%d\t%v\t%v\t%s%s\n", tick.Number, tick.Time, tick.Status, listEvents(tick.Events),
 			listChanges(before, tick.Blackboard))

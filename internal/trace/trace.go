@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/executive/nodes"
 )
@@ -35,48 +36,45 @@ type Tick struct {
 	HaltEvents []Event
 }
 
-// Trace is a tree bound to a script.
+// Trace is a tree bound to a script. It runs once.
 type Trace struct {
 	script  *Script
-	program *executive.Program
+	machine *executive.Machine
 	// named holds the name and the ID of each scripted leaf.
 	named map[string]bool
-}
-
-// run is the state of the scripted leaves, which they reach as the host.
-type run struct {
+	// ticks counts those of each scripted leaf, and events holds what they did in this tick.
 	ticks  map[string]int
 	events []Event
 }
 
-// New compiles a tree, which is the main one if its ID is empty. A leaf that is not built in
-// is scripted if the script names it, or if the document declares it and the registry lacks it.
-func New(doc *executive.Document, tree string, script *Script, registry *executive.Registry) (*Trace, error) {
-	t := &Trace{script: script, named: map[string]bool{}}
-	registry = registry.Clone()
-	builtIn := nodes.NewRegistry()
-	models := doc.Declared()
+// New compiles a tree, which is the main one if its ID is empty. A leaf that is not built in is scripted
+// if the script names it, if it needs a robot, or if the document declares it and the sandbox lacks it.
+func New(sandbox *bridge.Sandbox, tree string, script *Script) (*Trace, error) {
+	t := &Trace{script: script, named: map[string]bool{}, ticks: map[string]int{}}
+	builtIn, leaves := nodes.NewRegistry(), slices.Clone(sandbox.Missing)
+	for _, model := range sandbox.Document.Declared() {
+		leaves = append(leaves, executive.Spec{ID: model.ID, Kind: model.Kind})
+	}
 	for _, key := range slices.Sorted(maps.Keys(script.leaves)) {
 		kind := executive.Action
 		if _, isBuiltIn := builtIn.Lookup(key); !isBuiltIn {
-			if own, found := registry.Lookup(key); found && isLeaf(own.Kind) {
+			if own, found := sandbox.Nodes.Lookup(key); found && isLeaf(own.Kind) {
 				kind = own.Kind
-				registry.Remove(key)
+				sandbox.Nodes.Remove(key)
 			}
 		}
-		models = append(models, executive.Model{ID: key, Kind: kind})
+		leaves = append(leaves, executive.Spec{ID: key, Kind: kind})
 	}
-	for _, model := range models {
-		if isLeaf(model.Kind) {
+	for _, leaf := range leaves {
+		if isLeaf(leaf.Kind) {
 			// An ID that is taken keeps its node, and a key that is no valid ID is only a name.
-			_ = executive.Register(registry, executive.Spec{ID: model.ID, Kind: model.Kind}, t.buildLeaf)
+			_ = executive.Register(sandbox.Nodes, executive.Spec{ID: leaf.ID, Kind: leaf.Kind}, t.buildLeaf)
 		}
 	}
 	var err error
-	t.program, err = executive.Compile(doc, registry, executive.CompileOptions{
+	t.machine, err = sandbox.NewMachine(executive.CompileOptions{
 		Tree: tree, Blackboard: script.blackboard,
-		UnknownHint: fmt.Sprintf(`if it is a leaf, list it under "leaves" in %s; `+
-			`Nav2's controls and decorators run under espalier test`, script.file),
+		UnknownHint: fmt.Sprintf(`if it is a leaf, list it under "leaves" in %s`, script.file),
 	})
 	if err != nil {
 		return nil, err
@@ -101,16 +99,14 @@ func (t *Trace) buildLeaf(b *executive.Builder) executive.Behavior[executive.NoS
 			"the script has no statuses for the leaf %q", key)
 	}
 	return executive.Behavior[executive.NoState]{
-		Tick: func(c *executive.Context, _ *executive.NoState) executive.Status {
-			p := c.Host().(*run)
-			status := statuses[min(p.ticks[key], len(statuses)-1)]
-			p.ticks[key]++
-			p.events = append(p.events, Event{key, status.String()})
+		Tick: func(_ *executive.Context, _ *executive.NoState) executive.Status {
+			status := statuses[min(t.ticks[key], len(statuses)-1)]
+			t.ticks[key]++
+			t.events = append(t.events, Event{key, status.String()})
 			return status
 		},
-		Halt: func(c *executive.Context, _ *executive.NoState) {
-			p := c.Host().(*run)
-			p.events = append(p.events, Event{key, "HALTED"})
+		Halt: func(_ *executive.Context, _ *executive.NoState) {
+			t.events = append(t.events, Event{key, "HALTED"})
 		},
 	}
 }
@@ -129,38 +125,44 @@ func (t *Trace) Warnings() executive.Diagnostics {
 			})
 		}
 	}
-	return append(t.program.Warnings(), unused...)
+	return append(t.machine.Program().Warnings(), unused...)
 }
 
 // Run plays the script and hands over each tick. It stops at a fault, at an error from emit, or when ctx ends.
 func (t *Trace) Run(ctx context.Context, emit func(Tick) error) error {
-	p := &run{ticks: map[string]int{}}
-	machine := t.program.NewMachine(p)
+	machine := t.machine
 	for number := 1; number <= t.script.ticks; number++ {
 		if ctx.Err() != nil {
 			return fmt.Errorf("interrupted before tick %d", number)
 		}
-		tick := Tick{Number: number, Halted: t.script.haltAfter[number], Blackboard: map[string]executive.Value{}}
+		tick := Tick{Number: number, Halted: t.script.haltAfter[number]}
 		tick.Time = time.Duration(number-1) * time.Duration(t.script.periodMS*float64(time.Millisecond))
 		var err error
 		if tick.Status, err = machine.Tick(tick.Time); err != nil {
 			return fmt.Errorf("tick %d: %w", number, err)
 		}
-		tick.Events, p.events = p.events, nil
-		for _, entry := range machine.Blackboard() {
-			if entry.SubTree == executive.NoNode {
-				tick.Blackboard[entry.Key] = entry.Value
-			}
-		}
+		tick.Events, t.events = t.events, nil
+		tick.Blackboard = t.blackboard()
 		if tick.Halted {
 			if err := machine.Halt(); err != nil {
 				return fmt.Errorf("the halt after tick %d: %w", number, err)
 			}
-			tick.HaltEvents, p.events = p.events, nil
+			tick.HaltEvents, t.events = t.events, nil
 		}
 		if err := emit(tick); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// blackboard gives the main tree's entries.
+func (t *Trace) blackboard() map[string]executive.Value {
+	entries := map[string]executive.Value{}
+	for _, entry := range t.machine.Blackboard() {
+		if entry.SubTree == executive.NoNode {
+			entries[entry.Key] = entry.Value
+		}
+	}
+	return entries
 }

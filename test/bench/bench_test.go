@@ -28,8 +28,23 @@ func forEachTree(b *testing.B, run func(b *testing.B, path string)) {
 	}
 }
 
-func load(t testing.TB, path string) (*executive.Machine, time.Duration) {
-	machine, took, err := bench.Load(path, "", nodes.NewRegistry())
+// load does what the peer's load does: it reads and builds a tree, and sets up no mission.
+func load(t testing.TB, path string) (machine *executive.Machine, took time.Duration) {
+	registry := nodes.NewRegistry()
+	took, err := bench.Time(func() error {
+		doc, err := executive.Load(path, executive.LoadOptions{})
+		if err != nil {
+			return err
+		}
+		for _, model := range doc.Declared() {
+			bench.StandIn(registry, executive.Spec{ID: model.ID, Kind: model.Kind})
+		}
+		program, err := executive.Compile(doc, registry, executive.CompileOptions{})
+		if err == nil {
+			machine = program.NewMachine(nil)
+		}
+		return err
+	})
 	require.NoError(t, err)
 	return machine, took
 }

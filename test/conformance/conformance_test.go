@@ -14,8 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/espalier-bt/espalier/executive"
-	"github.com/espalier-bt/espalier/executive/nodes"
+	"github.com/espalier-bt/espalier/bridge"
 	"github.com/espalier-bt/espalier/internal/trace"
 )
 
@@ -58,11 +57,16 @@ func readCases(t *testing.T) (cases []testCase) {
 func (c testCase) run(t *testing.T) (ticks []tick, loadErr, fault error) {
 	script, err := trace.ParseScript("script.json", c.Script)
 	require.NoError(t, err)
-	doc, err := executive.Parse("tree.xml", c.XML)
+	sandbox, err := bridge.OpenSandbox("tree.xml", bridge.LoadOptions{ReadFile: func(path string) ([]byte, error) {
+		if path != "tree.xml" {
+			return nil, os.ErrNotExist
+		}
+		return []byte(c.XML), nil
+	}})
 	if err != nil {
 		return nil, err, nil
 	}
-	traced, err := trace.New(doc, "", script, nodes.NewRegistry())
+	traced, err := trace.New(sandbox, "", script)
 	if err != nil {
 		return nil, err, nil
 	}

@@ -53,8 +53,9 @@ func (p *Plan) compile(document *executive.Document, id string, isMain bool, sta
 		Tree: id, Blackboard: p.Mission.Blackboard, StandIns: standIns, StrictNumbers: !p.bare, Host: c,
 		Functions: p.scriptFunctions(),
 		Constants: c.constant,
-		UnknownHint: "bind it under conditions, actions, streams, services or publishers in " +
-			cmp.Or(p.Mission.Path, "a mission file"),
+		UnknownHint: cmp.Or(p.unknownHint,
+			"bind it under conditions, actions, streams, services or publishers in "+
+				cmp.Or(p.Mission.Path, "a mission file")),
 	})
 	if err != nil {
 		return nil, append(c.problems, p.hintAtDistro(diagnostics(err))...)

@@ -52,6 +52,8 @@ type Plan struct {
 	bare bool
 	// mocked is set by Options.Mock.
 	mocked bool
+	// unknownHint, if set, replaces the advice to bind an unknown node.
+	unknownHint string
 }
 
 // Load reads a mission and compiles its main tree, if it has one. The error is

@@ -68,6 +68,20 @@ func (c *checker) checkBare(doc *executive.Document) {
 	c.readSilences(doc, !f.unsure)
 }
 
+// withoutOtherFiles puts a leaf in place of each tree that another of the checked files has.
+// Many programs load a whole folder of trees, and so need no include.
+func (c *checker) withoutOtherFiles(doc *executive.Document, definedIn map[string]string) *executive.Document {
+	calls := doc.Undefined()
+	for _, call := range calls[:min(len(calls), mostHints)] {
+		if path, found := definedIn[call.ID]; found {
+			message := fmt.Sprintf("the tree %q is in %s, which this file does not include", call.ID, path)
+			c.add(loadWarning, call.Position, message, "to run it, name a file that includes both in the mission").Note = true
+			doc = doc.WithLeaf(call.ID, call.Position, "Action", executive.Attribute{Name: "ID", Value: "the tree " + call.ID})
+		}
+	}
+	return doc
+}
+
 func (c *checker) ownNodes() *executive.Registry {
 	if c.options.Nodes != nil {
 		return c.options.Nodes

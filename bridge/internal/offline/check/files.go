@@ -63,9 +63,17 @@ func Paths(paths []string, options plan.Options) (*Report, error) {
 			cover(docs[path].Files()[1:])
 		}
 	}
+	definedIn := map[string]string{}
+	for _, path := range files[treeFile] {
+		if docs[path] != nil {
+			for _, id := range docs[path].Trees() {
+				definedIn[id] = path
+			}
+		}
+	}
 	for _, path := range files[treeFile] {
 		if docs[path] != nil && !covered[absolute(path)] {
-			c.checkBare(docs[path])
+			c.checkBare(c.withoutOtherFiles(docs[path], definedIn))
 		}
 	}
 	cover(files[treeFile])

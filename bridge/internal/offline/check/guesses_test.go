@@ -92,3 +92,16 @@ func TestEveryRuleIsInTheManualAndCanBeSilenced(t *testing.T) {
 	silenced := header + stream + " # espalier:ignore doubtful-stop Zero is the rest position."
 	assert.Empty(t, files{"m.yaml": silenced, "t.xml": tree("<Hold/>")}.check(t).summary())
 }
+
+func TestWhatAProjectsOwnProgramWouldLoadIsNoError(t *testing.T) {
+	for body, want := range map[string]string{
+		`<WaitUntil topic="done"/>`:             "t.xml:2 load-warning?",
+		`<ForEach list="{l}"><Spin/></ForEach>`: "t.xml:2 load-warning?",
+		`<ForEach item="{l}"><Spin/></ForEach>`: "t.xml:2 load-error!",
+		`<SubTree ID="Other"/>`:                 "t.xml:2 load-warning?",
+		`<SubTree ID="Nowhere"/>`:               "t.xml:2 load-error!",
+	} {
+		other := strings.Replace(tree("<Spin/>"), "Main", "Other", 1)
+		assert.Equal(t, want, files{"t.xml": tree(body), "skills/other.xml": other}.check(t).summary(), body)
+	}
+}

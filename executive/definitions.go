@@ -21,7 +21,7 @@ func (c *compiler) definitionOf(e *xmltree.Element) *definition {
 			c.errorf(e, `write <`+e.Name+` ID="Name">`, "<%s> has no ID", e.Name)
 			return standIn(Model{ID: e.Name, Kind: tagged}, false)
 		}
-	case e.Find("ID") != nil:
+	case e.Find("ID") != nil && !e.Format3:
 		c.errorf(e, `use name="..." to name a node`, "<%s> cannot have an ID", e.Name)
 	}
 	if d := c.registry.definitions[id]; d != nil && !c.isRedeclared(d.Spec) {

@@ -20,6 +20,7 @@ func TestFormat3MeansWhatItDidThere(t *testing.T) {
 		"a tree as an action": `<Action ID="Copy" in="a" out="got"/>`,
 		"a shared blackboard": `<SubTree ID="Shared" __shared_blackboard="true" a="" got="other"/>`,
 		"an empty flag":       `<SubTree ID="Copy" __shared_blackboard="" in="a" out="got"/>`,
+		"an ID on any tag":    `<Sequence ID="steps">` + done + `</Sequence>`,
 		"one threshold":       `<Parallel threshold="1">` + fail + done + `</Parallel>`,
 		"equal strings":       `<BlackboardCheckString value_A="{a}" value_B="x">` + done + `</BlackboardCheckString>`,
 		"equal reals":         `<BlackboardCheckDouble value_A="1" value_B="1.00000001">` + done + `</BlackboardCheckDouble>`,

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"os"
 	"regexp"
 	"strings"
@@ -81,6 +82,7 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 func TestEveryRuleIsInTheManualAndCanBeSilenced(t *testing.T) {
 	manual, err := os.ReadFile("../../../../docs/check.md")
 	require.NoError(t, err)
+	manual, _, _ = bytes.Cut(manual, []byte("## Silencing"))
 	var listed []string
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z][a-z-]+)` \\|").FindAllSubmatch(manual, -1) {
 		listed = append(listed, string(row[1]))

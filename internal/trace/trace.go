@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge"
@@ -47,17 +48,19 @@ type Trace struct {
 	events []Event
 }
 
+var builtIn = sync.OnceValue(nodes.NewRegistry)
+
 // New compiles a tree, which is the main one if its ID is empty. A leaf that is not built in is scripted
 // if the script names it, if it needs a robot, or if the document declares it and the sandbox lacks it.
 func New(sandbox *bridge.Sandbox, tree string, script *Script) (*Trace, error) {
 	t := &Trace{script: script, named: map[string]bool{}, ticks: map[string]int{}}
-	builtIn, leaves := nodes.NewRegistry(), slices.Clone(sandbox.Missing)
+	leaves := slices.Clone(sandbox.Missing)
 	for _, model := range sandbox.Document.Declared() {
 		leaves = append(leaves, executive.Spec{ID: model.ID, Kind: model.Kind})
 	}
 	for _, key := range slices.Sorted(maps.Keys(script.leaves)) {
 		kind := executive.Action
-		if _, isBuiltIn := builtIn.Lookup(key); !isBuiltIn {
+		if _, isBuiltIn := builtIn().Lookup(key); !isBuiltIn {
 			if own, found := sandbox.Nodes.Lookup(key); found && isLeaf(own.Kind) {
 				kind = own.Kind
 				sandbox.Nodes.Remove(key)

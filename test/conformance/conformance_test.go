@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/bridge"
+	"github.com/espalier-bt/espalier/executive/nodes"
 	"github.com/espalier-bt/espalier/internal/trace"
 )
 
@@ -54,10 +55,12 @@ func readCases(t *testing.T) (cases []testCase) {
 	return cases
 }
 
+var builtIn = nodes.NewRegistry()
+
 func (c testCase) run(t *testing.T) (ticks []tick, loadErr, fault error) {
 	script, err := trace.ParseScript("script.json", c.Script)
 	require.NoError(t, err)
-	sandbox, err := bridge.OpenSandbox("tree.xml", bridge.LoadOptions{ReadFile: func(path string) ([]byte, error) {
+	sandbox, err := bridge.OpenSandbox("tree.xml", bridge.LoadOptions{Nodes: builtIn, ReadFile: func(path string) ([]byte, error) {
 		if path != "tree.xml" {
 			return nil, os.ErrNotExist
 		}

@@ -88,6 +88,12 @@ func (k Key) Spelled(c *Context, v Value) Value {
 	return v
 }
 
+// isLeftOut tells whether the entry still holds the "" with which Groot saves a subtree's unused port.
+func (k Key) isLeftOut(c *Context, v Value) bool {
+	text, isLiteral := c.machine.program.spellings[k.entry]
+	return isLiteral && text == "" && v.Equal(String(""))
+}
+
 // Set writes the entry. It is a fault if k is a literal, or if the entry is
 // declared as a number and v cannot be read as one.
 func (k Key) Set(c *Context, v Value) {

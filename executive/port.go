@@ -41,8 +41,9 @@ type PortType interface {
 type InPort[T PortType] struct {
 	literal T
 	// key is nil for a literal.
-	key  *Key
-	kind Type
+	key      *Key
+	kind     Type
+	required bool
 }
 
 // In declares an input port with a default.
@@ -61,7 +62,7 @@ func Required[T PortType](b *Builder, name, doc string) InPort[T] {
 }
 
 func bindInput[T PortType](b *Builder, port Port, fallback T) InPort[T] {
-	in := InPort[T]{literal: fallback, kind: port.Type}
+	in := InPort[T]{literal: fallback, kind: port.Type, required: port.Required}
 	if port.Type != TypeString && (port.Type != TypeAny || !port.Required) {
 		b.OmitEmpty(port.Name)
 	}
@@ -146,6 +147,8 @@ func (p *InPort[T]) Lookup(c *Context) (T, error) {
 	}
 	if p.kind == TypeString {
 		v = p.key.Spelled(c, v)
+	} else if v.Kind() == KindString && !p.required && p.key.isLeftOut(c, v) {
+		return p.literal, nil
 	}
 	v, err := c.Convert(p.kind, v)
 	if err != nil {

@@ -128,7 +128,7 @@ func (c *compiler) openScope(e *xmltree.Element, owner NodeID, parent int32) int
 			if p.reading == value.Strict && value.IsMistypedNumber(first) {
 				c.literals[entry] = subtreeLiteral{a, e.File}
 			}
-			if p.reading == value.Strict && first.IsNumber() {
+			if p.reading == value.Strict && (first.IsNumber() || a.Value == "") {
 				p.spellings[entry] = a.Value
 			}
 			return

@@ -41,21 +41,23 @@ func failuresOf(t *testing.T, files map[string]string, text string) (failures []
 func savedFiles(format, body string) map[string]string {
 	return map[string]string{"m.yaml": savedMission, "t.xml": `<root BTCPP_format="` + format + `" main_tree_to_execute="Main">
 		<BehaviorTree ID="Main"><Sequence>` + body + `</Sequence></BehaviorTree>
-		<BehaviorTree ID="Tell"><Sequence><Say text="{what}"/><Limit speed="{what}"/></Sequence></BehaviorTree></root>`}
+		<BehaviorTree ID="Tell"><Sequence><Say text="{what}"/><Limit speed="{what}"/></Sequence></BehaviorTree>
+		<BehaviorTree ID="Plan"><ComputePathToPose goal="1;2" start="{from}" server_timeout="{limit}"/></BehaviorTree></root>`}
 }
 
 func TestPortsAsPeopleWriteThem(t *testing.T) {
 	const joints = "{publish: Joints, with: {name: [a, b], position: [1, 2.5]}}"
 	for body, expect := range map[string]string{
-		`<Enable request.data="true"/>`:        "{call: Enable, with: {data: true}}",
-		`<Enable request.data="true" ok=""/>`:  "{blackboard: {ok: true}}",
-		`<Limit speed=""/>`:                    "{publish: Limit, with: {data: 0.5}}",
-		`<Say text=""/>`:                       "{publish: Say, with: {data: ''}}",
-		`<Say text='{"speed": 0.8}'/>`:         `{publish: Say, with: {data: '{"speed": 0.8}'}}`,
-		`<Place pose='{"x": 1, "y": 2}'/>`:     "{publish: Place, with: {x: 1, y: 2}}",
-		`<Place pose="0;odom;2;1;0;0;0;0;1"/>`: "{publish: Place, with: {x: 2, y: 1, frame_id: odom}}",
-		`<SubTree ID="Tell" what="007"/>`:      "{publish: Say, with: {data: '007'}}, {publish: Limit, with: {data: 7}}",
-		`<SubTree ID="Tell" what="1.10"/>`:     "{publish: Say, with: {data: '1.10'}}",
+		`<Enable request.data="true"/>`:         "{call: Enable, with: {data: true}}",
+		`<Enable request.data="true" ok=""/>`:   "{blackboard: {ok: true}}",
+		`<Limit speed=""/>`:                     "{publish: Limit, with: {data: 0.5}}",
+		`<SubTree ID="Plan" from="" limit=""/>`: "{goal: ComputePathToPose, with: {use_start: false}}",
+		`<Say text=""/>`:                        "{publish: Say, with: {data: ''}}",
+		`<Say text='{"speed": 0.8}'/>`:          `{publish: Say, with: {data: '{"speed": 0.8}'}}`,
+		`<Place pose='{"x": 1, "y": 2}'/>`:      "{publish: Place, with: {x: 1, y: 2}}",
+		`<Place pose="0;odom;2;1;0;0;0;0;1"/>`:  "{publish: Place, with: {x: 2, y: 1, frame_id: odom}}",
+		`<SubTree ID="Tell" what="007"/>`:       "{publish: Say, with: {data: '007'}}, {publish: Limit, with: {data: 7}}",
+		`<SubTree ID="Tell" what="1.10"/>`:      "{publish: Say, with: {data: '1.10'}}",
 
 		`<Joints name="a;b" position="1; 2.5;"/>`:                  joints,
 		`<Joints name="[a, b]" position="[1, 2.5]"/>`:              joints,

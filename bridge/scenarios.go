@@ -109,7 +109,8 @@ func (o ScenarioOptions) run(ctx context.Context, result *ScenarioResult, covera
 		return nil
 	}
 	if s.MocksSubtrees {
-		result.Warnings = append(result.Warnings, s.Path+": no recording is kept, since one with a mocked subtree would not replay")
+		result.Warnings = append(result.Warnings,
+			s.Path+": no recording is kept, since one with a mocked subtree would not replay")
 		return nil
 	}
 	result.Recording, err = o.record(ctx, s)

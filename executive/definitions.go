@@ -125,7 +125,8 @@ func standIn(model Model, checkPorts bool) *definition {
 func (b *Builder) checkModel(model Model) {
 	for _, a := range b.node.element.Attributes {
 		port := [2]string{model.ID, a.Name}
-		if !xmltree.IsPortName(a.Name) || a.Value == "" || slices.Contains(b.asked, a.Name) || b.compiler.unmodelled[port] {
+		if !xmltree.IsPortName(a.Name) || a.Value == "" || slices.Contains(b.asked, a.Name) ||
+			b.compiler.unmodelled[port] {
 			continue
 		}
 		b.compiler.unmodelled[port] = true

@@ -95,7 +95,8 @@ func (d *Document) Undefined() (calls []Model) {
 // WithLeaf gives a copy in which a tree, new or not, is just one leaf, as when a test mocks it.
 func (d *Document) WithLeaf(tree string, at Position, leaf string, attributes ...Attribute) *Document {
 	element := func(name string, attributes ...Attribute) *xmltree.Element {
-		e := &xmltree.Element{Position: xmltree.Position{Line: int32(at.Line), Column: int32(at.Column)}, File: at.File, Name: name}
+		e := &xmltree.Element{File: at.File, Name: name}
+		e.Line, e.Column = int32(at.Line), int32(at.Column)
 		for _, a := range attributes {
 			e.Attributes = append(e.Attributes, xmltree.Attribute{Position: e.Position, Name: a.Name, Value: a.Value})
 		}

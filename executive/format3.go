@@ -30,12 +30,13 @@ func (l *loader) upgrade(file *xmltree.File) {
 			a.Value = a.meant
 		}
 	}
-	const hint, undeclared = `write <root BTCPP_format="4">`, "the file does not declare format 4, and is read as if it did"
-	said := diagnose(root.File, root.Position, true, hint, undeclared)
+	said := diagnose(root.File, root.Position, true, `write <root BTCPP_format="4">`,
+		"the file does not declare format 4, and is read as if it did")
 	said.Note = !u.declared4
 	switch {
 	case u.first != "":
-		said.Message, said.Hint = "the file uses format 3, and was converted: reading "+u.first, hint+" and format 4's names"
+		said.Message = "the file uses format 3, and was converted: reading " + u.first
+		said.Hint += " and format 4's names"
 	case u.declared4 || len(root.Children) == 0 || format == "" && u.trees == 0:
 		return
 	case is3:
@@ -124,7 +125,8 @@ func (u *upgrader) parallel(e *xmltree.Element) {
 	if old := e.Find("threshold"); old != nil && e.Find("success_count") == nil {
 		u.rename(&old.Name, "threshold", "success_count")
 		if e.Find("failure_count") == nil {
-			e.Attributes = append(e.Attributes, xmltree.Attribute{Position: old.Position, Name: "failure_count", Value: "-1"})
+			e.Attributes = append(e.Attributes,
+				xmltree.Attribute{Position: old.Position, Name: "failure_count", Value: "-1"})
 		}
 	}
 }
@@ -143,7 +145,8 @@ func (u *upgrader) subTree(e *xmltree.Element) {
 	shared, _ := TypeBool.Convert(String(e.Get("__shared_blackboard")))
 	if isShared, _ := value.Truth(shared); isShared && e.Format3 {
 		// Format 3 then passed over every port, and Groot saves them all the same.
-		e.Attributes = slices.DeleteFunc(e.Attributes, func(a xmltree.Attribute) bool { return xmltree.IsPortName(a.Name) })
+		e.Attributes = slices.DeleteFunc(e.Attributes,
+			func(a xmltree.Attribute) bool { return xmltree.IsPortName(a.Name) })
 	}
 	u.renameAttribute(e, "__shared_blackboard", "_autoremap")
 	// Without braces, format 3 meant a key and format 4 means a literal.
@@ -165,7 +168,7 @@ func (d *Document) findCalls() {
 	for treeID, tree := range d.trees {
 		descend(tree, func(e *xmltree.Element) {
 			id := idOf(e)
-			if e.Name == "SubTree" || e.Name == "BehaviorTree" || len(e.Children) > 0 || id == "" || d.trees[id] == nil {
+			if e.Name == "SubTree" || e == tree || len(e.Children) > 0 || id == "" || d.trees[id] == nil {
 				return
 			}
 			d.wrappers[id] = d.wrappers[id] || id == treeID

@@ -9,10 +9,11 @@ import (
 func registerForEach(r *bt.Registry) {
 	add(r, bt.Spec{ID: "ForEach", Kind: bt.Decorator, Example: `items="{waypoints}" item="{waypoint}"`, Extension: true,
 		Traits: bt.Traits{
-			Returns: success, OnSuccess: running | success, OnFailure: failure, OnSkipped: running | success, Remembers: true,
+			Returns: success, OnSuccess: running | success, OnFailure: failure, OnSkipped: running | success,
+			Remembers: true,
 		},
-		Doc: "Runs its child for each item of a list, and moves on when the child succeeds or is skipped. It keeps its " +
-			"place after FAILURE and a halt, so the next tick tries the same item again. After the last item it " +
+		Doc: "Runs its child for each item of a list, and moves on when the child succeeds or is skipped. It keeps " +
+			"its place after FAILURE and a halt, so the next tick tries the same item again. After the last item it " +
 			"succeeds and rewinds. The list is read in any tick that starts an item, and a different list starts from " +
 			"its first item.",
 	}, buildForEach)

@@ -56,7 +56,7 @@ func StandIn(registry *executive.Registry, leaf executive.Spec) {
 	switch {
 	case leaf.Kind != executive.Action && leaf.Kind != executive.Condition:
 		return
-	case leaf.Kind == executive.Condition || leaf.Traits.Takes == executive.Brief || returns != 0 && !returns.Has(result):
+	case leaf.Kind == executive.Condition, leaf.Traits.Takes == executive.Brief, returns != 0 && !returns.Has(result):
 		result = executive.Success
 	}
 	// An ID that is taken keeps its node, and one that is invalid is reported by Compile.

@@ -42,7 +42,8 @@ a binding to fill in, with its ports, for each node that is not known.`,
 				delete(files, "tree.xml")
 				delete(files, "scenario.yaml")
 				files["mission.yaml"], err = draftMission(from, folder, load)
-				steps, next = []string{"check mission.yaml", "run mission.yaml"}, "Fill in each TODO of mission.yaml. Then, in that folder:"
+				steps = []string{"check mission.yaml", "run mission.yaml"}
+				next = "Fill in each TODO of mission.yaml. Then, in that folder:"
 			}
 			if err != nil {
 				return err

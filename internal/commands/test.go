@@ -65,7 +65,8 @@ scenario cannot be used.`,
 	distroFlag(cmd.Flags(), &options.Distro)
 	cmd.Flags().StringVar(&junit, "junit", "", "also write the results to this `FILE`, as JUnit XML")
 	cmd.Flags().StringVar(&options.Record, "record", "", "keep a recording of each scenario that fails in this `FOLDER`")
-	cmd.Flags().Func("min-coverage", "fail if under this `SHARE` of the nodes, or of the outcomes, is reached: 80% or 0.8",
+	cmd.Flags().Func("min-coverage",
+		"fail if under this `SHARE` of the nodes, or of the outcomes, is reached: 80% or 0.8",
 		func(text string) (err error) {
 			least, err = parsePercent(text)
 			return err

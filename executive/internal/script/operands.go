@@ -14,7 +14,8 @@ func (o Operand) String() string {
 func (s *Script) TextOperations(yield func(left, right Operand, adds bool)) {
 	visit := func(operator op, left, right *expr) {
 		x, y := operandOf(left), operandOf(right)
-		if x != (Operand{}) && y != (Operand{}) && (operator == opAdd || operator >= opLess && operator <= opGreaterEqual) {
+		orders := operator >= opLess && operator <= opGreaterEqual
+		if x != (Operand{}) && y != (Operand{}) && (orders || operator == opAdd) {
 			yield(x, y, operator == opAdd)
 		}
 	}

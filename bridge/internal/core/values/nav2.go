@@ -21,7 +21,8 @@ const (
 type fieldValues = map[string]executive.Value
 
 // Spelled gives a value in the shape of a field, if it is in one of the forms that Nav2's trees use: parts
-// separated by ";", JSON with or without "json:", or a list of poses for a nav_msgs/Goals and the reverse. Any other is unchanged.
+// separated by ";", JSON with or without "json:", or a list of poses for a nav_msgs/Goals and the reverse.
+// Any other is unchanged.
 func Spelled(f msgs.Field, v executive.Value) (executive.Value, error) {
 	if f.Type == nil && f.Shape == msgs.Scalar {
 		return v, nil

@@ -75,8 +75,10 @@ func (c *checker) withoutOtherFiles(doc *executive.Document, definedIn map[strin
 	for _, call := range calls[:min(len(calls), mostHints)] {
 		if path, found := definedIn[call.ID]; found {
 			message := fmt.Sprintf("the tree %q is in %s, which this file does not include", call.ID, path)
-			c.add(loadWarning, call.Position, message, "to run it, name a file that includes both in the mission").Note = true
-			doc = doc.WithLeaf(call.ID, call.Position, "Action", executive.Attribute{Name: "ID", Value: "the tree " + call.ID})
+			c.add(loadWarning, call.Position, message,
+				"to run it, name a file that includes both in the mission").Note = true
+			doc = doc.WithLeaf(call.ID, call.Position, "Action",
+				executive.Attribute{Name: "ID", Value: "the tree " + call.ID})
 		}
 	}
 	return doc

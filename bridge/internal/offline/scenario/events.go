@@ -31,7 +31,8 @@ func (r *reader) readEvents(items []yamlfile.Node) {
 		if _, n := subject(item, "an event", "name"); n.Text() != "" {
 			names[i] = n.Text()
 			if _, taken := r.eventPlaces[names[i]]; taken || isTime(names[i]) {
-				n.Errorf("give each event a name of its own that starts with a letter", "an event cannot be named %q here", names[i])
+				n.Errorf("give each event a name of its own that starts with a letter",
+					"an event cannot be named %q here", names[i])
 			}
 			r.eventPlaces[names[i]] = i
 		}

@@ -77,7 +77,8 @@ func (r *reader) readLayers(root yamlfile.Node, chain []string) (all layers) {
 		switch {
 		case n.Text() == "":
 		case slices.Contains(chain, path):
-			n.Errorf("remove one of the includes", "files include each other: %s -> %s", strings.Join(chain, " -> "), path)
+			n.Errorf("remove one of the includes", "files include each other: %s -> %s",
+				strings.Join(chain, " -> "), path)
 		case slices.ContainsFunc(r.included, func(f *yamlfile.File) bool { return f.Path == path }):
 		case len(r.included) == mostIncludes:
 			n.Errorf("merge some of them", "the scenario includes more than %d files", mostIncludes)

@@ -304,7 +304,8 @@ func (r *run) finish() {
 	// A test whose stimulus never came has shown nothing. An included world may hold more than one test needs.
 	for index, e := range r.events {
 		if r.waiting[index] && !r.isIncluded(e.position) {
-			r.fail(e.position, fmt.Sprintf("this event waits for %s, which never happened%s", e.at.text, r.unfinished()))
+			r.fail(e.position,
+				fmt.Sprintf("this event waits for %s, which never happened%s", e.at.text, r.unfinished()))
 		}
 	}
 	if len(r.failures) > 0 {

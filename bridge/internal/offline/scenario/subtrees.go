@@ -27,7 +27,8 @@ type subtreeMock struct {
 func readSubtreeMock(n yamlfile.Node) subtreeMock {
 	keys := n.Mapping("succeed_after", "fail_after", "blackboard")
 	ending, after := subject(n, "a mock", "succeed_after", "fail_after")
-	mock := subtreeMock{executive.Success, readDelay(after, replay.DefaultGoalTime), entries(keys.Get("blackboard").Entries())}
+	mock := subtreeMock{result: executive.Success, after: readDelay(after, replay.DefaultGoalTime)}
+	mock.entries = entries(keys.Get("blackboard").Entries())
 	if ending == "fail_after" {
 		mock.result = executive.Failure
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// about is what a happening is about. Those who wait are filed under it, so that a happening costs no more in a long scenario.
+// about is what a happening is about. Those who wait are filed under it,
+// so that a happening costs no more in a long scenario.
 type about struct {
 	kind    string
 	subject int64

@@ -31,7 +31,9 @@ var (
 	conditionLines = []string{
 		"type: std_msgs/msg/Bool # TODO", "when: data # TODO", "max_age: 1s # TODO, or qos: latched",
 	}
-	actionLines = []string{"type: nav2_msgs/action/Wait # TODO", "goal: {} # TODO"}
+	actionLines    = []string{"type: nav2_msgs/action/Wait # TODO", "goal: {} # TODO"}
+	serviceLines   = []string{"type: std_srvs/srv/Trigger # TODO", "request: {} # TODO", "success_when: success # TODO"}
+	publisherLines = []string{"type: std_msgs/msg/Bool # TODO", "message: {} # TODO"}
 
 	sections = []section{
 		{"conditions", executive.Condition, "topic_name", "topic", conditionLines},
@@ -39,12 +41,11 @@ var (
 		{"conditions", executive.Condition, "", "topic", conditionLines},
 		{"actions", executive.Action, "action_name", "action", actionLines},
 		{"services", executive.Action, "service_name", "service", serviceLines},
-		{"publishers", executive.Action, "topic_name", "topic", []string{"type: std_msgs/msg/Bool # TODO", "message: {} # TODO"}},
+		{"publishers", executive.Action, "topic_name", "topic", publisherLines},
 		{"actions", executive.Action, "server_name", "action", actionLines},
 		{"actions", executive.Action, "", "action", actionLines},
 		{"decorators", executive.Decorator, "", "", []string{`when: "false" # TODO`}},
 	}
-	serviceLines = []string{"type: std_srvs/srv/Trigger # TODO", "request: {} # TODO", "success_when: success # TODO"}
 )
 
 // Mission gives the text of a mission for a tree file, which it names as asNamed.
@@ -141,5 +142,6 @@ func quoted(text string) string {
 // graphName spells an ID as ROS spells its names.
 func graphName(id string) string {
 	name := strings.ToLower(wordStart.ReplaceAllString(id, "${1}_$2"))
-	return cmp.Or(strings.TrimRight(strings.TrimLeft(notInName.ReplaceAllString(name, "_"), "_0123456789"), "_"), "leaf")
+	name = strings.TrimLeft(notInName.ReplaceAllString(name, "_"), "_0123456789")
+	return cmp.Or(strings.TrimRight(name, "_"), "leaf")
 }

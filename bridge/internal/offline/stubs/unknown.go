@@ -28,7 +28,8 @@ type survey struct {
 }
 
 func findUnknown(doc *executive.Document, options plan.Options) ([]*unknown, error) {
-	s := survey{doc: doc, nav2: plan.Bare(options), own: cmp.Or(options.Nodes, nodes.NewRegistry()), byID: map[string]*unknown{}}
+	s := survey{doc: doc, nav2: plan.Bare(options), own: cmp.Or(options.Nodes, nodes.NewRegistry())}
+	s.byID = map[string]*unknown{}
 	ids := doc.Roots()
 	if main, has := doc.MainTree(); has || len(ids) == 0 {
 		ids = append([]string{main}, slices.DeleteFunc(ids, func(id string) bool { return id == main })...)

@@ -89,7 +89,8 @@ func TestInitFromATreeStubsEachUnknownNodeAndLoads(t *testing.T) {
 			<PickUp item="pen" gentle="true"/>
 			<CallReset service_name="/arm/reset"/>
 			<Cooldown seconds="2"><Spin spin_dist="1"/></Cooldown>
-			<Wait msec="5"/>
+			<Wait
+				msec="5"/>
 		</Sequence></Parallel></BehaviorTree>
 		<TreeNodesModel><Action ID="PickUp"><input_port name="force" default="0.5">in
 			newtons</input_port><output_port name="grasp"/></Action><Action ID="Unused"/></TreeNodesModel></root>`

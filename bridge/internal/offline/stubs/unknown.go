@@ -54,12 +54,12 @@ func (s *survey) addTree(id string) error {
 	}
 	// A node with one of Nav2's IDs is the project's own if it does not load as Nav2's.
 	_, problems := s.nav2.Sketch(s.doc, id)
-	misfits := map[executive.Position]bool{}
+	infos, misfits := program.Nodes(), map[string]bool{}
 	for _, problem := range problems {
-		line := executive.Position{File: problem.File, Line: problem.Line}
-		misfits[line] = misfits[line] || !problem.Warning
+		if !problem.Warning {
+			misfits[nodeAt(infos, problem).ID] = true
+		}
 	}
-	infos := program.Nodes()
 	concurrent := make([]bool, len(infos))
 	for i, node := range infos {
 		if node.Parent != executive.NoNode {
@@ -68,8 +68,7 @@ func (s *survey) addTree(id string) error {
 		}
 		_, isKnown := s.nav2.Registry().Lookup(node.ID)
 		_, isBuiltIn := s.own.Lookup(node.ID)
-		isMisfit := isBuiltIn || misfits[executive.Position{File: node.File, Line: node.Line}]
-		if node.StandIn && node.ID != missingTree && (!isKnown || isMisfit) {
+		if node.StandIn && node.ID != missingTree && (!isKnown || isBuiltIn || misfits[node.ID]) {
 			s.add(node)
 		}
 	}
@@ -80,6 +79,17 @@ func (s *survey) addTree(id string) error {
 		}
 	}
 	return nil
+}
+
+// nodeAt gives the last node that starts at or before a problem, which may be at one of its attributes.
+func nodeAt(nodes []executive.NodeInfo, problem executive.Diagnostic) (last executive.NodeInfo) {
+	for _, node := range nodes {
+		isBefore := cmp.Or(node.Line-problem.Line, node.Column-problem.Column) <= 0
+		if node.File == problem.File && isBefore && cmp.Or(node.Line-last.Line, node.Column-last.Column) > 0 {
+			last = node
+		}
+	}
+	return last
 }
 
 var question = regexp.MustCompile(`^(?i:is|has|can|are)[A-Z_]`)

@@ -31,7 +31,9 @@ func TestTheDoorDemoShowsTheHaltAndItsCause(t *testing.T) {
 	p.press('p')
 	assert.Contains(t, p.states(), "WalkThrough, ■ halted")
 	assert.Contains(t, p.states(), "IsDoorOpen, ✕ failure")
-	p.await("#connection", "looking back")
+	p.await("#connection", "^ended · looking back")
+	p.await("#robot", "door closed")
+	p.await("#log", `world: close_door[\d.: s]+IsDoorOpen is false`)
 
 	require.NoError(t, demo.Signal(os.Interrupt))
 	assert.Equal(t, 0, demo.Exit())

@@ -5,6 +5,7 @@ package browser
 import (
 	"context"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -51,6 +52,7 @@ func newProxy(t *testing.T, address string) *proxy {
 		r.Body = heldBody{r.Body, p}
 		return nil
 	}
+	forward.ErrorLog = log.New(io.Discard, "", 0)
 	forward.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
 	server := httptest.NewServer(forward)
 	t.Cleanup(server.Close)

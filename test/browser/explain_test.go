@@ -64,9 +64,11 @@ func TestThePatrolsStopsAndWaitsGiveTheirValues(t *testing.T) {
 	p.await("#verdict", "The scenario passed")
 
 	p.await("#why-text", `^GoTo was halted because IsBatteryOk became false: percentage was 0\.25, and must be > 0\.25\.$`)
-	p.await("#now", `^Now: GoTo is stopping; Dock waits for goal 2 of GoTo to end\.$`)
+	p.await("#now", `^Now: GoTo is stopping; Recharge goes on in the next tick\.$`)
 	p.await("#chain", "goal 2 cancelling; then stopped 400 ms after cancel$")
 	p.shoot("patrol-battery")
+	p.press('.')
+	p.await("#now", `^Now: GoTo is stopping; Dock waits for goal 2 of GoTo to end\.$`)
 
 	// At 4.18 s the newest sample is 0.26, and the last that was kept is 0.27.
 	p.scrubTo(4180)
@@ -159,7 +161,7 @@ actions:
 `)})
 	require.NoError(t, view.ShowSimulator([]byte(`{"type": "collision", "name": "door"}`)))
 	p.open(view.URL() + "?again")
-	p.scrubTo(2000)
+	p.scrubTo(9000)
 	p.await("#why-text", "aborted the goal")
 	p.await("#also", "The tree does not read IsDoorOpen then.*The robot hit the door")
 	p.shoot("hazard")

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -122,7 +123,7 @@ func waitOfParent(c core.View, node *executive.NodeInfo) Wait {
 	if guard, wanted, found := c.Awaited(node.Node); found {
 		return Wait{fmt.Sprintf("waiting for %s to be %v", nodes[guard].Name, wanted), guard}
 	}
-	text, last := fmt.Sprintf("%s at %s:%d keeps running", node.Name, node.File, node.Line), node
+	text, last := fmt.Sprintf("%s at %s:%d keeps running", node.Name, filepath.Base(node.File), node.Line), node
 	for len(last.Children) > 0 {
 		last = &nodes[last.Children[len(last.Children)-1]]
 	}
@@ -130,6 +131,9 @@ func waitOfParent(c core.View, node *executive.NodeInfo) Wait {
 		if c.WasRead(guard) {
 			return Wait{fmt.Sprintf("%s, with %s %v", text, nodes[guard].Name, c.Condition(guard).Truth), guard}
 		}
+	}
+	if node.Kind == executive.Control {
+		text = node.Name + " goes on in the next tick"
 	}
 	return Wait{text, executive.NoNode}
 }

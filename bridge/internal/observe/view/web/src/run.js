@@ -25,6 +25,7 @@ export class Run {
   /** @param {Header} header */
   constructor(header) {
     this.header = header;
+    this.failureTimes = (header.verdict?.failures ?? []).map(({ t }) => t).sort((a, b) => a - b);
   }
 
   get last() {
@@ -94,6 +95,7 @@ export class Run {
 
   /** Gives each of a scenario's failures its moment, once all the frames are in. */
   placeFailures() {
+    this.addFailuresUpTo(Infinity);
     for (const failure of (this.header.verdict?.failures ?? []).toSorted((a, b) => a.t - b.t)) {
       const breach = this.breaches.values.findIndex(({ t }) => t === failure.t);
       const moment = this.breaches.moments[breach] ?? this.momentAt(failure.t);
@@ -106,6 +108,20 @@ export class Run {
 
   /** @param {number} time @param {number} world @param {number} tick */
   addMoment(time, world, tick) {
+    this.addFailuresUpTo(time);
+    return this.pushMoment(time, world, tick);
+  }
+
+  /** A scenario may fail at a time at which nothing else happens, which then needs a moment. @param {number} time */
+  addFailuresUpTo(time) {
+    while (this.failureTimes[0] < time) {
+      const at = /** @type {number} */ (this.failureTimes.shift()), { last } = this, later = at - this.times[last];
+      if (later > 0) this.pushMoment(at, this.worldTimes[last] + later, this.ticks[last]);
+    }
+  }
+
+  /** @param {number} time @param {number} world @param {number} tick */
+  pushMoment(time, world, tick) {
     this.worldTimes.push(world);
     this.ticks.push(tick);
     return this.times.push(time) - 1;

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
@@ -148,7 +149,9 @@ func (o ViewOptions) playRecording(ctx context.Context, v *view.View) (err error
 	if err != nil {
 		return err
 	}
-	v.Warn(reader.Warnings...)
+	for _, warning := range reader.Warnings {
+		v.Warn(strings.TrimPrefix(warning, filepath.Dir(reader.Files[0])+string(filepath.Separator)))
+	}
 	if outcome.Divergence != nil {
 		v.BreakOff(fmt.Sprintf("The rest of the recording cannot be shown: %v.", outcome.Divergence))
 	} else if c := outcome.Core; len(reader.Warnings) > 0 && (c.Phase().Live() || !c.Settled()) {

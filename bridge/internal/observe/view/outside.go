@@ -21,7 +21,7 @@ func (v *View) Judge(failures []timeline.Failure) {
 }
 
 // Warn says what a recording lacks. It must come before the view is read.
-func (v *View) Warn(warnings ...string) { v.header.Warnings = append(v.header.Warnings, warnings...) }
+func (v *View) Warn(warning string) { v.header.Warnings = append(v.header.Warnings, warning) }
 
 // Alarm shows a sentence about the recording as the reason for a stop.
 func (v *View) Alarm(text string) { v.post(func(f *frame) { putAlarm(text, f) }) }

@@ -100,6 +100,7 @@ export class Connection {
     byId("export").hidden = !run || this.state === "exported";
     if (!run) return;
     const phase = run.get("phase", moment) ?? "", unsure = run.doubtAt(moment) && run.underWay(moment);
+    document.body.classList.toggle("unsure", Boolean(unsure));
     const expected = phase !== "RUNNING" && phase !== "SUCCESS" && run.passed;
     say("phase", unsure ? `UNKNOWN, was ${phase}` : phase);
     byId("phase").className = `pill ${expected ? "idle" : (!unsure && PHASE_TONES[phase]) || "halted"}`;

@@ -5,10 +5,11 @@ export function fateOf({ steps }) {
   const end = steps.find(({ step }) => step === "stopped"), refused = steps.some(({ step }) => step === "refused");
   const finished = end?.detail === "SUCCEEDED", after = end && `${duration(end.took)} after cancel`;
   const ending = end && `${finished ? "ran to its end," : end.detail === "ABORTED" ? "was aborted" : "stopped"} ${after}`;
-  const { endpoint } = steps[0];
+  const { endpoint } = steps[0], late = steps.some(({ step }) => step === "unconfirmed");
   let trouble = "";
   if (refused) trouble = `But ${endpoint} refused the cancel${ending ? `, and the goal ${ending}` : ""}.`;
   else if (finished && !end.stream) trouble = `But ${endpoint} did not stop: the goal ${ending}.`;
+  else if (late) trouble = `${endpoint} did not confirm the stop within cancel_timeout${ending ? `; the goal ${ending}` : ""}.`;
   return { refused, ending, trouble };
 }
 

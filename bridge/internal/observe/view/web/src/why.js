@@ -51,14 +51,14 @@ function drawCalm({ run, moment }) {
 
 /** @param {Stop} stop @param {Sight} sight */
 function drawStop(stop, sight) {
-  const { run, moment } = sight, goal = goalOf(stop, sight), trouble = goal ? fateOf(goal).trouble : "";
+  const { run, moment } = sight, goal = goalOf(stop, run), trouble = goal ? fateOf(goal).trouble : "";
   const succeeded = run.get("phase", moment) === "SUCCESS", age = run.times[moment] - stop.t;
   const movedOn = stop.level < 3 && !trouble && (succeeded || run.times[run.goals.at(moment)?.steps[0].moment ?? 0] > stop.t);
   const tone = run.passed ? "success" : trouble ? "failure" : !movedOn ? LEVEL_TONES[stop.level] : succeeded ? "success" : "running";
   const heading = HEADINGS[stop.kind ?? ""] ?? (movedOn ? "Has gone on since this stop" : "Last stop");
   const when = [`tick ${stop.tick}`, stamp(stop.t), timeOfDay(run, stop.t), age > 0 && `${duration(age)} ago`];
   drawBanner(tone, [heading, ...when].filter(Boolean).join(" · "),
-    stop.text + (trouble && ` ${trouble}`) + (run.doubtAt(moment) ? openGoals(sight) : ""));
+    stop.text + (trouble && stop.chain ? ` ${trouble}` : "") + (run.doubtAt(moment) ? openGoals(sight) : ""));
 }
 
 /** @param {Sight} sight */
@@ -67,8 +67,15 @@ function openGoals({ run, moment }) {
   return open.length ? ` Still active then: ${open.join(", ")}.` : "";
 }
 
-/** @param {Stop} stop @param {Sight} sight */
-function goalOf(stop, { run }) {
+/** Tells a node that broke an invariant, or whose goal went on, from one that stopped.
+ * @param {Stop} stop @param {Sight["run"]} run */
+export function hasNotStopped(stop, run) {
+  const goal = goalOf(stop, run);
+  return stop.kind === "invariant" || Boolean(goal && fateOf(goal).trouble);
+}
+
+/** @param {Stop} stop @param {Sight["run"]} run */
+function goalOf(stop, run) {
   return stop.goal ? run.goals.recent(run.momentAt(stop.t), 1000).find(({ id }) => id === stop.goal) : undefined;
 }
 
@@ -76,7 +83,7 @@ function goalOf(stop, { run }) {
 function chainOf(stop, sight) {
   const links = (stop.chain ?? []).map(({ node, label, text }) =>
     node < 0 ? html("span", "", html("b", "", label), " ", html("code", "", text)) : goButton({ node }, "", html("b", "", label), ` ${text}`));
-  const goal = goalOf(stop, sight);
+  const goal = goalOf(stop, sight.run);
   if (goal) links.push(html("span", "", html("b", "", `${goal.steps[0].stream ? "stream" : "goal"} ${goal.id}`), ` ${goalState(goal, sight).text.slice(2)}`));
   return links.flatMap((link, i) => (i ? [html("span", "arrow", "→"), link] : [link]));
 }

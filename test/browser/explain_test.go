@@ -70,9 +70,9 @@ func TestThePatrolsStopsAndWaitsGiveTheirValues(t *testing.T) {
 	p.press('.')
 	p.await("#now", `^Now: GoTo is stopping; Dock waits for goal 2 of GoTo to end\.$`)
 
-	// At 4.18 s the newest sample is 0.26, and the last that was kept is 0.27.
+	// At 4.18 s the newest sample is 0.26, and the last that was kept is 0.28, from 4.08 s.
 	p.scrubTo(4180)
-	p.await("#conditions", `/battery_state · 60 ms old, the newest 20 ms old \(max 2.0 s\)percentage was 0\.27,`)
+	p.await("#conditions", `/battery_state · 100 ms old, the newest 20 ms old \(max 2.0 s\)percentage was 0\.28,`)
 
 	p.scrubTo(5500)
 	assert.Contains(t, p.states(), "IsBatteryOk, ✕ failure")
@@ -118,7 +118,7 @@ func TestAScenarioAndItsRecordingOpenAtTheFailureAndTellARefusedCancel(t *testin
 		p.show(bridge.ViewOptions{File: file})
 		p.await("#why-text", `^The scenario failed at 3\.100 s: .*\(s\.yaml:9\)\.$`)
 		p.await("#time", `^3\.100 s$`)
-		p.await("#verdict", `has 2 failures3\.100 s4\.000 s$`)
+		p.await("#verdict", `has 2 failures3\.100 s4\.010 s$`)
 		p.await("#now", "Drive is still running, as /drive refuses to cancel goal 1")
 	}
 	p.shoot("failed-scenario")
@@ -126,7 +126,7 @@ func TestAScenarioAndItsRecordingOpenAtTheFailureAndTellARefusedCancel(t *testin
 	p.await("#why-text", `^Drive was halted .* But /drive refused the cancel, and the goal ran to its end, 1\.0 s after cancel\.$`)
 	p.shoot("refused")
 	p.eval(`() => document.querySelector("#verdict button:last-child").click()`)
-	p.await("#why-text", `^The scenario failed at 4\.000 s`)
+	p.await("#why-text", `^The scenario failed at 4\.010 s`)
 	p.await("#goals", "cancel refused; ran to its end")
 
 	// A failure of the mission is no alarm where the scenario expects it.

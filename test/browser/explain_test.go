@@ -148,7 +148,7 @@ func TestACounterexampleOpensWhereItBreaksWithTheWordsOfVerify(t *testing.T) {
 	assert.Contains(t, verify.Stdout.String(), fmt.Sprintf("In tick %s, %s\n%s\n", tick, breach, advice))
 	p.await("#why-when", "^Invariant broken")
 	p.await("#chain", "IsDoorOpen false, and not read→Sequence passes it over→ApproachDoor acts$")
-	p.await(".node.fault", "ApproachDoor")
+	p.await(".node.alarm", "ApproachDoor")
 	p.shoot("counterexample")
 
 	// Neither the failure that follows nor the collision hides the unread guard.

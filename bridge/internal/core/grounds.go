@@ -61,6 +61,11 @@ func (v View) ReceivedAt(node executive.NodeID) (at time.Duration, found bool) {
 	return 0, false
 }
 
+// TopicOf numbers the topic that a condition leaf follows now.
+func (v View) TopicOf(node executive.NodeID) int {
+	return v.core.topicOf(v.core.tree.Leaves[node].Condition)
+}
+
 // WasRead tells whether a node is a condition leaf whose value the last tick read.
 func (v View) WasRead(node executive.NodeID) bool {
 	leaf := v.core.tree.Leaves[node].Condition

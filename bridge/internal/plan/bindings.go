@@ -80,7 +80,8 @@ func (binding condition) register(r *executive.Registry, spec executive.Spec) er
 		}
 		if when := bindExpression(b, binding.When, binding.Type); when != nil {
 			spec.When, spec.Keys = testOf(when, "when"), when.Keys()
-			if binding.Type.Name != "std_msgs/msg/Bool" || len(spec.Keys) > 0 {
+			readsMore := len(when.Fields()) > 0 && binding.Type.Name != "std_msgs/msg/Bool"
+			if readsMore || len(spec.Keys) > 0 || when.ReadsClock() {
 				spec.Explained = when
 			}
 			spec.ReadsClock = when.ReadsClock()

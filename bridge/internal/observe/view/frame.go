@@ -64,6 +64,7 @@ const (
 	conditionKey = "c/"
 	groundsKey   = "x/"
 	decidedKey   = "p/"
+	topicKey     = "t/"
 	lockKey      = "l/"
 	receivedKey  = "r/"
 	messageKey   = "m/"

@@ -39,13 +39,20 @@ type readings struct {
 	bare       map[int]bool
 	// decided lists the conditions that have a precondition.
 	decided []sentPrecondition
+	// named lists those whose entries name their topic.
+	named []sentName
 }
 
 type sentGrounds struct {
 	node executive.NodeID
-	// readsEntries is set if its grounds may change with no new sample.
-	readsEntries bool
-	sample       *msgs.Message
+	// drifts is set if its grounds may change with no new sample.
+	drifts bool
+	sample *msgs.Message
+}
+
+type sentName struct {
+	node  executive.NodeID
+	topic int
 }
 
 type sentPrecondition struct {
@@ -67,12 +74,17 @@ func (r *readings) restart(c core.View) {
 	for i := range r.topics {
 		r.topics[i] = sentTopic{receivedAt: -1}
 	}
-	r.explained, r.decided, r.bare = nil, nil, map[int]bool{}
+	r.explained, r.decided, r.named, r.bare = nil, nil, nil, map[int]bool{}
 	for _, node := range r.nodes {
-		if leaf := c.Tree().Leaves[node].Condition; leaf.Explained == nil {
+		leaf := c.Tree().Leaves[node].Condition
+		if leaf.Explained == nil {
 			r.bare[leaf.Topic] = true
 		} else {
-			r.explained = append(r.explained, sentGrounds{node, slices.ContainsFunc(leaf.Keys, executive.Key.Writable), nil})
+			drifts := leaf.ReadsClock || slices.ContainsFunc(leaf.Keys, executive.Key.Writable)
+			r.explained = append(r.explained, sentGrounds{node: node, drifts: drifts})
+		}
+		if leaf.Naming != nil {
+			r.named = append(r.named, sentName{node, -1})
 		}
 		if c.Tree().Nodes[node].HasPreconditions {
 			r.decided = append(r.decided, sentPrecondition{node, executive.Running})
@@ -85,6 +97,13 @@ func (r *readings) addChanges(c core.View, out *core.Output, f *frame) (changed 
 	for i, latest := range c.Readings {
 		if now := (reading{latest.Truth, latest.Why}); now != r.seen[i] {
 			r.seen[i], r.stale = now, true
+		}
+	}
+	for i := range r.named {
+		if sent := &r.named[i]; sent.topic != c.TopicOf(sent.node) {
+			sent.topic, r.stale = c.TopicOf(sent.node), true
+			r.bare[sent.topic] = r.bare[sent.topic] || c.Tree().Leaves[sent.node].Condition.Explained == nil
+			f.set(topicKey+strconv.Itoa(int(sent.node)), []any{sent.topic, c.EndpointOf(sent.node)})
 		}
 	}
 	urgent := r.stale
@@ -103,11 +122,10 @@ func (r *readings) addChanges(c core.View, out *core.Output, f *frame) (changed 
 	for i := range out.Notices {
 		if n := &out.Notices[i]; n.Kind == core.ConditionRead && r.put(n.Node, reading{n.Truth, n.Text}, f) {
 			r.stale = true
-			leaf := c.Tree().Leaves[n.Node].Condition
-			if n.Message != nil && leaf.Topic < len(r.topics) {
-				r.putMessage(leaf.Topic, shownMessage{n.Message, unknownTime}, f)
+			if topic := c.TopicOf(n.Node); n.Message != nil && topic < len(r.topics) {
+				r.putMessage(topic, shownMessage{n.Message, unknownTime}, f)
 			}
-			if leaf.Explained != nil {
+			if c.Tree().Leaves[n.Node].Condition.Explained != nil {
 				f.set(groundsKey+strconv.Itoa(int(n.Node)), shownGrounds{n.Grounds, unknownTime})
 			}
 		}
@@ -122,7 +140,7 @@ func (r *readings) addGrounds(c core.View, urgent bool, f *frame) {
 	for i := range r.explained {
 		sent := &r.explained[i]
 		sample := c.Condition(sent.node).Sample
-		if !urgent && sample == sent.sample && (sample == nil || !sent.readsEntries) {
+		if !urgent && sample == sent.sample && (sample == nil || !sent.drifts) {
 			continue
 		}
 		var shown any

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -65,6 +66,33 @@ func TestAViewerHearsTheEndOfARun(t *testing.T) {
 	text, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
 	assert.Contains(t, string(text), "Drive was halted because Open became false")
+}
+
+func TestAPageReadsInTurnsAndStartsAfreshInAnotherRun(t *testing.T) {
+	view := Live()
+	server := serve(t, view)
+	r := start(t, view, `<ReactiveSequence><Open/><Drive/></ReactiveSequence>`)
+	turn := func(query string) (text, next string) {
+		response, err := http.Get(server.URL + "stream?" + query)
+		require.NoError(t, err)
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, errors.Join(err, response.Body.Close()))
+		lines := strings.Split(strings.TrimSpace(string(body)), "\n")
+		return string(body), lines[len(lines)-1]
+	}
+	first, next := turn("run=")
+	r.say(false)
+	r.tick(0)
+	view.Finish()
+	view.history.end()
+	second, _ := turn("run=" + view.header.Run + "&from=" + next)
+	assert.Equal(t, 1, strings.Count(first+second, `"version"`))
+	assert.Equal(t, 1, strings.Count(first+second, "mission started"))
+	assert.Contains(t, second, "Drive was halted")
+	for _, query := range []string{"run=other&from=" + next, "run=" + view.header.Run + "&from=99999999", "run=&from=-1"} {
+		afresh, _ := turn(query)
+		assert.True(t, strings.HasPrefix(afresh, `{"version"`), query)
+	}
 }
 
 func TestATakenPortIsNamed(t *testing.T) {

@@ -38,9 +38,9 @@ type rig struct {
 	now  core.Clock
 }
 
-func start(t testing.TB, view *View, tree string) *rig {
+func start(t testing.TB, view *View, tree string, more ...string) *rig {
 	files := fstest.MapFS{
-		"m.yaml": {Data: []byte(bindings)},
+		"m.yaml": {Data: []byte(bindings + strings.Join(more, ""))},
 		"t.xml":  {Data: []byte(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + tree + `</BehaviorTree></root>`)},
 	}
 	loaded, err := plan.Load("m.yaml", plan.Options{Options: mission.Options{ReadFile: func(path string) ([]byte, error) { return fs.ReadFile(files, path) }}})
@@ -126,6 +126,32 @@ func TestEachStopHasItsSentence(t *testing.T) {
 	}
 }
 
+func TestEachKindOfBrokenInvariantHasAChain(t *testing.T) {
+	for _, c := range []struct{ tree, rule, want string }{
+		{`<Sequence><Open/><Drive/></Sequence>`, "{while: Drive, holds: Open}",
+			"/open {data: false}, Open false, and not read, Sequence passes it over, Drive acts"},
+		{`<Parallel><Open/><Drive/></Parallel>`, `{always: Open}`,
+			"/open {data: false}, Open false, and not read, Parallel passes it over"},
+		{`<Parallel><Drive/><Creep/></Parallel>`, "{never_together: [Drive, Creep]}", "Drive acts, Creep acts"},
+		{`<Parallel><Drive/><Creep/></Parallel>`, "{leaf: Creep, only_after: Drive}", "Drive has not succeeded, Creep acts"},
+		{`<ReactiveSequence><Open/><Sleep msec="900"/><Drive/></ReactiveSequence>`, `{when: "!Open", eventually: Drive}`,
+			"/open {data: false}, Open false, Drive was not started"},
+	} {
+		r := start(t, Recorded(""), c.tree, "invariants: ["+c.rule+"]\n")
+		r.say(false)
+		r.tick(time.Millisecond)
+		got, ok := r.view.history.state.set[stopKey].(*stop)
+		require.True(t, ok, c.rule)
+		var links []string
+		for _, l := range got.Chain {
+			links = append(links, l.Label+" "+l.Text)
+		}
+		assert.Equal(t, c.want, strings.Join(links, ", "), c.rule)
+		assert.Equal(t, brokenInvariant, got.Kind)
+		assert.NotEqual(t, executive.NoNode, got.Cause, c.rule)
+	}
+}
+
 func wideTree(control string, leaves int) string {
 	return fmt.Sprintf(`<%s><Open/>%s<Drive/></%[1]s>`, control, strings.Repeat("<AlwaysSuccess/>", leaves))
 }
@@ -179,6 +205,7 @@ func TestATrimmedHistoryStillHasTheTreeAndTheLastStop(t *testing.T) {
 	assert.Contains(t, stream, `"trimmed":true`)
 	assert.Contains(t, stream, `"type":"ReactiveSequence"`)
 	assert.Contains(t, stream, "Drive was halted because Open became false")
+	assert.Contains(t, stream, `"step":"halted","leaf":"Drive"`, "a goal that has not ended is kept")
 	_, _, more := view.history.read(0)
 	assert.Nil(t, more, "a viewer that has fallen behind starts afresh")
 }

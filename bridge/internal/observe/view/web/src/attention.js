@@ -3,7 +3,7 @@ import { lastUpTo } from "./track.js";
 import { hasNotStopped, runningTips } from "./why.js";
 import { readMark } from "./words.js";
 
-/** @typedef {"stopped" | "failed" | "cause" | "fault"} Tag */
+/** @typedef {"stopped" | "failed" | "cause" | "alarm"} Tag */
 
 /** The nodes that the last stop names. Each keeps its tag until its result changes. @param {Sight} sight */
 export function stopTags({ run, tree, moment }) {
@@ -14,7 +14,7 @@ export function stopTags({ run, tree, moment }) {
   if (!stop) return tags;
   const then = run.stops.moments[lastUpTo(run.stops.moments, moment)];
   const failed = readMark(run.mark(stop.node, then)).tone === "failure";
-  tags.set(stop.node, failed ? "failed" : hasNotStopped(stop, run) ? "fault" : "stopped");
+  tags.set(stop.node, failed ? "failed" : hasNotStopped(stop, run) ? "alarm" : "stopped");
   if (stop.cause !== stop.node || !failed) tags.set(stop.cause, "cause");
   for (const id of tags.keys()) {
     if (!tree.nodes[id] || (run.mark(id, moment) & 7) !== (run.mark(id, then) & 7)) tags.delete(id);

@@ -40,7 +40,8 @@ function distinctGuards({ run, tree, moment }) {
   /** @type {Map<string, TreeNode[]>} */
   const groups = new Map();
   for (const node of tree.guards) {
-    const key = `${twinKey(node)}${run.get(`c/${node.id}`, moment)?.truth}${run.get(`p/${node.id}`, moment) ?? ""}`;
+    const own = (/** @type {string} */ kind) => run.get(`${kind}/${node.id}`, moment);
+    const key = [twinKey(node), own("c")?.truth, own("p"), own("t")].join();
     if (!groups.get(key)?.push(node)) groups.set(key, [node]);
   }
   return [...groups.values()];
@@ -59,7 +60,7 @@ function conditionRow(twins, sight) {
   const reason = decided ? `Its ${decided} decides. The topic's value, ${truth.word}, is not read.`
     : stoodIn ? `Its on_unknown decides: ${reading.why}` : reading.why;
   const [grounds, receivedAt] = shownSample(node, sight);
-  const notes = [node.endpoint, ageOf(node, receivedAt, sight), !visited && "not read this tick"];
+  const notes = [topicOf(node, sight)[1], ageOf(node, receivedAt, sight), !visited && "not read this tick"];
   return goButton({ node: node.id }, "item",
     html("span", "row", html("b", "", node.label), html("span", `pill ${tone}`, state)),
     html("span", "", reason ?? ""),
@@ -69,15 +70,26 @@ function conditionRow(twins, sight) {
 
 /** The values that decide a guard, or else its message, with the time of that sample.
  * @param {TreeNode} node @param {Sight} sight @returns {ShownSample | []} */
-function shownSample({ id, guard }, { run, moment }) {
-  if (guard?.explains) return run.get(`x/${id}`, moment) ?? [];
-  return run.get(`r/${guard?.topic}`, moment) === undefined ? [] : run.get(`m/${guard?.topic}`, moment) ?? [];
+function shownSample(node, sight) {
+  return node.guard?.explains ? sight.run.get(`x/${node.id}`, sight.moment) ?? [] : shownMessage(node, sight);
+}
+
+/** @param {TreeNode} node @param {Sight} sight @returns {ShownSample | []} */
+function shownMessage(node, sight) {
+  const { run, moment } = sight, [topic] = topicOf(node, sight);
+  return run.get(`r/${topic}`, moment) === undefined ? [] : run.get(`m/${topic}`, moment) ?? [];
+}
+
+/** The number and the name of a guard's topic, which its entries may choose.
+ * @param {TreeNode} node @param {Sight} sight @returns {[number, string]} */
+function topicOf({ id, guard, endpoint }, { run, moment }) {
+  return run.get(`t/${id}`, moment) ?? [guard?.topic, endpoint];
 }
 
 /** Not every sample is kept, so the one that is shown may be older than the newest.
  * @param {TreeNode} node @param {number | null | undefined} shownAt @param {Sight} sight */
-function ageOf({ guard }, shownAt, { run, moment }) {
-  const newest = run.get(`r/${guard?.topic}`, moment);
+function ageOf(node, shownAt, sight) {
+  const { run, moment } = sight, { guard } = node, newest = run.get(`r/${topicOf(node, sight)[0]}`, moment);
   if (newest === undefined) return "no sample";
   const age = (/** @type {number} */ at) => duration(Math.max(0, run.worldTimes[moment] - at));
   const ages = [shownAt === null && "a passing sample", typeof shownAt === "number" && `${age(shownAt)} old`];
@@ -116,7 +128,7 @@ function entriesOf({ run, tree, moment, selected }) {
 function nodeRows(node, sight) {
   const { tone, text } = readMark(sight.run.mark(node.id, sight.moment));
   const goal = sight.run.goals.recent(sight.moment, 1000).find((g) => g.node === node.id)?.steps[0];
-  const [message, at] = node.guard?.explains && sight.run.get(`m/${node.guard.topic}`, sight.moment) || [];
+  const [message, at] = node.guard?.explains ? shownMessage(node, sight) : [];
   const facts = [
     ["type", node.type], ["source", `${sight.tree.files[node.file]}:${node.line}`], ["bound to", node.endpoint], ["when", node.guard?.when],
     ...(node.attributes ?? []), [goal?.stream ? "first message" : "last goal", goal?.step === "sent" ? goal.detail : ""],

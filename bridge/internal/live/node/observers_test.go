@@ -23,6 +23,7 @@ func TestAFolderThatCannotBeWrittenCostsOnlyAWarning(t *testing.T) {
 	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
 		b := newRobot(r)
 		r.Start(nil, writeMission(r, `<GoTo/>`), "-p", "record:="+filepath.Join(r.File("file", ""), "box"))
+		r.AwaitLog("cannot record")
 		b.end(b.next(1), ros.GoalSucceeded)
 		assert.NoError(r, r.Exit())
 		assert.Regexp(r, `WARN cannot record: .*not a directory; the mission goes on`, r.Logged())

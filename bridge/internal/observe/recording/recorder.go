@@ -202,7 +202,9 @@ func (r *Recorder) drain() {
 		case s.err == nil:
 			told = told && s.partStart == 0
 		case failedAt.IsZero():
-			if !told {
+			if !told && last {
+				r.options.Warn(s.err.Error())
+			} else if !told {
 				r.options.Warn(fmt.Sprintf("%v; the mission goes on, and recording is tried again every %v", s.err, retryEvery))
 			}
 			failedAt, told = time.Now(), true

@@ -7,6 +7,7 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
+	"github.com/espalier-bt/espalier/bridge/internal/mission"
 	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/executive"
@@ -19,7 +20,7 @@ const maxFeedback = 100_000
 // of each leaf. With it, another tree meets nearly the world that was recorded.
 type Servers struct {
 	// Blackboard is what the job that runs at the opening, or else the next, had been given by then.
-	// It lacks what was given in a part that has been dropped.
+	// Of a job whose start is not in the recording, it has the mission's inputs as they were first seen.
 	Blackboard map[string]executive.Value
 	// Writes are what that job was given later.
 	Writes []Write
@@ -51,7 +52,7 @@ func RecordedServers(ctx context.Context, r *recording.Recording, options plan.O
 	}
 	s := &learner{
 		Servers: Servers{Goals: map[string][]GoalMock{}, Calls: map[string][]CallMock{}},
-		opening: from, goals: map[goals.ID]*exchange{}, calls: map[uint64]*exchange{},
+		inputs:  loaded.Mission.Inputs, opening: from, goals: map[goals.ID]*exchange{}, calls: map[uint64]*exchange{},
 	}
 	if _, err := r.Play(ctx, loaded, recording.PlayOptions{Taps: []Tap{s}, RecordedEffects: true}); err != nil {
 		return nil, err
@@ -62,7 +63,8 @@ func RecordedServers(ctx context.Context, r *recording.Recording, options plan.O
 // learner is the tap that makes Servers.
 type learner struct {
 	Servers
-	core core.View
+	core   core.View
+	inputs []mission.Input
 	// opening is the world time from which exchanges count.
 	opening  time.Duration
 	goals    map[goals.ID]*exchange
@@ -84,13 +86,36 @@ func (s *learner) now() time.Duration { return s.core.World() - s.opening }
 
 func (s *learner) Started(c core.View) {
 	s.core, s.opening = c, s.opening+c.World()
-	s.chosen, s.following, s.Blackboard = c.Phase().Live(), true, map[string]executive.Value{}
+	s.Blackboard = map[string]executive.Value{}
+	if c.Phase().Live() {
+		s.begin(s.presentInputs())
+	}
 	for i, action := range c.Endpoints().Actions {
 		s.change(action.Resolved, c.ActionReady(i))
 	}
 	for i, service := range c.Endpoints().Services {
 		s.change(service.Resolved, c.ServiceReady(i))
 	}
+}
+
+// begin notes a job, with the entries that it was given.
+func (s *learner) begin(given map[string]executive.Value) {
+	s.following = !s.chosen || s.now() <= 0
+	if s.following {
+		s.chosen = true
+		clear(s.Blackboard)
+		maps.Copy(s.Blackboard, given)
+	}
+}
+
+func (s *learner) presentInputs() map[string]executive.Value {
+	present := map[string]executive.Value{}
+	for _, input := range s.inputs {
+		if value := s.core.Machine().Get(input.Value); !value.IsNone() {
+			present[input.Value] = value
+		}
+	}
+	return present
 }
 
 func (s *learner) change(name string, up bool) {
@@ -121,12 +146,9 @@ func (s *learner) Stepped(_ core.Clock, out *core.Output) {
 func (s *learner) Applied(_ core.Clock, event core.Event) {
 	switch e := event.(type) {
 	case core.Start:
-		s.following = !s.chosen || s.now() <= 0
-		if s.following {
-			s.chosen = true
-			clear(s.Blackboard)
-			maps.Copy(s.Blackboard, e.Blackboard)
-		}
+		s.begin(e.Blackboard)
+	case core.Restart:
+		s.begin(s.presentInputs())
 	case core.SetEntries:
 		if s.now() <= 0 {
 			maps.Copy(s.Blackboard, e.Blackboard)

@@ -56,7 +56,8 @@ type ReplayResult struct {
 //
 // If the bag is a recording, the recorded run is repeated tick for tick, up to
 // the first place where the mission acts otherwise. An empty missionPath is
-// then the mission in the recording. Of a folder of runs, the latest is taken. The error is for input that cannot be used.
+// then the mission in the recording. Of a folder of runs, the latest is taken.
+// The error is for input that cannot be used.
 func Replay(ctx context.Context, missionPath, bagPath string, options ReplayOptions) (result *ReplayResult, err error) {
 	if isYAML(bagPath) {
 		return nil, fmt.Errorf("%s: this is a YAML file, not a bag (name the mission first, and the bag last)", bagPath)

@@ -17,7 +17,8 @@ func listRuns(w io.Writer, folder string) {
 	if len(runs) < 2 {
 		return
 	}
-	fmt.Fprintf(w, "%s has %d runs. Taking the latest; for another, name its folder:\n", escapeControls(folder), len(runs))
+	fmt.Fprintf(w, "%s has %d runs. Taking the latest; for another, name its folder:\n",
+		escapeControls(folder), len(runs))
 	if earlier := len(runs) - listedRuns; earlier > 0 {
 		fmt.Fprintf(w, "  (%d earlier, from %s)\n", earlier, escapeControls(runs[0].Path))
 		runs = runs[earlier:]

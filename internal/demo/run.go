@@ -86,7 +86,7 @@ func (d Demo) runMission(ctx context.Context, options Options) (err error) {
 func checkRecorded(folder string, began time.Time) error {
 	runs := bridge.ListRuns(folder)
 	if folder != "" && (len(runs) == 0 || runs[len(runs)-1].Start.Before(began)) {
-		return fmt.Errorf("%s: nothing was recorded (give a folder that can be written, and that no node is using)", folder)
+		return fmt.Errorf("%s: nothing was recorded (give a writable folder that no node is using)", folder)
 	}
 	return nil
 }

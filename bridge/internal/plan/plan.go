@@ -196,7 +196,7 @@ func (p *Plan) mainID() string {
 // The tree's endpoints are the plan's, and then any more that it needs.
 func (p *Plan) Tree(id string) (*Tree, error) {
 	if p.Document == nil {
-		return nil, executive.Diagnostics{{Message: "there is no mission, and so no tree of its own", Hint: "name a mission"}}
+		return nil, executive.Diagnostics{{Message: "there is no tree without a mission", Hint: "name one"}}
 	}
 	id = cmp.Or(id, p.mainID())
 	isMain := id == p.mainID()

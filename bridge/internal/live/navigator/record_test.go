@@ -68,7 +68,8 @@ func TestARecordingReplaysWithTheTreesThatItsGoalsBrought(t *testing.T) {
 			}
 			for _, changed := range []bool{false, true} {
 				seen := &starts{}
-				outcome, err := recorded.Play(t.Context(), loaded, recording.PlayOptions{Changed: changed, Taps: []core.Tap{seen}})
+				options := recording.PlayOptions{Changed: changed, Taps: []core.Tap{seen}}
+				outcome, err := recorded.Play(t.Context(), loaded, options)
 				require.NoError(t, err, kind)
 				assert.Nil(t, outcome.Divergence, kind)
 				assert.Equal(t, []string{"usual", "first", "second", "usual"}, seen.roots, kind)

@@ -44,9 +44,10 @@ func (in *inputs) declare(m *mission.Mission) {
 			}
 			in.untouched[name] = !slices.Contains(given, name)
 			in.withdraw = append(in.withdraw, in.node.Params.Declare(params.Declaration{
-				Name: name, Default: shown, Dynamic: !input.IsFlag, Description: "an input of the mission, also while it runs",
-				Check: func(value any) error { return in.check(name, own, values.Of(value)) },
-				OnSet: func(value any) { in.set(name, values.Of(value)) },
+				Name: name, Default: shown, Dynamic: !input.IsFlag,
+				Description: "an input of the mission, also while it runs",
+				Check:       func(value any) error { return in.check(name, own, values.Of(value)) },
+				OnSet:       func(value any) { in.set(name, values.Of(value)) },
 			}))
 		}
 	}

@@ -37,7 +37,8 @@ func double(x float64) fields { return fields{"type": 3, "double_value": x} }
 func TestAParameterSetsAnInputOfTheRunningTreeAndThatReplays(t *testing.T) {
 	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
 		b, folder := newRobot(r), filepath.Join(r.Folder, "box")
-		r.Start(nil, writeWithInputs(r, `<Sequence><GoTo/><GoTo/><GoToSpot _while="go"/><Sleep msec="{wait}"/></Sequence>`, ""),
+		const tree = `<Sequence><GoTo/><GoTo/><GoToSpot _while="go"/><Sleep msec="{wait}"/></Sequence>`
+		r.Start(nil, writeWithInputs(r, tree, ""),
 			"-p", "record:="+folder, "-p", "blackboard.fixed:=4", "-p", "blackboard.spot.y:=5.0")
 		first := b.next(1)
 		require.Empty(r, r.Set("blackboard.spot.x", double(7)))

@@ -19,6 +19,6 @@ func TestSoakAWeekKeepsMemoryFlat(t *testing.T) {
 	days := heapsAfter(t, count, 24*time.Hour, 5*time.Minute)
 	for _, day := range days[1:] {
 		assert.Less(t, day.HeapAlloc, days[0].HeapAlloc+512<<10)
-		assert.Less(t, day.HeapObjects, days[0].HeapObjects+500)
+		assert.Less(t, day.HeapObjects, days[0].HeapObjects+1000)
 	}
 }

@@ -54,7 +54,7 @@ func (o Observing) parameters(overrides map[string]rosargs.Param) []params.Decla
 	return []params.Declaration{
 		{Name: metricsAddress, Default: "", ReadOnly: true, Check: checkAddress, Description: "where to serve metrics"},
 		{Name: grootAddress, Default: "", ReadOnly: true, Check: checkAddress, Description: "where Groot2 may watch"},
-		{Name: recordFolder, Default: "", ReadOnly: true, Description: "the folder to which each run's recording is added"},
+		{Name: recordFolder, Default: "", ReadOnly: true, Description: "the folder to which each run is added"},
 		{
 			Name: recordLimit, Default: int64(recording.DefaultLimit >> 20), ReadOnly: true,
 			Description: "the most MiB that all the recordings in that folder take",
@@ -128,7 +128,8 @@ func (o *observers) taps(loaded *plan.Plan) (taps []host.Tap) {
 		}
 		recorder, err := recording.Create(folder, loaded, recording.Options{
 			Node: n.ROS.Config(), ReadFile: n.loading.ReadFile, Limit: limit, Add: true,
-			Warn: func(message string) { n.Log.Warn(message) }, Began: func(run string) { n.Log.Info("recording in " + run) },
+			Warn:  func(message string) { n.Log.Warn(message) },
+			Began: func(run string) { n.Log.Info("recording in " + run) },
 		})
 		n.WarnMissing("a recording", err)
 		if err == nil {

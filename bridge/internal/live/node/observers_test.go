@@ -58,10 +58,13 @@ func TestMetricsFollowANodeThroughItsMissions(t *testing.T) {
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, taken.Close()) }()
 	nodetest.Real(t, func(r *nodetest.Rig) {
-		b, safe := newRobot(r), r.Advertise("safe", "std_msgs/msg/Bool", ros.QoS{Reliable: true, TransientLocal: true, Depth: 1})
+		b := newRobot(r)
+		safe := r.Advertise("safe", "std_msgs/msg/Bool", ros.QoS{Reliable: true, TransientLocal: true, Depth: 1})
 		writeMission(r, `<ReactiveSequence><WaitUntil><IsSafe name="Clear"/></WaitUntil><GoTo/></ReactiveSequence>`)
-		mission := r.File("mission.yaml", strings.Replace(bindings, "accept_timeout: 1m", "accept_timeout: 1m\n    cancel_timeout: 50ms", 1))
-		r.Start(&node.TreeServer{}, mission, "-p", "autostart:=true", "-p", "metrics:=0", "-p", "groot2:="+taken.Addr().String())
+		mission := r.File("mission.yaml",
+			strings.Replace(bindings, "accept_timeout: 1m", "accept_timeout: 1m\n    cancel_timeout: 50ms", 1))
+		r.Start(&node.TreeServer{}, mission, "-p", "autostart:=true", "-p", "metrics:=0",
+			"-p", "groot2:="+taken.Addr().String())
 		r.AwaitLog("the node is active")
 		assert.Contains(r, r.Logged(), "running without a port for Groot2")
 		url := regexp.MustCompile(`http://127\.0\.0\.1:\d+/metrics`).FindString(r.Logged())
@@ -93,8 +96,10 @@ func TestMetricsFollowANodeThroughItsMissions(t *testing.T) {
 		halted := b.next(1)
 		b.slow = true
 		safe(fields{"data": false})
-		await(`espalier_unconfirmed_stops 1`, `espalier_unconfirmed_stops_total 1`, `espalier_guard_halts_total{condition="IsSafe"} 1`,
-			`espalier_condition{condition="Clear",node="2"} 0`, `espalier_condition_changes_total{condition="IsSafe",to="false"} 1`)
+		await(`espalier_unconfirmed_stops 1`, `espalier_unconfirmed_stops_total 1`,
+			`espalier_guard_halts_total{condition="IsSafe"} 1`,
+			`espalier_condition{condition="Clear",node="2"} 0`,
+			`espalier_condition_changes_total{condition="IsSafe",to="false"} 1`)
 		b.await(halted, ros.GoalCanceling)
 		b.end(halted, ros.GoalCanceled)
 		const action = `endpoint="/r1/navigate_to_pose"`

@@ -138,7 +138,8 @@ type xmlRoot struct {
 
 var (
 	portTags = map[executive.Direction]string{
-		executive.Input: "input_port", executive.Output: "output_port", executive.Input | executive.Output: "inout_port",
+		executive.Input: "input_port", executive.Output: "output_port",
+		executive.Input | executive.Output: "inout_port",
 	}
 	portTypes = map[executive.Type]string{
 		executive.TypeBool: "bool", executive.TypeInt: "int", executive.TypeUnsigned: "unsigned int",

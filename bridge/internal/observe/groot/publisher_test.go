@@ -100,7 +100,9 @@ func parse(t *testing.T, text []byte) *element {
 }
 
 func withoutModels(root *element) *element {
-	root.Children = slices.DeleteFunc(root.Children, func(e *element) bool { return e.XMLName.Local == "TreeNodesModel" })
+	root.Children = slices.DeleteFunc(root.Children, func(e *element) bool {
+		return e.XMLName.Local == "TreeNodesModel"
+	})
 	return root
 }
 
@@ -155,7 +157,8 @@ func TestTheTreeHasAModelOfEachKindOfNodeAndAnIDOfItsOwn(t *testing.T) {
 	first, _ := r.ask("S")
 	r.apply(core.Stop{})
 	other := filepath.Join(t.TempDir(), "other.xml")
-	require.NoError(t, os.WriteFile(other, []byte(`<root><BehaviorTree ID="B"><Sleep msec="5"/></BehaviorTree></root>`), 0o600))
+	require.NoError(t, os.WriteFile(other, []byte(`<root><BehaviorTree ID="B">
+		<Sleep msec="5"/></BehaviorTree></root>`), 0o600))
 	r.start(other)
 	second, body := r.ask("T")
 	assert.NotEqual(t, first, second)
@@ -170,7 +173,8 @@ func TestTheTreeHasAModelOfEachKindOfNodeAndAnIDOfItsOwn(t *testing.T) {
 func TestNothingIsShownRunningAfterAFault(t *testing.T) {
 	r, tree := newRig(t), filepath.Join(t.TempDir(), "fault.xml")
 	require.NoError(t, os.WriteFile(tree, []byte(`<root><BehaviorTree ID="B">
-		<Sequence><Script code="zero := 0"/><Script code="n := never_set + zero"/><Script code="never_set := 1"/></Sequence></BehaviorTree></root>`), 0o600))
+		<Sequence><Script code="zero := 0"/><Script code="n := never_set + zero"/>
+		<Script code="never_set := 1"/></Sequence></BehaviorTree></root>`), 0o600))
 	r.start(tree)
 	r.tick()
 	require.Equal(t, core.Faulted, r.core.View().Phase())

@@ -19,9 +19,11 @@ func TestValuesArePackedInTheirShortestForm(t *testing.T) {
 	list := func(n int) executive.Value { return executive.NewList(make([]executive.Value, n)...) }
 	// Each key is how the value starts, by the MessagePack specification.
 	for start, value := range map[string]executive.Value{
-		"7f": executive.Int(127), "cc80": executive.Int(128), "cd0100": executive.Int(256), "ce00010000": executive.Int(1 << 16),
+		"7f": executive.Int(127), "cc80": executive.Int(128), "cd0100": executive.Int(256),
+		"ce00010000":         executive.Int(1 << 16),
 		"cf0000000100000000": executive.Int(1 << 32), "cfffffffffffffffff": executive.Uint(math.MaxUint64),
-		"e0": executive.Int(-32), "d0df": executive.Int(-33), "d080": executive.Int(-128), "d1ff7f": executive.Int(-129),
+		"e0": executive.Int(-32), "d0df": executive.Int(-33), "d080": executive.Int(-128),
+		"d1ff7f":     executive.Int(-129),
 		"d2ffff7fff": executive.Int(-1<<15 - 1), "d38000000000000000": executive.Int(math.MinInt64),
 		"ca3f000000": executive.Float(0.5), "cb3fb999999999999a": executive.Float(0.1),
 		"bf61": text(31), "d92061": text(32), "da010061": text(256), "db0001000061": text(1 << 16),

@@ -41,7 +41,7 @@ func Serve(listener net.Listener) *Metrics {
 	counter := func(name, help string) prometheus.Counter { return counters(name, help).WithLabelValues() }
 	m := &Metrics{
 		ticks:       counter("espalier_ticks_total", "Ticks of the tree."),
-		overruns:    counter("espalier_tick_overruns_total", "Ticks that ended more than a period after they were due."),
+		overruns:    counter("espalier_tick_overruns_total", "Ticks that ended more than a period late."),
 		unconfirmed: counter("espalier_unconfirmed_stops_total", "Halted goals that outlasted their cancel_timeout."),
 		broken:      counter("espalier_broken_invariants_total", "Breaches of an invariant."),
 		missions:    counters("espalier_missions_total", "Trees that have ended.", "result"),

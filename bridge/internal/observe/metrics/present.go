@@ -60,7 +60,8 @@ func (p *present) Collect(out chan<- prometheus.Metric) {
 	set(unconfirmedGauge, float64(p.unconfirmed.Load()))
 	if c := p.conditions.Load(); c != nil {
 		for i, node := range c.nodes {
-			set(conditionGauge, truthNumbers[c.truths[i].Load()], label(c.tree.Nodes[node].Name), strconv.Itoa(int(node)))
+			name := label(c.tree.Nodes[node].Name)
+			set(conditionGauge, truthNumbers[c.truths[i].Load()], name, strconv.Itoa(int(node)))
 		}
 	}
 }

@@ -19,7 +19,9 @@ type navigatorSettings struct {
 }
 
 func settingsOf(n mission.Nav2) navigatorSettings {
-	return navigatorSettings{n.Robot.In, n.Robot.Of, n.OdomTopic, n.GoalUpdateTopic, n.GoalsUpdateTopic, n.GoalTolerance}
+	return navigatorSettings{
+		n.Robot.In, n.Robot.Of, n.OdomTopic, n.GoalUpdateTopic, n.GoalsUpdateTopic, n.GoalTolerance,
+	}
 }
 
 func (s navigatorSettings) plan(options plan.Options) (*plan.Plan, error) {

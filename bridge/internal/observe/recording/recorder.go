@@ -205,7 +205,8 @@ func (r *Recorder) drain() {
 			if !told && last {
 				r.options.Warn(s.err.Error())
 			} else if !told {
-				r.options.Warn(fmt.Sprintf("%v; the mission goes on, and recording is tried again every %v", s.err, retryEvery))
+				const text = "%v; the mission goes on, and recording is tried again every %v"
+				r.options.Warn(fmt.Sprintf(text, s.err, retryEvery))
 			}
 			failedAt, told = time.Now(), true
 		case !last && time.Since(failedAt) >= retryEvery:

@@ -113,7 +113,9 @@ func TestNothingIsDeletedThatTheRecorderDidNotWrite(t *testing.T) {
 		require.NoError(t, foreign.Close())
 	}
 	record(t, folder, time.Second, adding)
-	own := []string{"notes.txt", "box_0.mcap", "run-0003/notes.txt", "run-0003/copy_0.mcap", "run-0003/run-0003_0.mcap.zst"}
+	own := []string{
+		"notes.txt", "box_0.mcap", "run-0003/notes.txt", "run-0003/copy_0.mcap", "run-0003/run-0003_0.mcap.zst",
+	}
 	for _, name := range own {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte("mine"), 0o600))
 	}
@@ -123,7 +125,8 @@ func TestNothingIsDeletedThatTheRecorderDidNotWrite(t *testing.T) {
 	record(t, folder, 100*time.Millisecond, tight)
 	assert.Equal(t, []string{filepath.Join(folder, "run-0004")}, folders(folder))
 	assert.NoFileExists(t, filepath.Join(folder, "run-0003/run-0003_0.mcap"))
-	for _, name := range append(own, "run-0001/kept_0.mcap", "run-0002/run-0002_0.mcap", "other/other_0.mcap", "crash/crash_0.mcap") {
+	bags := []string{"run-0001/kept_0.mcap", "run-0002/run-0002_0.mcap", "other/other_0.mcap", "crash/crash_0.mcap"}
+	for _, name := range append(own, bags...) {
 		assert.FileExists(t, filepath.Join(folder, name))
 	}
 }

@@ -34,15 +34,17 @@ func TestAScenarioGetsWhatTheJobOfItsWindowWasGiven(t *testing.T) {
 	tree, err := loaded.Tree("")
 	require.NoError(t, err)
 	node := ros.Config{Config: transport.Config{Name: "espalier", Namespace: "/"}}
-	recorder, err := recording.Create(filepath.Join(folder, "bag"), loaded, recording.Options{Node: node, Offline: true})
+	options := recording.Options{Node: node, Offline: true}
+	recorder, err := recording.Create(filepath.Join(folder, "bag"), loaded, options)
 	require.NoError(t, err)
 	// This one has lost its start, as a long run does.
-	cut, err := recording.Create(filepath.Join(folder, "cut"), loaded, recording.Options{Node: node, Offline: true})
+	cut, err := recording.Create(filepath.Join(folder, "cut"), loaded, options)
 	require.NoError(t, err)
 	room := func(n int64) map[string]executive.Value { return map[string]executive.Value{"room": executive.Int(n)} }
 	inputs := map[int]core.Event{
 		0: core.Start{Tree: tree.Tree, Blackboard: room(1)}, 2000: core.Stop{},
-		2100: core.Start{Tree: tree.Tree, Blackboard: room(2)}, 2500: core.SetEntries{Blackboard: room(22)}, 2800: core.Stop{},
+		2100: core.Start{Tree: tree.Tree, Blackboard: room(2)}, 2500: core.SetEntries{Blackboard: room(22)},
+		2800: core.Stop{},
 		2900: core.Start{Tree: tree.Tree, Blackboard: room(3)}, 2950: core.SetEntries{Blackboard: room(33)},
 	}
 	c := core.New(loaded.Setup(), core.Clock{})

@@ -224,7 +224,8 @@ func (r *reader) openBag(n yamlfile.Node) (at yamlfile.Node, path string, select
 		return at, path, selection
 	}
 	if latest := runs.Latest(path); latest != path {
-		r.Warnings = append(r.Warnings, yamlfile.Problem(at.Position(), "name that run, or a copy, to keep the scenario as it is",
+		const hint = "name that run, or a copy, to keep the scenario as it is"
+		r.Warnings = append(r.Warnings, yamlfile.Problem(at.Position(), hint,
 			"this folder gains a run at each start, and its latest is taken: %s", latest).Error())
 		path = latest
 	}

@@ -212,7 +212,8 @@ func (w *Writer) Split() error {
 	return w.startPart()
 }
 
-// DropOldest deletes the oldest part, once metadata.yaml no longer lists it. It reports false if that is the current one.
+// DropOldest deletes the oldest part, once metadata.yaml no longer lists it.
+// It reports false if that is the current one.
 func (w *Writer) DropOldest() (bool, error) {
 	if len(w.parts) == 1 {
 		return false, nil

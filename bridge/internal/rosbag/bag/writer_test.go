@@ -157,7 +157,9 @@ func TestRosbagsDecodesWhatWeWrite(t *testing.T) {
 	typ, err := registry.Message("acme/Survey")
 	require.NoError(t, err)
 	for _, compress := range []bool{false, true} {
-		w, folder := create(t, bag.WriterOptions{Compress: compress, ChunkSize: 1000, CustomData: map[string]string{"mission": "door"}})
+		w, folder := create(t, bag.WriterOptions{
+			Compress: compress, ChunkSize: 1000, CustomData: map[string]string{"mission": "door"},
+		})
 		latched := bag.NewTopic("/survey", typ)
 		latched.TransientLocal = true
 		topic, err := w.AddTopic(latched)

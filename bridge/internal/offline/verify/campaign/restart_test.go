@@ -76,10 +76,26 @@ func (w *twin) publish(step int) {
 		for topic.TypeName == "std_msgs/msg/Float64" && sample.Float("data") == 1 {
 			sample = w.messages.Of(random, topic.Type)
 		}
+		if topic.Feed.Kind == core.PoseFeed {
+			sample = w.pose(topic.Type, random.IntN(4))
+		}
 		if topic.Feed.Kind != core.StaticFeed {
 			w.apply(core.Sample{Topic: i, Message: sample})
 		}
 	}
+}
+
+// pose has the present stamp, as TF passes over an older one.
+func (w *twin) pose(t *msgs.Type, x int) *msgs.Message {
+	type fields = map[string]any
+	pose, err := t.New(fields{"transforms": []fields{{
+		"header":         fields{"frame_id": "map", "stamp": time.Unix(0, int64(w.now.ROS))},
+		"child_frame_id": "base_link", "transform": fields{"translation": fields{"x": x}},
+	}}})
+	if err != nil {
+		panic(err)
+	}
+	return pose
 }
 
 func (w *twin) serve(step int) {
@@ -122,10 +138,14 @@ func (w *twin) tick(step int) {
 		if e.Kind == core.CallService {
 			w.calls = append(w.calls, e)
 		}
-		w.log = append(w.log, fmt.Sprint("step ", step, ": effect ", e.Kind, " of node ", e.Node, " ", e.Message))
+		// Each process repeats a lock on a beat of its own. Its changes are among the notices.
+		if e.Kind != core.OpenLock && e.Kind != core.ShutLock {
+			w.log = append(w.log, fmt.Sprint("step ", step, ": effect ", e.Kind, " of node ", e.Node, " ", e.Message))
+		}
 	}
 	for _, n := range out.Notices {
-		if n.Kind == core.InvariantBroken || n.Kind == core.MissionEnded {
+		switch n.Kind {
+		case core.InvariantBroken, core.MissionEnded, core.LockOpened, core.LockShut:
 			w.log = append(w.log, fmt.Sprint("step ", step, ": ", n))
 		}
 	}

@@ -30,6 +30,7 @@ type delivery struct {
 	resume    string
 	resumer   *ros.Client
 	executive *harness.Process
+	halts     int
 }
 
 func newDelivery(t *testing.T, seed uint64) *delivery {
@@ -136,6 +137,8 @@ func (d *delivery) cutPower() {
 var leafFailure = regexp.MustCompile(`\w+ failed \(\w+\)|mission ended.*|invariant broken.*`)
 
 func (d *delivery) checkLog() {
+	d.halts += strings.Count(d.executive.Stderr.String(), "halted, as")
+	require.LessOrEqual(d.T, d.counts()[unexplained], d.halts, "a goal came again for no reason")
 	for _, failure := range leafFailure.FindAllString(d.executive.Stderr.String(), -1) {
 		require.Equal(d.T, "OpenLocker failed (in_doubt)", failure)
 	}

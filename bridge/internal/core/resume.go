@@ -23,6 +23,8 @@ func (Resume) apply(c *Core) error {
 		return nil
 	}
 	c.restart.AwaitsResume, c.restart.ResumeBy = true, c.clock.Steady+GuardWait
+	// No tick is overdue when the wait ends.
+	c.schedule.NextTick = Never
 	c.notify(Notice{Kind: GuardAwaited, Node: unheard})
 	return nil
 }

@@ -168,6 +168,18 @@ func TestAMessageThatMayNotHaveLeftIsRepeatedOnRequest(t *testing.T) {
 	})
 }
 
+func TestAWaitForAGuardAfterARestartIsNoOverrun(t *testing.T) {
+	runOn(t, &disk{}, guarded, func(r *rig) {
+		r.hold(true)
+		r.pass(time.Second)
+		require.NoError(r.t, errors.Join(r.Apply(r.View().Checkpoint(nil).Restart()), r.Apply(core.Resume{})))
+		r.hold(true)
+		r.pass(time.Second)
+		r.expect(canceled, ros.GoalExecuting)
+		assert.Zero(r.t, r.Stats().Overruns)
+	})
+}
+
 // driveWithFeedback gives the bytes that a drive with feedback at 20 Hz costs the disk.
 func driveWithFeedback(t *testing.T, length time.Duration) int {
 	d, folder := &disk{}, t.TempDir()

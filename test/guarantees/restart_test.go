@@ -59,11 +59,12 @@ func (d *delivery) logged(text string) bool {
 	return strings.Contains(d.executive.Stderr.String(), text)
 }
 
-func (d *delivery) boot() {
+func (d *delivery) boot(more ...string) {
 	args := []string{
 		"run", must(filepath.Abs("../../config/missions/lift.yaml")), "--loopback", "--freeze-timeout=1m",
 		"--state", filepath.Join(d.disk.folder, "state"),
 	}
+	args = append(args, more...)
 	if d.resume == "auto" {
 		args = append(args, "--resume", d.resume)
 	}
@@ -149,11 +150,11 @@ func (d *delivery) counts() (counts map[string]int) {
 	return counts
 }
 
-// finish lets the job that is under way come to its end.
+// finish lets the job that is under way come to its end, in a run that is recorded and replayed.
 func (d *delivery) finish() {
 	jobs := func() int { return d.counts()["jobs/done"] + d.counts()["jobs/failed"] }
 	before := jobs()
-	d.boot()
+	d.boot("--record", "run")
 	d.getGoing()
 	for jobs() == before {
 		d.awaitProgress()
@@ -161,6 +162,9 @@ func (d *delivery) finish() {
 	d.checkLog()
 	require.NoError(d.T, d.executive.Signal(os.Interrupt))
 	require.Zero(d.T, d.executive.Exit())
+	replay := d.Start("replay", "run")
+	require.Zero(d.T, replay.Exit())
+	require.Regexp(d.T, "(?s)mission restored after a restart.*tick for tick", replay.Stdout.String())
 }
 
 // deliverThroughKills runs some deliveries side by side, each in a domain of its own, and sums up what they did.

@@ -91,8 +91,10 @@ func (k *keeper) beforeStep() {
 	}
 }
 
-// lets tells whether an effect may be done at once.
-func (k *keeper) lets(e core.Effect) bool { return !k.active() || k.outbox.Take(e) }
+// lets tells whether an effect may be done at once. The only messages of a mission that is abandoned are its halt's.
+func (k *keeper) lets(e core.Effect) bool {
+	return k.store == nil || k.abandoned && e.Kind == core.Publish || k.outbox.Take(e)
+}
 
 // afterStep follows the effects that did not have to wait.
 func (k *keeper) afterStep(now time.Duration, notices []core.Notice) {

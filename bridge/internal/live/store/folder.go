@@ -31,7 +31,14 @@ type folder struct {
 // dataFile spares the flush of a file's times.
 type dataFile struct{ *os.File }
 
-func (f dataFile) Sync() error { return unix.Fdatasync(int(f.Fd())) }
+func (f dataFile) Sync() (err error) {
+	// Unlike Fd, this is safe beside a Close.
+	raw, rawErr := f.SyscallConn()
+	if rawErr == nil {
+		rawErr = raw.Control(func(fd uintptr) { err = unix.Fdatasync(int(fd)) })
+	}
+	return errors.Join(rawErr, err)
+}
 
 func openFolder(path string) (*folder, error) {
 	if err := os.MkdirAll(path, 0o755); err != nil {

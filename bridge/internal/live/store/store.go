@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,7 +91,7 @@ func (s *Store) SetAside() (path string, err error) {
 		return "", nil
 	}
 	s.body, s.problem = nil, nil
-	return s.folder.path + "/" + asideFolder, s.folder.setAside()
+	return filepath.Join(s.folder.path, asideFolder), s.folder.setAside()
 }
 
 func (s *Store) describe(tree *core.Tree) (err error) {

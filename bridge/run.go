@@ -44,7 +44,7 @@ type RunOptions struct {
 
 	// State, if set, is a folder in which the mission outlasts a restart.
 	State string
-	// Resume says what a start does with an unfinished mission there: "paused", which is the default, "auto" or "never".
+	// Resume says what a start does with an unfinished mission there: "paused" (the default), "auto" or "never".
 	Resume string
 
 	// Record, if set, is a folder to which a recording of the run is added, for Replay to repeat.

@@ -71,7 +71,8 @@ goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
 	flags.Lookup("metrics").NoOptDefVal = "127.0.0.1:9464"
 	flags.StringVar(&options.Groot2, "groot2", "", "let Groot2 watch the tree, on this `[HOST:]PORT`")
 	flags.Lookup("groot2").NoOptDefVal = "127.0.0.1:1667"
-	flags.StringVar(&options.State, "state", "", "keep the mission's place in this `FOLDER`, so that it outlasts a restart")
+	flags.StringVar(&options.State, "state", "",
+		"keep the mission's place in this `FOLDER`, so that it outlasts a restart")
 	flags.StringVar(&options.Resume, "resume", "",
 		"what a start does with an unfinished mission: paused (the default), auto or never")
 	addRecordFlags(cmd, &options)

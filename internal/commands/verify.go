@@ -70,7 +70,8 @@ does not replay, or an invariant's leaf never runs.`,
 	flags := cmd.Flags()
 	flags.StringVar(&save, "save", "", "write the first counterexample to this scenario `FILE`")
 	flags.BoolVar(&asJSON, "json", false, "print the verdicts as JSON")
-	flags.BoolVar(&options.Restarts, "restarts", false, "allow a restart of the executive at any moment, as with run --state")
+	flags.BoolVar(&options.Restarts, "restarts", false,
+		"allow a restart of the executive at any moment, as with run --state")
 	flags.IntVar(&options.MaxStates, "max-states", 2_000_000, "give up after this many states")
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "give up after this long")
 	distroFlag(flags, &options.Distro)

@@ -24,8 +24,8 @@ var rooms = map[string]struct {
 
 const lobby, cabin, locker = "2,0", "0,0", "the locker"
 
-// unexplained counts the repeats that no kill accounts for. On a busy machine a guard gets too old, and halts a goal.
-const unexplained = "goals that came again after a halt"
+// unexplained counts the repeats that no kill accounts for. On a busy machine a guard gets too old, and halts a leaf.
+const unexplained = "goals that came again after their guard was too old"
 
 // building is the lift mission's world, and judges what the robot does there. Use it only on the node's goroutine.
 type building struct {
@@ -36,7 +36,7 @@ type building struct {
 	jobs, lift *ros.Publisher
 	liftAt     int64
 
-	// The robot is on its way from one floor to a room. It has begun the first next of steps, and may have finished that.
+	// The robot is on its way from one floor to a room. It has begun next of the steps, and may have finished them.
 	room, lastRoom string
 	from           int64
 	steps          []string
@@ -65,7 +65,8 @@ func newBuilding(w *harness.World, seed uint64) *building {
 		for _, topic := range []string{"jobs/done", "jobs/failed"} {
 			must(n.Subscribe(topic, text, ros.SubscribeOptions{Message: func(m *msgs.Message) { b.report(topic, m) }}))
 		}
-		must(n.ActionServer("navigate_to_pose", navigateType(w), ros.ActionServerOptions{Goal: b.drive, Canceling: b.stop}))
+		base := ros.ActionServerOptions{Goal: b.drive, Canceling: b.stop}
+		must(n.ActionServer("navigate_to_pose", navigateType(w), base))
 		must(n.Server("locker/open", must(types.Service("std_srvs/srv/Trigger")), b.openLocker))
 		b.nextJob()
 		return nil

@@ -138,7 +138,7 @@ func (d *delivery) cutPower() {
 var leafFailure = regexp.MustCompile(`\w+ failed \(\w+\)|mission ended.*|invariant broken.*`)
 
 func (d *delivery) checkLog() {
-	d.halts += strings.Count(d.executive.Stderr.String(), "halted, as")
+	d.halts += strings.Count(d.executive.Stderr.String(), "older than max_age")
 	require.LessOrEqual(d.T, d.counts()[unexplained], d.halts, "a goal came again for no reason")
 	for _, failure := range leafFailure.FindAllString(d.executive.Stderr.String(), -1) {
 		require.Equal(d.T, "OpenLocker failed (in_doubt)", failure)

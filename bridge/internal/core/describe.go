@@ -127,7 +127,8 @@ func (n Notice) String() string {
 		return fmt.Sprintf("%s: its message on %s may not have left before the restart, and is not repeated",
 			n.Leaf, n.Endpoint)
 	case GuardAwaited:
-		return fmt.Sprintf("waiting up to %v to hear %s on %s, before the mission resumes", GuardWait, n.Leaf, n.Endpoint)
+		return fmt.Sprintf("waiting up to %v to hear %s on %s, before the mission resumes",
+			GuardWait, n.Leaf, n.Endpoint)
 	case EntriesSet:
 		return "set from outside: " + n.Text
 	case MissionPaused:

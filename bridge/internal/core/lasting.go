@@ -54,7 +54,9 @@ func (c *Core) lasting() Lasting {
 		return l
 	}
 	for _, o := range c.tracker.Outcomes {
-		l.Ends = append(l.Ends, End{Node: executive.NodeID(o.Owner), Reason: o.Reason, Feedback: o.Feedback, Answer: o.Result})
+		l.Ends = append(l.Ends, End{
+			Node: executive.NodeID(o.Owner), Reason: o.Reason, Feedback: o.Feedback, Answer: o.Result,
+		})
 	}
 	for i := range c.tracker.Goals {
 		if g := &c.tracker.Goals[i]; g.InDoubt() && !slices.Contains(l.InDoubt, executive.NodeID(g.Owner)) {

@@ -177,7 +177,8 @@ func (c *Core) takeUpEnd(end End) {
 		return
 	}
 	c.tracker.Outcomes = append(c.tracker.Outcomes, goals.Outcome{
-		Owner: goals.Owner(end.Node), Action: leaf.Endpoint, Reason: end.Reason, Feedback: end.Feedback, Result: end.Answer,
+		Owner: goals.Owner(end.Node), Action: leaf.Endpoint,
+		Reason: end.Reason, Feedback: end.Feedback, Result: end.Answer,
 	})
 }
 

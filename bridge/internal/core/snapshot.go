@@ -63,7 +63,8 @@ func (c *Core) Restore(s *Snapshot) error {
 		if len(s.Inputs.Conditions) != len(s.Tree.conditions) || len(s.Run.Invariants) != len(s.Tree.Invariants) {
 			return errors.New("the snapshot is of a tree with other conditions or invariants")
 		}
-		if slices.ContainsFunc(s.Restart.Unsent, func(u Unsent) bool { return s.Tree.Leaves[u.Node].Publisher == nil }) {
+		misfit := func(u Unsent) bool { return s.Tree.Leaves[u.Node].Publisher == nil }
+		if slices.ContainsFunc(s.Restart.Unsent, misfit) {
 			return errors.New("the snapshot is of a tree with other publishers")
 		}
 		machine = s.Tree.Program.NewMachine(host{c})

@@ -32,7 +32,7 @@ type Mission struct {
 	Invariants []Invariant
 	// OnRestart has the bindings that set that key, by ID.
 	OnRestart map[string]core.OnRestart
-	// Parts holds what is written under each key and binding, such as "actions.Drive", that gives the mission its meaning.
+	// Parts holds what is written under each key that gives the mission its meaning, such as "actions.Drive".
 	Parts map[string]executive.Value
 }
 

@@ -154,7 +154,8 @@ func (k *keeper) release() {
 func (k *keeper) withdraw(effects []core.Effect) {
 	for _, e := range effects {
 		if e.Kind == core.SendGoal {
-			k.host.post(func() { k.host.receive(core.GoalResponse{GoalRef: core.GoalRef{Action: e.Endpoint, Goal: e.Goal}}) })
+			rejection := core.GoalResponse{GoalRef: core.GoalRef{Action: e.Endpoint, Goal: e.Goal}}
+			k.host.post(func() { k.host.receive(rejection) })
 		}
 	}
 }

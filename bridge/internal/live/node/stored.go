@@ -61,7 +61,7 @@ func (s *stored) open(n *Node, loaded *plan.Plan, treeID string) (err error) {
 		return nil
 	}
 	if s.store, err = store.Open(s.folder, loaded); err != nil {
-		return executive.Diagnostics{{Message: err.Error(), Hint: "give each executive a folder of its own, that it may write"}}
+		return executive.Diagnostics{{Message: err.Error(), Hint: "give each executive a writable folder of its own"}}
 	}
 	if s.resume == resumeNever {
 		aside, err := s.store.SetAside()

@@ -90,7 +90,7 @@ func (s *slots) read(texts [2][]byte) ([]byte, error) {
 		}
 	}
 	if !newest.whole || newest.replaced {
-		return nil, fmt.Errorf("it is damaged: %s is missing, cut short, or fails its checksum", fileNames[s.broken(found)])
+		return nil, fmt.Errorf("it is damaged: %s is missing, or fails its checksum", fileNames[s.broken(found)])
 	}
 	return newest.body, nil
 }

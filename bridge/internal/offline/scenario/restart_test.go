@@ -57,7 +57,8 @@ func TestARestartKeepsThePlaceAndDecidesWhatIsInDoubt(t *testing.T) {
 			restart + "expect: [{succeeded: Nudge, after: 1999ms, before: 2001ms}]"},
 		"a stream that must not be repeated": {"<Spray/>", "", restart + "expect: [" + inDoubt("Spray") + "]"},
 		"a result that no tick has read": {"<Sequence><Go/><Pour/></Sequence>", "",
-			"events: [{at: 1500ms, goal: Pour, is: succeeded}, {at: 1500ms, do: restart}]\nexpect: [{result: SUCCESS}]"},
+			"events: [{at: 1500ms, goal: Pour, is: succeeded}, {at: 1500ms, do: restart}]\n" +
+				"expect: [{result: SUCCESS}]"},
 		"a timer": {`<Sequence><Sleep msec="2000"/><Go/></Sequence>`, "",
 			restart + "expect: [{goal: Go, after: 1999ms, before: 2001ms}]"},
 		"an invariant's memory": {`<Sequence><Go/><Sleep msec="1000"/><Back/></Sequence>`,
@@ -86,7 +87,8 @@ func TestARestartKeepsThePlaceAndDecidesWhatIsInDoubt(t *testing.T) {
 			"events: [{topic: open, message: {data: true}, every: 100ms}, {at: 5s, do: restart}]\n" +
 				"expect: [{result: SUCCESS}]"},
 		"a queue": {"<KeepRunningUntilFailure><Sequence><Go/><HasJob/><Say/></Sequence></KeepRunningUntilFailure>", "",
-			"events: [{topic: jobs, message: {data: a}}, {topic: jobs, message: {data: b}}, {at: 1500ms, do: restart}]\n" +
+			"events: [{topic: jobs, message: {data: a}}, {topic: jobs, message: {data: b}}, " +
+				"{at: 1500ms, do: restart}]\n" +
 				"expect: [{publish: Say, with: {data: a}, count: 1}, {publish: Say, with: {data: b}, count: 1}]"},
 	} {
 		t.Run(name, func(t *testing.T) {

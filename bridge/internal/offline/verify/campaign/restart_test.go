@@ -233,7 +233,8 @@ func compareRestartsWithPauses(t *testing.T, first, count uint64) tally {
 		for half := 0; half < 2*steps && w.View().Phase().Live(); half++ {
 			paused, restarted := w.paused(t, setup), w.restarted(t, setup, p.Mission.Types)
 			failing, differ := w.doubts()
-			require.ElementsMatch(t, failing, restarted.goOn(half/2, steps), "seed %d, half step %d:\n%v", seed, half, m)
+			failed := restarted.goOn(half/2, steps)
+			require.ElementsMatch(t, failing, failed, "seed %d, half step %d:\n%v", seed, half, m)
 			sum.addIf(differ, "restarts with an effect that is failed, or a call that is repeated")
 			if !differ {
 				paused.goOn(half/2, steps)

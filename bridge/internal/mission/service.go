@@ -19,8 +19,8 @@ type Service struct {
 }
 
 func (m *Mission) readService(entry yamlfile.Entry) Leaf {
-	keys := entry.Value.Mapping("service", "type", "request", "response", "success_when", "server_timeout", "reply_timeout",
-		"on_restart", "ports")
+	keys := entry.Value.Mapping("service", "type", "request", "response", "success_when",
+		"server_timeout", "reply_timeout", "on_restart", "ports")
 	s := &Service{
 		Binding:       readBinding(entry, keys, keys.Require("service", "door/request_open")),
 		Type:          lookUp(keys.Require("type", "std_srvs/srv/Trigger"), m.Types.Service, &m.Named.Services),

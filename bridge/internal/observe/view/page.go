@@ -40,12 +40,13 @@ func (v *View) Export(w io.Writer) error {
 func writePage(w io.Writer, data string) error {
 	page, pageErr := join("web/index.html")
 	style, styleErr := join("web/bundle/*.css", "web/css/*.css")
-	script, scriptErr := join("web/bundle/*.js", "web/src/*.js")
-	if err := errors.Join(pageErr, styleErr, scriptErr); err != nil {
+	libraries, librariesErr := join("web/bundle/*.js")
+	modules, modulesErr := join("web/src/*.js")
+	if err := errors.Join(pageErr, styleErr, librariesErr, modulesErr); err != nil {
 		return err
 	}
 	// The modules become one. So their top-level names must differ, and only main may run anything.
-	script = regexp.MustCompile(`(?m)^(import .*|export )`).ReplaceAllString(script, "") + "main();\n"
+	script := libraries + regexp.MustCompile(`(?m)^(import .*|export )`).ReplaceAllString(modules, "") + "main();\n"
 	server := "'self'"
 	if data != "" {
 		server = "'none'"

@@ -2,7 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 
-/** @type {{target: string, contents: string, loader: "js" | "css", globalName?: string}[]} */
+/** @type {{target: string, contents: string, loader: "js" | "css", globalName?: string,
+ *   banner?: {js: string}, footer?: {js: string}}[]} */
 const bundles = [
   {
     target: "bundle/d3.js", loader: "js", globalName: "d3",
@@ -13,6 +14,8 @@ const bundles = [
   {
     target: "bundle/uplot.js", loader: "js", globalName: "uplot",
     contents: `export { default as Plot } from "uplot";`,
+    // Starting it loads the browser's locale data, which a page with no plot need not wait for.
+    banner: { js: "function startUplot() {" }, footer: { js: "return uplot.Plot; }" },
   },
   { target: "bundle/uplot.css", loader: "css", contents: `@import "uplot/dist/uPlot.min.css";` },
 ];
@@ -23,9 +26,9 @@ function licenceOf(folder) {
   return `/*! ${name} ${version}\n\n${readFileSync(`${folder}/LICENSE`, "utf8").trim()}\n*/\n`;
 }
 
-for (const { target, contents, loader, globalName } of bundles) {
+for (const { target, contents, loader, ...options } of bundles) {
   const { outputFiles, metafile } = buildSync({
-    stdin: { contents, loader, resolveDir: "." }, bundle: true, minify: true, globalName, write: false, metafile: true,
+    stdin: { contents, loader, resolveDir: "." }, bundle: true, minify: true, write: false, metafile: true, ...options,
   });
   const packages = new Set(Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/[^/]+/) ?? []));
   const licences = [...packages].sort().map(licenceOf).join("");

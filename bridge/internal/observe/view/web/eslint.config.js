@@ -10,7 +10,7 @@ export default [
   { files: ["*.js"], languageOptions: { globals: globals.node } },
   {
     files: ["src/*.js"],
-    languageOptions: { globals: { ...globals.browser, d3: "readonly", uplot: "readonly" } },
+    languageOptions: { globals: { ...globals.browser, d3: "readonly", startUplot: "readonly" } },
     rules: { eqeqeq: "error", "prefer-const": "error", "no-restricted-properties": ["error", ...markup] },
   },
 ];

@@ -3,7 +3,7 @@
 declare const d3: Pick<typeof import("d3-hierarchy"), "cluster" | "hierarchy" | "tree"> &
   Pick<typeof import("d3-selection"), "select"> &
   Pick<typeof import("d3-zoom"), "zoom" | "zoomIdentity">;
-declare const uplot: { Plot: typeof import("uplot") };
+declare function startUplot(): typeof import("uplot");
 
 interface Header {
   version: number; title: string; run: string; live: boolean; trimmed: boolean;

@@ -36,10 +36,11 @@ export function placesInReach(layout, wanted, room) {
 }
 
 /** Unfolds the way to the wanted nodes, and then as much else as fits.
- * @param {Tree} tree @param {import("./layout.js").Direction} direction @param {number[]} wanted @param {Size} room
+ * @param {Tree} tree @param {number[]} branches can be folded. @param {import("./layout.js").Direction} direction
+ * @param {number[]} wanted @param {Size} room
  * @param {Layout} [before] is what was shown. What is open there stays so if it can. */
-function foldToFit(tree, direction, wanted, room, before) {
-  const folded = new Set(tree.nodes.filter((node) => node.children.length && node.id).map((node) => node.id));
+function foldToFit(tree, branches, direction, wanted, room, before) {
+  const folded = new Set(branches);
   const arrange = () => layOut(tree, folded, direction, room.width / READABLE_SCALE - 1);
   for (const id of wanted) unfoldTo(tree, folded, id);
   let layout = arrange();
@@ -63,9 +64,10 @@ function foldToFit(tree, direction, wanted, room, before) {
  * @param {Tree} tree @param {import("./layout.js").Direction[]} directions @param {number[]} wanted @param {Size} room
  * @param {Layout} [before] keeps its direction unless another shows more that is wanted. */
 export function bestLayout(tree, directions, wanted, room, before) {
+  const branches = tree.nodes.filter((node) => node.children.length && node.id).map((node) => node.id);
   const rated = directions.map((direction) => {
-    const layout = foldToFit(tree, direction, wanted, room, before), whole = isReadable(layout, room);
-    const shown = (whole ? layout.places.size : Number(isReadable({ ...layout, height: 1 }, room)));
+    const layout = foldToFit(tree, branches, direction, wanted, room, before), whole = isReadable(layout, room);
+    const shown = whole ? layout.places.size : Number(isReadable({ ...layout, height: 1 }, room));
     const kept = Number(whole && direction === before?.direction);
     const needs = 2 * placesInReach(layout, wanted, room).length + kept;
     return { layout, needs, worth: shown * DIRECTION_WORTH[direction] };

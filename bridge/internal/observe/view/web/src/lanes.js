@@ -28,6 +28,7 @@ export class LaneChoice {
   /** The leaves that have been seen running, up to the moment `scanned`. @type {Set<number>} */
   lasting = new Set();
   scanned = -1;
+  /** @type {TreeNode[]} */ chosen = [];
 
   /** @param {import("./run.js").Run} run @param {Tree} tree */
   constructor(run, tree) {
@@ -38,19 +39,18 @@ export class LaneChoice {
   /** Guards, and leaves that reach ROS or take time. One that only ever returns at once would show nothing. */
   leaves() {
     const { run, tree } = this;
-    if (this.scanned < run.last) {
-      for (const { id } of tree.leaves) {
-        const track = run.marks[id];
-        if (!track || this.lasting.has(id)) continue;
-        for (let i = track.moments.length - 1; track.moments[i] > this.scanned; i--) {
-          if ((track.values[i] & 7) === 1) this.lasting.add(id);
-        }
+    if (this.scanned === run.last) return this.chosen;
+    for (const { id } of tree.leaves) {
+      const track = run.marks[id];
+      if (!track || this.lasting.has(id)) continue;
+      for (let i = track.moments.length - 1; i >= 0 && track.moments[i] > this.scanned; i--) {
+        if ((track.values[i] & 7) === 1) this.lasting.add(id);
       }
-      this.scanned = run.last;
     }
     const leaves = tree.leaves.filter((node) => !node.guard && (node.endpoint || this.lasting.has(node.id)));
-    // Those that never ran come last.
-    return [...tree.guards, ...leaves.filter(({ id }) => run.marks[id]), ...leaves.filter(({ id }) => !run.marks[id])];
+    const visited = leaves.filter(({ id }) => run.marks[id]), unvisited = leaves.filter(({ id }) => !run.marks[id]);
+    [this.scanned, this.chosen] = [run.last, [...tree.guards, ...visited, ...unvisited]];
+    return this.chosen;
   }
 
   /** @param {Sight} sight @param {number[]} first are the nodes whose lanes lead. @returns {Lane[]} */

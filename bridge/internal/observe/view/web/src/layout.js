@@ -39,7 +39,7 @@ export function layOut(tree, folded, direction, room) {
       .nodeSize([1, height + 20]).separation((a, b) => (boxWidth(a.data) + boxWidth(b.data)) / 2 + 12)(root);
   } else if (direction === "across") {
     /** @type {import("d3-hierarchy").ClusterLayout<TreeNode>} */ (d3.cluster())
-      .nodeSize([height + 8, 1]).separation(() => 1)(root);
+      .nodeSize([height + 12, 1]).separation(() => 1)(root);
   }
   /** @type {Map<number, Place>} */
   const places = new Map();

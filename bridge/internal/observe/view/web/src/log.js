@@ -4,7 +4,7 @@ import { lastUpTo } from "./track.js";
 import { LEVEL_TONES } from "./words.js";
 
 /** So many lines are in the page at once. */
-const LOG_LINES = 100;
+const LOG_LINES = 40;
 
 /** The log, in order. Lines after the moment are faint, and a line that is clicked stays where it is. */
 export class LogView {

@@ -2,6 +2,9 @@ import { goButton } from "./dom.js";
 import { asNumber } from "./series.js";
 import { lastUpTo } from "./track.js";
 
+/** @type {ReturnType<typeof startUplot> | undefined} */
+let plotLibrary;
+
 /** A number through time, with its limit dashed and the side on which its guard fails shaded. */
 export class SeriesPlot {
   /** @type {Record<string, string>} */ colours = {};
@@ -9,7 +12,8 @@ export class SeriesPlot {
 
   /** @param {HTMLElement} holder */
   constructor(holder) {
-    const { Plot } = uplot, stepped = Plot.paths.stepped?.({ align: 1 }), linear = Plot.paths.linear?.();
+    const Plot = (plotLibrary ??= startUplot());
+    const stepped = Plot.paths.stepped?.({ align: 1 }), linear = Plot.paths.linear?.();
     /** A value holds until the next. With several to a pixel that cannot be seen, and lines are thinned out faster.
      * @type {import("uplot").Series.PathBuilder} */
     const paths = (plot, series, from, to) =>

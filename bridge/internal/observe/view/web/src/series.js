@@ -4,16 +4,18 @@
  * @typedef {{label: string, op?: string, changes: number[][],
  *   at(moment: number): [value: number | null, limit: number | null]}} Series */
 
-/** One for each comparison of numbers in a guard. @param {import("./run.js").Run} run @param {TreeNode} node
+/** One for each comparison of numbers in a guard that has had a sample.
+ * @param {import("./run.js").Run} run @param {TreeNode} node
  * @returns {Series[]} */
 export function guardSeries(run, node) {
   const truths = run.tracks.get(`c/${node.id}`);
-  return (node.guard?.measures ?? []).map(({ text, op }, i) => {
+  return (node.guard?.measures ?? []).flatMap(({ text, op }, i) => {
     const track = run.tracks.get(`v/${node.id}/${i}`);
+    if (!track) return [];
     return {
-      label: text, op, changes: [track?.moments ?? [], truths?.moments ?? []],
+      label: text, op, changes: [track.moments, truths?.moments ?? []],
       at(moment) {
-        const [value = null, limit = null] = track?.at(moment) ?? [];
+        const [value = null, limit = null] = track.at(moment) ?? [];
         // The last sample of a guard that has gone stale says nothing of the present.
         return [truths?.at(moment)?.truth ? value : null, limit];
       },

@@ -2,8 +2,8 @@
 
 /** @type {Map<string, number>} */
 const textWidths = new Map();
-/** @type {CanvasRenderingContext2D | undefined} */
-let ruler;
+/** A ruler for each font, since changing one's font is slow. @type {Record<string, CanvasRenderingContext2D>} */
+const rulers = {};
 
 /** A font of the page's family. @param {string} style is a weight and a size, such as "600 13px". */
 export function pageFont(style) {
@@ -15,9 +15,10 @@ export function textWidth(text, style) {
   const key = `${style} ${text}`;
   let width = textWidths.get(key);
   if (width === undefined) {
-    ruler ??= /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
-    [ruler.font, ruler.textRendering] = [pageFont(style), "geometricPrecision"];
-    textWidths.set(key, (width = ruler.measureText(text).width));
+    rulers[style] ??= Object.assign(
+      /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d")),
+      { font: pageFont(style), textRendering: "geometricPrecision" });
+    textWidths.set(key, (width = rulers[style].measureText(text).width));
   }
   return width;
 }

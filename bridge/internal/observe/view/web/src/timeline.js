@@ -17,6 +17,8 @@ export class Timeline {
   /** @type {Sight | undefined} */ sight;
   /** The nodes whose lanes come first. @type {number[]} */ leading = [];
   /** The moments of the marks on the axis. @type {number[]} */ marks = [];
+  /** What the axis was last drawn for. */
+  axisDrawn = "";
   dragging = false;
 
   /** @param {Actions} actions */
@@ -72,10 +74,18 @@ export class Timeline {
     });
     for (const lane of shown) this.rows.get(lane.key)?.drawTrack(lane, this.scale, sight);
     for (const lane of lanes) this.rows.get(lane.key)?.drawName(lane, sight);
-    const marks = axisMarks(this.scale, run), x = (/** @type {number} */ at) => this.scale.x(run.times[at]);
-    this.marks = marks.map((mark) => mark.moment);
-    fill(this.axis, [...gridShapes(this.scale, sight), ...marks.map((mark) => markShape(mark, x(mark.moment)))]);
-    byId("needle").style.translate = `${x(moment)}px`;
+    this.drawAxis(sight);
+    byId("needle").style.translate = `${this.scale.x(run.times[moment])}px`;
+  }
+
+  /** @param {Sight} sight */
+  drawAxis(sight) {
+    const { scale } = this, { run } = sight;
+    const state = [...Object.values(scale), sight.wallClock, run.header.run, run.stops.moments.length].join();
+    if (state === this.axisDrawn) return;
+    const marks = axisMarks(scale, run), shapes = marks.map((mark) => markShape(mark, scale.x(run.times[mark.moment])));
+    [this.axisDrawn, this.marks] = [state, marks.map(({ moment }) => moment)];
+    fill(this.axis, [...gridShapes(scale, sight), ...shapes]);
   }
 
   /** Where the lanes do not all fit, those of the last stop come first. @param {Sight} sight */

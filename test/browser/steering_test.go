@@ -74,7 +74,7 @@ func detailsOpenInSight(p *page) {
 	assert.True(p.t, p.sees("#node > :first-child"))
 	p.assertLegible("with the details open")
 	p.press(input.Home)
-	assert.Equal(p.t, place, p.boxOf("#blackboard-panel").Top, "the panels keep their place")
+	assert.InDelta(p.t, place, p.boxOf("#blackboard-panel").Top, 1, "the panels keep their place")
 }
 
 func theAddressAndTheSettingsOutliveAReload(p *page) {

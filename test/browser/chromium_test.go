@@ -41,6 +41,9 @@ func newProfile(t *testing.T) *rod.Browser {
 func startChromium(binary string) error {
 	chromium.launcher = launcher.New().Bin(binary).Leakless(false).NoSandbox(os.Geteuid() == 0).
 		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
+	// Each window would otherwise load pages of its own for its toolbar, which nobody sees.
+	chromium.launcher.Append("disable-features",
+		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI", "PreloadTopChromeWebUI")
 	address, err := chromium.launcher.Launch()
 	if err != nil {
 		return err

@@ -22,15 +22,15 @@ export function drawBars(canvas, bars, scale, { run, colours }) {
     if (stretch.end > x) wide.push(stretch);
     if (!look.outcome && !starts.get(x)?.look.grave) starts.set(x, stretch);
   });
+  const above = wide.filter(({ look }) => look.over);
   for (const { x, end, look } of wide) {
-    // The word for a halt follows the bar of its goal's stop.
-    const covers = (/** @type {Stretch} */ other) => !other.look.outcome && other.x <= x && x < other.end;
-    const left = (look.outcome && wide.findLast(covers)?.end) || x;
+    const cover = look.over ? undefined : above.findLast((other) => other.x <= x && x < other.end);
+    const left = cover?.end ?? x;
     const words = [`${look.sign} ${look.word}`, look.sign].find((text) => textWidth(text, BAR_FONT) + 9 < end - left);
     pen.fillStyle = colours[look.tone] ?? colours.soft;
     if (!look.outcome) {
       pen.globalAlpha = 0.18;
-      pen.fillRect(x, 2, end - x, height - 4);
+      pen.fillRect(left, 2, Math.max(0, end - left), height - 4);
       pen.globalAlpha = 1;
     }
     if (words) pen.fillText(words, left + 6, height / 2 + 0.5);

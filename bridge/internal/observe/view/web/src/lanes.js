@@ -5,7 +5,8 @@ import { lastUpTo } from "./track.js";
 import { RESULTS, TRUTHS, readMark } from "./words.js";
 
 /** How a stretch of a lane is drawn. An outcome is only a word after a bar. A grave one shows however short it is.
- * @typedef {{tone: string, sign: string, word: string, outcome?: boolean, grave?: boolean}} Look */
+ * One that lies over others has their words follow it.
+ * @typedef {{tone: string, sign: string, word: string, outcome?: boolean, grave?: boolean, over?: boolean}} Look */
 /** Visits a stretch between two moments.
  * @typedef {(from: number, to: number, look: Look) => void} Visit */
 /** A lane has either bars or a series.
@@ -19,8 +20,8 @@ const LOOKS = {
   open: { tone: "running", sign: "○", word: "open" },
   shut: { tone: "idle", sign: "●", word: "shut", grave: true },
   streaming: { tone: "running", sign: "≋", word: "streaming" },
-  stopping: { tone: "halted", sign: "■", word: "stopping", grave: true },
-  refused: { tone: "failure", sign: "!", word: "cancel refused", grave: true },
+  stopping: { tone: "halted", sign: "■", word: "stopping", grave: true, over: true },
+  refused: { tone: "failure", sign: "!", word: "cancel refused", grave: true, over: true },
 };
 
 /** Chooses the lanes of one tree in one run. */

@@ -121,6 +121,9 @@ func (p *Probe) run(c *Context, code *script.Script, bindings []script.Binding) 
 	return code.RunOverArbitrary(&p.m.env, bindings, func() bool { return p.oracle.Truth(c) })
 }
 
+// GuessedTime tells whether a script has taken now() for any number.
+func (p *Probe) GuessedTime() bool { return p.m.env.GuessedTime }
+
 // Scramble makes arbitrary each entry that a node may write: all that its build
 // function asked for, except through input ports, and except spared, which may be the zero Key.
 func (p *Probe) Scramble(c *Context, spared Key) {

@@ -120,7 +120,8 @@ func buildLookupTransform(b *bt.Builder, maxAge time.Duration) bt.Behavior[waiti
 	readStamp := func(c *bt.Context) bt.Value { return leaf.Value(leaf.Build(c, ofTime, stamp.Get(c))) }
 	return bt.Behavior[waiting]{Tick: func(c *bt.Context, s *waiting) bt.Status {
 		at, frame := leaf.Build(c, ofTime, a.begin(c, s, readStamp)), source.Get(c)
-		found, header, status := a.ask(c, s, frame, time.Duration(at.Int("sec"))*time.Second+time.Duration(at.Int("nanosec")))
+		when := time.Duration(at.Int("sec"))*time.Second + time.Duration(at.Int("nanosec"))
+		found, header, status := a.ask(c, s, frame, when)
 		if status == bt.Success {
 			pose.Set(c, leaf.Value(leaf.New(c, ofPose, map[string]any{"header": header, "pose": found.PoseFields()})))
 			transform.Set(c, leaf.Value(leaf.New(c, ofTransform, map[string]any{

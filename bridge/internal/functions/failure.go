@@ -21,7 +21,8 @@ type failure struct {
 func (m *meter) explain(path string, err error) *failure {
 	f := &failure{path: path, cause: err.Error()}
 	if raised, hasStack := errors.AsType[*starlark.EvalError](err); hasStack {
-		f.stack = slices.DeleteFunc(slices.Clone(raised.CallStack), func(c starlark.CallFrame) bool { return c.Pos.Line == 0 })
+		isBuiltIn := func(c starlark.CallFrame) bool { return c.Pos.Line == 0 }
+		f.stack = slices.DeleteFunc(slices.Clone(raised.CallStack), isBuiltIn)
 		slices.Reverse(f.stack)
 	}
 	if m.thread.Steps >= MaxSteps {

@@ -60,7 +60,7 @@ func Load(path string, source []byte) (File, executive.Diagnostics) {
 		switch {
 		case !isDef || strings.HasPrefix(def.Name.Name, "_"):
 		case file.Find(def.Name.Name) != nil:
-			problems = append(problems, problemAt(def.Name.NamePos, def.Name.Name+" is defined twice", "remove one of them"))
+			problems = append(problems, problemAt(def.Name.NamePos, def.Name.Name+" is defined twice", "remove one"))
 		default:
 			file.Functions = append(file.Functions, describe(def))
 		}
@@ -109,5 +109,7 @@ func (m *meter) freeze(globals starlark.StringDict) error {
 }
 
 func problemAt(at syntax.Position, message, hint string) executive.Diagnostic {
-	return executive.Diagnostic{File: at.Filename(), Line: int(at.Line), Column: int(at.Col), Message: message, Hint: hint}
+	return executive.Diagnostic{
+		File: at.Filename(), Line: int(at.Line), Column: int(at.Col), Message: message, Hint: hint,
+	}
 }

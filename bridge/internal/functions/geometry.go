@@ -113,7 +113,8 @@ func distance(c *call, name string) (starlark.Value, error) {
 		return nil, err
 	}
 	if differ(a.frame(), b.frame()) {
-		return nil, fmt.Errorf("%s: one pose is in %q and the other in %q: use TransformPose first", name, a.frame(), b.frame())
+		return nil, fmt.Errorf("%s: one pose is in %q and the other in %q: use TransformPose first",
+			name, a.frame(), b.frame())
 	}
 	return starlark.Float(math.Hypot(math.Hypot(a.X-b.X, a.Y-b.Y), a.Z-b.Z)), nil
 }

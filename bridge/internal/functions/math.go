@@ -63,7 +63,9 @@ func (n *number) Unpack(v starlark.Value) error {
 	return nil
 }
 
-func sum(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func sum(
+	_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+) (starlark.Value, error) {
 	var items starlark.Iterable
 	err := starlark.UnpackPositionalArgs("sum", args, kwargs, 1, &items)
 	if err != nil {
@@ -82,7 +84,9 @@ func sum(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []
 }
 
 // round is Python's: a half goes to the even side, and with no digits the result is an integer.
-func round(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func round(
+	_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+) (starlark.Value, error) {
 	var x number
 	var digits int
 	if err := starlark.UnpackPositionalArgs("round", args, kwargs, 1, &x, &digits); err != nil {

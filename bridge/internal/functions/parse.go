@@ -29,7 +29,7 @@ var pythonHints = []struct {
 	{regexp.MustCompile(`\x{a0}`), "the line holds a no-break space: type its spaces again"},
 	{regexp.MustCompile(`[“”‘’]`), "use straight quotes"},
 	{regexp.MustCompile(`^\s*(import|from)\s`), "remove it: math, json and geometry are always there"},
-	{regexp.MustCompile(`^\s*(try|except|finally|raise|assert)\b`), `there are no exceptions: test first, or call fail("why")`},
+	{regexp.MustCompile(`^\s*(try|except|finally|raise|assert)\b`), `there are no exceptions: call fail("why")`},
 	{regexp.MustCompile(`^\s*class\s`), "there are no classes: use a dict"},
 	{regexp.MustCompile(`^\s*(global|nonlocal)\s`), "a function remembers nothing: keep state on the blackboard"},
 	{regexp.MustCompile(`^\s*def .*(->|\w\s*:\s*\w.*\))`), "leave out type annotations"},
@@ -52,7 +52,7 @@ func parse(path string, source []byte) (*syntax.File, executive.Diagnostics) {
 		return nil, executive.Diagnostics{{File: path, Line: line, Message: message, Hint: hint}}
 	}
 	if len(source) > MaxSource {
-		return refuse(0, fmt.Sprintf("the file is larger than %d KiB", MaxSource>>10), "keep large tables on the blackboard")
+		return refuse(0, fmt.Sprintf("the file is larger than %d KiB", MaxSource>>10), "keep tables on the blackboard")
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), source)
 	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {

@@ -77,7 +77,7 @@ func (r *result) ofDict(dict *starlark.Dict, depth int) (_ executive.Value, err 
 	for _, item := range dict.Items() {
 		name, isName := nameOf(item[0])
 		if _, repeated := fields[name]; !isName || repeated {
-			return executive.Value{}, errors.New("its result holds a dict whose keys are not different texts or integers")
+			return executive.Value{}, errors.New("the keys in its result are not different texts or integers")
 		}
 		r.text -= len(name)
 		if fields[name], err = r.of(item[1], depth+1); err != nil {

@@ -134,7 +134,8 @@ func (r *rewriter) update(s *syntax.AssignStmt) (statements []syntax.Stmt) {
 			return &syntax.IndexExpr{X: identifier("$owner", at), Lbrack: at, Y: identifier("$index", at), Rbrack: at}
 		}
 	default:
-		r.refuse(s.OpPos, fmt.Sprintf("the left of %s must be a variable or an item", s.Op), "messages cannot be changed")
+		r.refuse(s.OpPos, fmt.Sprintf("the left of %s must be a variable or an item", s.Op),
+			"messages cannot be changed")
 		return nil
 	}
 	op := s.Op
@@ -165,7 +166,7 @@ func (r *rewriter) target(e syntax.Expr) syntax.Expr {
 	case *syntax.IndexExpr:
 		return r.expr(t)
 	default:
-		r.refuse(syntax.Start(e), "only a variable or an item can be assigned to", "messages cannot be changed: build a dict")
+		r.refuse(syntax.Start(e), "only a variable or an item can be assigned to", "build a new dict")
 	}
 	for i, part := range parts {
 		parts[i] = r.target(part)

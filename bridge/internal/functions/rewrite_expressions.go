@@ -19,7 +19,8 @@ func (r *rewriter) expr(expr syntax.Expr) syntax.Expr {
 	defer func() { r.depth-- }()
 	if r.depth > maxSyntaxDepth && expr != nil {
 		if len(r.problems) == 0 {
-			r.refuse(syntax.Start(expr), fmt.Sprintf("the expression is more than %d levels deep", maxSyntaxDepth), "split it")
+			r.refuse(syntax.Start(expr), fmt.Sprintf("the expression is more than %d levels deep", maxSyntaxDepth),
+				"split it")
 		}
 		return expr
 	}
@@ -68,7 +69,8 @@ func (r *rewriter) expr(expr syntax.Expr) syntax.Expr {
 
 func (r *rewriter) key(e syntax.Expr, at syntax.Position) syntax.Expr {
 	const short = 64
-	if literal, isLiteral := e.(*syntax.Literal); isLiteral && literal.Token == syntax.STRING && len(literal.Raw) < short {
+	literal, isLiteral := e.(*syntax.Literal)
+	if isLiteral && literal.Token == syntax.STRING && len(literal.Raw) < short {
 		r.terms++
 		return e
 	}

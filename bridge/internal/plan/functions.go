@@ -34,7 +34,7 @@ func (p *Plan) registerFunctions() (problems executive.Diagnostics) {
 			return behavior{Tick: bindFunction(b, f).tick}
 		})
 		if err != nil {
-			problems = append(problems, yamlfile.Problem(f.At, "rename the function", "%s is the ID of another node", f.Name))
+			problems = append(problems, yamlfile.Problem(f.At, "rename it", "%s is the ID of another node", f.Name))
 		}
 	}
 	return problems

@@ -117,6 +117,7 @@ func (env *Env) kinds(e *expr, certain bool) value.Kinds {
 		return env.kindsOfAssignment(e, certain)
 	case opField, opIndex, opSlice, opCall:
 		if readsClock(e) {
+			env.GuessedTime = true
 			return value.Floats
 		}
 		result := value.AnyKind

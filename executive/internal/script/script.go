@@ -53,6 +53,8 @@ const (
 type Env struct {
 	Entries []value.Entry
 	Reading value.Reading
+	// GuessedTime is set once RunOverArbitrary has taken now() for any number.
+	GuessedTime bool
 	// Now gives the time in seconds.
 	Now func() float64
 

@@ -9,8 +9,10 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/espalier-bt/espalier/bridge/internal/functions"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
+	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -28,6 +30,7 @@ const (
 	missionFile
 	treeFile
 	scenarioFile
+	functionsFile
 )
 
 // Paths checks files, and the files at any depth in folders. The error is for
@@ -39,7 +42,7 @@ func Paths(paths []string, options plan.Options) (*Report, error) {
 		return nil, err
 	}
 	report := &Report{Missions: len(files[missionFile]), Scenarios: len(files[scenarioFile])}
-	if report.Missions+report.Scenarios+len(files[treeFile]) == 0 {
+	if report.Missions+report.Scenarios+len(files[treeFile])+len(files[functionsFile]) == 0 {
 		return nil, fmt.Errorf("%s: there is no mission, tree or scenario to check (worlds and parameter files are passed over)", strings.Join(paths, ", "))
 	}
 	// A file is checked with what its users know, and alone only if it has none.
@@ -80,6 +83,9 @@ func Paths(paths []string, options plan.Options) (*Report, error) {
 	for _, path := range files[scenarioFile] {
 		c.checkScenario(path)
 	}
+	for _, path := range files[functionsFile] {
+		c.checkFunctions(path)
+	}
 	report.Findings, report.Trees = c.finish(), len(covered)
 	return report, nil
 }
@@ -92,6 +98,20 @@ func (c *checker) checkScenario(path string) {
 	if err != nil {
 		c.addError(path, err)
 	}
+}
+
+func (c *checker) checkFunctions(path string) {
+	readFile := c.options.ReadFile
+	if readFile == nil {
+		readFile = yamltext.ReadLimited
+	}
+	source, err := readFile(path)
+	if err != nil {
+		c.addError(path, err)
+		return
+	}
+	_, problems := functions.Load(path, source)
+	c.addDiagnostics(problems)
 }
 
 func absolute(path string) string {
@@ -158,6 +178,10 @@ func topKeys(keys string) *regexp.Regexp {
 
 // kindOf tells files apart. One that the user named, and that is nothing else, gets a loader's errors.
 func (c *checker) kindOf(path string, named bool) fileKind {
+	// In a folder, one that no mission names may belong to another tool.
+	if named && filepath.Ext(path) == ".star" {
+		return functionsFile
+	}
 	extension := strings.ToLower(filepath.Ext(path))
 	isXML, isYAML := extension == ".xml" || extension == ".btproj", extension == ".yaml" || extension == ".yml"
 	if !isXML && !isYAML && !named {

@@ -64,6 +64,9 @@ func (w *world) takeNotes(n notes) {
 			add(startingValues, name)
 		}
 	}
+	if w.probe.GuessedTime() {
+		add("In scripts, this may be any number", "now()")
+	}
 	if w.restarts {
 		add(restartsAllowed)
 	}

@@ -1,6 +1,15 @@
 package campaign
 
-import "github.com/espalier-bt/espalier/bridge/internal/offline/verify/randomrun"
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/espalier-bt/espalier/bridge/internal/offline/verify"
+	"github.com/espalier-bt/espalier/bridge/internal/offline/verify/randomrun"
+)
 
 // functions is the file of each mission that calls any. Some of them fail for some values.
 const functions = `
@@ -36,4 +45,23 @@ func (g *grower) functionLeaf() element {
 		node(g.one("Split", "Forward"), "x="+g.one("2.5", key), "whole="+g.one("{n}", "{k}"), "rest={x}"),
 		// It names no entry, and faults.
 		node(g.one("IsOdd", "IsOdd", "share"), "a=0"))
+}
+
+func TestAProofHidesNoFaultOfAFunctionOrTheClock(t *testing.T) {
+	for _, faulty := range []element{node("share", "a=0"), node("Script", "code=n = now() + 0.5")} {
+		m := mission{
+			root: node("Sequence").with(node("Last"), node("Alarm"), faulty), calls: true,
+			bindings: map[string]binding{
+				"Alarm": {"publishers", "topic: alarm, type: std_msgs/msg/Empty"},
+				"Last":  {"publishers", "topic: last, type: std_msgs/msg/Empty"},
+			},
+			blackboard: map[string]string{"n": "0"}, invariants: []string{"leaf: Alarm, only_after: Last"},
+		}
+		for _, inParts := range []bool{false, true} {
+			trial, err := try(t.Context(), m, inParts, runs)
+			require.NoError(t, err)
+			admitted := trial.result.Fault != nil || slices.Contains(trial.result.Assumptions, verify.ValuesFit)
+			assert.True(t, admitted, "%v\n%v", m, trial.result)
+		}
+	}
 }

@@ -176,6 +176,10 @@ func (w *twin) goOn(from, steps int) (inDoubt []executive.NodeID) {
 // doubts lists the leaves that a restart must fail. With those, or with one that a pause would fail, the two differ.
 func (w *twin) doubts() (failing []executive.NodeID, differ bool) {
 	view := w.View()
+	for _, topic := range view.Endpoints().Topics {
+		// A restart names a guard's topic at once, and a run that is only paused waits for its first tick.
+		differ = differ || topic.IsPattern && view.Snapshot().Run.Ticks == 0
+	}
 	for g := range view.Goals {
 		node := executive.NodeID(g.Owner)
 		if g.Claim != goals.Halted && g.Out() && !view.Tree().Repeats(node, core.ActionLeaf) {

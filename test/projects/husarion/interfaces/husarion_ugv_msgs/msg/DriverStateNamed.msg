@@ -1,0 +1,2 @@
+# Only what the mission reads. On a robot, the installed definition takes its place.
+DriverState state

@@ -1,0 +1,3 @@
+# Only what the mission reads. On a robot, the installed definition takes its place.
+bool aux_power
+bool fan

@@ -18,7 +18,9 @@ type Claim struct {
 	facts []string
 }
 
-// Claim compiles source. A name is a fact if it is one of these, and must else be an entry.
+const noFact = -1
+
+// Claim compiles source. A name is a fact if it is one of these, and must else be an entry or a constant.
 // The error is for the caller to report, since only it knows where source is written.
 func (p *Program) Claim(source string, facts []string) (*Claim, error) {
 	code, err := script.ParseWith(source, p.functions)
@@ -32,10 +34,14 @@ func (p *Program) Claim(source string, facts []string) (*Claim, error) {
 	claim := &Claim{logic: code.Logic(), bindings: make([]script.Binding, names), fact: make([]int, names)}
 	for i, name := range code.Names {
 		_, entry := p.locate(0, name)
+		constant, isConstant := p.constant(name)
+		claim.fact[i] = noFact
 		switch {
 		case slices.Contains(facts, name):
 			entry, claim.fact[i] = script.InConstant, len(claim.facts)
 			claim.facts = append(claim.facts, name)
+		case entry < 0 && isConstant:
+			entry, claim.bindings[i].Constant = script.InConstant, constant
 		case entry < 0:
 			known := slices.Concat(facts, slices.Sorted(maps.Keys(p.scopes[0].entries)))
 			if hint := Suggest(name, known); hint != "" {
@@ -50,7 +56,7 @@ func (p *Program) Claim(source string, facts []string) (*Claim, error) {
 
 func (c *Claim) checkFacts(part *script.Logic) error {
 	for _, name := range part.Reads {
-		if !part.IsName && c.bindings[name].Entry < 0 {
+		if !part.IsName && c.fact[name] != noFact {
 			return fmt.Errorf("%s is a condition, so only !, && and || can take it", part.Operand.Names[name])
 		}
 	}
@@ -78,7 +84,7 @@ func (c *Claim) has(truth bool, part *script.Logic, m *Machine, is func(int, boo
 		return c.has(truth, part.Parts[0], m, is) || c.has(truth, part.Parts[1], m, is)
 	case part.Operand == nil:
 		return c.has(truth, part.Parts[0], m, is) && c.has(truth, part.Parts[1], m, is)
-	case part.IsName && c.bindings[part.Reads[0]].Entry < 0:
+	case part.IsName && c.fact[part.Reads[0]] != noFact:
 		return is(c.fact[part.Reads[0]], truth)
 	}
 	operand := Expression{code: part.Operand, bindings: c.bindings}

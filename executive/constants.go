@@ -13,6 +13,7 @@ type Constants func(name string) (Value, bool)
 
 // fillConstants gives its value to each entry that has a constant's name, unless it has one or a script assigns it.
 func (c *compiler) fillConstants() {
+	c.program.constants = c.options.Constants
 	if c.options.Constants == nil {
 		return
 	}
@@ -38,4 +39,11 @@ func (c *compiler) noteAssigned(code *script.Script, bindings []script.Binding) 
 	for _, name := range code.Assigned {
 		c.assigned[bindings[name].Entry] = true
 	}
+}
+
+func (p *Program) constant(name string) (Value, bool) {
+	if p.constants == nil {
+		return Value{}, false
+	}
+	return p.constants(name)
 }

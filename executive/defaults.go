@@ -30,3 +30,13 @@ func (b *Builder) FirstValue(key Key) Value {
 	}
 	return b.compiler.program.entries[key.entry].Value
 }
+
+// countDefaults tells them by their place, where no attribute can be written.
+func countDefaults(e *xmltree.Element) (count int) {
+	for _, a := range e.Attributes {
+		if a.Position == e.Position {
+			count++
+		}
+	}
+	return count
+}

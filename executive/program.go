@@ -26,6 +26,7 @@ type Program struct {
 	// functions are the host's.
 	functions []Function
 	// spellings has the text of each subtree's literal that is empty, or that starts its entry as a number.
+	constants Constants
 	spellings map[int32]string
 
 	// What a new machine starts with.
@@ -73,6 +74,8 @@ type NodeInfo struct {
 	Name       string
 	Kind       NodeKind
 	Attributes []Attribute
+	// Defaults counts those at their end that are not written, but come from Builder.Default.
+	Defaults int
 	// Ports lists what the node's build function declared.
 	Ports []Port
 	// Traits are those of its Spec, as its build function refined them.
@@ -108,7 +111,8 @@ func (p *Program) Nodes() []NodeInfo {
 		infos[i] = NodeInfo{
 			Position: positionOf(n.element), Node: NodeID(i), Parent: n.parent,
 			ID: n.id(), Name: n.name(), Kind: n.definition.Kind,
-			Attributes: attributesOf(n.element), Ports: slices.Clone(n.ports), Traits: n.traits,
+			Attributes: attributesOf(n.element), Defaults: countDefaults(n.element),
+			Ports: slices.Clone(n.ports), Traits: n.traits,
 			HasPreconditions: n.conditions.hasPre(), HasPostconditions: n.conditions.hasPost(),
 			StandIn: n.definition.standIn, program: p,
 		}

@@ -25,6 +25,8 @@ type ConditionOptions struct {
 	// OnUnknown is Success, Failure or Running, if it is set.
 	OnUnknown executive.Status
 	Fresh     bool
+	// Queue is how many samples may wait their turn. Of the other limits, only MaxAge goes with it.
+	Queue int
 	// Store is given each new sample that the leaf reads, to write to its output ports.
 	Store func(*executive.Context, *msgs.Message)
 }
@@ -47,7 +49,7 @@ func RegisterCondition(
 			Topic: topic, Naming: naming,
 			When: testOf(o.When, "When"), Select: testOf(o.Select, "Select"),
 			AllSources: o.AllSources, MaxAge: o.MaxAge, MaxStampAge: o.MaxStampAge, HoldFor: o.HoldFor,
-			GiveUpAfter: o.GiveUpAfter, OnUnknown: o.OnUnknown, Fresh: o.Fresh, Store: o.Store,
+			GiveUpAfter: o.GiveUpAfter, OnUnknown: o.OnUnknown, Fresh: o.Fresh, Store: o.Store, Queue: o.Queue,
 		})
 	})
 }
@@ -62,6 +64,11 @@ func (o *ConditionOptions) check(b *executive.Builder) {
 	if _, stamped := core.StampField(o.Type); o.MaxStampAge > 0 && !stamped {
 		b.Errorf("use MaxAge, which counts from a sample's arrival",
 			"%s has no header.stamp for MaxStampAge to read", o.Type)
+	}
+	guards := o.AllSources || o.Fresh || o.OnUnknown != executive.Idle || max(o.MaxStampAge, o.HoldFor, o.GiveUpAfter) > 0
+	if o.Queue < 0 || o.Queue > core.MaxQueue || o.Queue > 0 && guards {
+		b.Errorf("leave out the options of a guard", "%s needs a Queue of at most %d, and no limit but MaxAge",
+			b.ID(), core.MaxQueue)
 	}
 	allowed := []executive.Status{executive.Idle, executive.Running, executive.Success, executive.Failure}
 	if !slices.Contains(allowed, o.OnUnknown) {

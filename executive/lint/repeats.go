@@ -39,7 +39,7 @@ func (t *tree) checkRepeats() {
 		// The first child of a WhileDoElse is its question, whatever it is declared as.
 		asked := r.control.Traits.Order == bt.ByFirstChild
 		mayAct := n.Effect == Declared && n.deed != asks && !n.computes() && !asked
-		if n.Effect == Instant || !r.optional && n.Kind == bt.Action && mayAct {
+		if n.Effect == Instant || n.consumes() && r.wanted == bt.Success || !r.optional && n.Kind == bt.Action && mayAct {
 			t.reportRepeat(n, r)
 		}
 	}

@@ -100,14 +100,15 @@ func tagOf(n *node) (tag, attributes string) {
 	if _, explicit := n.attribute("ID"); explicit {
 		tag = n.Kind.String()
 	}
-	for _, a := range n.Attributes[:min(len(n.Attributes), shownAttributes)] {
+	written := n.Attributes[:len(n.Attributes)-n.Defaults]
+	for _, a := range written[:min(len(written), shownAttributes)] {
 		value := fmt.Sprintf("%.*s", shownCharacters, a.Value)
 		if value != a.Value {
 			value += "..."
 		}
 		attributes += " " + a.Name + `="` + escaper.Replace(value) + `"`
 	}
-	if len(n.Attributes) > shownAttributes {
+	if len(written) > shownAttributes {
 		attributes += " ..."
 	}
 	return tag, attributes

@@ -20,7 +20,8 @@ conditions:
   Guard: {topic: "{server}_allowed", type: std_msgs/msg/Bool, when: data, qos: latched}
 actions:
   Drive:
-    {action: "{server}", type: nav2_msgs/action/NavigateToPose, server_timeout: 1m, accept_timeout: 1m, cancel_timeout: 1m}
+    {action: "{server}", type: nav2_msgs/action/NavigateToPose,
+     server_timeout: 1m, accept_timeout: 1m, cancel_timeout: 1m}
 `, `<Sequence><Script code="server := 'dr' + 'ive'"/><ReactiveSequence><Guard/><Drive/></ReactiveSequence></Sequence>`)
 	guard := s.Topic("drive_allowed", ros.QoS{Reliable: true, TransientLocal: true, Depth: 1})
 	guard.Once(true)

@@ -46,12 +46,15 @@ func (c chance) expression(depth int) string {
 	return "(" + oneOf(c,
 		x+oneOf(c, " + ", " - ", " .. ", " & ", " && ", " || ", " == ", " < ")+y, c.assignment(y),
 		x+" ? "+y+" : "+z, x+" < 1 ? "+y+" : "+z,
-		oneOf(c, "!"+x, "-"+x, "len("+x+")", "abs("+x+")", "a.x", "b["+x+"]", z+" < "+x+" < "+y)) + ")"
+		oneOf(c, "!"+x, "-"+x, "len("+x+")", "abs("+x+")", "a.x", "b["+x+"]", "a['x']", "has(b, "+x+")", "now()",
+			z+" < "+x+" < "+y)) + ")"
 }
 
 func (c chance) assignment(right string) string {
 	return oneOf(c, "a", "b", "c") + oneOf(c, " = ", " = ", " := ", " += ", " *= ") + right
 }
+
+func clock() float64 { return 1.5 }
 
 // covers tells whether a value of the verifier's stands for a real one.
 func covers(model, real value.Value) bool {
@@ -61,7 +64,7 @@ func covers(model, real value.Value) bool {
 // allows tries each way of deciding, for one in which a script over arbitrary values ends as it really did.
 func allows(s *Script, bindings []Binding, before, after []value.Entry, result value.Value) bool {
 	for decisions := range 1 << 6 {
-		env := &Env{Entries: slices.Clone(before), Reading: value.Strict}
+		env := &Env{Entries: slices.Clone(before), Reading: value.Strict, Now: clock}
 		got, err := s.RunOverArbitrary(env, bindings, func() bool {
 			decisions >>= 1
 			return decisions&1 == 0
@@ -91,7 +94,7 @@ func TestAScriptOverArbitraryValuesAllowsWhatItReallyDoes(t *testing.T) {
 		for _, name := range s.Names {
 			bindings = append(bindings, Binding{Entry: int32(name[0] - 'a')})
 		}
-		real := &Env{Entries: []value.Entry{c.entry(), c.entry(), c.entry()}, Reading: value.Strict}
+		real := &Env{Entries: []value.Entry{c.entry(), c.entry(), c.entry()}, Reading: value.Strict, Now: clock}
 		start, model := slices.Clone(real.Entries), slices.Clone(real.Entries)
 		for i := range model {
 			if c.IntN(2) == 0 {

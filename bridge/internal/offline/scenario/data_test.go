@@ -2,6 +2,7 @@ package scenario_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -152,4 +153,15 @@ func TestAConstantWithTwoValuesIsNone(t *testing.T) {
 	s, err := loadMission(dataMission, `<Script code="late := TIMEOUT"/>`, "")
 	require.NoError(t, err)
 	assert.ErrorContains(t, s.Tree.Warnings[0], "TIMEOUT has different values in Spin and BackUp")
+}
+
+func TestAnInvariantReadsConstants(t *testing.T) {
+	s, err := loadMission(dataMission+"invariants: [{always: health != POWER_SUPPLY_HEALTH_DEAD}]",
+		`<Sequence><Script code="health := 1"/><Sleep msec="9"/><Script code="health = 3"/><Sleep msec="9"/></Sequence>`,
+		"expect: [result: SUCCESS]")
+	require.NoError(t, err)
+	result, err := s.Run(t.Context(), scenario.RunOptions{})
+	require.NoError(t, err)
+	require.Len(t, result.Failures, 1)
+	assert.Equal(t, 9*time.Millisecond, result.Failures[0].At)
 }

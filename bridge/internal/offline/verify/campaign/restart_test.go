@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -42,6 +43,8 @@ type twin struct {
 	now      core.Clock
 	calls    []core.Effect
 	log      []string
+	// waits is set if its resume had to wait for a guard, and blind if one was unknown then.
+	waits, blind bool
 }
 
 func (w *twin) random(step, about int) *rand.Rand {
@@ -71,7 +74,8 @@ func (w *twin) pass(d time.Duration) {
 // publish gives each topic a sample that no select passes over.
 func (w *twin) publish(step int) {
 	for i, topic := range w.View().Endpoints().Topics {
-		random := w.random(step, -1-i)
+		// Two cores may number a topic differently, if entries have named it.
+		random := w.random(step, int(crc32.ChecksumIEEE([]byte(topic.Resolved))))
 		sample := w.messages.Of(random, topic.Type)
 		for topic.TypeName == "std_msgs/msg/Float64" && sample.Float("data") == 1 {
 			sample = w.messages.Of(random, topic.Type)
@@ -165,6 +169,10 @@ func (w *twin) goOn(from, steps int) (inDoubt []executive.NodeID) {
 	}
 	w.Step(w.now)
 	w.apply(core.Resume{})
+	w.waits = w.View().Phase() == core.Paused
+	for _, reading := range w.View().Readings {
+		w.blind = w.blind || reading.Truth == core.Unknown
+	}
 	for step := from; step < steps && w.View().Phase().Live(); step++ {
 		w.tick(step)
 		w.answer(step + 1)
@@ -201,6 +209,7 @@ func (w *twin) doubts() (failing []executive.NodeID, differ bool) {
 }
 
 func (w *twin) paused(t *testing.T, setup core.Setup) *twin {
+	setup.Endpoints = w.View().Endpoints()
 	paused := &twin{Core: core.New(setup, w.now), seed: w.seed, messages: w.messages, now: w.now}
 	require.NoError(t, paused.Restore(w.View().Snapshot()))
 	paused.apply(core.Pause{})
@@ -237,11 +246,20 @@ func compareRestartsWithPauses(t *testing.T, first, count uint64) tally {
 		for half := 0; half < 2*steps && w.View().Phase().Live(); half++ {
 			paused, restarted := w.paused(t, setup), w.restarted(t, setup, p.Mission.Types)
 			failing, differ := w.doubts()
+			topics := len(restarted.View().Endpoints().Topics)
 			failed := restarted.goOn(half/2, steps)
 			require.ElementsMatch(t, failing, failed, "seed %d, half step %d:\n%v", seed, half, m)
 			sum.addIf(differ, "restarts with an effect that is failed, or a call that is repeated")
-			if !differ {
-				paused.goOn(half/2, steps)
+			// A restart listens to the topics that entries name now, and a pause to those that ticks have met.
+			isNamed := func(leaf *core.Condition) bool { return leaf.Naming != nil }
+			sameTopics := len(paused.View().Endpoints().Topics) == topics &&
+				(w.View().Ticks() > 0 || !slices.ContainsFunc(tree.Conditions(), isNamed))
+			sum.addIf(!differ && !sameTopics, "restarts that listen to other topics than a pause")
+			paused.goOn(half/2, steps)
+			// A guard is unknown for both if its expression fails on the last sample.
+			waits := restarted.waits && paused.blind
+			sum.addIf(!differ && sameTopics && waits, "restarts that wait for a guard that a pause lacks too")
+			if !differ && sameTopics && !waits {
 				require.Equal(t, paused.log, restarted.log, "seed %d, half step %d:\n%v", seed, half, m)
 				sum["restarts compared with a pause"]++
 				sum["later effects compared"] += len(paused.log) - 1

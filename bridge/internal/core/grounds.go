@@ -30,7 +30,8 @@ func (leaf *Condition) grounds(c *executive.Context, reading Reading) Grounds {
 	if leaf.Explained == nil || reading.Sample == nil || coreOf(c).inputs.Conditions[leaf.index].Forced {
 		return Grounds{}
 	}
-	return Grounds{leaf.Explained.Evaluation(c, values.Record{Message: reading.Sample}), reading.Truth, leaf.HoldFor > 0}
+	evaluation := leaf.Explained.Evaluation(c, values.Record{Message: reading.Sample})
+	return Grounds{evaluation, reading.Truth, leaf.HoldFor > 0}
 }
 
 // Grounds gives those of a condition leaf's latest value.

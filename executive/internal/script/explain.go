@@ -63,7 +63,8 @@ func (x Explainer) measures(e *expr, wanted bool, list []Measure) []Measure {
 	}
 	for _, c := range x.comparisons(e) {
 		if c.op != opEqual && c.op != opNotEqual {
-			list = append(list, Measure{written(c.subject), symbols[asking(c.op, wanted)], x.number(c.subject), x.number(c.limit)})
+			asked := symbols[asking(c.op, wanted)]
+			list = append(list, Measure{written(c.subject), asked, x.number(c.subject), x.number(c.limit)})
 		}
 	}
 	return list

@@ -16,7 +16,8 @@ func (v *View) Judge(failures []timeline.Failure) {
 	v.header.Verdict = &verdict{}
 	for _, failure := range failures {
 		text := fmt.Sprintf("The scenario failed at %.3f s: %s.", failure.At.Seconds(), failure.Text)
-		v.header.Verdict.Failures = append(v.header.Verdict.Failures, alarm(failedExpectation, micros(failure.At), text))
+		stop := alarm(failedExpectation, micros(failure.At), text)
+		v.header.Verdict.Failures = append(v.header.Verdict.Failures, stop)
 	}
 }
 

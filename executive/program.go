@@ -25,8 +25,8 @@ type Program struct {
 	reading  value.Reading
 	// functions are the host's.
 	functions []Function
-	// spellings has the text of each subtree's literal that is empty, or that starts its entry as a number.
 	constants Constants
+	// spellings has the text of each subtree's literal that is empty, or that starts its entry as a number.
 	spellings map[int32]string
 
 	// What a new machine starts with.

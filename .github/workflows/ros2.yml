@@ -26,12 +26,12 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - name: Install Nav2 and both DDS middlewares
+      - name: Install Nav2 and the middlewares
         run: |
           apt-get update
           rosdep update --rosdistro "$ROS_DISTRO"
           rosdep install --yes --from-paths . --ignore-src --skip-keys golang-go
-          apt-get install --yes cyclonedds-dev "ros-$ROS_DISTRO-"{navigation2,rmw-cyclonedds-cpp,rmw-fastrtps-cpp}
+          apt-get install --yes cyclonedds-dev "ros-$ROS_DISTRO-"{navigation2,rmw-cyclonedds-cpp,rmw-fastrtps-cpp,rmw-zenoh-cpp}
       - name: Test
         run: |
           # shellcheck source=/dev/null

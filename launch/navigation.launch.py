@@ -23,7 +23,7 @@ def navigator_prefix(given: dict[str, str]) -> str:
     if given['mission']:
         command.append(given['mission'])
     command += [f"--{name.replace('_', '-')}={given[name]}" for name in FLAGS if given[name]]
-    return shlex.join(['sh', '-c', f'exec {shlex.join(command)} "$@"'])
+    return shlex.join([*command, '--in-place-of'])
 
 
 def start_nav2(context: LaunchContext) -> list[Action]:

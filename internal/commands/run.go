@@ -61,6 +61,9 @@ goal whose stop is unconfirmed; and 2 for input that cannot be used.`,
 	flags.BoolVar(&managed, "managed", false, "be a lifecycle node that serves the ExecuteTree action")
 	flags.BoolVar(&navigator, "navigator", false, "be a lifecycle node in place of Nav2's bt_navigator")
 	distroFlag(flags, &options.Distro)
+	// As a launch prefix, this command is followed by the path of the program that it replaces.
+	flags.String("in-place-of", "", "a program that is not run")
+	flags.Lookup("in-place-of").Hidden = true
 	flags.BoolVar(&options.Loopback, "loopback", false, "keep all traffic on 127.0.0.1")
 	flags.BoolVar(&options.NoGuardian, "no-guardian", false,
 		"run with no guardian and no journal, as under a debugger: goals then outlive a crash")

@@ -24,7 +24,7 @@ func TestSoakFootprintBesideBtNavigator(t *testing.T) {
 		for _, stack := range stacks {
 			stack.client.await("driving")
 		}
-		theirs, ours := []int{stacks[0].launch.pidOf("bt_navigator")}, []int{stacks[1].launch.pidOf("bt_navigator")}
+		theirs, ours := []int{stacks[0].launch.pidOf("bt_navigator")}, []int{stacks[1].launch.pidOf("espalier")}
 		for _, pid := range b.processes() {
 			if statField(t, pid, parentField) == ours[0] {
 				ours = append(ours, pid)

@@ -54,7 +54,11 @@ func (w *world) startNav2(namespace, task string, launch []string) nav2Stack {
 		client: w.start(append([]string{"python3", w.testdata("nav2_client.py"), task}, inNamespace...)...),
 	}
 	stack.launch = w.start(append([]string{"ros2", "launch"}, launch...)...)
-	stack.launch.await("Managed nodes are active")
+	ended := regexp.MustCompile("Managed nodes are active|Aborting bringup")
+	w.until("the end of the bring-up", func() bool {
+		return stack.launch.hasExited() || ended.MatchString(stack.launch.output())
+	})
+	require.Equal(w, "Managed nodes are active", ended.FindString(stack.launch.output()))
 	return stack
 }
 

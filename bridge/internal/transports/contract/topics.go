@@ -127,6 +127,11 @@ func qosAndTypeMustMatch(p *pair) {
 func latchedSamples(p *pair) {
 	publisher := p.advertise(p.name, stringType, latched(2))
 	p.say(publisher, "first", "second", "third")
+	// A sample that is still on its way could reach a new subscription, as on Zenoh.
+	early := p.listen(p.name, latched(10))
+	p.hear(early, "third")
+	require.NoError(p, early.Close())
+	p.until("no subscriber", func() bool { return publisher.Subscribers() == 0 })
 	late := p.listen(p.name, latched(10))
 	p.hear(late, "third")
 	assert.Equal(p, []string{"second", "third"}, late.texts)

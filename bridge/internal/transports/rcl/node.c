@@ -77,62 +77,6 @@ char *shim_node_close(shim_node *n) {
 
 void shim_wake(shim_node *n) { free(shim_check(rcl_trigger_guard_condition(&n->wake))); }
 
-// size_wait_set empties the set, and reallocates only if the inputs have changed in number.
-static rcl_ret_t size_wait_set(rcl_wait_set_t *set, shim_input **inputs, size_t count) {
-  size_t of[SHIM_SERVER + 1] = {0}, events = 0;
-  for (size_t i = 0; i < count; i++) {
-    of[inputs[i]->kind]++;
-    events += inputs[i]->counts_lost;
-  }
-  if (set->size_of_subscriptions == of[SHIM_SUBSCRIPTION] && set->size_of_clients == of[SHIM_CLIENT] &&
-      set->size_of_services == of[SHIM_SERVER] && set->size_of_events == events) {
-    return rcl_wait_set_clear(set);
-  }
-  return rcl_wait_set_resize(set, of[SHIM_SUBSCRIPTION], 2, 0, of[SHIM_CLIENT], of[SHIM_SERVER], events);
-}
-
-static rcl_ret_t add_input(rcl_wait_set_t *set, shim_input *in) {
-  if (in->kind == SHIM_CLIENT) {
-    return rcl_wait_set_add_client(set, &in->client, NULL);
-  }
-  if (in->kind == SHIM_SERVER) {
-    return rcl_wait_set_add_service(set, &in->server, NULL);
-  }
-  rcl_ret_t ret = rcl_wait_set_add_subscription(set, &in->subscription, NULL);
-  return ret == RCL_RET_OK && in->counts_lost ? rcl_wait_set_add_event(set, &in->lost, NULL) : ret;
-}
-
-shim_waited shim_wait(shim_node *n, shim_input **inputs, uint8_t *ready, size_t count, int64_t timeout) {
-  rcl_wait_set_t *set = &n->wait_set;
-  rcl_ret_t ret = size_wait_set(set, inputs, count);
-  if (ret == RCL_RET_OK) {
-    ret = rcl_wait_set_add_guard_condition(set, rcl_node_get_graph_guard_condition(&n->node), NULL);
-  }
-  if (ret == RCL_RET_OK) {
-    ret = rcl_wait_set_add_guard_condition(set, &n->wake, NULL);
-  }
-  for (size_t i = 0; i < count && ret == RCL_RET_OK; i++) {
-    ret = add_input(set, inputs[i]);
-  }
-  if (ret == RCL_RET_OK) {
-    ret = rcl_wait(set, timeout);
-  }
-  if (ret != RCL_RET_OK && ret != RCL_RET_TIMEOUT) {
-    return (shim_waited){.error = shim_check(ret)};
-  }
-
-  size_t subscription = 0, event = 0, client = 0, server = 0;
-  for (size_t i = 0; i < count; i++) {
-    shim_input *in = inputs[i];
-    bool data = in->kind == SHIM_CLIENT   ? set->clients[client++] != NULL
-                : in->kind == SHIM_SERVER ? set->services[server++] != NULL
-                                          : set->subscriptions[subscription++] != NULL;
-    bool lost = in->counts_lost && set->events[event++] != NULL;
-    ready[i] = (data ? SHIM_DATA : 0) | (lost ? SHIM_LOST : 0);
-  }
-  return (shim_waited){.graph_changed = set->guard_conditions[0] != NULL};
-}
-
 char *shim_peers(shim_node *n, const char *topic, bool publishers, bool raw, rcl_topic_endpoint_info_array_t *peers) {
   rcl_allocator_t allocator = rcl_get_default_allocator();
   *peers = rcl_get_zero_initialized_topic_endpoint_info_array();
@@ -143,17 +87,4 @@ char *shim_peers(shim_node *n, const char *topic, bool publishers, bool raw, rcl
 void shim_peers_free(rcl_topic_endpoint_info_array_t *peers) {
   rcl_allocator_t allocator = rcl_get_default_allocator();
   free(shim_check(rcl_topic_endpoint_info_array_fini(peers, &allocator)));
-}
-
-char *shim_input_close(shim_node *n, shim_input *in) {
-  if (in->kind == SHIM_CLIENT) {
-    return shim_check(rcl_client_fini(&in->client, &n->node));
-  }
-  if (in->kind == SHIM_SERVER) {
-    return shim_check(rcl_service_fini(&in->server, &n->node));
-  }
-  if (in->counts_lost) {
-    free(shim_check(rcl_event_fini(&in->lost)));
-  }
-  return shim_check(rcl_subscription_fini(&in->subscription, &n->node));
 }

@@ -55,9 +55,10 @@ type node struct {
 	inputs    []*input
 	handles   []*C.shim_input
 
-	ready     []C.uint8_t
-	recheck   recheck
-	discovery discovery.Progress
+	ready      []C.uint8_t
+	nextAskAll time.Time
+	recheck    recheck
+	discovery  discovery.Progress
 	// handled tells that a handler has run in this Spin.
 	handled bool
 

@@ -81,7 +81,9 @@ shim_taken shim_take_service(shim_node *n, shim_input *in) {
     return (shim_taken){.error = strdup("out of memory")};
   }
   shim_taken taken = {0};
+  shim_before_take(in);
   rcl_ret_t ret = client ? rcl_take_response(&in->client, &taken.id, message) : rcl_take_request(&in->server, &taken.id, message);
+  shim_after_take(in, ret == RCL_RET_OK);
   if (ret == RCL_RET_OK) {
     if (!(taken.error = encode(n, type, message))) {
       taken.data = n->buffer.buffer;

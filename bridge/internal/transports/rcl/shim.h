@@ -47,6 +47,9 @@ typedef struct {
   rcl_client_t client;
   rcl_service_t server;
   shim_message request, reply;
+  // If the middleware calls back for this input, wake is set, and due counts the takes to try.
+  rcl_guard_condition_t *wake;
+  int due;
 } shim_input;
 
 // shim_taken is the outcome of a take. With no data, nothing was taken.
@@ -88,7 +91,13 @@ void *shim_symbol(const char *library, const char *symbol, char **error);
 char *shim_node_open(shim_node *n, const char *name, const char *ns, const char *enclave, size_t domain);
 char *shim_node_close(shim_node *n);
 void shim_wake(shim_node *n);
-shim_waited shim_wait(shim_node *n, shim_input **inputs, uint8_t *ready, size_t count, int64_t timeout);
+// shim_listen has the middleware call back for an input, if it can. That spares shim_wait asking it.
+void shim_listen(shim_node *n, shim_input *in);
+// A take lies between these two. If it has found something, more may follow.
+void shim_before_take(shim_input *in);
+void shim_after_take(shim_input *in, bool found);
+// With ask_all, shim_wait does not rely on callbacks.
+shim_waited shim_wait(shim_node *n, shim_input **inputs, uint8_t *ready, size_t count, int64_t timeout, bool ask_all);
 // shim_peers lists a topic's publishers or subscriptions. With raw, the name is the middleware's own.
 char *shim_peers(shim_node *n, const char *topic, bool publishers, bool raw, rcl_topic_endpoint_info_array_t *peers);
 void shim_peers_free(rcl_topic_endpoint_info_array_t *peers);

@@ -19,6 +19,8 @@ const (
 	takeLimit = 256
 	// lossHeadroom is the history added to a subscription that counts what it loses.
 	lossHeadroom = 1024
+	// askAllPeriod is how often a turn looks for input for which a middleware has failed to call back.
+	askAllPeriod = 100 * time.Millisecond
 )
 
 // input is what subscriptions, clients and servers share.
@@ -33,6 +35,7 @@ type input struct {
 }
 
 func (n *node) attach(in *input) {
+	C.shim_listen(n.c, in.c)
 	n.inputs = append(slices.Clip(n.inputs), in)
 	n.handles = append(slices.Clip(n.handles), in.c)
 }
@@ -148,10 +151,14 @@ func (n *node) Spin(timeout time.Duration) error {
 	start := time.Now()
 	for now := start; ; {
 		wait := min(timeout-now.Sub(start), n.recheck.at.Sub(now))
+		askAll := !now.Before(n.nextAskAll)
+		if askAll {
+			n.nextAskAll = now.Add(askAllPeriod)
+		}
 		if n.woken.Load() {
 			wait = 0
 		}
-		if err := n.turn(max(wait, 0)); err != nil {
+		if err := n.turn(max(wait, 0), askAll); err != nil {
 			return err
 		}
 		now = time.Now()
@@ -162,11 +169,11 @@ func (n *node) Spin(timeout time.Duration) error {
 }
 
 // turn waits once, and runs the handlers for what has come.
-func (n *node) turn(wait time.Duration) error {
+func (n *node) turn(wait time.Duration, askAll bool) error {
 	inputs := n.inputs
 	n.ready = slices.Grow(n.ready[:0], len(inputs))[:len(inputs)]
 	waited := C.shim_wait(n.c, unsafe.SliceData(n.handles), unsafe.SliceData(n.ready),
-		C.size_t(len(inputs)), C.int64_t(wait))
+		C.size_t(len(inputs)), C.int64_t(wait), C.bool(askAll))
 	if err := failure(waited.error); err != nil {
 		return fmt.Errorf("wait for ROS input: %w", err)
 	}

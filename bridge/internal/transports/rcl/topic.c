@@ -67,7 +67,9 @@ size_t shim_lost(shim_input *in) {
 
 shim_taken shim_take_sample(shim_node *n, shim_input *in) {
   rmw_message_info_t info = {0};
+  shim_before_take(in);
   rcl_ret_t ret = rcl_take_serialized_message(&in->subscription, &n->buffer, &info, NULL);
+  shim_after_take(in, ret == RCL_RET_OK);
   if (ret == RCL_RET_OK) {
     shim_taken taken = {.data = n->buffer.buffer, .size = n->buffer.buffer_length, .stamp = info.source_timestamp};
     memcpy(taken.publisher, info.publisher_gid.data, sizeof taken.publisher);

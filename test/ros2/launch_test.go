@@ -15,7 +15,7 @@ func theDemoRuns(w *world) {
 	demo := w.start("espalier", "demo")
 	assert.Zero(w, demo.exit())
 	assert.Regexp(w, `(?s)halted, as IsDoorOpen is false.*SUCCESS`, demo.output())
-	assert.NotRegexp(w, "ERROR|WARN", demo.output())
+	assert.NotRegexp(w, "ERROR|WARN|has been unknown", demo.output())
 }
 
 func doorLaunchFinishes(w *world) {

@@ -54,6 +54,9 @@ func newWorld(t *testing.T, env []string, rmw string) *world {
 		"CYCLONEDDS_URI="+cycloneLoopback, "FASTRTPS_DEFAULT_PROFILES_FILE="+profile, "FASTDDS_DEFAULT_PROFILES_FILE="+profile,
 		"ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT", "ROS_STATIC_PEERS=", "ROS_DISCOVERY_SERVER=",
 		"RMW_IMPLEMENTATION="+rmw)
+	if os.Getenv("ROS_DISTRO") >= "kilted" {
+		w.env = append(w.env, "FASTRTPS_DEFAULT_PROFILES_FILE=") // The old name draws a warning.
+	}
 	t.Cleanup(func() {
 		defer func() {
 			for _, pid := range w.processes() {

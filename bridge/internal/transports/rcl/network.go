@@ -109,6 +109,9 @@ func noROSDiscovery() map[string]string {
 func onlyFastDDSProfile(path string) map[string]string {
 	settings := noROSDiscovery()
 	settings["FASTRTPS_DEFAULT_PROFILES_FILE"] = path
+	if os.Getenv("ROS_DISTRO") >= "kilted" {
+		settings["FASTRTPS_DEFAULT_PROFILES_FILE"] = "" // From Kilted on, the old name draws a warning.
+	}
 	settings["FASTDDS_DEFAULT_PROFILES_FILE"] = path
 	settings["SKIP_DEFAULT_XML_FILE"] = "1"
 	for _, name := range []string{

@@ -20,6 +20,8 @@ type Template struct {
 	IsList  bool
 	Names   []string
 	Parts   []Template
+	// Written is how the file has a Literal that would be long in full.
+	Written string
 }
 
 // ReadTemplate reads a message and checks all that is not a key. An absent value gives the defaults.
@@ -37,6 +39,8 @@ func readTemplate(n yamlfile.Node, field msgs.Field) Template {
 		return t
 	}
 	switch {
+	case n.IsMapping() && takesFill(field):
+		return readFilled(n, field)
 	case n.IsMapping():
 		entries := n.Entries()
 		if len(entries) == 0 && (field.Type == nil || field.Shape != msgs.Scalar) {
@@ -59,9 +63,7 @@ func readTemplate(n yamlfile.Node, field msgs.Field) Template {
 	case n.IsList():
 		t.IsList = true
 		items := n.List()
-		if field.Shape == msgs.Array && len(items) != field.Length || field.Shape == msgs.BoundedSequence && len(items) > field.Length {
-			n.Errorf("count them again", "%s is a %s, and cannot hold %d items", field.Name, field.TypeName(), len(items))
-		}
+		checkLength(n, field, len(items))
 		for _, item := range items {
 			t.Parts = append(t.Parts, readTemplate(item, field.Element()))
 		}
@@ -78,6 +80,12 @@ func readTemplate(n yamlfile.Node, field msgs.Field) Template {
 		}
 	}
 	return t
+}
+
+func checkLength(n yamlfile.Node, field msgs.Field, length int) {
+	if field.Shape == msgs.Array && length != field.Length || field.Shape == msgs.BoundedSequence && length > field.Length {
+		n.Errorf("count them again", "%s is a %s, and cannot hold %d items", field.Name, field.TypeName(), length)
+	}
 }
 
 // lookup matches a key such as rooms[room].pose, with its two names.

@@ -152,6 +152,9 @@ func shown(want *mission.Template, got executive.Value) string {
 func (f *fields) String() string { return written(&f.template) }
 
 func written(t *mission.Template) string {
+	if t.Written != "" {
+		return t.Written
+	}
 	if !t.Literal.IsNone() {
 		return inWords(t.Field, t.Literal)
 	}

@@ -27,9 +27,12 @@ func codeBlocks(page string) [][]string {
 // A walk-through's files start with a comment that names them. Its console blocks must print the
 // lines shown, and exit with 0 unless `echo $?` shows otherwise. Its sh blocks need a robot.
 func TestTheManualsWalkThroughsWork(t *testing.T) {
-	for name, commands := range map[string]int{"functions.md": 4, "bag-to-test.md": 5, "first-mission.md": 5, "streams.md": 1} {
+	pages := map[string]int{"tutorial.md": 4, "first-mission.md": 3, "functions.md": 4, "bag-to-test.md": 5}
+	for name, commands := range pages {
 		t.Run(name, func(t *testing.T) {
 			page, dir := readPage(t, "../../docs/"+name), t.TempDir()
+			// test/tutorial_test.go does the steps that need the simulated robot.
+			page, _, _ = strings.Cut(page, "## 5. Run it")
 			require.NoError(t, os.CopyFS(filepath.Join(dir, "test/scenarios/bags"), os.DirFS(shippedScenarios+"bags")))
 			t.Chdir(dir)
 			ran := 0
@@ -48,9 +51,10 @@ func TestTheManualsWalkThroughsWork(t *testing.T) {
 }
 
 func TestTheManualsGoNodeIsThatOfTheExampleProgram(t *testing.T) {
-	_, node, found := strings.Cut(readPage(t, "../../docs/functions.md"), "// lane_center.go\n")
+	_, node, found := strings.Cut(readPage(t, "../../docs/go-nodes.md"), "// lane_center.go\n")
 	require.True(t, found)
-	assert.Contains(t, readPage(t, "../../examples/custom-node/lane_center.go"), strings.TrimSuffix(node, "```\n"))
+	node, _, _ = strings.Cut(node, "```")
+	assert.Contains(t, readPage(t, "../../examples/custom-node/lane_center.go"), node)
 }
 
 func runConsole(t *testing.T, session string) (ran int) {
@@ -97,9 +101,11 @@ func TestTheReadmesMissionIsProved(t *testing.T) {
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
 	require.NoError(t, err)
-	readme := readPage(t, "../../README.md")
+	index := readPage(t, "../../docs/README.md")
 	for _, page := range pages {
-		assert.Contains(t, readme, "(docs/"+filepath.Base(page)+")", "the README lists every page")
+		if name := filepath.Base(page); name != "README.md" {
+			assert.Contains(t, index, "("+name+")", "the index lists every page")
+		}
 	}
 	for _, page := range append(pages, "../../README.md") {
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(readPage(t, page), -1) {

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 )
 
-// The tags of these types are a format that programs read: see docs/verify.md.
+// The tags of these types are a format that programs read: see docs/formats.md.
 type resultJSON struct {
 	Verdict        string        `json:"verdict"`
 	Invariants     []outcomeJSON `json:"invariants"`

@@ -29,6 +29,7 @@ const (
 
 // Start gives every thread of the process a real-time priority, which later threads inherit, until
 // stop is called. If the system refuses, that is logged, and the process runs at normal priority.
+// The middleware's threads get it too, since a tick can wait for any thread in Go's scheduler or garbage collector.
 func Start(priority int, log *zap.Logger) (stop func()) {
 	if err := setAll(priority); err != nil {
 		log.Error(fmt.Sprintf("real-time priority %d was refused, so this process runs at normal priority: %v. "+

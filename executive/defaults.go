@@ -31,6 +31,11 @@ func (b *Builder) FirstValue(key Key) Value {
 	return b.compiler.program.entries[key.entry].Value
 }
 
+// Locate is Program.Locate for one of the node's keys that is no literal.
+func (b *Builder) Locate(key Key) BlackboardEntry {
+	return b.compiler.program.Locate(b.Node(), key.name)
+}
+
 // countDefaults tells them by their place, where no attribute can be written.
 func countDefaults(e *xmltree.Element) (count int) {
 	for _, a := range e.Attributes {

@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
@@ -47,8 +48,7 @@ func (l *Linker) shareQueue(b *executive.Builder, leaf *Condition) {
 	}
 	leaf.queueName = b.ID() + " on " + l.tree.Topics[leaf.Topic].Resolved
 	for _, key := range leaf.Keys {
-		text, _ := key.Literal()
-		leaf.queueName += fmt.Sprintf(" %q%s", text, key.Name())
+		leaf.queueName += " " + sourceOf(b, key)
 	}
 	if l.queues == nil {
 		l.queues = map[string]bool{}
@@ -56,6 +56,24 @@ func (l *Linker) shareQueue(b *executive.Builder, leaf *Condition) {
 	leaf.fillsQueue, l.queues[leaf.queueName] = !l.queues[leaf.queueName], true
 	// To take a sample is an effect, so the leaf is no guard.
 	b.Traits().Effect = executive.Acts
+}
+
+// sourceOf spells what a key stands for. Its name will not do, since each use of a subtree may give it another meaning.
+func sourceOf(b *executive.Builder, key executive.Key) string {
+	if text, isLiteral := key.Literal(); isLiteral {
+		return strconv.Quote(text)
+	}
+	entry := b.Locate(key)
+	text, isText := entry.Value.Text()
+	switch {
+	case entry.SubTree == executive.NoNode:
+		return `""` + entry.Key
+	case isText:
+		return strconv.Quote(text)
+	case !entry.Value.IsNone():
+		return strconv.Quote(entry.Value.String())
+	}
+	return fmt.Sprintf(`""%s in node %d`, entry.Key, entry.SubTree)
 }
 
 func (c *Core) queueOf(leaf *Condition) *Queue {

@@ -101,6 +101,23 @@ func TestLeavesShareAQueueUnlessTheirAttributesDiffer(t *testing.T) {
 	require.Equal(t, core.Failed, r.Phase())
 }
 
+func TestUsesOfASubtreeShareAQueueUnlessTheirPortsDiffer(t *testing.T) {
+	for ports, want := range map[[2]string][]int{
+		{`least="1"`, `least="0"`}:        {2, 1},
+		{`least="{one}"`, `least="{no}"`}: {2, 1},
+		{`least="0"`, `least="0"`}:        {1, 2},
+		{`least="{no}"`, `least="{no}"`}:  {1, 2},
+	} {
+		r := start(t, jobBindings+"blackboard: {one: 1, no: 0}", "", "t.xml", `
+			<root BTCPP_format="4" main_tree_to_execute="Main"><BehaviorTree ID="Main"><Sequence>
+			<SubTree ID="Work" `+ports[0]+`/><SubTree ID="Work" `+ports[1]+`/></Sequence></BehaviorTree>
+			<BehaviorTree ID="Work"><Sequence><HasOver/><Do/></Sequence></BehaviorTree></root>`)
+		r.offer(1, 2)
+		r.run(time.Second)
+		require.Equal(t, want, r.done(), ports)
+	}
+}
+
 func TestQueueOutlastsItsTreeAndKnowsARepeatedSample(t *testing.T) {
 	r := start(t, jobBindings, `<Sequence><HasJob/><Do/></Sequence>`)
 	r.apply(core.PublisherJoined{Publisher: 1, Latched: true})

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
@@ -68,7 +69,16 @@ func (a *Action) Send(c *executive.Context, goal *msgs.Message, timeout time.Dur
 	if a.naming != nil {
 		aim(c, &request, a.naming)
 	}
-	coreOf(c).tracker.Start(request)
+	coreOf(c).request(c, request)
+}
+
+// request starts a goal or a stream, or replaces one that a tick has already let through.
+func (c *Core) request(leaf *executive.Context, request goals.Request) {
+	isOwn := func(g goals.Goal) bool { return g.Owner == request.Owner && g.Claim == goals.Wanted }
+	if len(c.tree.named) > 0 && !slices.ContainsFunc(c.tracker.Goals, isOwn) {
+		c.noteRequest(leaf)
+	}
+	c.tracker.Start(request)
 }
 
 // Poll tells how the leaf's goal is doing.

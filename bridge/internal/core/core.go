@@ -167,7 +167,9 @@ func (c *Core) Step(clock Clock) *Output {
 	tick := c.run.Phase == Running && c.schedule.take(c)
 
 	c.out = Output{Effects: c.out.Effects[:0], Notices: c.out.Notices[:0], Ticked: tick}
+	var names []string
 	if tick {
+		names = c.names()
 		c.tick()
 	}
 	// Nothing starts on the strength of a value that is already out of date.
@@ -179,7 +181,7 @@ func (c *Core) Step(clock Clock) *Output {
 	c.out.Effects = append(c.out.Effects, c.publishes...)
 	if tick {
 		checkInvariants(c)
-		c.followNames()
+		c.followNames(names)
 	}
 	c.out.Notices = append(c.out.Notices, c.notices...)
 	c.out.Notices = dropLateRefusals(c.out.Notices)

@@ -128,16 +128,34 @@ func (c *Core) topicOf(leaf *Condition) int {
 	return leaf.Topic
 }
 
+// readName gives the name for NamedTopic.
+func (leaf *Condition) readName(c *executive.Context) (string, error) {
+	name, err := leaf.Naming.Read(c)
+	if err != nil {
+		return err.Error(), err
+	}
+	return name, nil
+}
+
+// readOldName tells whether this tick has read a condition, and then named another topic for it.
+func (c *Core) readOldName(ctx *executive.Context) bool {
+	return !c.explored && slices.ContainsFunc(c.tree.named, func(leaf *Condition) bool {
+		state := &c.inputs.Conditions[leaf.index]
+		if state.Forced || leaf.index >= len(c.read) || !c.read[leaf.index] {
+			return false
+		}
+		name, _ := leaf.readName(ctx)
+		return name != state.Named.Name
+	})
+}
+
 // follow moves a condition to the topic that its entries name now. Nothing that the old one said counts there.
 func (leaf *Condition) follow(c *executive.Context) {
 	core := coreOf(c)
 	if core.explored {
 		return
 	}
-	name, err := leaf.Naming.Read(c)
-	if err != nil {
-		name = err.Error()
-	}
+	name, err := leaf.readName(c)
 	state := &core.inputs.Conditions[leaf.index]
 	if name == state.Named.Name {
 		return
@@ -149,7 +167,8 @@ func (leaf *Condition) follow(c *executive.Context) {
 	if err != nil {
 		topic = leaf.Topic
 	}
-	old := state.Condition
+	// The leaf's own tick reads the new topic at once, and after any other move followNames asks for one.
+	old, wantsTick, anyChanged := state.Condition, core.schedule.GuardChanged, core.inputs.AnyChanged
 	state.Named = NamedTopic{name, topic}
 	core.beginCondition(leaf)
 	state.Forced, state.ForcedTruth, state.Wait = old.Forced, old.ForcedTruth, old.Wait
@@ -162,7 +181,7 @@ func (leaf *Condition) follow(c *executive.Context) {
 	}
 	core.review(leaf)
 	state.DropChanges()
-	core.schedule.GuardChanged = true
+	core.schedule.GuardChanged, core.inputs.AnyChanged = wantsTick, anyChanged
 }
 
 func (c *Core) subscribeLate(leaf *Condition, name string) (int, error) {
@@ -178,13 +197,26 @@ func (c *Core) subscribeLate(leaf *Condition, name string) (int, error) {
 	return linkLate(c, &c.endpoints.Topics, endpoint.Named(name, resolved))
 }
 
+// names lists what the conditions with a Naming follow.
+func (c *Core) names() (names []string) {
+	for _, leaf := range c.tree.named {
+		names = append(names, c.inputs.Conditions[leaf.index].Named.Name)
+	}
+	return names
+}
+
 // followNames ends a tick, so that a condition listens from when its topic is named, and not from when it is read.
-func (c *Core) followNames() {
+// It takes what names gave before that tick.
+func (c *Core) followNames(before []string) {
 	if !c.run.Phase.Live() {
 		return
 	}
-	for _, leaf := range c.tree.named {
+	for i, leaf := range c.tree.named {
 		_ = c.machine.With(leaf.Node, leaf.follow) // A name that will not do makes the leaf unknown.
+		// A tree that sets the entry back and forth in each tick must not be ticked without a pause.
+		if c.inputs.Conditions[leaf.index].Named.Name != before[i] {
+			c.schedule.GuardChanged = true
+		}
 	}
 }
 

@@ -45,7 +45,20 @@ func (c *Core) staleBy(leaf *Condition) staleness {
 // mayPublish tells whether a leaf's message may leave in this tick.
 func (c *Core) mayPublish(leaf *executive.Context) bool {
 	c.followResumedGuards(executive.NoNode)
+	// As in holds, the messages of a halt are spared. A leaf waits only once, since each tick may rename the topic.
+	isNew := len(c.tree.named) > 0 && leaf.Ticking() && leaf.Status() != executive.Running && len(c.halts) == 0
+	if isNew && c.readOldName(leaf) && !c.View().Guarding(leaf.Node()) {
+		c.schedule.GuardChanged = true
+		return false
+	}
 	return !c.stale.holds(c, leaf)
+}
+
+// noteRequest comes before a leaf's goal or call. That waits for a tick if its guard spoke of another topic.
+func (c *Core) noteRequest(leaf *executive.Context) {
+	if c.readOldName(leaf) {
+		c.lookAgain()
+	}
 }
 
 // holds spares the messages of a halt, since the next tick would not send them: those from a leaf's own Halt,

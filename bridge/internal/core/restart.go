@@ -88,7 +88,7 @@ func (e Restart) apply(c *Core) error {
 	c.reviewAll()
 	c.takeUp(&e.Lasting)
 	// A resume waits for the guards, so they must know their topics.
-	c.followNames()
+	c.followNames(c.names())
 	return nil
 }
 

@@ -72,7 +72,7 @@ func (s *Stream) Send(c *executive.Context, message *msgs.Message, _ time.Durati
 	if s.naming != nil {
 		aim(c, &request, s.naming)
 	}
-	coreOf(c).tracker.Start(request)
+	coreOf(c).request(c, request)
 }
 
 // Poll tells how the stream is doing, and ends one whose duration has passed since its first message.

@@ -53,6 +53,10 @@ func playData(t *testing.T, tree, text string) (timeline string) {
 
 func TestDataReachesTheGraph(t *testing.T) {
 	const turn = `<Script code="side = 'right'"/>`
+	renamed := func(leaf string) string {
+		return `<Script code="side = 'left'"/><Sleep msec="100"/><Inverter><ReactiveSequence><IsClear/>
+			<Sequence>` + turn + `<` + leaf + `/></Sequence></ReactiveSequence></Inverter>`
+	}
 	const tf = "{topic: /tf, every: 100ms, message: {transforms: [" +
 		"{header: {frame_id: map}, child_frame_id: left_hand, transform: {translation: {x: 1}}}, " +
 		"{header: {frame_id: map}, child_frame_id: right_hand, transform: {translation: {x: -1}}}]}}"
@@ -89,6 +93,21 @@ func TestDataReachesTheGraph(t *testing.T) {
 				"{at: 600ms, topic: left/clear, message: {data: true}}, {at: 1s, topic: other/clear, message: {data: true}}]\n" +
 				"expect: [{cancel: Right, within: 1ms, of: 500ms}, {goal: Right, within: 1ms, of: 1s}, {goal: Right, count: 2}]",
 			"no sample yet on /other/clear"},
+		"a guard's true for the old name lets nothing start": {
+			`<Sequence>` + renamed("Move") + renamed("Creep") + renamed("Trigger") + renamed("Say") + `</Sequence>`,
+			"events: [{topic: left/clear, message: {data: true}}, {topic: right/clear, message: {data: false}}]\n" +
+				"expect: [never: {goal: Move}, never: {publish: Creep}, never: {call: Trigger}, " +
+				"never: {publish: Say}, result: SUCCESS]", ""},
+		"the message of a halt leaves, though the name has changed": {
+			`<ReactiveFallback><ReactiveSequence><IsClear/><Right/></ReactiveSequence>
+			<Sequence>` + turn + `<Say/></Sequence></ReactiveFallback>`,
+			"events: [{topic: left/clear, message: {data: true}}, {topic: right/clear, message: {data: true}}, " +
+				"{at: 500ms, topic: left/clear, message: {data: false}}]\nexpect: [publish: Say, result: SUCCESS]", ""},
+		"a name that goes back and forth in each tick delays nothing, and causes no ticks": {
+			`<Sequence><Script code="n := 0"/><ReactiveSequence><Script code="n += 1; side = 'left'"/><IsClear/>` +
+				turn + `<IsClear/><Say/><Right/></ReactiveSequence><ScriptCondition code="n &lt; 60"/></Sequence>`,
+			"events: [{topic: left/clear, message: {data: true}}, {topic: right/clear, message: {data: true}}]\n" +
+				"expect: [{goal: Right, within: 5ms, of: 0s}, result: SUCCESS]", ""},
 		"a restart comes back to the same names": {
 			`<Sequence>` + turn + `<ReactiveSequence><IsClear/><Move/></ReactiveSequence></Sequence>`,
 			"events: [{topic: right/clear, message: {data: true}, every: 100ms}, {at: 550ms, do: restart}]\n" +

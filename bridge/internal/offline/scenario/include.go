@@ -85,6 +85,8 @@ func (r *reader) readLayers(root yamlfile.Node, chain []string) (all layers) {
 		default:
 			if file := r.readIncluded(n, path); file != nil {
 				all = append(all, r.readLayers(file.Root, chain)...)
+			} else {
+				r.lacksInclude = true
 			}
 		}
 	}

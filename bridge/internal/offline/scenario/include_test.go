@@ -73,6 +73,10 @@ func TestMistakesInIncludesAndSubtreeMocksNameTheirFile(t *testing.T) {
 		_, err := loadAmong(withSubtree(map[string]string{"s.yaml": usesW + c[0], "w.yaml": c[1]}))
 		assert.ErrorContains(t, err, c[2])
 	}
+	_, err := loadAmong(withSubtree(map[string]string{"s.yaml": "version: 1\ninclude: gone.yaml"}))
+	if assert.ErrorContains(t, err, "cannot include") {
+		assert.NotContains(t, err.Error(), "needs the key")
+	}
 }
 
 func TestAMockStandsForAWholeSubtree(t *testing.T) {

@@ -67,6 +67,8 @@ type reader struct {
 	*Scenario
 	options  Options
 	included []*yamlfile.File
+	// lacksInclude is set if one could not be read. What the scenario lacks may be in that one.
+	lacksInclude bool
 	// unmocked reads against unmockedTree.
 	unmocked           *reader
 	eventPlaces        map[string]int
@@ -154,7 +156,7 @@ func (r *reader) read(root yamlfile.Node) executive.Diagnostics {
 // loadMocked loads the mission with the scenario's mocks in place of its subtrees.
 func (r *reader) loadMocked(top layers) executive.Diagnostics {
 	named, mainTree, subtrees := top.Get("mission"), top.Get("main_tree"), top.Entries("subtrees")
-	if !named.Present() {
+	if !named.Present() && !r.lacksInclude {
 		top.own().Require("mission", "door.yaml")
 	}
 	if len(subtrees) == 0 {

@@ -95,6 +95,16 @@ func TestAFunctionIsALeafAndAPartOfScripts(t *testing.T) {
 	}
 }
 
+func TestAParameterIsWrittenBackHoweverItsDictIsMade(t *testing.T) {
+	for _, body := range []string{
+		"return dict(m=m + 1)", `out = {"m": m + 1}; return out`, `out = {}; out["m"] = m + 1; return out`,
+		"out = {}; out.update(m=m + 1); return out", "return _next(m)\ndef _next(k): return {'m': k + 1}",
+	} {
+		got := playWithFunctions(t, logic+"def Next(m): "+body, `<Next m="{n}"/>`, "expect: [blackboard: {n: 3}]")
+		assert.Equal(t, "passes", got, body)
+	}
+}
+
 func TestAFunctionJudgesSamplesAndResults(t *testing.T) {
 	const goes, ends = "\nexpect: [{goal: GoTo}]", "\nexpect: [{result: SUCCESS}]"
 	for scenario, want := range map[string]string{

@@ -141,15 +141,19 @@ func addsEntries(c *call) error {
 		if err := c.spend(times(pairs.Len(), 2*stepsPerEntry)); err != nil {
 			return err
 		}
+		keyed := make(starlark.Tuple, 0, pairs.Len())
 		for pair := range starlark.Elements(pairs) {
 			parts, isPair := pair.(starlark.Indexable)
 			if !isPair || parts.Len() != 2 {
 				return fmt.Errorf("a dict is made of pairs, not of a %s", pair.Type())
 			}
-			if _, err := c.key(parts.Index(0)); err != nil {
+			key, err := c.key(parts.Index(0))
+			if err != nil {
 				return err
 			}
+			keyed = append(keyed, starlark.Tuple{key, parts.Index(1)})
 		}
+		c.args = starlark.Tuple{keyed}
 	}
 	if !isMapping {
 		return nil
@@ -177,6 +181,10 @@ func ranks(sorts bool) price {
 		}
 		if len(c.args) == 0 || sorts && len(c.args) > 1 {
 			return errors.New("give the items first, and key= and reverse= by name")
+		}
+		// A clamp such as min(x, 5) would turn what was not measured into a good reading.
+		if len(c.args) > 1 && slices.ContainsFunc(c.args, isNaN) {
+			return errNaN
 		}
 		rounds := 1
 		if sorts {

@@ -67,6 +67,11 @@ func exactly(v starlark.Value) (float64, bool) {
 	return 0, false
 }
 
+func isNaN(v starlark.Value) bool {
+	x, isFloat := v.(starlark.Float)
+	return isFloat && math.IsNaN(float64(x))
+}
+
 func isContainer(v starlark.Value) bool {
 	switch v.(type) {
 	case *starlark.List, *longList, starlark.Tuple, *starlark.Dict, *record:

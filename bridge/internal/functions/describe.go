@@ -8,8 +8,8 @@ import (
 	"github.com/espalier-bt/espalier/executive"
 )
 
-// describe reads a function's parameters and outputs from its text.
-func describe(def *syntax.DefStmt) *Function {
+// describe reads a function's parameters and outputs from its text. It takes what keysIn gives for its file.
+func describe(def *syntax.DefStmt, keys map[string]bool) *Function {
 	f := &Function{
 		Name: def.Name.Name,
 		At:   executive.Position{File: def.Def.Filename(), Line: int(def.Def.Line), Column: int(def.Def.Col)},
@@ -38,7 +38,50 @@ func describe(def *syntax.DefStmt) *Function {
 			return isStatement && !isInner
 		})
 	}
+	for i := range f.Parameters {
+		p := &f.Parameters[i]
+		p.IsOutput = slices.Contains(f.Outputs, p.Name) || f.MayOutputMore && keys[p.Name]
+	}
 	return f
+}
+
+// keysIn finds the keys that a file puts into any dict: {"k": v}, d["k"] = v, dict(k=v) and d.update(k=v).
+func keysIn(file *syntax.File) map[string]bool {
+	keys := map[string]bool{}
+	note := func(key syntax.Expr) {
+		if literal, isLiteral := key.(*syntax.Literal); isLiteral && literal.Token == syntax.STRING {
+			keys[literal.Value.(string)] = true
+		}
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.DictEntry:
+			note(n.Key)
+		case *syntax.AssignStmt:
+			if index, isIndex := n.LHS.(*syntax.IndexExpr); isIndex {
+				note(index.Y)
+			}
+		case *syntax.CallExpr:
+			for _, name := range keywordKeys(n) {
+				keys[name] = true
+			}
+		}
+		return true
+	})
+	return keys
+}
+
+func keywordKeys(call *syntax.CallExpr) (names []string) {
+	method, isMethod := call.Fn.(*syntax.DotExpr)
+	if !isNamed(call.Fn, "dict") && (!isMethod || method.Name.Name != "update") {
+		return nil
+	}
+	for _, argument := range call.Args {
+		if named, isBinary := argument.(*syntax.BinaryExpr); isBinary && named.Op == syntax.EQ {
+			names = append(names, named.X.(*syntax.Ident).Name)
+		}
+	}
+	return names
 }
 
 func (f *Function) noteResult(result syntax.Expr) {

@@ -55,6 +55,7 @@ func Load(path string, source []byte) (File, executive.Diagnostics) {
 		file.Unreadable = true
 		return file, problems
 	}
+	keys := keysIn(parsed)
 	for _, statement := range parsed.Stmts {
 		def, isDef := statement.(*syntax.DefStmt)
 		switch {
@@ -62,7 +63,7 @@ func Load(path string, source []byte) (File, executive.Diagnostics) {
 		case file.Find(def.Name.Name) != nil:
 			problems = append(problems, problemAt(def.Name.NamePos, def.Name.Name+" is defined twice", "remove one"))
 		default:
-			file.Functions = append(file.Functions, describe(def))
+			file.Functions = append(file.Functions, describe(def, keys))
 		}
 	}
 	m := newMeter()

@@ -33,6 +33,8 @@ type Function struct {
 type Parameter struct {
 	Name     string
 	Optional bool
+	// IsOutput is set if the function may return a dict with its name.
+	IsOutput bool
 	// Default is nothing unless it is a truth, a number or text.
 	Default executive.Value
 	// fallback is the default as Starlark has it. Its type says how text is read.

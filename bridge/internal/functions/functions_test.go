@@ -72,6 +72,7 @@ func TestMeteredCodeMeansWhatItSays(t *testing.T) {
 		`return [math.sqrt(4), max([0, 2], key=math.cos), math.sin(*[0])]`:                         "[2, 0, 0]",
 		`math = {"sin": 1} | return math.get("sin")`:                                               "1",
 		`return [1 <= 1, 2 >= 3, 1 != 2, "a" < "b", (1, 2) > (1, 1.5), [] == None, 1 << 60 > 0.5]`: "[1, 0, 1, 1, 1, 0, 1]",
+		`return [{True: "a"}.get(x.on), dict([(True, "b")])[x.on], round(0.126, ndigits=2)]`:       "['a', 'b', 0.13]",
 		`n = 0 | while n < 3: n += 1 | return n`:                                                   "3",
 	} {
 		got, err := run(t, body, x)
@@ -209,7 +210,9 @@ def Fastest(joints):
 }
 
 func TestNoComparisonJudgesByNaN(t *testing.T) {
-	for _, test := range []string{"x > 1", "1.5 <= x", "x == x", "x != 0", "[x] == [1]", "x in [1]", "max(x, 1) < 2"} {
+	for _, test := range []string{
+		"x > 1", "1.5 <= x", "x == x", "x != 0", "[x] == [1]", "x in [1]", "max(x, 1) < 2", "min(x, 5) > 1", "min(5, x)",
+	} {
 		_, err := run(t, "return "+test, bt.Float(math.NaN()))
 		assert.ErrorContains(t, err, errNaN.Error(), test)
 	}

@@ -89,10 +89,10 @@ func round(
 ) (starlark.Value, error) {
 	var x number
 	var digits int
-	if err := starlark.UnpackPositionalArgs("round", args, kwargs, 1, &x, &digits); err != nil {
+	if err := starlark.UnpackArgs("round", args, kwargs, "number", &x, "ndigits?", &digits); err != nil {
 		return nil, err
 	}
-	if len(args) == 1 {
+	if len(args)+len(kwargs) == 1 {
 		return starlark.NumberToInt(starlark.Float(math.RoundToEven(float64(x))))
 	}
 	scale := math.Pow10(digits)

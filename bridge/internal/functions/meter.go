@@ -166,6 +166,10 @@ func (m *meter) key(v starlark.Value) (starlark.Value, error) {
 	switch key := v.(type) {
 	case starlark.String:
 		return v, m.spend(size(v))
+	case starlark.Bool:
+		// A message's true is 1, and must find what is under True.
+		truth, _ := exactly(key)
+		return starlark.MakeInt(int(truth)), nil
 	case starlark.Float:
 		if x := float64(key); x != math.Trunc(x) || math.Abs(x) > maxExact {
 			return nil, fmt.Errorf("the index or key %v is not a whole number", key)

@@ -100,7 +100,7 @@ func (l *functionLeaf) bindInput(b *executive.Builder, parameter functions.Param
 		return
 	case !isKey:
 		input.literal, err = parameter.Literal(text)
-	case slices.Contains(l.function.Outputs, parameter.Name):
+	case parameter.IsOutput:
 		// Naming the entry a second time tells the verifier that it is also written.
 		l.outputs = append(l.outputs, functionOutput{parameter.Name, b.Entry(key.Name()).Set, true})
 	}

@@ -77,7 +77,8 @@ func (p *Publisher) reply(request [][]byte) ([][]byte, error) {
 		}
 		return [][]byte{header, body}, nil
 	case blackboards:
-		return [][]byte{header, pack(nil, s.dump(l, string(request[1])))}, nil
+		body, err := pack(s.dump(l, string(request[1])))
+		return [][]byte{header, body}, err
 	case toggleRecording:
 		return append([][]byte{header}, p.toggleRecording(string(request[1]))...), nil
 	case getTransitions:

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -30,7 +31,9 @@ func TestValuesArePackedInTheirShortestForm(t *testing.T) {
 		"9fc0": list(15), "dc0010c0": list(16), "dd00010000c0": list(1 << 16),
 		"82a161c0a16201": executive.NewRecord(map[string]executive.Value{"b": executive.Int(1), "a": {}}),
 	} {
-		assert.Equal(t, start, hex.EncodeToString(pack(nil, value)[:len(start)/2]))
+		packed, err := pack(value)
+		require.NoError(t, err)
+		assert.Equal(t, start, hex.EncodeToString(packed[:len(start)/2]))
 	}
 }
 

@@ -197,14 +197,14 @@ func (p *prover) conclude() *Result {
 
 func (p *prover) outcome(i int) Outcome {
 	o := Outcome{Invariant: &p.Tree.Invariants[i], Verdict: Inconclusive}
-	found, fault, repeated := p.found[i], p.result.Fault, repeatedPublisher(p.Tree.Tree, o.Invariant)
+	found, fault, unjudged := p.found[i], p.result.Fault, unjudgedMessage(p.Tree.Tree, o.Invariant)
 	switch {
 	case found.isReal():
 		o.Verdict, o.Counterexample = Refuted, found
 	case fault.isReal():
 		o.Why = "the mission can end in a fault, and nothing is proved until that is mended"
-	case p.budget.Restarts && repeated != "":
-		o.Why = repeated + " has on_restart: repeat, so a restart may publish its message again whatever the tree does"
+	case p.budget.Restarts && unjudged != "":
+		o.Why = unjudged
 	case p.holds[i] && p.faultFree && p.untested[i] != "":
 		o.Why, o.NeverRan = p.untested[i]+", so there is nothing to prove", true
 	case p.holds[i] && p.faultFree && p.seen.lacks(p.Tree, i) == "":

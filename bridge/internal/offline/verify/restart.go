@@ -45,14 +45,29 @@ func (w *world) restartUnticked() {
 	}
 }
 
-// repeatedPublisher names a publisher of an invariant whose message a restart may repeat. No tick decides on that.
-func repeatedPublisher(tree *core.Tree, rule *invariants.Invariant) string {
-	leaves := rule.Leaves(invariants.Acting)
-	i := slices.IndexFunc(leaves, func(node executive.NodeID) bool {
-		return tree.Leaves[node].Publisher != nil && tree.Repeats(node, core.PublisherLeaf)
-	})
-	if i < 0 {
-		return ""
+// unjudgedMessage says how a restart may publish an invariant's message with no tick to decide on it, if it may.
+func unjudgedMessage(tree *core.Tree, rule *invariants.Invariant) string {
+	acting := rule.Leaves(invariants.Acting)
+	for _, node := range rule.Leaves(invariants.Acting, invariants.Awaited) {
+		switch name := tree.Nodes[node].Name; {
+		case tree.Leaves[node].Publisher == nil:
+		case tree.Repeats(node, core.PublisherLeaf) && slices.Contains(acting, node):
+			return name + " has on_restart: repeat, so a restart may publish its message again whatever the tree does"
+		case catchesHalt(tree, node):
+			return name + " is under catch_on_halt, so a signal publishes its message, and the restart forgets that"
+		}
 	}
-	return tree.Nodes[leaves[i]].Name
+	return ""
+}
+
+// catchesHalt tells whether a node is in the last child of a TryCatch that may tick it when halted.
+func catchesHalt(tree *core.Tree, node executive.NodeID) bool {
+	catches := func(a executive.Attribute) bool { return a.Name == "catch_on_halt" && a.Value != "false" }
+	for ; tree.Nodes[node].Parent != executive.NoNode; node = tree.Nodes[node].Parent {
+		parent := &tree.Nodes[tree.Nodes[node].Parent]
+		if node == parent.Children[len(parent.Children)-1] && slices.ContainsFunc(parent.Attributes, catches) {
+			return true
+		}
+	}
+	return false
 }

@@ -36,6 +36,8 @@ publishers:
 		"the tree retries a call":     {retriesDoubt("<S/>"), "S", verify.Refuted},
 		"the tree retries a goal":     {retriesDoubt("<A/>"), "A", verify.Refuted},
 		"a message may be repeated":   {"<Sequence><Echo/><A/></Sequence>", "Echo", verify.Inconclusive},
+		"a signal publishes":          {`<TryCatch catch_on_halt="true"><A/><N/></TryCatch>`, "N", verify.Inconclusive},
+		"only a failure does":         {`<TryCatch catch_on_halt="false"><A/><N/></TryCatch>`, "N", verify.Proved},
 		"a call that no tick came to": {`<Parallel><Twice/><Sleep msec="100"/></Parallel>`, "Twice", verify.Refuted},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -44,7 +46,7 @@ publishers:
 			f.options.Restarts = true
 			result := f.verify(t)
 			assert.Equal(t, c.verdict, result.Verdict, result)
-			assert.Regexp(t, "executive may restart|executive restarts|on_restart: repeat", result.String())
+			assert.Regexp(t, "executive may restart|executive restarts|on_restart: repeat|a signal", result.String())
 		})
 	}
 }

@@ -46,7 +46,8 @@ func (l *Linker) shareQueue(b *executive.Builder, leaf *Condition) {
 	if leaf.Naming != nil {
 		b.Errorf("give it as a literal attribute, or remap it", "the topic of a queue cannot come from an entry")
 	}
-	leaf.queueName = b.ID() + " on " + l.tree.Topics[leaf.Topic].Resolved
+	// The name is as written, so that a stored queue is found again under another remapping or namespace.
+	leaf.queueName = b.ID() + " on " + l.tree.Topics[leaf.Topic].Name
 	for _, key := range leaf.Keys {
 		leaf.queueName += " " + sourceOf(b, key)
 	}

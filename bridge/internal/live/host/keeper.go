@@ -59,9 +59,12 @@ func (k *keeper) saveIn(delay time.Duration) { k.saveAt = min(k.saveAt, k.host.c
 func (k *keeper) applied(event core.Event) {
 	switch event.(type) {
 	case core.Start, core.Restart:
-		k.withdraw(k.outbox.Clear())
+		k.clear("the next one has started before its end could be written")
 		k.suspended, k.abandoned, k.released, k.waitingSince = nil, false, nil, core.Never
 		k.refreshAt = k.host.clock.steady() + leastRefresh
+	case core.Pause:
+		// A mission that a restart has left paused gives no notice of it.
+		k.outbox.Change()
 	case core.SetEntries:
 		k.saveIn(saveDelay)
 	}
@@ -150,6 +153,15 @@ func (k *keeper) release() {
 	})
 }
 
+// clear withdraws all that waits for the disk.
+func (k *keeper) clear(reason string) {
+	withdrawn := k.outbox.Clear()
+	k.withdraw(withdrawn)
+	if slices.ContainsFunc(withdrawn, func(e core.Effect) bool { return e.Kind == core.Publish }) {
+		k.host.log.Error("the mission's last messages were not published, as " + reason)
+	}
+}
+
 // withdraw tells the core of goals that no server will ever have, so that it does not wait for their stop.
 func (k *keeper) withdraw(effects []core.Effect) {
 	for _, e := range effects {
@@ -204,8 +216,9 @@ func (k *keeper) settled() bool {
 	return !k.active() || len(k.outbox.Held()) == 0 && (k.outbox.Saved() || k.failure != nil)
 }
 
-// unsaved is an error if the next start would not find what it should.
-func (k *keeper) unsaved() error {
+// Unsaved is an error if the next start would not find what it should.
+func (h *Host) Unsaved() error {
+	k := &h.keeper
 	if !k.active() || k.outbox.Saved() {
 		return nil
 	}
@@ -221,16 +234,26 @@ func (h *Host) Suspend() {
 	}
 }
 
+// GiveUp has the next start begin afresh, even if the disk holds a mission that this
+// host has suspended, broken off or never taken up. No tree may be live.
+func (h *Host) GiveUp() {
+	k := &h.keeper
+	if k.store == nil {
+		return
+	}
+	k.suspended, k.abandoned, k.failure, k.waitingSince = nil, false, nil, core.Never
+	k.outbox.Change()
+	if !h.ready && k.outbox.Begin() {
+		// No step will write it. Nothing has started either, so no stop waits for this.
+		k.written(k.store.Write(nil))
+	}
+}
+
 // breakOff ends the mission for a fault of the machine. The disk keeps the last state
 // that was safe, as after a loss of power, and what was decided since never leaves.
 func (h *Host) breakOff(reason string) {
 	k := &h.keeper
-	withdrawn := k.outbox.Clear()
-	k.withdraw(withdrawn)
-	if h.View().Phase().Live() {
-		k.abandoned = true
-	} else if withdrawn != nil {
-		h.log.Error("the mission's last messages were not published, as " + reason)
-	}
+	k.clear(reason)
+	k.abandoned = k.abandoned || h.View().Phase().Live()
 	h.receive(core.Stop{Fault: true, Reason: reason})
 }

@@ -208,3 +208,36 @@ func driveWithFeedback(t *testing.T, length time.Duration) int {
 func TestFeedbackIsWrittenSeldom(t *testing.T) {
 	assert.Less(t, driveWithFeedback(t, time.Minute), 10_000_000/60)
 }
+
+func TestAPauseOfAMissionThatARestartLeftPausedIsWritten(t *testing.T) {
+	d := &disk{}
+	runOn(t, d, guarded, func(r *rig) {
+		r.hold(true)
+		r.pass(time.Second)
+		require.NoError(r.t, errors.Join(r.Apply(r.View().Checkpoint(nil).Restart()), r.Apply(core.Resume{})))
+		r.pass(time.Second)
+		require.Equal(r.t, core.Running, d.lasting().Run.Phase)
+		require.NoError(r.t, r.Apply(core.Pause{}))
+		r.pass(period)
+		assert.Equal(r.t, core.Paused, d.lasting().Run.Phase)
+	})
+}
+
+func TestAMissionThatADiskBrokeOffCanBeGivenUp(t *testing.T) {
+	d := &disk{}
+	runOn(t, d, `<Sequence><Drive/><Tell/><Dock/></Sequence>`, func(r *rig) {
+		r.pass(time.Second)
+		d.with(func() { d.err = errors.New("no space left") })
+		r.finish(r.goals[0], ros.GoalSucceeded)
+		r.pass(2 * host.DiskPatience)
+		assert.Equal(r.t, 1, r.logged("last messages were not published"))
+		r.GiveUp()
+		r.pass(time.Second)
+		require.ErrorContains(r.t, r.Unsaved(), "no space left")
+		require.NotZero(r.t, d.lasting())
+		d.with(func() { d.err = nil })
+		r.pass(time.Second)
+		require.NoError(r.t, r.Unsaved())
+		assert.Zero(r.t, d.lasting())
+	})
+}

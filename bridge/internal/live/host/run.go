@@ -61,7 +61,7 @@ func (h *Host) Finish(reason string) error {
 	for err == nil && !h.Settled() && time.Now().Before(deadline) {
 		err = h.Turn(time.Until(deadline))
 	}
-	return errors.Join(err, h.Unconfirmed(), h.keeper.unsaved())
+	return errors.Join(err, h.Unconfirmed(), h.Unsaved())
 }
 
 // Unconfirmed names the goals that may still be running.

@@ -57,10 +57,25 @@ func (j *Jobs) pause(reply func(error)) {
 		reply(err)
 		return
 	}
-	j.whenStopped(reply)
+	j.whenStored(reply)
 }
 
 func (j *Jobs) stop(reply func(error)) {
 	j.cancelAll("stopped through the stop service")
-	j.whenStopped(reply)
+	if err := j.node.giveUpStored(); err != nil {
+		reply(err)
+		return
+	}
+	j.whenStored(reply)
+}
+
+// whenStored is whenStopped for an operator, who must know if a restart would undo the pause or the stop.
+func (j *Jobs) whenStored(reply func(error)) {
+	h := j.node.Host
+	j.whenStopped(func(err error) {
+		if h != nil {
+			err = errors.Join(err, h.Unsaved())
+		}
+		reply(err)
+	})
 }

@@ -3,6 +3,7 @@ package node
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
@@ -105,11 +106,29 @@ func (s *stored) job() *Job {
 	}}
 }
 
+// giveUpStored keeps a mission that is on the disk, and does not run, from coming back after a stop.
+func (n *Node) giveUpStored() error {
+	if n.Host != nil {
+		n.stored.unfinished = nil
+		n.Host.GiveUp()
+	} else if n.newStored().folder != "" {
+		return errors.New("nothing runs, but a stored mission is kept until the node is configured: stop it then")
+	}
+	return nil
+}
+
 // takeUp starts a stored mission. One that an operator had paused stays so.
 func (n *Node) takeUp(restart core.Restart, tree *core.Tree) error {
 	restart.Tree = tree
 	if err := n.Host.Apply(restart); err != nil {
 		return errors.New("the stored mission cannot be taken up: " + err.Error())
+	}
+	given := n.Entries(n.Plan)
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		if kept := n.Host.View().Machine().Get(key); !kept.Equal(given[key]) {
+			n.Log.Warn(fmt.Sprintf("%s%s is %.200v as it was stored, and not %.200v as its parameter says",
+				entriesPrefix, key, kept, given[key]))
+		}
 	}
 	if n.stored.resume == resumeAuto && restart.Lasting.Run.Phase == core.Running {
 		return n.Host.Apply(core.Resume{})

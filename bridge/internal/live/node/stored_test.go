@@ -2,6 +2,7 @@ package node_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -121,5 +122,61 @@ func TestARequestOutlastsItsClientAndNotADeactivation(t *testing.T) {
 		}
 		r.Spin(5 * time.Second)
 		require.Len(r, b.goals, 4)
+	})
+}
+
+func TestAStopGivesUpAMissionThatHasNotBeenTakenUp(t *testing.T) {
+	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
+		b, mission := newRobot(r), writeMission(r, twoLegs)
+		auto := withState(r, "-p", "resume:=auto")
+		r.Start(nil, mission, auto...)
+		interruptSecondLeg(b, 1)
+
+		r.Start(&node.TreeServer{}, mission, auto...)
+		require.Contains(r, trigger(r, "stop").Text("message"), "a stored mission is kept")
+		require.True(r, r.Transition("configure"))
+		require.True(r, trigger(r, "stop").Bool("success"))
+		require.True(r, r.Transition("activate"))
+		r.Spin(5 * time.Second)
+		require.Len(r, b.goals, 2, "nothing moves")
+		require.NoError(r, r.Interrupt())
+		r.Start(nil, mission, auto...)
+		interruptSecondLeg(b, 1)
+
+		r.Start(nil, mission, withState(r, "-p", "use_sim_time:=true")...)
+		r.AwaitLog("nothing publishes /clock")
+		require.True(r, trigger(r, "stop").Bool("success"))
+		require.NoError(r, r.Exit())
+		r.Start(nil, mission, auto...)
+		b.next(7)
+	})
+}
+
+func TestAParameterThatTheStoredBlackboardOverridesIsLogged(t *testing.T) {
+	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
+		b, mission := newRobot(r), writeMission(r, twoLegs)
+		r.Start(nil, mission, withState(r)...)
+		interruptSecondLeg(b, 1)
+		r.Start(nil, mission, withState(r, "-p", "resume:=auto", "-p", "blackboard.x:=0.5")...)
+		r.AwaitLog("as it was stored, and not 0.5")
+		b.next(1)
+	})
+}
+
+func TestAQueueOutlastsAChangeOfRemapping(t *testing.T) {
+	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
+		b, offer := newRobot(r), r.Advertise("jobs", "std_msgs/msg/Float64", ros.LatchedQoS())
+		writeMission(r, `<Sequence><GoTo x="7"/><HasJob/><GoTo/></Sequence>`)
+		mission := r.File("mission.yaml", strings.Replace(bindings, "conditions:\n", `conditions:
+  HasJob: {topic: jobs, type: std_msgs/msg/Float64, qos: latched, when: "true", queue: 3, store: {data: "{x}"}}
+`, 1))
+		offer(fields{"data": 4.0})
+		r.Start(nil, mission, withState(r)...)
+		b.next(7)
+		r.AwaitLog("HasJob: queued")
+		require.NoError(r, r.Interrupt())
+		r.Start(nil, mission, withState(r, "-p", "resume:=auto", "-r", "jobs:=/fleet/jobs")...)
+		b.end(b.next(7), ros.GoalSucceeded)
+		b.next(4)
 	})
 }

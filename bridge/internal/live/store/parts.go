@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -34,7 +35,7 @@ func partsOf(m *mission.Mission, tree *core.Tree) (parts, error) {
 	}
 	p.add("the tree "+tree.Program.Tree(), shape)
 	if source := m.Functions.Source; source != nil {
-		p.add("the functions file", source)
+		p.add("the functions file", bytes.ReplaceAll(bytes.TrimPrefix(source, []byte("\uFEFF")), []byte("\r"), nil))
 	}
 	for name, value := range m.Parts {
 		section, id, _ := strings.Cut(name, ".")

@@ -70,6 +70,8 @@ func TestAStateOfAnotherMissionIsRefusedByName(t *testing.T) {
 	folder := storedFolder(t)
 	for _, c := range []struct{ old, new, says string }{
 		{"<Sequence>", "<!-- a comment -->\n<Sequence >", ""},
+		{"\n", "\r\n", ""},
+		{"def twice", "\uFEFFdef twice", ""},
 		{"service: unused", "service: other", ""},
 		{"version: 1\n", "version: 1 # a comment\ntick_rate: 10\n", ""},
 		{"n = twice(n)", "n = twice(1)", "the tree Main has changed"},

@@ -200,8 +200,12 @@ func (p *process) ctrlC() int {
 // ros2 runs the ros2 command with no daemon. Without one it looks at the graph only briefly, so it may have to look again.
 func (w *world) ros2(command ...string) (output string) {
 	w.Helper()
+	seconds := "1"
+	if slices.Contains(w.env, "RMW_IMPLEMENTATION=rmw_fastrtps_cpp") {
+		seconds = "4" // It may have to wait for the node's next announcement.
+	}
 	w.until("ros2 to find the node", func() bool {
-		p := w.start(append(append([]string{"ros2"}, command...), "--no-daemon", "--spin-time", "1")...)
+		p := w.start(append(append([]string{"ros2"}, command...), "--no-daemon", "--spin-time", seconds)...)
 		p.exit()
 		output = p.output()
 		// "param list" looks twice, and prints nothing if only its first look finds the node.

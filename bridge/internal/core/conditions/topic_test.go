@@ -223,3 +223,14 @@ func TestSamplesAndTicksDoNotAllocate(t *testing.T) {
 		r.EndTick()
 	}))
 }
+
+func TestAnUnknownIsNotReportedUntilDiscoveryIsOver(t *testing.T) {
+	r := newRig(Rules{})
+	reports := func() bool { return r.Tick(&r.rules, Times{Tree: r.now, World: r.now}, false).Report }
+	r.discover(false)
+	assert.False(t, reports())
+	r.wait(2 * firstReport)
+	assert.False(t, reports())
+	r.discover(true)
+	assert.True(t, reports())
+}

@@ -11,7 +11,6 @@ from launch.frontend.parse_substitution import parse_substitution
 from launch.events.process import ProcessExited
 from launch.utilities import perform_substitutions
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 
 BOOLEANS = ['true', 'false', 'True', 'False']
 # The arguments that become flags of the same name.
@@ -33,7 +32,9 @@ def as_nav2_reads(context: LaunchContext, path: str, folder: str) -> str:
     own = given['namespace']
     parts = (own if own.startswith('/') else given.get('ros_namespace', '') + '/' + own).split('/')
     namespace = ''.join('/' + part for part in parts if part)
-    sections = yaml.safe_load(Path(path).read_bytes()) or {}
+    # Given a stream, a YAML error names the file.
+    with open(path, 'rb') as stream:
+        sections = yaml.safe_load(stream) or {}
     placed = {}
     for name, section in sections.items():
         full = '/' + str(name).lstrip('/')
@@ -42,10 +43,19 @@ def as_nav2_reads(context: LaunchContext, path: str, folder: str) -> str:
         placed[full if is_placed else namespace + full] = section
     # The copy shares nothing, and so is written without aliases, which ROS refuses.
     copy = json.loads(json.dumps(placed, default=str))
-    text = yaml.safe_dump(copy, sort_keys=False, width=2**30).replace('<robot_namespace>', namespace)
+    # Expanding drops backslashes, so letters beyond ASCII must not be escaped.
+    text = yaml.safe_dump(copy, sort_keys=False, width=2**30, allow_unicode=True)
+    text = text.replace('<robot_namespace>', namespace)
     rewritten = Path(folder, Path(path).name)
     rewritten.write_text(perform_substitutions(context, parse_substitution(text)), encoding='utf-8')
     return str(rewritten)
+
+
+def write_overrides(overrides: dict[str, object], folder: str) -> str:
+    """Use a pattern of our own: ROS would merge /** into a file's first section, and its later ones would win."""
+    with tempfile.NamedTemporaryFile('w', encoding='utf-8', dir=folder, suffix='.yaml', delete=False) as file:
+        yaml.safe_dump({'/**/*': {'ros__parameters': overrides}}, file, allow_unicode=True)
+    return file.name
 
 
 def start_node(context: LaunchContext) -> list[Action]:
@@ -56,12 +66,7 @@ def start_node(context: LaunchContext) -> list[Action]:
         arguments.append('--loopback')
     arguments += [f"--{name.replace('_', '-')}={given[name]}" for name in FLAGS if given[name]]
 
-    overrides: dict[str, object] = {}
-    if given['mission']:
-        overrides['mission'] = ParameterValue(given['mission'], value_type=str)
-    for name in ('state', 'resume'):
-        if given[name]:
-            overrides[name] = ParameterValue(given[name], value_type=str)
+    overrides: dict[str, object] = {name: given[name] for name in ('mission', 'state', 'resume') if given[name]}
     overrides.update({name: given[name].lower() == 'true' for name in ('use_sim_time', 'realtime') if given[name]})
     if given['mode'] != 'once':
         overrides['autostart'] = given['autostart'].lower() == 'true'
@@ -84,7 +89,7 @@ def start_node(context: LaunchContext) -> list[Action]:
         namespace=given['namespace'] or None,
         arguments=['run', *arguments],
         ros_arguments=['--log-level', given['log_level']],
-        parameters=[overrides] if overrides else None,
+        parameters=[write_overrides(overrides, folder.name)] if overrides else None,
         remappings=[(topic, topic.lstrip('/')) for topic in given['own_topics'].split()],
         output='screen',
         on_exit=on_exit,

@@ -38,7 +38,8 @@ def start_nav2(context: LaunchContext) -> list[Action]:
     }
     file = given['nav2_launch']
     if not file:
-        name = 'bringup_launch.py' if given.get('map') or given.get('slam') == 'True' else 'navigation_launch.py'
+        localizes = given.get('map') or given.get('slam', '').lower() in ('true', '1', 'yes', 'on')
+        name = 'bringup_launch.py' if localizes else 'navigation_launch.py'
         file = str(Path(get_package_share_directory('nav2_bringup'), 'launch', name))
     is_bare = Path(file).name == 'navigation_launch.py' and os.environ.get('ROS_DISTRO') in CALLER_PUSHES_NAMESPACE
     entering = [PushRosNamespace(given['namespace'])] if given['namespace'] and is_bare else []

@@ -85,6 +85,15 @@ func aFailedMissionFailsTheLaunch(w *world) {
 	file := w.write("params.yaml", "/**/espalier: {ros__parameters: {mission: mission.yaml, blackboard: {ready: true}}}")
 	assert.Zero(w, w.launch("espalier", "params_file:="+file, "namespace:=robot1").exit())
 	assert.Equal(w, 1, w.launch("espalier", "params_file:=missing.yaml", "mission:="+mission).exit())
+
+	file = w.write("overruled.yaml", "/**: {ros__parameters: {blackboard: {ready: true}}}\n"+
+		"espalier: {ros__parameters: {mission: missing.yaml}}")
+	assert.Zero(w, w.launch("espalier", "params_file:="+file, "mission:="+mission).exit(), "an argument wins")
+
+	file = w.write("nav2.yaml", "bt_navigator: {ros__parameters: {default_nav_to_pose_bt_xml: entrepôt.xml}}")
+	navigator := w.launch("espalier", "params_file:="+file, "mode:=navigator", "namespace:=robot1")
+	navigator.await("entrepôt.xml")
+	navigator.ctrlC()
 }
 
 func TestTheExamplePackageLaunches(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/rostest"
+	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
 func TestEntriesFromBeforeTheNodeReachALateSubscriber(t *testing.T) {
@@ -58,4 +60,25 @@ func TestAFloodIsBoundedAndItsLossIsReported(t *testing.T) {
 		require.Len(p, *lines, capacity+1)
 		assert.Equal(p, "last", (*lines)[capacity].Text("msg"))
 	})
+}
+
+// offers notes the QoS of each publisher.
+type offers struct {
+	transport.Transport
+	qos map[string]transport.QoS
+}
+
+func (o offers) Publisher(topic string, t transport.MessageType, qos transport.QoS) (transport.Publisher, error) {
+	o.qos[topic] = qos
+	return o.Transport.Publisher(topic, t, qos)
+}
+
+func TestTheQoSIsThatOfROSsOwnNodes(t *testing.T) {
+	made := offers{ros.NewMemoryGraph().Transport(), map[string]transport.QoS{}}
+	node, err := ros.NewNode(made, ros.Config{Config: transport.Config{Name: "espalier"}})
+	require.NoError(t, err)
+	require.NoError(t, NewCore(zapcore.InfoLevel).Attach(node))
+	want := transport.QoS{Reliable: true, TransientLocal: true, Depth: 1000, Lifespan: 10 * time.Second}
+	assert.Equal(t, want, made.qos["/rosout"])
+	require.NoError(t, node.Close())
 }

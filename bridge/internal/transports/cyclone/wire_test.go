@@ -211,3 +211,24 @@ func TestCycloneAcceptsEveryMode(t *testing.T) {
 	_, err := cyclone.Open(transport.Config{Domain: 233, Loopback: true})
 	assert.ErrorContains(t, err, "use 0 to 232")
 }
+
+func TestALateSubscriberGetsNothingPastItsLifespan(t *testing.T) {
+	t.Parallel()
+	node, typ := open(t, reserve(t), "node", ""), transport.MessageType{Name: "a/msg/B"}
+	latched := transport.QoS{Reliable: true, TransientLocal: true, Depth: 1}
+	for topic, lifespan := range map[string]time.Duration{"/brief": time.Millisecond, "/lasting": time.Hour} {
+		qos := latched
+		qos.Lifespan = lifespan
+		require.NoError(t, must(node.Publisher(topic, typ, qos)).Publish(make([]byte, 8)))
+	}
+	// Within one node, the history reaches a reader as it is made.
+	isKept := func(topic string) (kept bool) {
+		must(node.Subscription(topic, typ, latched, transport.SubscriptionHandler{
+			Sample: func([]byte, transport.Origin) { kept = true },
+		}))
+		require.NoError(t, node.Spin(0))
+		return kept
+	}
+	until(t, "the sample to expire", func() bool { return !isKept("/brief") }, node)
+	assert.True(t, isKept("/lasting"))
+}

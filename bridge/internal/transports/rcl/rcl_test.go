@@ -149,6 +149,16 @@ func TestLoopbackOverridesTheEnvironment(t *testing.T) {
 	spinUntil(t, n, func() bool { return p.Subscribers() == 1 })
 }
 
+// Each of these would add peers or transports to Fast DDS's profile. Easy mode came with Fast DDS 3.
+func TestLoopbackHidesFastDDSsOwnSwitches(t *testing.T) {
+	for _, name := range []string{"ROS2_EASY_MODE", "ROS_DISCOVERY_SERVER", "FASTDDS_ENVIRONMENT_FILE"} {
+		t.Setenv(name, "127.0.0.1")
+		seen := "not opened"
+		require.NoError(t, rcl.WithNetwork("rmw_fastrtps_cpp", true, func() error { seen = os.Getenv(name); return nil }))
+		assert.Empty(t, seen, name)
+	}
+}
+
 func TestLoopbackIsRefusedWhereItCannotHold(t *testing.T) {
 	open(t, reserveDomain(t))
 	opened := func() error { t.Error("opened"); return nil }

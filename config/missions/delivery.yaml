@@ -49,7 +49,7 @@ publishers:
     message: {data: Your delivery has arrived.}
   SafeStop:
     topic: cmd_vel
-    type: geometry_msgs/msg/Twist    # all zero
+    type: geometry_msgs/msg/Twist    # all zero; from Kilted on, Nav2's bases take TwistStamped
 
 locks:
   base: {topic: base/lock} # for twist_mux: false only while a leaf holds the base

@@ -5,7 +5,8 @@
     # navigate_to_pose; without one, the stock trees of an installed nav2_bt_navigator.
     default_nav_to_pose_bt_xml: ""
     default_nav_through_poses_bt_xml: ""
-    bt_search_directories: []   # folders of subtrees, and of trees that a goal names by ID
+    bt_search_directories: []   # folders of subtrees, and of trees named by ID; on Lyrical, empty is the stock one
+    navigators: [navigate_to_pose, navigate_through_poses]  # the actions to serve; on Humble, always both
     mission: ""                 # optional: binds your own leaves, such as guards
 
     # With a mission, its tick_rate and its nav2 section decide these seven.
@@ -34,4 +35,5 @@
     metrics: ""                 # [HOST:]PORT for Prometheus, as in 9464
     groot2: ""                  # [HOST:]PORT for Groot2, as in 1667
     autostart: false            # leave it so under Nav2's lifecycle manager
+    autostart_node: false       # Nav2's name for the same
     bond: true

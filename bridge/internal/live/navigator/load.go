@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/tf"
@@ -15,6 +16,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/internal/rosnode/params"
 	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/internal/distros"
 )
 
 // defaultTree is what an action runs for a goal that names no tree. Its tree is nil if there is none.
@@ -34,21 +36,23 @@ func (s *server) noTree() error {
 func (v *Navigator) Loader(options plan.Options) func() (*plan.Plan, error) {
 	path := v.node.Mission()
 	period := time.Duration(params.Get[int64](v.node.Params, loopDuration)) * time.Millisecond
-	v.library = treeLibrary{options.ForTrees(), params.Get[[]string](v.node.Params, searchFolders)}
+	v.library = treeLibrary{options.ForTrees(), v.folders(options.AmentPrefixes)}
 	library, tolerance := v.library, params.Get[float64](v.node.Params, goalTolerance)
 	section := sectionDefaults()
 	for name := range section {
 		section[name] = v.text(name)
 	}
-	for _, s := range []*server{v.toPose, v.through} {
-		s.defaultTree = &defaultTree{path: v.text(s.treeParameter)}
+	toPose, through := &defaultTree{}, &defaultTree{}
+	v.toPose.defaultTree, v.through.defaultTree = toPose, through
+	for _, s := range v.served {
+		s.defaultTree.path = v.text(s.treeParameter)
+		// Beside a mission, a stock tree that nobody asked for would be a way round its guards.
+		if s.defaultTree.path == "" && path == "" {
+			s.defaultTree.path = installedTree(options.AmentPrefixes, s.stockTree)
+		}
 	}
-	toPose, through := v.toPose.defaultTree, v.through.defaultTree
 	return func() (loaded *plan.Plan, err error) {
 		if path == "" {
-			// Beside a mission, a stock tree that nobody asked for would be a way round its guards.
-			toPose.path = cmp.Or(toPose.path, installedTree(options.AmentPrefixes, v.toPose.stockTree))
-			through.path = cmp.Or(through.path, installedTree(options.AmentPrefixes, v.through.stockTree))
 			loaded, err = plan.Of(missionOf(section, period, tolerance, options.Options), options)
 		} else {
 			loaded, err = loadMission(path, section, toPose, options)
@@ -56,11 +60,37 @@ func (v *Navigator) Loader(options plan.Options) func() (*plan.Plan, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := checkExpanded(append([]string{toPose.path, through.path}, library.folders...)); err != nil {
+			return nil, err
+		}
 		loaded, toPoseErr := toPose.load(loaded, library)
 		loaded, throughErr := through.load(loaded, library)
 		loaded, robotErr := loaded.WithRobot()
 		return loaded, errors.Join(toPoseErr, throughErr, robotErr)
 	}
+}
+
+// folders gives bt_search_directories, whose default from Lyrical on is the folder of the stock trees.
+func (v *Navigator) folders(prefixes []string) []string {
+	given := params.Get[[]string](v.node.Params, searchFolders)
+	if len(given) > 0 || distros.Of(v.node.Distro()) < distros.Lyrical {
+		return given
+	}
+	if stock := installedTree(prefixes, v.toPose.stockTree); stock != "" {
+		return []string{filepath.Dir(stock)}
+	}
+	return nil
+}
+
+// checkExpanded refuses a substitution, as in Lyrical's own parameter file, that no launch file has expanded.
+func checkExpanded(paths []string) error {
+	for _, path := range paths {
+		if _, missing := os.Stat(path); missing != nil && strings.Contains(path, "$(") {
+			return fmt.Errorf("%q has a substitution, which only a launch file expands "+
+				"(write the path out, or give the parameter file to espalier.launch.py)", path)
+		}
+	}
+	return nil
 }
 
 // loadMission makes the mission's main tree the default of navigate_to_pose, unless a parameter names another.

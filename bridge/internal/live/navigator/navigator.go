@@ -5,6 +5,7 @@ package navigator
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -24,8 +25,10 @@ const NodeName = "bt_navigator"
 type Navigator struct {
 	node            *node.Node
 	toPose, through *server
-	log             *treeLog
-	library         treeLibrary
+	// served holds those of the two that are offered.
+	served  []*server
+	log     *treeLog
+	library treeLibrary
 	// latest is the last to be submitted, and running the last whose tree was compiled. Either may have ended.
 	latest, running *navigation
 }
@@ -59,7 +62,8 @@ func New() *Navigator {
 // Serve implements node.Role.
 func (v *Navigator) Serve() (err error) {
 	n := v.node
-	for _, s := range []*server{v.toPose, v.through} {
+	v.served = v.chooseServers()
+	for _, s := range v.served {
 		if s.action, err = n.ROS.Config().Types.Action(s.typeName); err != nil {
 			return err
 		}
@@ -78,14 +82,16 @@ func (v *Navigator) Serve() (err error) {
 	}
 	v.log, err = newTreeLog(n)
 	n.WarnMissing("behavior_tree_log", err)
-	n.WarnMissing("goal_pose", v.followGoalPose())
+	if slices.Contains(v.served, v.toPose) {
+		n.WarnMissing("goal_pose", v.followGoalPose())
+	}
 	return nil
 }
 
 // Loaded implements node.Role.
 func (v *Navigator) Loaded(loaded *plan.Plan) (options host.Options, err error) {
 	var trees []*plan.Tree
-	for _, s := range []*server{v.toPose, v.through} {
+	for _, s := range v.served {
 		if tree := s.defaultTree.tree; tree != nil {
 			// The comments that silence warnings are in the tree's own file.
 			withTree := *loaded

@@ -326,7 +326,7 @@ func TestNav2sParametersAreUsedOrNamed(t *testing.T) {
 		request := begin(r, "", "", "--params-file", file).toPose.Send(fields{"pose": pose("odom", 1, 0), "behavior_tree": r.File("plain.xml", plainTree)})
 		assert.Equal(r, ros.GoalSucceeded, request.End())
 		assert.Equal(r, "odom", request.Feedback[0].Text("current_pose.header.frame_id"))
-		assert.Contains(r, r.Logged(), "no effect here: navigate_to_pose.plugin, navigators")
+		assert.Contains(r, r.Logged(), "no effect here: navigate_to_pose.plugin")
 	})
 	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
 		r.Start(navigator.New(), "../../../../config/missions/nav2.yaml", "-p", "autostart:=true", "-p", "global_frame:=odom")

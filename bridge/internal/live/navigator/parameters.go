@@ -3,6 +3,7 @@ package navigator
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,6 +30,8 @@ const (
 	globalFrame   = "global_frame"
 	baseFrame     = "robot_base_frame"
 	odomTopic     = "odom_topic"
+	navigators    = "navigators"
+	autostartNode = "autostart_node"
 )
 
 // sectionDefaults are the parameters that stand in for a mission's nav2 section.
@@ -59,6 +62,11 @@ func (v *Navigator) Parameters(n *node.Node) []params.Declaration {
 	}
 	list := []params.Declaration{
 		{Name: resultTimeout, Default: 900.0, ReadOnly: true, Description: "seconds for which a result is kept"},
+		{
+			Name: navigators, Default: []string{v.toPose.name, v.through.name}, ReadOnly: true,
+			Description: "the actions to serve",
+		},
+		{Name: autostartNode, Default: false, ReadOnly: true, Description: "Nav2's name for autostart"},
 		loop,
 		node.BondParameter(true),
 		n.Setting(v.toPose.treeParameter, "", "the tree file for a NavigateToPose goal that names none"),
@@ -92,12 +100,32 @@ func (v *Navigator) Parameters(n *node.Node) []params.Declaration {
 func (v *Navigator) Ignores(parameter string) bool {
 	group, _, _ := strings.Cut(parameter, ".")
 	return slices.Contains([]string{
-		"plugin_lib_names", "navigators", v.toPose.name, v.through.name, "default_server_timeout", "default_cancel_timeout",
+		"plugin_lib_names", v.toPose.name, v.through.name, "default_server_timeout", "default_cancel_timeout",
 		"wait_for_service_timeout", "transform_tolerance", "always_reload_bt_xml",
 		"filter_duration", "bond_heartbeat_period", "enable_groot_monitoring", "groot_zmq_publisher_port",
 		"groot_zmq_server_port", "groot_server_port", "service_introspection_mode", "introspection_mode",
-		"bt_log_idle_transitions", "autostart_node", "allow_navigator_preemption",
+		"bt_log_idle_transitions", "allow_navigator_preemption",
 	}, group)
+}
+
+// Autostarts implements node.Role.
+func (v *Navigator) Autostarts() bool { return params.Get[bool](v.node.Params, autostartNode) }
+
+// chooseServers leaves out an action that the parameter navigators does, which Humble has not.
+func (v *Navigator) chooseServers() []*server {
+	both, listed := []*server{v.toPose, v.through}, params.Get[[]string](v.node.Params, navigators)
+	others := slices.DeleteFunc(slices.Clone(listed), func(id string) bool {
+		return id == v.toPose.name || id == v.through.name
+	})
+	if len(others) > 0 {
+		// Any of them may be one of Nav2's two under another ID, so neither is left out.
+		v.node.Log.Warn(fmt.Sprintf("%s lists %s, but no plugin is loaded: only %s and %s are served",
+			navigators, strings.Join(others, ", "), v.toPose.name, v.through.name))
+	}
+	if len(others) > 0 || len(listed) == 0 || distros.Of(v.node.Distro()) == distros.Humble {
+		return both
+	}
+	return slices.DeleteFunc(both, func(s *server) bool { return !slices.Contains(listed, s.name) })
 }
 
 func (v *Navigator) text(parameter string) string {

@@ -54,6 +54,9 @@ func (s *TreeServer) Parameters(n *Node) []params.Declaration {
 // Ignores implements Role.
 func (*TreeServer) Ignores(string) bool { return false }
 
+// Autostarts implements Role.
+func (*TreeServer) Autostarts() bool { return false }
+
 // Serve implements Role.
 func (s *TreeServer) Serve() (err error) {
 	n := s.node

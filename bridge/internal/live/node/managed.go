@@ -20,6 +20,8 @@ type Role interface {
 	Parameters(n *Node) []params.Declaration
 	// Ignores tells whether a parameter is one that users' files may well hold, to no effect.
 	Ignores(parameter string) bool
+	// Autostarts tells whether a parameter of the role's own asks for what autostart does.
+	Autostarts() bool
 	// Serve offers the role's actions, until the node closes.
 	Serve() error
 	// Loader reads the parameters, and gives a function that loads the plan on another goroutine.
@@ -84,7 +86,7 @@ func (n *Node) runManaged(ctx context.Context) (err error) {
 		m.bond, err = bond.New(n.ROS)
 		n.WarnMissing("a bond", err)
 	}
-	if params.Get[bool](n.Params, autostart) {
+	if params.Get[bool](n.Params, autostart) || m.role.Autostarts() {
 		m.machine.Autostart(nil)
 	} else {
 		n.Log.Info("the node is unconfigured: ros2 lifecycle set " + n.ROS.FullName() + " configure")

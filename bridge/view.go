@@ -90,9 +90,15 @@ func (o ViewOptions) open(ctx context.Context) (*view.View, error) {
 	if o.File == "" {
 		return view.Live(), nil
 	}
+	all := runs.List(o.File)
 	o.File = runs.Latest(o.File)
 	v := view.Recorded(filepath.Base(o.File))
 	defer v.Finish()
+	if count := len(all); count > 1 {
+		// After a crash and a restart, the stop is in the run before.
+		before := filepath.Base(all[count-2].Folder)
+		v.Warn(fmt.Sprintf("This is the last of %d runs in its folder. The one before it is %s.", count, before))
+	}
 	// Any other YAML file, such as a mission, is best explained as a scenario would be.
 	if isYAML(o.File) {
 		return v, o.playScenario(ctx, v)

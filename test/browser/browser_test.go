@@ -22,34 +22,33 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m, closeChromium) }
 
-// collectProblems runs before the page does.
-const collectProblems = `window.problems = [];
-	window.alert = () => problems.push("alert");
-	addEventListener("error", (e) => problems.push(e.error?.stack ?? e.message));
-	addEventListener("unhandledrejection", (e) => problems.push(String(e.reason)));
-	addEventListener("securitypolicyviolation", (e) => problems.push(e.violatedDirective))`
+var screenshots = os.Getenv("ESPALIER_SCREENSHOTS")
 
-// page is a tab with a profile of its own. A test fails if its page has an error or breaks its policy.
+// page is one test's use of a tab. A test fails if its page has an error or breaks its policy.
 type page struct {
 	*rod.Page
 	t *testing.T
 }
 
+// newPage lends the shared tab to a test, and takes it back as it was.
 func newPage(t *testing.T) *page {
 	t.Helper()
-	return newTab(t, newProfile(t))
+	p := &page{sharedTab(t), t}
+	p.resize(1360, 860)
+	t.Cleanup(func() {
+		p.assertNoProblems()
+		p.eval(`() => { if (location.protocol !== "about:") localStorage.clear() }`)
+		assert.NoError(t, p.Navigate("about:blank"))
+		assert.NoError(t, p.Mouse.MoveTo(proto.Point{}))
+		assert.NoError(t, proto.EmulationSetTouchEmulationEnabled{}.Call(p))
+		assert.NoError(t, proto.EmulationSetTimezoneOverride{}.Call(p))
+	})
+	return p
 }
 
-func newTab(t *testing.T, profile *rod.Browser) *page {
-	t.Helper()
-	tab, err := profile.Page(proto.TargetCreateTarget{})
-	require.NoError(t, err)
-	_, err = tab.EvalOnNewDocument(collectProblems)
-	require.NoError(t, err)
-	p := &page{tab, t}
-	p.resize(1360, 860)
-	t.Cleanup(func() { assert.Equal(t, "", p.eval(`() => window.problems?.join("\n") ?? ""`)) })
-	return p
+func (p *page) assertNoProblems() {
+	p.t.Helper()
+	assert.Empty(p.t, p.eval(`() => window.problems?.join("\n") ?? ""`))
 }
 
 // served gives the address that a command has printed.
@@ -61,6 +60,7 @@ func served(output *harness.Output) string {
 // open returns once the tree is drawn.
 func (p *page) open(url string) {
 	p.t.Helper()
+	p.assertNoProblems()
 	require.NoError(p.t, p.Navigate(url))
 	p.await("#nodes", ".")
 }
@@ -119,11 +119,11 @@ func (p *page) resize(width, height int) {
 }
 
 func (p *page) shoot(name string) {
-	if folder := os.Getenv("ESPALIER_SCREENSHOTS"); folder != "" {
+	if screenshots != "" {
 		p.drawn()
 		picture, err := p.Screenshot(false, nil)
 		require.NoError(p.t, err)
-		require.NoError(p.t, os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o644))
+		require.NoError(p.t, os.WriteFile(filepath.Join(screenshots, name+".png"), picture, 0o644))
 	}
 }
 

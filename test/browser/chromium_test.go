@@ -10,20 +10,21 @@ import (
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/launcher"
-	"github.com/stretchr/testify/assert"
+	"github.com/go-rod/rod/lib/proto"
 	"github.com/stretchr/testify/require"
 )
 
-// chromium is shared by all tests, since it takes longer to start than most take to run.
+// chromium and its one tab are shared by all tests, since either takes longer to start than most take to run.
 var chromium struct {
 	start    sync.Once
 	launcher *launcher.Launcher
 	browser  *rod.Browser
+	profile  *rod.Browser
+	tab      *rod.Page
 	err      error
 }
 
-// newProfile gives a test its own storage and connections, as a private window has.
-func newProfile(t *testing.T) *rod.Browser {
+func sharedTab(t *testing.T) *rod.Page {
 	t.Helper()
 	binary, err := exec.LookPath("chromium")
 	if err != nil && os.Getenv("CI") != "true" {
@@ -32,15 +33,16 @@ func newProfile(t *testing.T) *rod.Browser {
 	require.NoError(t, err)
 	chromium.start.Do(func() { chromium.err = startChromium(binary) })
 	require.NoError(t, chromium.err)
-	profile, err := chromium.browser.Incognito()
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, profile.Close()) })
-	return profile
+	return chromium.tab
 }
 
 func startChromium(binary string) error {
 	chromium.launcher = launcher.New().Bin(binary).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
+		Set("disable-gpu").Set("disable-quic").Set("disable-component-update").
+		Set("renderer-process-limit", "1")
+	// These would start a new process for each page.
+	chromium.launcher.Append("disable-features",
+		"BackForwardCache", "ProactivelySwapBrowsingInstance", "SpareRendererForSitePerProcess")
 	// Each window would otherwise load pages of its own for its toolbar, which nobody sees.
 	chromium.launcher.Append("disable-features",
 		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI", "PreloadTopChromeWebUI")
@@ -49,7 +51,39 @@ func startChromium(binary string) error {
 		return err
 	}
 	chromium.browser = rod.New().ControlURL(address).NoDefaultDevice()
-	return chromium.browser.Connect()
+	if err = chromium.browser.Connect(); err != nil {
+		return err
+	}
+	// A private window writes nothing to the disk.
+	if chromium.profile, err = chromium.browser.Incognito(); err != nil {
+		return err
+	}
+	chromium.tab, err = openTab()
+	return err
+}
+
+// collectProblems runs before the page does.
+const collectProblems = `window.problems = [];
+	window.alert = () => problems.push("alert");
+	addEventListener("error", (e) => problems.push(e.error?.stack ?? e.message));
+	addEventListener("unhandledrejection", (e) => problems.push(String(e.reason)));
+	addEventListener("securitypolicyviolation", (e) => problems.push(e.violatedDirective));`
+
+// spareThePixels leaves a page laid out and open to clicks, but not painted, which is costly without a GPU.
+const spareThePixels = `document.adoptedStyleSheets = [new CSSStyleSheet()];
+	document.adoptedStyleSheets[0].replaceSync("body { opacity: 0 }");`
+
+func openTab() (*rod.Page, error) {
+	tab, err := chromium.profile.Page(proto.TargetCreateTarget{})
+	if err != nil {
+		return nil, err
+	}
+	script := collectProblems
+	if screenshots == "" {
+		script += spareThePixels
+	}
+	_, err = tab.EvalOnNewDocument(script)
+	return tab, err
 }
 
 func closeChromium() {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/espalier-bt/espalier/test/internal/harness"
 )
@@ -28,10 +29,14 @@ func TestSoakAStalledLinkIsShownWithinTwoSeconds(t *testing.T) {
 
 // A browser has six connections for all its tabs on one address.
 func TestSoakEightTabsFollowOneRun(t *testing.T) {
-	profile, w := newProfile(t), harness.NewWorld(t)
+	sharedTab(t)
+	w := harness.NewWorld(t)
 	_, address := startDriving(w)
 	for range 8 {
-		p := newTab(t, profile)
+		tab, err := openTab()
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, tab.Close()) })
+		p := &page{tab, t}
 		p.open(address)
 		p.await("#connection", "^live$")
 	}

@@ -78,8 +78,7 @@ func startDriving(w *harness.World, args ...string) (run *harness.Process, addre
 }
 
 func TestAStalledFrozenOrKilledRunIsNeverShownAsRunning(t *testing.T) {
-	profile, w := newProfile(t), harness.NewWorld(t)
-	p := newTab(t, profile)
+	p, w := newPage(t), harness.NewWorld(t)
 	run, address := startDriving(w, "--record", "run")
 	link := newProxy(t, address)
 	p.open(link.url)
@@ -104,11 +103,12 @@ func TestAStalledFrozenOrKilledRunIsNeverShownAsRunning(t *testing.T) {
 
 	// Another node takes the port. The page keeps the killed run, and exports that one.
 	port := address[strings.LastIndex(address, ":")+1 : len(address)-1]
-	w.Run(w.Mission("", `<Sleep name="Nap" msec="600000"/>`), "--view="+port, "--no-guardian")
+	w.Run(w.Mission("", `<Sleep name="Nap" msec="600000"/>`), "--view="+port, "--no-guardian", "--record", "run").
+		Stderr.Await("recording in")
 	p.await("#notice", "Another run has begun")
 	p.await("#now", "^Last known: Drive")
 	p.shoot("replaced")
-	saved := profile.WaitDownload(w.Folder)
+	saved := chromium.profile.WaitDownload(w.Folder)
 	p.eval(`() => document.querySelector("#export").click()`)
 	download := saved()
 	assert.Regexp(t, `^Main-\d{4}-\d\d-\d\dT\d{6}\.html$`, download.SuggestedFilename)
@@ -120,6 +120,8 @@ func TestAStalledFrozenOrKilledRunIsNeverShownAsRunning(t *testing.T) {
 	p.open("file://" + export)
 	p.await("#why-text", "^Contact with the node was lost.* goal 1 of Drive")
 	p.show(bridge.ViewOptions{File: filepath.Join(w.Folder, "run")})
+	p.await("#notice", "last of 2 runs in its folder. The one before it is run-0001")
+	p.show(bridge.ViewOptions{File: filepath.Join(w.Folder, "run", "run-0001")})
 	p.await("#why-text", "^The recording breaks off here: its run was killed.* goal 1 of Drive")
 	p.await("#phase", "^UNKNOWN")
 	p.shoot("killed")

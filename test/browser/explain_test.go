@@ -125,6 +125,7 @@ func TestAScenarioAndItsRecordingOpenAtTheFailureAndTellARefusedCancel(t *testin
 	p.press('p')
 	p.await("#why-text", `^Drive was halted .* But /drive refused the cancel, and the goal ran to its end, 1\.0 s after cancel\.$`)
 	p.shoot("refused")
+	assert.Empty(t, p.overlappingWords())
 	p.eval(`() => document.querySelector("#verdict button:last-child").click()`)
 	p.await("#why-text", `^The scenario failed at 4\.010 s`)
 	p.await("#goals", "cancel refused; ran to its end")
@@ -134,6 +135,57 @@ func TestAScenarioAndItsRecordingOpenAtTheFailureAndTellARefusedCancel(t *testin
 	p.show(bridge.ViewOptions{File: w.Write("passes.yaml", passing+"expect: [{result: FAILURE}]\n")})
 	p.await("#verdict", "The scenario passed")
 	assert.Equal(t, "success", p.bannerTone())
+}
+
+// These have guards whose topic's last message does not give their value.
+const (
+	pickingBindings = `tick_rate: 10
+conditions:
+  HasJob: {topic: jobs, type: std_msgs/msg/String, when: "true", queue: 3}
+  IsReleased: {topic: stop, type: std_msgs/msg/Bool, when: "!data", sources: all, hold_for: 500ms}
+  IsArmOk: {topic: levels, type: std_msgs/msg/Int32, select: data < 10, when: data < 2, max_age: 1s}
+actions:
+  Drive: {action: drive, type: nav2_msgs/action/NavigateToPose}
+`
+	pickingTree = `<Sequence><WaitUntil><HasJob/></WaitUntil>
+		<ReactiveSequence><WaitUntil><IsReleased/></WaitUntil><IsArmOk/><Drive/></ReactiveSequence></Sequence>`
+	pickingScenario = `version: 1
+mission: mission.yaml
+duration: 9s
+actions: {Drive: {succeed_after: never}}
+events:
+  - {topic: stop, publisher: button, message: {data: false}, every: 500ms}
+  - {topic: stop, publisher: remote, message: {data: false}, every: 100ms}
+  - {topic: levels, publisher: arm, message: {data: 0}, every: 200ms}
+  - {topic: levels, publisher: camera, message: {data: 10}, every: 100ms}
+  - {at: 1s, topic: jobs, message: {data: lab}}
+  - {at: 2s, do: restart}
+  - {at: 4s, topic: stop, publisher: button, message: {data: true}}
+  - {at: 5s, topic: stop, publisher: button, message: {data: false}}
+  - {at: 6s, topic: levels, publisher: arm, is: silent}
+  - {at: 8s, condition: IsReleased, is: false}
+`
+)
+
+func TestQueuesRestartsAndSeveralPublishersAreToldAsTheyAre(t *testing.T) {
+	p, w := newPage(t), harness.NewWorld(t)
+	w.Mission(pickingBindings, pickingTree)
+	p.show(bridge.ViewOptions{File: w.Write("s.yaml", pickingScenario)})
+	for _, c := range []struct {
+		time           int
+		selector, want string
+	}{
+		{500, "#now", `^Now: waiting for HasJob to be true: its queue is empty\.$`},
+		{2100, "#why-text", `^The node was restarted, and has restored Main, at Drive; Drive is in doubt`},
+		{2100, ".mark.restart", `^Main is restored after a restart$`},
+		{4900, "#conditions", `IsReleased✕ false/stop · 900 ms old\{data: true\}`},
+		{5200, "#now", `IsReleased to be true: true for less than hold_for\.$`},
+		{7500, "#conditions", `older than max_age/levels · no sample that counts`},
+		{8500, "#now", `IsReleased to be true: set by the scenario\.$`},
+	} {
+		p.scrubTo(c.time)
+		p.await(c.selector, c.want)
+	}
 }
 
 func TestACounterexampleOpensWhereItBreaksWithTheWordsOfVerify(t *testing.T) {

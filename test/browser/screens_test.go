@@ -45,11 +45,9 @@ func (p *page) assertLegibleOnEachScreen(name string, tagged map[string]string) 
 	}
 }
 
-func TestThePatrolIsLegibleOnEachScreen(t *testing.T) {
-	p, w := newPage(t), harness.NewWorld(t)
-	p.view(w, inRepository(t, "test/scenarios/patrol-recharges.yaml"))
-	p.press(input.Home, 'n')
-	p.assertLegibleOnEachScreen("patrol", map[string]string{"cause": "IsBatteryOk", "stopped": "GoTo"})
+func thePatrolIsLegibleOnEachScreen(p *page) {
+	p.assertLegibleOnEachScreen("patrol", map[string]string{"cause": "IsWayClear", "stopped": "GoTo"})
+	p.resize(1366, 657)
 }
 
 // assertEachStopLegible goes through the stops from the first.

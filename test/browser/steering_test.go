@@ -19,7 +19,8 @@ func TestSteeringThePatrol(t *testing.T) {
 	shared.resize(1366, 657)
 	shared.view(w, inRepository(t, "test/scenarios/patrol-is-interrupted.yaml"))
 	for _, check := range []func(*page){
-		shortcutsWorkWhereverTheFocusIs, theLogLeadsForward, detailsOpenInSight, theAddressAndTheSettingsOutliveAReload,
+		thePatrolIsLegibleOnEachScreen, shortcutsWorkWhereverTheFocusIs, theLogLeadsForward, detailsOpenInSight,
+		theAddressAndTheSettingsOutliveAReload,
 	} {
 		shared.press(input.Escape, input.Home, 'n')
 		check(shared)

@@ -74,6 +74,24 @@ func (p *page) ink(lane, colour string, at float64) (height float64) {
 	return height
 }
 
+// overlappingWords has the lanes drawn again, and gives the words that lie over others.
+func (p *page) overlappingWords() (overlaps []string) {
+	p.t.Helper()
+	p.eval(`() => {
+		const pens = CanvasRenderingContext2D.prototype, fillText = pens.fillText;
+		window.words = [];
+		pens.fillText = function (text, left, y) {
+			words.push({pen: this, text, left, right: left + this.measureText(text).width});
+			fillText.call(this, text, left, y);
+		};
+	}`)
+	p.press('t')
+	p.until("words.length")
+	p.decode(&overlaps, `() => words.filter((a) =>
+		words.some((b) => a !== b && a.pen === b.pen && a.left < b.right && b.left < a.right)).map((a) => a.text)`)
+	return overlaps
+}
+
 func TestTheTimelinePlotsNumbersAndSnapsToStops(t *testing.T) {
 	p, w := newPage(t), harness.NewWorld(t)
 	p.resize(1400, 1000)

@@ -3,6 +3,7 @@ package core
 import (
 	"time"
 
+	"github.com/espalier-bt/espalier/bridge/internal/core/conditions"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
 	"github.com/espalier-bt/espalier/executive"
 )
@@ -42,6 +43,31 @@ func (v View) Grounds(node executive.NodeID) (grounds Grounds) {
 	})
 	return grounds
 }
+
+// Why says why a condition is unknown, or what its sample does not tell of its value. It is empty for most values.
+func (v View) Why(leaf *Condition) string {
+	switch state := &v.core.inputs.Conditions[leaf.index]; {
+	case state.Latest.Truth == Unknown:
+		return state.Latest.Why
+	case state.Holding:
+		return conditions.WhyHolding
+	case state.Forced:
+		return "set by the scenario"
+	case state.Latest.Truth == False && leaf.Queue > 0:
+		return "its queue is empty"
+	case state.Latest.Truth == False && state.Topic.Departed(state.Latest.Sample) != nil:
+		return "the publisher that made it false has left"
+	}
+	return ""
+}
+
+// IsForced tells whether a scenario has set a condition leaf's value, so that no sample decides it.
+func (v View) IsForced(node executive.NodeID) bool {
+	return v.core.inputs.Conditions[v.core.tree.Leaves[node].Condition.index].Forced
+}
+
+// Picks tells whether the sample that decides may be another than the topic's last.
+func (leaf *Condition) Picks() bool { return leaf.AllSources || leaf.Select != nil || leaf.Queue > 0 }
 
 // Blank gives a condition leaf's expression with no sample, which still names its measures.
 func (v View) Blank(node executive.NodeID) (blank executive.Evaluation) {

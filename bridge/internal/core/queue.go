@@ -164,6 +164,7 @@ func (c *Core) reviewQueue(leaf *Condition) {
 func (leaf *Condition) take(c *executive.Context) executive.Status {
 	core := coreOf(c)
 	state, q := &core.inputs.Conditions[leaf.index], core.queueOf(leaf)
+	core.read[leaf.index] = true
 	if !core.explored {
 		core.dropOld(leaf, q)
 		core.reviewQueue(leaf)

@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -94,7 +95,9 @@ func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
 			notice = Notice{Kind: Waiting, Node: leaf.node, Truth: leaf.wanted, Message: reading.Sample}
 			notice.Grounds = c.View().Grounds(leaf.node)
 			state := &c.inputs.Conditions[c.tree.Leaves[leaf.node].Condition.index]
-			if state.Holding {
+			if state.Forced {
+				notice.Message = nil
+			} else if state.Holding {
 				notice.Text = yetToHold
 			} else if sender := state.Topic.Departed(reading.Sample); sender != nil {
 				notice.Text = fmt.Sprintf(
@@ -107,7 +110,7 @@ func (c *Core) waitNotice(w *wait) (notice Notice, known bool) {
 		return Notice{}, false
 	}
 	at := c.tree.Nodes[other].Position
-	return Notice{Kind: Waiting, Node: other, Text: fmt.Sprintf("%s:%d", at.File, at.Line)}, true
+	return Notice{Kind: Waiting, Node: other, Text: fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line)}, true
 }
 
 // Awaited gives the first condition that holds up a wait at or above a node, and the value that it must take.

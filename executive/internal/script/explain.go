@@ -104,7 +104,12 @@ func (x Explainer) explain(e *expr, truth, wanted bool) (clauses []string) {
 	}
 	for _, c := range x.comparisons(e) {
 		if held, known := x.truth(c.expr()); known && held == truth {
-			clauses = append(clauses, x.clause(c, truth, wanted))
+			clause := x.clause(c, truth, wanted)
+			if truth && !wanted && clauses != nil {
+				// To break any link of a chain will do.
+				clause = "or " + clause
+			}
+			clauses = append(clauses, clause)
 		} else if known && e.op == opCall {
 			// Only this sets any or all apart from its least or greatest item.
 			clauses = append(clauses, "an item of "+written(c.subject.rest[0])+" was NaN")

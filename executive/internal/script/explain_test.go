@@ -67,6 +67,7 @@ func TestAnExpressionGivesItsDecidingValues(t *testing.T) {
 		"level > 1 || on":            "level was 2, which is > 1",
 		"!(level > 1 && !on)":        "level was 2, and must be <= 1; or on was false, and must be true",
 		"0 < level < 2":              "level was 2, and must be < 2",
+		"!(0 < level < 3)":           "level was 2, and must be <= 0; or level was 2, and must be >= 3",
 		"on ? level > 1 : level > 3": "level was 2, and must be > 3",
 		"all(ranges > 0.8)":          "min(ranges) was 0.62, and must be > 0.8",
 		"!any(ranges < limit)":       "min(ranges) was 0.62, and must be >= limit (0.8)",

@@ -137,7 +137,7 @@ func (c *Condition) value(rules *Rules, now time.Duration, evaluate Evaluate) (R
 	}
 	reading.Truth = c.Latest.Truth
 	if reading.Truth == Unknown {
-		reading.Why = whyHolding
+		reading.Why = WhyHolding
 	}
 	return reading, min(next, until)
 }

@@ -39,7 +39,10 @@ type Reading struct {
 	Sample *msgs.Message `json:"sample"`
 }
 
-// The reasons for Unknown that arise in this package.
+// WhyHolding is the reason of a value that has yet to become true.
+const WhyHolding = "true for less than hold_for"
+
+// The other reasons for Unknown that arise in this package.
 const (
 	whyNoSample    = "no sample yet"
 	whyNoPublisher = "no publisher is left"
@@ -54,7 +57,6 @@ const (
 	whyLost        = "samples were lost"
 	whyForgotten   = "too many publishers have left to remember what each said"
 	whyCrowded     = "there are too many publishers"
-	whyHolding     = "true for less than hold_for"
 	whyNotFresh    = "waiting for a new sample"
 	whyForced      = "set to unknown"
 )

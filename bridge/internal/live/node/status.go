@@ -42,6 +42,7 @@ func (s *statusTopic) advertise() (err error) {
 
 // refresh follows a step of a job whose tree is live.
 func (s *statusTopic) refresh(view core.View, job *Job) {
+	s.stale = s.stale || slices.ContainsFunc(s.heldBy, func(w timeline.Wait) bool { return w.Outdated(view) })
 	if s.Phase == view.Phase() && (!s.stale || s.throttled) {
 		return
 	}

@@ -18,7 +18,8 @@ func TestTheStatusAndTheLogGiveAGuardsDecidingValue(t *testing.T) {
 		b, status := newRobot(r), listenToStatus(r)
 		measure := r.Advertise("range", "std_msgs/msg/Float32", ros.LatchedQoS())
 		writeMission(r, `<Sequence><WaitUntil><IsFar/></WaitUntil><ReactiveSequence><IsFar/><GoTo/></ReactiveSequence></Sequence>`)
-		const far = "conditions:\n  IsFar: {topic: range, type: std_msgs/msg/Float32, qos: latched, when: data > 0.8}\n"
+		const far = "conditions:\n  IsFar: {topic: range, type: std_msgs/msg/Float32, qos: latched,\n" +
+			"    when: data > 0.8, hold_for: 500ms}\n"
 		measure(fields{"data": 0.62})
 		r.Start(nil, r.File("far.yaml", strings.Replace(bindings, "conditions:\n", far, 1)))
 		status.Await(func(m *msgs.Message) bool {
@@ -26,6 +27,9 @@ func TestTheStatusAndTheLogGiveAGuardsDecidingValue(t *testing.T) {
 		})
 
 		measure(fields{"data": 2})
+		status.Await(func(m *msgs.Message) bool {
+			return strings.HasSuffix(m.Text("reason"), "was 2, which is > 0.8, but that has yet to last for hold_for")
+		})
 		b.next(1)
 		assert.Empty(r, status.Await(in(core.Running, "GoTo")).Text("reason"))
 

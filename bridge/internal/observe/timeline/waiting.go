@@ -19,7 +19,18 @@ type Wait struct {
 	Text string `json:"text"`
 	// Guard is the condition whose value holds the mission up, or NoNode.
 	Guard executive.NodeID `json:"guard"`
+	// Why is what core.View.Why said of the guard.
+	Why string `json:"-"`
 }
+
+func waitFor(c core.View, guard executive.NodeID, format string, args ...any) Wait {
+	return Wait{fmt.Sprintf(format, args...), guard, c.Why(c.Tree().Leaves[guard].Condition)}
+}
+
+func unguarded(text string) Wait { return Wait{Text: text, Guard: executive.NoNode} }
+
+// Outdated tells whether the guard of a wait has another reason by now, though perhaps the same value.
+func (w Wait) Outdated(c core.View) bool { return w.Why != c.Why(c.Tree().Leaves[w.Guard].Condition) }
 
 // Waiting says what the mission waits for, with the values that decide its guards.
 func Waiting(c core.View) string {
@@ -42,7 +53,11 @@ func Tell(c core.View, waits []Wait) string {
 	var parts []string
 	for _, w := range waits {
 		if w.Guard != executive.NoNode {
-			w.Text = strings.TrimSuffix(w.Text+": "+c.Grounds(w.Guard).String(), ": ")
+			grounds := c.Grounds(w.Guard).String()
+			if grounds == "" && c.Condition(w.Guard).Truth != core.Unknown {
+				grounds = w.Why
+			}
+			w.Text = strings.TrimSuffix(w.Text+": "+grounds, ": ")
 		}
 		parts = append(parts, w.Text)
 	}
@@ -59,7 +74,7 @@ func Waits(c core.View) (waits []Wait) {
 	for g := range c.Goals {
 		if g.Claim == goals.Halted && g.Out() && !g.IsStream() {
 			if count++; len(waits) < mostWaits {
-				waits = append(waits, Wait{stopping(c, &g), executive.NoNode})
+				waits = append(waits, unguarded(stopping(c, &g)))
 			}
 		}
 	}
@@ -67,7 +82,7 @@ func Waits(c core.View) (waits []Wait) {
 		waits = append(waits, waitOf(c, &c.Tree().Nodes[node]))
 	}
 	if count > len(waits) {
-		waits = append(waits, Wait{fmt.Sprintf("%d more are running", count-len(waits)), executive.NoNode})
+		waits = append(waits, unguarded(fmt.Sprintf("%d more are running", count-len(waits))))
 	}
 	return waits
 }
@@ -103,25 +118,25 @@ func waitOf(c core.View, node *executive.NodeInfo) Wait {
 	case len(node.Children) > 0:
 		return waitOfParent(c, node)
 	case leaf.Kind == core.ConditionLeaf && c.Condition(node.Node).Truth == core.Unknown:
-		return Wait{fmt.Sprintf("%s is unknown: %s on %s", node.Name, c.Condition(node.Node).Why, endpoint), node.Node}
+		return waitFor(c, node.Node, "%s is unknown: %s on %s", node.Name, c.Condition(node.Node).Why, endpoint)
 	case leaf.Kind == core.ConditionLeaf:
-		return Wait{node.Name + " waits for a new sample on " + endpoint, executive.NoNode}
+		return unguarded(node.Name + " waits for a new sample on " + endpoint)
 	case leaf.Kind == core.ServiceLeaf:
-		return Wait{node.Name + " waits for a reply from " + endpoint, executive.NoNode}
+		return unguarded(node.Name + " waits for a reply from " + endpoint)
 	}
 	for g := range c.Goals {
 		if g.Owner == goals.Owner(node.Node) && g.Claim == goals.Wanted {
-			return Wait{node.Name + " " + waitOfGoal(c, &g, endpoint), executive.NoNode}
+			return unguarded(node.Name + " " + waitOfGoal(c, &g, endpoint))
 		}
 	}
-	return Wait{node.Name + " is running", executive.NoNode}
+	return unguarded(node.Name + " is running")
 }
 
 // waitOfParent is for a control or a decorator that returns RUNNING by itself.
 func waitOfParent(c core.View, node *executive.NodeInfo) Wait {
 	nodes := c.Tree().Nodes
 	if guard, wanted, found := c.Awaited(node.Node); found {
-		return Wait{fmt.Sprintf("waiting for %s to be %v", nodes[guard].Name, wanted), guard}
+		return waitFor(c, guard, "waiting for %s to be %v", nodes[guard].Name, wanted)
 	}
 	text, last := fmt.Sprintf("%s at %s:%d keeps running", node.Name, filepath.Base(node.File), node.Line), node
 	for len(last.Children) > 0 {
@@ -129,13 +144,13 @@ func waitOfParent(c core.View, node *executive.NodeInfo) Wait {
 	}
 	for guard := last.Node; guard > node.Node; guard-- {
 		if c.WasRead(guard) {
-			return Wait{fmt.Sprintf("%s, with %s %v", text, nodes[guard].Name, c.Condition(guard).Truth), guard}
+			return waitFor(c, guard, "%s, with %s %v", text, nodes[guard].Name, c.Condition(guard).Truth)
 		}
 	}
 	if node.Kind == executive.Control {
 		text = node.Name + " goes on in the next tick"
 	}
-	return Wait{text, executive.NoNode}
+	return unguarded(text)
 }
 
 func waitOfGoal(c core.View, g *goals.Goal, endpoint string) string {

@@ -28,7 +28,7 @@ type outlineNode struct {
 	Type   string           `json:"type"`
 	// Name is left out where it is the type.
 	Name       string      `json:"name,omitempty"`
-	File       int         `json:"file"`
+	File       int         `json:"file,omitempty"`
 	Line       int         `json:"line"`
 	Attributes [][2]string `json:"attributes,omitempty"`
 	Endpoint   string      `json:"endpoint,omitempty"`
@@ -43,6 +43,8 @@ type guard struct {
 	// Explains is set if the guard has grounds to show in place of its message.
 	Explains bool      `json:"explains,omitempty"`
 	Measures []measure `json:"measures,omitempty"`
+	// Picks is set if its topic's last sample need not be the one that decides.
+	Picks bool `json:"picks,omitempty"`
 }
 
 // measure is a number that a guard holds against a limit.
@@ -73,7 +75,10 @@ func (o outline) MarshalJSON() ([]byte, error) {
 			}
 		}
 		if c := leaf.Condition; c != nil {
-			n.Guard = &guard{Topic: c.Topic, When: c.WhenText, MaxAge: micros(c.MaxAge), Explains: c.Explained != nil}
+			n.Guard = &guard{
+				Topic: c.Topic, When: c.WhenText, MaxAge: micros(c.MaxAge),
+				Explains: c.Explained != nil, Picks: c.Picks(),
+			}
 			for _, m := range o.blanks[executive.NodeID(i)].Measures() {
 				n.Guard.Measures = append(n.Guard.Measures, measure{m.Text, m.Op})
 			}

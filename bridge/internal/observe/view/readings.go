@@ -18,7 +18,7 @@ const (
 	sparePeriod = time.Second
 )
 
-// reading is a condition's value, and why if that is unknown.
+// reading is a condition's value, with what core.View.Why says of it.
 type reading struct {
 	Truth core.Truth `json:"truth"`
 	Why   string     `json:"why,omitempty"`
@@ -26,14 +26,14 @@ type reading struct {
 
 // readings follows the conditions and their topics.
 type readings struct {
-	nodes []executive.NodeID
-	// seen is by place in the core's state, and sent by node.
+	leaves []*core.Condition
+	// seen is by place in leaves, and sent by node.
 	seen []reading
 	sent map[executive.NodeID]reading
 	// stale is set if what was sent may differ from the core's state.
 	stale  bool
 	topics []sentTopic
-	// explained lists the conditions that have grounds, and bare holds the topics of the others.
+	// explained lists the conditions that have grounds or pick their sample, and bare holds the topics of the others.
 	explained  []sentGrounds
 	groundsDue time.Duration
 	bare       map[int]bool
@@ -44,7 +44,7 @@ type readings struct {
 }
 
 type sentGrounds struct {
-	node executive.NodeID
+	leaf *core.Condition
 	// drifts is set if its grounds may change with no new sample.
 	drifts bool
 	sample *msgs.Message
@@ -68,20 +68,20 @@ type sentTopic struct {
 }
 
 func (r *readings) restart(c core.View) {
-	r.nodes = c.Tree().LeavesOf(core.ConditionLeaf)
-	r.seen = make([]reading, len(r.nodes))
+	r.leaves = c.Tree().Conditions()
+	r.seen = make([]reading, len(r.leaves))
 	r.sent, r.stale = map[executive.NodeID]reading{}, true
 	for i := range r.topics {
 		r.topics[i] = sentTopic{receivedAt: -1}
 	}
 	r.explained, r.decided, r.named, r.bare = nil, nil, nil, map[int]bool{}
-	for _, node := range r.nodes {
-		leaf := c.Tree().Leaves[node].Condition
-		if leaf.Explained == nil {
+	for _, leaf := range r.leaves {
+		node := leaf.Node
+		if showsTopic(leaf) {
 			r.bare[leaf.Topic] = true
 		} else {
 			drifts := leaf.ReadsClock || slices.ContainsFunc(leaf.Keys, executive.Key.Writable)
-			r.explained = append(r.explained, sentGrounds{node: node, drifts: drifts})
+			r.explained = append(r.explained, sentGrounds{leaf: leaf, drifts: drifts})
 		}
 		if leaf.Naming != nil {
 			r.named = append(r.named, sentName{node, -1})
@@ -92,26 +92,28 @@ func (r *readings) restart(c core.View) {
 	}
 }
 
+// showsTopic tells whether the last message of a condition's topic is all that there is to show of it.
+func showsTopic(leaf *core.Condition) bool { return leaf.Explained == nil && !leaf.Picks() }
+
 // addChanges tells whether a condition has changed.
 func (r *readings) addChanges(c core.View, out *core.Output, f *frame) (changed bool) {
 	for i, latest := range c.Readings {
-		if now := (reading{latest.Truth, latest.Why}); now != r.seen[i] {
+		if now := (reading{latest.Truth, c.Why(r.leaves[i])}); now != r.seen[i] {
 			r.seen[i], r.stale = now, true
 		}
 	}
 	for i := range r.named {
 		if sent := &r.named[i]; sent.topic != c.TopicOf(sent.node) {
 			sent.topic, r.stale = c.TopicOf(sent.node), true
-			r.bare[sent.topic] = r.bare[sent.topic] || c.Tree().Leaves[sent.node].Condition.Explained == nil
+			r.bare[sent.topic] = r.bare[sent.topic] || showsTopic(c.Tree().Leaves[sent.node].Condition)
 			f.set(topicKey+strconv.Itoa(int(sent.node)), []any{sent.topic, c.EndpointOf(sent.node)})
 		}
 	}
 	urgent := r.stale
 	if r.stale {
 		r.stale = false
-		for _, node := range r.nodes {
-			latest := c.Condition(node)
-			r.put(node, reading{latest.Truth, latest.Why}, f)
+		for i, leaf := range r.leaves {
+			r.put(leaf.Node, r.seen[i], f)
 		}
 	}
 	if urgent || out.Ticked || c.Phase() != core.Running {
@@ -120,17 +122,22 @@ func (r *readings) addChanges(c core.View, out *core.Output, f *frame) (changed 
 	}
 	// A tick may read a value that lasted for one sample, and has already gone.
 	for i := range out.Notices {
-		if n := &out.Notices[i]; n.Kind == core.ConditionRead && r.put(n.Node, reading{n.Truth, n.Text}, f) {
-			r.stale = true
-			if topic := c.TopicOf(n.Node); n.Message != nil && topic < len(r.topics) {
-				r.putMessage(topic, shownMessage{n.Message, unknownTime}, f)
-			}
-			if c.Tree().Leaves[n.Node].Condition.Explained != nil {
-				f.set(groundsKey+strconv.Itoa(int(n.Node)), shownGrounds{n.Grounds, unknownTime})
-			}
+		if n := &out.Notices[i]; n.Kind == core.ConditionRead && n.Truth != r.sent[n.Node].Truth {
+			r.addPassing(c, n, f)
 		}
 	}
 	return urgent
+}
+
+func (r *readings) addPassing(c core.View, n *core.Notice, f *frame) {
+	r.put(n.Node, reading{n.Truth, n.Text}, f)
+	r.stale = true
+	if topic := c.TopicOf(n.Node); n.Message != nil && topic < len(r.topics) {
+		r.putMessage(topic, shownMessage{n.Message, unknownTime}, f)
+	}
+	if leaf := c.Tree().Leaves[n.Node].Condition; !showsTopic(leaf) {
+		f.set(groundsKey+strconv.Itoa(int(n.Node)), shownOf(leaf, n.Message, n.Grounds, unknownTime))
+	}
 }
 
 func (r *readings) addGrounds(c core.View, urgent bool, f *frame) {
@@ -139,20 +146,17 @@ func (r *readings) addGrounds(c core.View, urgent bool, f *frame) {
 	}
 	for i := range r.explained {
 		sent := &r.explained[i]
-		sample := c.Condition(sent.node).Sample
+		node := sent.leaf.Node
+		sample := c.Condition(node).Sample
 		if !urgent && sample == sent.sample && (sample == nil || !sent.drifts) {
 			continue
 		}
-		var shown any
-		if sample != nil {
-			at, found := c.ReceivedAt(sent.node)
-			if !found {
-				at = unknownTime
-			}
-			shown = shownGrounds{c.Grounds(sent.node), at}
+		at, found := c.ReceivedAt(node)
+		if !found {
+			at = unknownTime
 		}
 		sent.sample, r.groundsDue = sample, c.World().Truncate(groundsPeriod)+groundsPeriod
-		f.set(groundsKey+strconv.Itoa(int(sent.node)), shown)
+		f.set(groundsKey+strconv.Itoa(int(node)), shownOf(sent.leaf, sample, c.Grounds(node), at))
 	}
 }
 
@@ -170,13 +174,12 @@ func (r *readings) addPreconditions(c core.View, marks []mark, f *frame) {
 	}
 }
 
-func (r *readings) put(node executive.NodeID, now reading, f *frame) (changed bool) {
+func (r *readings) put(node executive.NodeID, now reading, f *frame) {
 	if before, known := r.sent[node]; known && before == now {
-		return false
+		return
 	}
 	r.sent[node] = now
 	f.set(conditionKey+strconv.Itoa(int(node)), now)
-	return true
 }
 
 func (r *readings) addTopicChanges(c core.View, urgent bool, f *frame) {
@@ -184,15 +187,17 @@ func (r *readings) addTopicChanges(c core.View, urgent bool, f *frame) {
 	r.topics = append(r.topics, make([]sentTopic, max(0, count-len(r.topics)))...)
 	for i := range count {
 		topic, sent := c.Topic(i), &r.topics[i]
+		// A message that is due waits a while for a new sample, so that the two share a frame.
+		due := sent.messageDue + messagePeriod
 		if topic.Sample != sent.sample || topic.ReceivedAt != sent.receivedAt {
-			sent.sample, sent.receivedAt = topic.Sample, topic.ReceivedAt
+			sent.sample, sent.receivedAt, due = topic.Sample, topic.ReceivedAt, sent.messageDue
 			var at any
 			if topic.Sample != nil {
 				at = micros(topic.ReceivedAt)
 			}
 			f.set(receivedKey+strconv.Itoa(i), at)
 		}
-		if topic.Sample != nil && topic.Sample != sent.message && (urgent || c.World() >= sent.messageDue) {
+		if topic.Sample != nil && topic.Sample != sent.message && (urgent || c.World() >= due) {
 			sent.messageDue = c.World() + sparePeriod
 			if r.bare[i] {
 				sent.messageDue = c.World() + messagePeriod

@@ -15,6 +15,17 @@ import (
 // unknownTime is the time of a sample that another has replaced before it was read.
 const unknownTime = time.Duration(math.MinInt64)
 
+// shownOf gives what is shown of the sample that decides a condition, or nil if there is none.
+func shownOf(leaf *core.Condition, sample *msgs.Message, grounds core.Grounds, receivedAt time.Duration) any {
+	switch {
+	case sample == nil:
+		return nil
+	case leaf.Explained == nil:
+		return shownMessage{sample, receivedAt}
+	}
+	return shownGrounds{grounds, receivedAt}
+}
+
 type shownMessage struct {
 	message    *msgs.Message
 	receivedAt time.Duration

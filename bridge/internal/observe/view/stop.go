@@ -57,7 +57,8 @@ func explain(c core.View, notices []core.Notice, visits []visit) *stop {
 	}
 	e := &explainer{trace{c.Tree().Nodes, visits}, c, notices, stop{Node: executive.NoNode, Cause: executive.NoNode, Level: core.Warning}, executive.NoNode}
 	found := e.fromNotice(core.StopUnconfirmed, core.GoalResurfaced) || e.invariant() || e.missionEnd() ||
-		e.fromNotice(core.MissionPaused) || e.halt() || e.fromNotice(core.LeafFailed, core.LongUnknown)
+		e.fromNotice(core.MissionPaused) || e.halt() || e.fromNotice(core.LeafFailed) || e.restart() ||
+		e.fromNotice(core.LongUnknown)
 	if !found {
 		return nil
 	}
@@ -87,6 +88,14 @@ func (e *explainer) fromNotice(kinds ...core.NoticeKind) bool {
 		}
 	}
 	return false
+}
+
+func (e *explainer) restart() bool {
+	n := e.find(core.MissionRestarted, executive.NoNode)
+	if n != nil {
+		e.stop.Text = "The node was restarted, and has restored " + n.Text
+	}
+	return n != nil
 }
 
 func (e *explainer) missionEnd() bool {
@@ -198,9 +207,10 @@ func (e *explainer) describeCause(v visit) string {
 
 func (e *explainer) describeCondition(node executive.NodeID) string {
 	read, grounds := e.core.Condition(node), e.core.Grounds(node)
-	verb := "is"
+	verb, why := "is", e.core.Why(e.core.Tree().Leaves[node].Condition)
 	if n := e.find(core.ConditionRead, node); n != nil {
 		read, grounds, verb = core.Reading{Truth: n.Truth, Why: n.Text, Sample: n.Message}, n.Grounds, "became"
+		why = ""
 	}
 	topic := e.core.EndpointOf(node)
 	clause := fmt.Sprintf("%s %s %v", e.nodes[node].Name, verb, read.Truth)
@@ -211,7 +221,9 @@ func (e *explainer) describeCondition(node executive.NodeID) string {
 	case values != "":
 		clause += ": " + values
 		e.stop.Chain = append(e.stop.Chain, link{executive.NoNode, topic, values})
-	case read.Sample != nil:
+	case why != "":
+		clause += ": " + why
+	case read.Sample != nil && !e.core.IsForced(node):
 		clause += fmt.Sprintf(": %s sent %v", topic, read.Sample)
 		e.stop.Chain = append(e.stop.Chain, link{executive.NoNode, topic, read.Sample.String()})
 	}

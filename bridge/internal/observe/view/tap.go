@@ -133,7 +133,8 @@ func (t *Tap) Stepped(clock core.Clock, out *core.Output) {
 	}
 	for i := range out.Notices {
 		f.addEvent(eventOf(out.Notices[i]))
-		if out.Notices[i].Kind == core.MissionResumed {
+		// A mission may resume in the step of its restart, whose mark says more.
+		if out.Notices[i].Kind == core.MissionResumed && f.Set[restartKey] == nil {
 			f.set(restartKey, "resumed")
 		}
 	}

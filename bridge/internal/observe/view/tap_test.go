@@ -152,6 +152,15 @@ func TestEachKindOfBrokenInvariantHasAChain(t *testing.T) {
 	}
 }
 
+func TestAGuardThatAScenarioSetsIsNotBlamedOnItsLastSample(t *testing.T) {
+	r := start(t, Recorded(""), `<ReactiveSequence><WaitUntil><Open/></WaitUntil><Drive/></ReactiveSequence>`)
+	r.apply(core.ForceCondition{Name: "Open", Truth: core.False})
+	r.tick(0)
+	got, ok := r.view.history.state.set[stopKey].(*stop)
+	require.True(t, ok)
+	assert.Equal(t, "Drive was halted because Open became false.", got.Text)
+}
+
 func wideTree(control string, leaves int) string {
 	return fmt.Sprintf(`<%s><Open/>%s<Drive/></%[1]s>`, control, strings.Repeat("<AlwaysSuccess/>", leaves))
 }

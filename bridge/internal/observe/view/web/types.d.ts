@@ -28,10 +28,13 @@ interface ChainLink { node: number; label: string; text: string }
 
 interface Outline { id: string; files: string[]; nodes: OutlineNode[] }
 interface OutlineNode {
-  parent: number; kind: string; type: string; name?: string; file: number; line: number;
+  parent: number; kind: string; type: string; name?: string; file?: number; line: number;
   attributes?: [string, string][]; endpoint?: string; guard?: Guard;
 }
-interface Guard { topic: number; when: string; maxAge: number; explains?: boolean; measures?: { text: string; op: string }[] }
+interface Guard {
+  topic: number; when: string; maxAge: number; explains?: boolean; picks?: boolean;
+  measures?: { text: string; op: string }[];
+}
 
 type Point = [number, number];
 interface Pose { x: number; y: number; yaw: number }

@@ -38,8 +38,9 @@ export function axisMarks(scale, run) {
     return [...marks.values()];
   };
   return [
-    ...marksOf(run.tracks.get("restart"), (/** @type {string} */ text) => ({ kind: "restart", level: 0, text })),
     ...marksOf(run.stops, ({ level, text }) => ({ kind: `stop ${LEVEL_TONES[level]}`, level, text })),
+    // A restart is a stop too, and its own mark lies on top.
+    ...marksOf(run.tracks.get("restart"), (/** @type {string} */ text) => ({ kind: "restart", level: 0, text })),
   ];
 }
 

@@ -26,8 +26,7 @@ const LOOKS = {
 
 /** Chooses the lanes of one tree in one run. */
 export class LaneChoice {
-  /** The leaves that have been seen running, up to the moment `scanned`. @type {Set<number>} */
-  lasting = new Set();
+  /** The run's last moment when the leaves were chosen. */
   scanned = -1;
   /** @type {TreeNode[]} */ chosen = [];
 
@@ -41,14 +40,7 @@ export class LaneChoice {
   leaves() {
     const { run, tree } = this;
     if (this.scanned === run.last) return this.chosen;
-    for (const { id } of tree.leaves) {
-      const track = run.marks[id];
-      if (!track || this.lasting.has(id)) continue;
-      for (let i = track.moments.length - 1; i >= 0 && track.moments[i] > this.scanned; i--) {
-        if ((track.values[i] & 7) === 1) this.lasting.add(id);
-      }
-    }
-    const leaves = tree.leaves.filter((node) => !node.guard && (node.endpoint || this.lasting.has(node.id)));
+    const leaves = tree.leaves.filter((node) => !node.guard && (node.endpoint || run.lasting.has(node.id)));
     const visited = leaves.filter(({ id }) => run.marks[id]), unvisited = leaves.filter(({ id }) => !run.marks[id]);
     [this.scanned, this.chosen] = [run.last, [...tree.guards, ...visited, ...unvisited]];
     return this.chosen;

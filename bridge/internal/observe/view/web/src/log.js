@@ -26,10 +26,7 @@ export class LogView {
       this.element.scrollTop = Number(turn) > 0 ? 0 : this.element.scrollHeight;
       redraw();
     };
-    new ResizeObserver(() => {
-      this.current = NaN;
-      redraw();
-    }).observe(this.element);
+    new ResizeObserver(() => this.scrollToCurrent()).observe(this.element);
   }
 
   /** @param {Sight} sight */

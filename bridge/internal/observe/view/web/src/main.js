@@ -27,6 +27,8 @@ export class App {
   /** The keys of the blackboard's entries that are plotted. @type {string[]} */ plots = [];
   wallClock = recall("clock") === "wall";
   drawing = false;
+  /** The sizes of the panes, as the timeline and the tree were last drawn for. */
+  sizes = "";
   connection = new Connection(this);
 
   /** @param {import("./run.js").Run} run */
@@ -82,8 +84,12 @@ export class App {
     if (this.drawing) return;
     this.drawing = true;
     requestAnimationFrame(() => {
-      this.drawing = false;
-      this.draw();
+      try {
+        this.draw();
+      } finally {
+        this.drawing = false;
+      }
+      if (this.cursor?.mode === "playing") this.redraw();
     });
   }
 
@@ -108,11 +114,16 @@ export class App {
     drawControls(cursor, sight);
     this.log.draw(sight);
     this.timeline.draw(sight);
+    this.sizes = paneSizes(this.timeline.scale.width);
     (this.treeView ??= new TreeView(sight)).draw(sight);
     this.address.write(sight, cursor.mode === "paused");
     document.body.dataset.tick = String(run.ticks[moment]);
-    if (cursor.mode === "playing") this.redraw();
   }
+}
+
+/** @param {number} axis is the width of the timeline's axis. */
+function paneSizes(axis) {
+  return [axis, byId("stage").offsetWidth, byId("stage").offsetHeight, byId("timeline").offsetHeight].join();
 }
 
 /** @param {Tree} a @param {Tree} b */
@@ -125,7 +136,10 @@ function sameNodes(a, b) {
 export function main() {
   connectPanes();
   const app = new App();
-  new ResizeObserver(() => app.redraw()).observe(byId("stage"));
+  const observer = new ResizeObserver(() => {
+    if (app.sizes !== paneSizes(Math.floor(byId("axis").getBoundingClientRect().width))) app.redraw();
+  });
+  for (const pane of ["stage", "timeline"]) observer.observe(byId(pane));
   onGo(app);
   connectControls(app);
   follow(app.connection).catch((error) => say("why-text", `This run cannot be shown: ${error}`));

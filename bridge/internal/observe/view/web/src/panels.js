@@ -71,7 +71,8 @@ function conditionRow(twins, sight) {
 /** The values that decide a guard, or else its message, with the time of that sample.
  * @param {TreeNode} node @param {Sight} sight @returns {ShownSample | []} */
 function shownSample(node, sight) {
-  return node.guard?.explains ? sight.run.get(`x/${node.id}`, sight.moment) ?? [] : shownMessage(node, sight);
+  const own = node.guard?.explains || node.guard?.picks;
+  return own ? sight.run.get(`x/${node.id}`, sight.moment) ?? [] : shownMessage(node, sight);
 }
 
 /** @param {TreeNode} node @param {Sight} sight @returns {ShownSample | []} */
@@ -87,13 +88,15 @@ function topicOf({ id, guard, endpoint }, { run, moment }) {
 }
 
 /** Not every sample is kept, so the one that is shown may be older than the newest.
+ * Where a guard picks among its topic's samples, the newest says nothing of it.
  * @param {TreeNode} node @param {number | null | undefined} shownAt @param {Sight} sight */
 function ageOf(node, shownAt, sight) {
   const { run, moment } = sight, { guard } = node, newest = run.get(`r/${topicOf(node, sight)[0]}`, moment);
   if (newest === undefined) return "no sample";
   const age = (/** @type {number} */ at) => duration(Math.max(0, run.worldTimes[moment] - at));
-  const ages = [shownAt === null && "a passing sample", typeof shownAt === "number" && `${age(shownAt)} old`];
-  if (shownAt !== newest) ages.push(`the newest ${age(newest)} old`);
+  const ages = [shownAt === null && "a sample of unknown age", typeof shownAt === "number" && `${age(shownAt)} old`];
+  if (!guard?.picks && shownAt !== newest) ages.push(`the newest ${age(newest)} old`);
+  else if (shownAt === undefined) ages.push("no sample that counts");
   const limit = guard?.maxAge ? ` (max ${duration(guard.maxAge)})` : "";
   return ages.filter(Boolean).join(", ") + limit + (run.doubtAt(moment) ? " when last heard" : "");
 }
@@ -130,7 +133,8 @@ function nodeRows(node, sight) {
   const goal = sight.run.goals.recent(sight.moment, 1000).find((g) => g.node === node.id)?.steps[0];
   const [message, at] = node.guard?.explains ? shownMessage(node, sight) : [];
   const facts = [
-    ["type", node.type], ["source", `${sight.tree.files[node.file]}:${node.line}`], ["bound to", node.endpoint], ["when", node.guard?.when],
+    ["type", node.type], ["source", `${sight.tree.files[node.file ?? 0]}:${node.line}`],
+    ["bound to", node.endpoint], ["when", node.guard?.when],
     ...(node.attributes ?? []), [goal?.stream ? "first message" : "last goal", goal?.step === "sent" ? goal.detail : ""],
     [typeof at === "number" ? `a message, ${duration(sight.run.worldTimes[sight.moment] - at)} old` : "a message", message],
   ];

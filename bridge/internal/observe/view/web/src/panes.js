@@ -45,7 +45,7 @@ function connectDivider(pane) {
     document.body.style.setProperty(`--${name}`, to);
     remember(name, to);
   };
-  resize(recall(name));
+  document.body.style.setProperty(`--${name}`, recall(name));
   divider.onpointerdown = (down) => {
     const start = size();
     divider.setPointerCapture(down.pointerId);

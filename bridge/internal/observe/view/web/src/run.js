@@ -1,5 +1,6 @@
 import { isOpen } from "./goals.js";
 import { Track, lastUpTo } from "./track.js";
+import { RESULTS } from "./words.js";
 
 /** All that is known of a run. A moment numbers a tick, or a change between ticks. */
 export class Run {
@@ -7,6 +8,7 @@ export class Run {
   /** @type {number[]} */ worldTimes = [];
   /** @type {number[]} */ ticks = [];
   /** By node: @type {Track<number>[]} */ marks = [];
+  /** The nodes that have been seen running. @type {Set<number>} */ lasting = new Set();
   /** @type {Map<string, Track<any>>} */ tracks = new Map();
   /** @type {string[]} */ entryKeys = [];
   /** @type {Track<LogEvent & {moment: number}>} */ log = new Track();
@@ -70,7 +72,7 @@ export class Run {
     let tick = this.ticks.at(-1) ?? 0;
     for (const time of frame.q ?? []) this.addMoment(time, Math.max(this.worldTimes.at(-1) ?? 0, frame.w - (frame.t - time)), ++tick);
     const moment = this.addMoment(frame.t, frame.w, frame.k);
-    for (let i = 0; frame.m && i < frame.m.length; i += 2) (this.marks[frame.m[i]] ??= new Track()).add(moment, frame.m[i + 1]);
+    if (frame.m) this.addMarks(moment, frame.m);
     for (const key in frame.s) this.set(key, moment, frame.s[key]);
     for (const event of frame.e ?? []) {
       // Leaves that share a condition say the same thing at once.
@@ -79,6 +81,14 @@ export class Run {
       if (event.goal) this.addGoalStep(event.node, { ...event.goal, moment });
     }
     for (const news of frame.p ?? []) this.addPast(news);
+  }
+
+  /** @param {number} moment @param {number[]} pairs are each a node and its mark. */
+  addMarks(moment, pairs) {
+    for (let i = 0; i < pairs.length; i += 2) {
+      (this.marks[pairs[i]] ??= new Track()).add(moment, pairs[i + 1]);
+      if (RESULTS[pairs[i + 1] & 7].word === "running") this.lasting.add(pairs[i]);
+    }
   }
 
   /** The simulator's news belongs to the first moment after it happened, ahead of what the mission made of it.
@@ -114,7 +124,7 @@ export class Run {
 
   /** A scenario may fail at a time at which nothing else happens, which then needs a moment. @param {number} time */
   addFailuresUpTo(time) {
-    while (this.failureTimes[0] < time) {
+    while (this.failureTimes.length && this.failureTimes[0] < time) {
       const at = /** @type {number} */ (this.failureTimes.shift()), { last } = this, later = at - this.times[last];
       if (later > 0) this.pushMoment(at, this.worldTimes[last] + later, this.ticks[last]);
     }
@@ -195,11 +205,17 @@ export class Run {
 
 /** @param {Outline} outline @returns {Tree} */
 function growTree({ id, files, nodes: outlined }) {
-  /** @type {TreeNode[]} */
-  const nodes = outlined.map((node, i) => Object.assign(node, { id: i, label: node.name || node.type, children: [], size: 1 }));
-  for (const node of nodes) nodes[node.parent]?.children.push(node);
-  for (const node of nodes.toReversed()) if (node.parent >= 0) nodes[node.parent].size += node.size;
-  return { id, files, nodes, leaves: nodes.filter((n) => !n.children.length), guards: nodes.filter((n) => n.guard), flags: flagsOf(nodes) };
+  const nodes = /** @type {TreeNode[]} */ (outlined);
+  nodes.forEach((node, i) => {
+    node.id = i;
+    node.label = node.name || node.type;
+    node.children = [];
+    node.size = 1;
+    if (i) nodes[node.parent].children.push(node);
+  });
+  for (let i = nodes.length - 1; i > 0; i--) nodes[nodes[i].parent].size += nodes[i].size;
+  const leaves = nodes.filter((node) => !node.children.length), guards = leaves.filter((node) => node.guard);
+  return { id, files, nodes, leaves, guards, flags: flagsOf(nodes.filter((node) => node.attributes)) };
 }
 
 /** The blackboard holds a truth as 0 or 1. These are the keys that the tree's scripts treat as truths.

@@ -44,7 +44,6 @@ export class Timeline {
       if (target === pane) [this.dragging, pane.onpointermove, pane.onpointerup] = [false, null, null];
     };
     this.list.onscroll = () => actions.redraw();
-    new ResizeObserver(() => actions.redraw()).observe(pane);
   }
 
   /** The moment under the pointer. A mark on the axis that is near wins, and then a change in the lane.

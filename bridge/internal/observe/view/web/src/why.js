@@ -127,12 +127,19 @@ export function runningTips({ run, tree, moment }) {
   return tips;
 }
 
+/** What a wait for a guard adds, as Tell does in waiting.go. @param {number} guard @param {Sight} sight */
+function groundsOf(guard, { run, tree, moment }) {
+  /** @type {Reading | undefined} */
+  const reading = run.get(`c/${guard}`, moment);
+  return (tree.nodes[guard]?.guard?.explains && run.get(`x/${guard}`, moment)?.[0]) || (reading?.truth && reading.why);
+}
+
 /** @param {Sight} sight */
-function presentOf({ run, moment }) {
-  const phase = run.get("phase", moment);
+function presentOf(sight) {
+  const { run, moment } = sight, phase = run.get("phase", moment);
   /** @type {Wait[]} */
   const waits = run.get("now", moment) ?? [];
-  const told = waits.map(({ text, guard }) => [text, run.get(`x/${guard}`, moment)?.[0]].filter(Boolean).join(": "));
+  const told = waits.map(({ text, guard }) => [text, groundsOf(guard, sight)].filter(Boolean).join(": "));
   if (phase !== "RUNNING") told.unshift(phase === "PAUSED" ? "the mission is paused" : `the mission has ended with ${phase}`);
   return told.join("; ") || "the mission is starting";
 }

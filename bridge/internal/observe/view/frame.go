@@ -37,7 +37,7 @@ type frame struct {
 	Time int64 `json:"t"`
 	// World is the time by which samples age.
 	World int64 `json:"w"`
-	// Tick counts the ticks so far. Quiet has the times of those before this frame that changed nothing.
+	// Tick counts the ticks so far. Quiet says how long before this frame each came that changed nothing.
 	Tick  uint64  `json:"k"`
 	Quiet []int64 `json:"q,omitempty"`
 	// Marks holds pairs of a node and its mark.

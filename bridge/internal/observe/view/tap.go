@@ -164,6 +164,10 @@ func (t *Tap) flush(force bool) bool {
 		return false
 	}
 	f := t.next
+	// Until now these were times. A page reads small numbers much faster.
+	for i, at := range f.Quiet {
+		f.Quiet[i] = f.Time - at
+	}
 	t.sink.add(&f)
 	t.next, t.flushedAt = frame{Time: f.Time, World: f.World, Tick: f.Tick}, f.Time
 	return true

@@ -11,6 +11,9 @@ export default [
   {
     files: ["src/*.js"],
     languageOptions: { globals: { ...globals.browser, d3: "readonly", startUplot: "readonly" } },
-    rules: { eqeqeq: "error", "prefer-const": "error", "no-restricted-properties": ["error", ...markup] },
+    rules: {
+      eqeqeq: "error", "prefer-const": "error", "no-restricted-properties": ["error", ...markup],
+      "max-len": ["error", 120],
+    },
   },
 ];

@@ -14,7 +14,8 @@ interface Frame {
 }
 interface LogEvent { text: string; level: number; node: number; goal?: GoalStep; outside?: boolean }
 interface GoalStep {
-  id: number; step: string; leaf: string; endpoint: string; detail: string; took: number; stream?: boolean; early?: boolean;
+  id: number; step: string; leaf: string; endpoint: string; detail: string; took: number; stream?: boolean;
+  early?: boolean;
 }
 interface Reading { truth: number; why?: string }
 /** Its words, and when it came, if that is known. A guard's measures follow. */
@@ -42,12 +43,16 @@ interface World {
   robot: { radius: number }; walls?: { from: Point; to: Point }[]; door?: { from: Point; to: Point };
   obstacles?: { name: string; at: Point; radius: number; absent: boolean }[]; dock?: Pose;
 }
-interface Robot { pose: Pose; speed: number; door_open: boolean; primary_online: boolean; emergency_stop: boolean; battery: number }
+interface Robot {
+  pose: Pose; speed: number; door_open: boolean; primary_online: boolean; emergency_stop: boolean; battery: number;
+}
 
 // The page's own types.
 
 interface TreeNode extends OutlineNode { id: number; label: string; children: TreeNode[]; size: number }
-interface Tree { id: string; files: string[]; nodes: TreeNode[]; leaves: TreeNode[]; guards: TreeNode[]; flags: Set<string> }
+interface Tree {
+  id: string; files: string[]; nodes: TreeNode[]; leaves: TreeNode[]; guards: TreeNode[]; flags: Set<string>;
+}
 interface Goal { id: number; node: number; steps: (GoalStep & { moment: number })[] }
 
 /** What each part of the page may ask of the whole. */

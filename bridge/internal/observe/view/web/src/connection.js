@@ -29,7 +29,8 @@ export class Connection {
       if (app.cursor) exportRun(app.cursor.run);
     };
     byId("notice").onclick = ({ target }) => {
-      const id = /** @type {HTMLElement} */ (target).dataset.run, run = this.runs.find(({ header }) => header.run === id);
+      const id = /** @type {HTMLElement} */ (target).dataset.run;
+      const run = this.runs.find(({ header }) => header.run === id);
       if (run) this.switchTo(run);
     };
   }
@@ -62,7 +63,8 @@ export class Connection {
       this.runs = [...this.runs.filter((old, i) => old === shown || i > this.runs.length - KEPT_RUNS), run];
     }
     // A run that broke off, or that somebody is reading, stays on the screen.
-    const leaves = place < 0 && shown && (!shown.tracks.has("tree") || (shown.end && this.app.cursor?.mode === "following"));
+    const leaves = place < 0 && shown &&
+      (!shown.tracks.has("tree") || (shown.end && this.app.cursor?.mode === "following"));
     if (leaves) this.switchTo(run);
     else if (changed && (!shown || shown.header.run === run.header.run)) this.app.show(run);
     else if (changed) this.app.redraw();

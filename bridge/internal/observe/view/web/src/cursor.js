@@ -13,7 +13,8 @@ export class Cursor {
     if (!run.header.live) this.seek(run.opening());
   }
 
-  /** Goes on with a run that was read anew, at the same time if that is the same run. @param {import("./run.js").Run} run */
+  /** Goes on with a run that was read anew, at the same time if that is the same run.
+   * @param {import("./run.js").Run} run */
   carryOver(run) {
     const time = this.run.times[this.moment], moment = run.momentAt(time);
     if (run.times[moment] !== time) this.mode = "following";

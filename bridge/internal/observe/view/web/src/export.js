@@ -7,7 +7,9 @@ const BLANK_PAGE = document.getElementById("data")?.textContent ? undefined
 export async function exportRun(run) {
   if (!BLANK_PAGE) return;
   const { last } = run, lines = [JSON.stringify({ ...run.header, live: false }), ...run.lines];
-  if (run.doubt) lines.push(JSON.stringify({ t: run.times[last], w: run.worldTimes[last], k: run.ticks[last], s: { end: "cut" } }));
+  if (run.doubt) {
+    lines.push(JSON.stringify({ t: run.times[last], w: run.worldTimes[last], k: run.ticks[last], s: { end: "cut" } }));
+  }
   const packed = new Blob([lines.join("\n")]).stream().pipeThrough(new CompressionStream("gzip"));
   const reader = new FileReader();
   reader.readAsDataURL(await new Response(packed).blob());
@@ -15,7 +17,8 @@ export async function exportRun(run) {
 
   const page = /** @type {HTMLElement} */ (BLANK_PAGE.cloneNode(true)), policy = page.querySelector("meta[http-equiv]");
   page.querySelector("#data")?.append(String(reader.result).split(",")[1]);
-  policy?.setAttribute("content", policy.getAttribute("content")?.replace("connect-src 'self'", "connect-src 'none'") ?? "");
+  policy?.setAttribute("content",
+    policy.getAttribute("content")?.replace("connect-src 'self'", "connect-src 'none'") ?? "");
   const link = document.createElement("a");
   // eslint-disable-next-line no-restricted-properties -- It is only read, and the run is in it as base64.
   link.href = URL.createObjectURL(new Blob(["<!doctype html>\n", page.outerHTML], { type: "text/html" }));
@@ -28,7 +31,8 @@ export async function exportRun(run) {
  * @param {import("./run.js").Run} run */
 function exportName(run) {
   const epoch = run.tracks.get("epoch")?.values[0], date = epoch ? new Date(epoch / 1e3) : new Date();
-  const time = new Date(date.getTime() - date.getTimezoneOffset() * 60e3).toISOString().slice(0, 19).replaceAll(":", "");
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60e3);
+  const time = local.toISOString().slice(0, 19).replaceAll(":", "");
   const parts = [run.get("tree", run.last)?.id, run.header.title.replace(/\.ya?ml$/, ""), time];
   return `${parts.filter(Boolean).join("-").replace(/[^\p{L}\p{N}_-]+/gu, "_")}.html`;
 }

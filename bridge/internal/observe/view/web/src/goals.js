@@ -4,12 +4,15 @@ import { duration } from "./words.js";
 export function fateOf({ steps }) {
   const end = steps.find(({ step }) => step === "stopped"), refused = steps.some(({ step }) => step === "refused");
   const finished = end?.detail === "SUCCEEDED", after = end && `${duration(end.took)} after cancel`;
-  const ending = end && `${finished ? "ran to its end," : end.detail === "ABORTED" ? "was aborted" : "stopped"} ${after}`;
+  const how = finished ? "ran to its end," : end?.detail === "ABORTED" ? "was aborted" : "stopped";
+  const ending = end && `${how} ${after}`;
   const { endpoint } = steps[0], late = steps.some(({ step }) => step === "unconfirmed");
   let trouble = "";
   if (refused) trouble = `But ${endpoint} refused the cancel${ending ? `, and the goal ${ending}` : ""}.`;
   else if (finished && !end.stream) trouble = `But ${endpoint} did not stop: the goal ${ending}.`;
-  else if (late) trouble = `${endpoint} did not confirm the stop within cancel_timeout${ending ? `; the goal ${ending}` : ""}.`;
+  else if (late) {
+    trouble = `${endpoint} did not confirm the stop within cancel_timeout${ending ? `; the goal ${ending}` : ""}.`;
+  }
   return { refused, ending, trouble };
 }
 
@@ -28,7 +31,8 @@ export function goalState(goal, { run, moment }) {
     replaced: ["idle", "↷ replaced"],
     halted: ["halted", last.stream ? "■ sending its stop" : `■ cancelling${sequel}`],
     refused: ["failure", `! cancel refused${sequel}`],
-    stopped: trouble ? ["failure", `! ${refused ? "cancel refused; " : ""}${ending}`] : ["halted", `■ ${last.stream ? "stop sent" : ending}`],
+    stopped: trouble ? ["failure", `! ${refused ? "cancel refused; " : ""}${ending}`]
+      : ["halted", `■ ${last.stream ? "stop sent" : ending}`],
     unconfirmed: ["failure", `! stop unconfirmed${sequel}`],
     watched: ["halted", `? presumed ended: ${last.detail}`],
     resurfaced: ["failure", "! active after all"],

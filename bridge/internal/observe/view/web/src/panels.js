@@ -21,7 +21,9 @@ export function drawPanels(sight) {
 /** @template T @param {string} id @param {T[]} items @param {(item: T) => Node} row */
 function list(id, items, row) {
   const rows = items.slice(0, MAX_ROWS).map(row);
-  if (items.length > MAX_ROWS) rows.push(html("p", "soft", `and ${items.length - MAX_ROWS} more: select a node to see its own`));
+  if (items.length > MAX_ROWS) {
+    rows.push(html("p", "soft", `and ${items.length - MAX_ROWS} more: select a node to see its own`));
+  }
   fill(byId(id), rows.length ? rows : [html("p", "soft", "none")]);
 }
 
@@ -53,7 +55,8 @@ function conditionRow(twins, sight) {
   const visited = twins.find(({ id }) => readMark(run.mark(id, moment)).visit === "fresh"), node = visited ?? twins[0];
   /** @type {Reading} */
   const reading = run.get(`c/${node.id}`, moment) ?? { truth: 0 };
-  const truth = TRUTHS[reading.truth], result = readMark(run.mark(node.id, moment)), decided = run.get(`p/${node.id}`, moment);
+  const truth = TRUTHS[reading.truth], result = readMark(run.mark(node.id, moment));
+  const decided = run.get(`p/${node.id}`, moment);
   const stoodIn = visited && !decided && !reading.truth && ["success", "failure"].includes(result.tone);
   // The tree and this row must show one state, so what decides in place of the topic comes first.
   const [tone, state] = decided || stoodIn ? [result.tone, result.text] : [truth.tone, `${truth.sign} ${truth.word}`];
@@ -107,7 +110,8 @@ function goalRow(goal, sight) {
   const life = steps.map(({ step, moment, stream, early }) =>
     `${(!stream && STEP_WORDS[step]) || step} ${early ? "before " : ""}${stamp(sight.run.times[moment], 2)}`);
   const row = goButton({ moment: steps.at(-1)?.moment }, "item",
-    html("span", "row", html("span", "", html("b", "", first.leaf), ` #${goal.id}`), html("span", `pill ${tone}`, text)),
+    html("span", "row", html("span", "", html("b", "", first.leaf), ` #${goal.id}`),
+      html("span", `pill ${tone}`, text)),
     html("span", "soft", life.join(" → ")));
   row.title = `${first.endpoint} ${first.detail}`;
   return row;
@@ -122,7 +126,8 @@ function entriesOf({ run, tree, moment, selected }) {
   for (const key of run.entryKeys) {
     const text = run.get(key, moment), slash = key.indexOf("/", 2), subtree = tree.nodes[Number(key.slice(2, slash))];
     const value = tree.flags.has(key.slice(slash + 1)) && (text === "0" || text === "1") ? String(text === "1") : text;
-    if (value !== undefined) ((subtree?.id ?? -1) === home ? own : others).push([(subtree ? `${subtree.label}/` : "") + key.slice(slash + 1), value, key]);
+    const name = (subtree ? `${subtree.label}/` : "") + key.slice(slash + 1);
+    if (value !== undefined) ((subtree?.id ?? -1) === home ? own : others).push([name, value, key]);
   }
   return own.concat(others);
 }
@@ -135,11 +140,14 @@ function nodeRows(node, sight) {
   const facts = [
     ["type", node.type], ["source", `${sight.tree.files[node.file ?? 0]}:${node.line}`],
     ["bound to", node.endpoint], ["when", node.guard?.when],
-    ...(node.attributes ?? []), [goal?.stream ? "first message" : "last goal", goal?.step === "sent" ? goal.detail : ""],
-    [typeof at === "number" ? `a message, ${duration(sight.run.worldTimes[sight.moment] - at)} old` : "a message", message],
+    ...(node.attributes ?? []),
+    [goal?.stream ? "first message" : "last goal", goal?.step === "sent" ? goal.detail : ""],
+    [typeof at === "number" ? `a message, ${duration(sight.run.worldTimes[sight.moment] - at)} old` : "a message",
+      message],
   ];
   return [
-    node.guard ? conditionRow([node], sight) : html("div", "row", html("b", "", node.label), html("span", `pill ${tone}`, text)),
+    node.guard ? conditionRow([node], sight)
+      : html("div", "row", html("b", "", node.label), html("span", `pill ${tone}`, text)),
     ...facts.flatMap(([key, value]) => (key && value ? [pair(key, value)] : [])),
   ];
 }

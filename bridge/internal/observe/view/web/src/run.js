@@ -69,8 +69,7 @@ export class Run {
     const frame = JSON.parse(line);
     this.lines.push(line);
     if (this.header.live) this.heardAt = performance.now();
-    let tick = this.ticks.at(-1) ?? 0;
-    for (const time of frame.q ?? []) this.addMoment(time, Math.max(this.worldTimes.at(-1) ?? 0, frame.w - (frame.t - time)), ++tick);
+    if (frame.q) this.addQuietTicks(frame, frame.q);
     const moment = this.addMoment(frame.t, frame.w, frame.k);
     if (frame.m) this.addMarks(moment, frame.m);
     for (const key in frame.s) this.set(key, moment, frame.s[key]);
@@ -81,6 +80,13 @@ export class Run {
       if (event.goal) this.addGoalStep(event.node, { ...event.goal, moment });
     }
     for (const news of frame.p ?? []) this.addPast(news);
+  }
+
+  /** @param {Frame} frame @param {number[]} leads say how long before it each tick came. */
+  addQuietTicks({ t, w }, leads) {
+    const world = this.worldTimes.at(-1) ?? 0;
+    let tick = this.ticks.at(-1) ?? 0;
+    for (const lead of leads) this.addMoment(t - lead, Math.max(world, w - lead), ++tick);
   }
 
   /** @param {number} moment @param {number[]} pairs are each a node and its mark. */
@@ -112,7 +118,8 @@ export class Run {
       failure.tick = this.ticks[moment];
       this.failures.add(moment, failure);
       if (breach < 0) this.stops.insert(lastUpTo(this.stops.moments, moment) + 1, moment, failure);
-      this.log.insert(lastUpTo(this.log.moments, moment) + 1, moment, { text: failure.text, level: 3, node: -1, moment });
+      this.log.insert(lastUpTo(this.log.moments, moment) + 1, moment,
+        { text: failure.text, level: 3, node: -1, moment });
     }
   }
 
@@ -153,7 +160,9 @@ export class Run {
 
   /** @param {string} prefix @param {number} moment @param {unknown[]} measures */
   setMeasures(prefix, moment, measures) {
-    for (let i = 0; i < measures.length || this.tracks.has(`${prefix}/${i}`); i++) this.set(`${prefix}/${i}`, moment, measures[i] ?? null);
+    for (let i = 0; i < measures.length || this.tracks.has(`${prefix}/${i}`); i++) {
+      this.set(`${prefix}/${i}`, moment, measures[i] ?? null);
+    }
   }
 
   /** @param {number} node @param {Goal["steps"][0]} step */
@@ -184,7 +193,8 @@ export class Run {
 
   /** @param {number} moment */
   openGoals(moment) {
-    return this.goals.recent(moment, 1000).filter(({ steps }) => isOpen(steps.findLast((step) => step.moment <= moment) ?? steps[0]));
+    return this.goals.recent(moment, 1000).filter(({ steps }) =>
+      isOpen(steps.findLast((step) => step.moment <= moment) ?? steps[0]));
   }
 
   /** Tells whether the tree or one of its goals has yet to end. @param {number} moment */

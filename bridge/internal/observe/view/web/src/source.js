@@ -19,7 +19,8 @@ export async function follow(connection) {
   for (let first = 0, offset = 0; !run || run.header.live; ) {
     const from = offset - first < MOST_BYTES ? offset : "";
     try {
-      const { ok, body } = await fetch(`stream?run=${run?.header.run ?? ""}&from=${from}`, { signal: connection.watch() });
+      const { ok, body } = await fetch(`stream?run=${run?.header.run ?? ""}&from=${from}`,
+        { signal: connection.watch() });
       if (ok && body && await readBatches(body, connection, (lines, next) => {
         const before = run;
         [run, offset] = [extend(run, lines), next];

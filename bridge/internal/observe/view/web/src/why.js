@@ -17,10 +17,11 @@ const DOUBTS = {
 /** Answers "why did it stop?" @param {Sight} sight */
 export function drawWhy(sight) {
   const { run, moment } = sight, stop = leadingStop(sight), doubt = run.doubtAt(moment);
-  if (doubt && stop?.kind !== "recording") drawBanner("failure", "No contact", (DOUBTS[doubt] ?? DOUBTS.lost) + openGoals(sight));
+  const outOfContact = doubt && stop?.kind !== "recording";
+  if (outOfContact) drawBanner("failure", "No contact", (DOUBTS[doubt] ?? DOUBTS.lost) + openGoals(sight));
   else if (stop) drawStop(stop, sight);
   else drawCalm(sight);
-  const told = doubt && stop?.kind !== "recording" ? undefined : stop;
+  const told = outOfContact ? undefined : stop;
   fill(byId("chain"), told ? chainOf(told, sight) : []);
   fill(byId("also"), [...(told?.advice ? [html("p", "", told.advice)] : []), ...standing(told, sight)]);
   drawVerdict(sight);
@@ -32,7 +33,8 @@ export function drawWhy(sight) {
  * @returns {Stop | undefined} */
 function leadingStop({ run, moment }) {
   const stop = run.get("stop", moment), first = run.failures.moments.indexOf(moment);
-  return first >= 0 && !(stop?.kind === "invariant" && stop.t === run.failures.values[first].t) ? run.failures.values[first] : stop;
+  return first >= 0 && !(stop?.kind === "invariant" && stop.t === run.failures.values[first].t)
+    ? run.failures.values[first] : stop;
 }
 
 /** @param {string} tone @param {string} heading @param {string} text */
@@ -46,15 +48,18 @@ function drawBanner(tone, heading, text) {
 function drawCalm({ run, moment }) {
   const succeeded = run.get("phase", moment) === "SUCCESS", within = run.lostStart ? " in the part that is kept" : "";
   drawBanner(succeeded || run.passed ? "success" : "running", "No stop",
-    succeeded ? `The mission succeeded, with no halt or failure${within}.` : `Nothing has been halted, and nothing has failed${within}.`);
+    succeeded ? `The mission succeeded, with no halt or failure${within}.`
+      : `Nothing has been halted, and nothing has failed${within}.`);
 }
 
 /** @param {Stop} stop @param {Sight} sight */
 function drawStop(stop, sight) {
   const { run, moment } = sight, goal = goalOf(stop, run), trouble = goal ? fateOf(goal).trouble : "";
   const succeeded = run.get("phase", moment) === "SUCCESS", age = run.times[moment] - stop.t;
-  const movedOn = stop.level < 3 && !trouble && (succeeded || run.times[run.goals.at(moment)?.steps[0].moment ?? 0] > stop.t);
-  const tone = run.passed ? "success" : trouble ? "failure" : !movedOn ? LEVEL_TONES[stop.level] : succeeded ? "success" : "running";
+  const movedOn = stop.level < 3 && !trouble &&
+    (succeeded || run.times[run.goals.at(moment)?.steps[0].moment ?? 0] > stop.t);
+  const ownTone = !movedOn ? LEVEL_TONES[stop.level] : succeeded ? "success" : "running";
+  const tone = run.passed ? "success" : trouble ? "failure" : ownTone;
   const heading = HEADINGS[stop.kind ?? ""] ?? (movedOn ? "Has gone on since this stop" : "Last stop");
   const when = [`tick ${stop.tick}`, stamp(stop.t), timeOfDay(run, stop.t), age > 0 && `${duration(age)} ago`];
   drawBanner(tone, [heading, ...when].filter(Boolean).join(" · "),
@@ -63,7 +68,8 @@ function drawStop(stop, sight) {
 
 /** @param {Sight} sight */
 function openGoals({ run, moment }) {
-  const open = run.openGoals(moment).slice(0, 3).map(({ id, steps: [{ leaf, stream }] }) => `${stream ? "stream" : "goal"} ${id} of ${leaf}`);
+  const open = run.openGoals(moment).slice(0, 3).map(({ id, steps: [{ leaf, stream }] }) =>
+    `${stream ? "stream" : "goal"} ${id} of ${leaf}`);
   return open.length ? ` Still active then: ${open.join(", ")}.` : "";
 }
 
@@ -82,9 +88,13 @@ function goalOf(stop, run) {
 /** @param {Stop} stop @param {Sight} sight */
 function chainOf(stop, sight) {
   const links = (stop.chain ?? []).map(({ node, label, text }) =>
-    node < 0 ? html("span", "", html("b", "", label), " ", html("code", "", text)) : goButton({ node }, "", html("b", "", label), ` ${text}`));
+    node < 0 ? html("span", "", html("b", "", label), " ", html("code", "", text))
+      : goButton({ node }, "", html("b", "", label), ` ${text}`));
   const goal = goalOf(stop, sight.run);
-  if (goal) links.push(html("span", "", html("b", "", `${goal.steps[0].stream ? "stream" : "goal"} ${goal.id}`), ` ${goalState(goal, sight).text.slice(2)}`));
+  if (goal) {
+    links.push(html("span", "", html("b", "", `${goal.steps[0].stream ? "stream" : "goal"} ${goal.id}`),
+      ` ${goalState(goal, sight).text.slice(2)}`));
+  }
   return links.flatMap((link, i) => (i ? [html("span", "arrow", "→"), link] : [link]));
 }
 
@@ -109,9 +119,11 @@ function drawVerdict({ run }) {
   const { moments, values } = run.failures, count = values.length;
   const buttons = values.slice(0, 8).map((failure, i) =>
     Object.assign(goButton({ moment: moments[i] }, "", stamp(failure.t)), { title: failure.text }));
-  const words = run.passed ? "✓ The scenario passed" : `✕ The scenario has ${count === 1 ? "a failure" : `${count} failures`}`;
+  const words = run.passed ? "✓ The scenario passed"
+    : `✕ The scenario has ${count === 1 ? "a failure" : `${count} failures`}`;
   byId("verdict").hidden = !run.header.verdict;
-  fill(byId("verdict"), run.header.verdict ? [html("span", `pill ${run.passed ? "success" : "failure"}`, words), ...buttons] : []);
+  fill(byId("verdict"), run.header.verdict
+    ? [html("span", `pill ${run.passed ? "success" : "failure"}`, words), ...buttons] : []);
 }
 
 /** The deepest nodes that are running. @param {Sight} sight */
@@ -140,6 +152,8 @@ function presentOf(sight) {
   /** @type {Wait[]} */
   const waits = run.get("now", moment) ?? [];
   const told = waits.map(({ text, guard }) => [text, groundsOf(guard, sight)].filter(Boolean).join(": "));
-  if (phase !== "RUNNING") told.unshift(phase === "PAUSED" ? "the mission is paused" : `the mission has ended with ${phase}`);
+  if (phase !== "RUNNING") {
+    told.unshift(phase === "PAUSED" ? "the mission is paused" : `the mission has ended with ${phase}`);
+  }
   return told.join("; ") || "the mission is starting";
 }

@@ -21,7 +21,8 @@ export const LEVEL_TONES = ["idle", "idle", "halted", "failure"];
 export function readMark(mark) {
   const result = RESULTS[mark & 7], visit = mark & 8 ? "fresh" : mark & 16 ? "held" : "past";
   const running = result.word === "running" && visit !== "past";
-  const prefix = visit === "past" && mark ? "last: " : "", suffix = visit === "held" ? (running ? ", not ticked" : ", remembered") : "";
+  const prefix = visit === "past" && mark ? "last: " : "";
+  const suffix = visit === "held" ? (running ? ", not ticked" : ", remembered") : "";
   const tone = visit === "past" && result.word !== "halted" ? "idle" : result.tone;
   return { tone, visit, running, text: `${prefix}${result.sign} ${result.word}${suffix}`.trim() };
 }

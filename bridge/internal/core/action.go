@@ -75,8 +75,8 @@ func (a *Action) Send(c *executive.Context, goal *msgs.Message, timeout time.Dur
 // request starts a goal or a stream, or replaces one that a tick has already let through.
 func (c *Core) request(leaf *executive.Context, request goals.Request) {
 	isOwn := func(g goals.Goal) bool { return g.Owner == request.Owner && g.Claim == goals.Wanted }
-	if len(c.tree.named) > 0 && !slices.ContainsFunc(c.tracker.Goals, isOwn) {
-		c.noteRequest(leaf)
+	if !slices.ContainsFunc(c.tracker.Goals, isOwn) {
+		c.noteGoal(leaf)
 	}
 	c.tracker.Start(request)
 }

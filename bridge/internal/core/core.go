@@ -89,6 +89,8 @@ type Core struct {
 	read    []bool
 	stale   staleness
 	resumed []resumedGuard
+	// newGoal is set once this tick has asked for a goal or a stream that replaces none.
+	newGoal bool
 }
 
 // halt is a leaf that was halted, with the condition that had just changed.
@@ -174,7 +176,7 @@ func (c *Core) Step(clock Clock) *Output {
 	}
 	// Nothing starts on the strength of a value that is already out of date.
 	admit := tick && c.run.Phase == Running && !c.stale.holdsRequests
-	c.flushGoals(admit)
+	c.flushGoals(admit && !c.stale.holdsGoals)
 	if admit && c.run.Phase == Running {
 		c.calls.send(c)
 	}
@@ -209,6 +211,7 @@ func (c *Core) tick() {
 	status, err := c.machine.Tick(c.run.TreeTime)
 	c.out.Status, c.schedule.Woken = status, c.machine.Woken()
 	c.followResumedGuards(executive.NoNode)
+	c.checkEntries()
 	c.offerNextChanges()
 	c.reportWaits()
 	switch {

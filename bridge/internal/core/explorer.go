@@ -159,6 +159,9 @@ func (e *Explorer) SupposeLongUnknown(leaf *Condition) {
 // SupposeOutdated says that a condition showed this tick a value that had already changed again.
 func (e *Explorer) SupposeOutdated() { e.core.stale.holdsRequests = true }
 
+// SupposeEntryChanged says that this tick has read a guard, and then changed its value through the blackboard.
+func (e *Explorer) SupposeEntryChanged() { e.core.stale.holdsGoals = true }
+
 // MayPublish tells whether a leaf's message would leave now. If so, inDoubt tells whether a condition
 // could hold it back by having changed since it was read. That is NoNode for an unread part of a guard.
 func (e *Explorer) MayPublish(leaf *executive.Context) (may, inDoubt bool, condition executive.NodeID) {

@@ -1,6 +1,9 @@
 package core
 
-import "github.com/espalier-bt/espalier/executive"
+import (
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/msgs"
+)
 
 // A tick is out of date once it has acted on a value that has changed since: a brief change that is
 // getting its tick, or the early part of a guard that has waited. Such a tick may halt things, but it
@@ -10,6 +13,8 @@ import "github.com/espalier-bt/espalier/executive"
 type staleness struct {
 	// holdsRequests keeps goals and calls back. They lose nothing by a tick, so a doubt is enough.
 	holdsRequests bool
+	// holdsGoals keeps only goals and streams back.
+	holdsGoals bool
 	// holdsMessages keeps messages back, unless they belong to a halt.
 	holdsMessages bool
 	// guarding is set if the last such value guarded a running branch, and halts is the machine's count at that time.
@@ -58,6 +63,32 @@ func (c *Core) mayPublish(leaf *executive.Context) bool {
 func (c *Core) noteRequest(leaf *executive.Context) {
 	if c.readOldName(leaf) {
 		c.lookAgain()
+	}
+}
+
+// noteGoal comes before a leaf's goal or stream, unless that replaces one.
+func (c *Core) noteGoal(leaf *executive.Context) {
+	c.newGoal = true
+	c.noteRequest(leaf)
+}
+
+// checkEntries follows a tick. If that has read a guard and then changed its value through the blackboard, a new
+// goal or stream waits for the next tick, which may halt it. It waits only once, since each tick may do the same.
+// Messages and calls do not wait: to send one on a change, a tree makes its own guard false.
+func (c *Core) checkEntries() {
+	if !c.newGoal {
+		return
+	}
+	c.newGoal = false
+	for _, leaf := range c.tree.conditions {
+		state := &c.inputs.Conditions[leaf.index]
+		if !c.reread[leaf] || !c.isReadAgain(leaf.Node) {
+			continue
+		}
+		if state.Topic.WouldChange(func(m *msgs.Message) Reading { return c.evaluate(leaf, m) }) {
+			c.stale.holdsGoals, c.schedule.GuardChanged = true, true
+			return
+		}
 	}
 }
 

@@ -176,3 +176,53 @@ func TestNoEffectStartsUnlessItsWholeGuardHoldsNow(t *testing.T) {
 	}
 	assert.Greater(t, started, 2000)
 }
+
+const onALimit = `
+blackboard: {limit: 0}
+conditions:
+  Above: {topic: level, type: std_msgs/msg/Int32, when: data > limit}
+actions:
+  Drive: {action: drive, type: nav2_msgs/action/Wait}
+streams:
+  Creep: {topic: cmd_vel, type: geometry_msgs/msg/Twist}
+services:
+  Unlock: {service: unlock, type: std_srvs/srv/Trigger}
+publishers:
+  Start: {topic: belt, type: std_msgs/msg/Bool, message: {data: true}}
+`
+
+func TestOnlyGoalsAndStreamsWaitForAGuardThatTheTickHasMadeFalse(t *testing.T) {
+	const raise = `<Script code="limit = 9"/>`
+	guarded := func(rest string) string {
+		return `<ReactiveSequence><Above/><Sequence>` + rest + `</Sequence></ReactiveSequence>`
+	}
+	for _, c := range []struct {
+		tree  string
+		want  []core.EffectKind
+		ticks uint64
+	}{
+		{guarded(raise + `<Drive/>`), nil, 2},
+		{guarded(raise + `<Creep/>`), nil, 2},
+		{guarded(`<Parallel><Drive/>` + raise + `</Parallel>`), nil, 2},
+		{guarded(raise + `<Start/><Parallel><Unlock/><Drive/></Parallel>`),
+			[]core.EffectKind{core.CallService, core.Publish}, 2},
+		// The guard still holds, is not read again, or holds again whenever it is read.
+		{guarded(`<Script code="limit = 1"/><Drive/>`), []core.EffectKind{core.SendGoal}, 1},
+		{`<Sequence><Above/>` + raise + `<Drive/></Sequence>`, []core.EffectKind{core.SendGoal}, 1},
+		{`<ReactiveSequence><Script code="limit = 0"/><Above/>` + raise + `<Drive/></ReactiveSequence>`,
+			[]core.EffectKind{core.SendGoal}, 2},
+	} {
+		r := start(t, onALimit, c.tree)
+		r.publish(0, map[string]any{"data": 5})
+		r.run(5 * time.Millisecond)
+		var started []core.EffectKind
+		for _, e := range r.effects {
+			if e.Kind.Acts() {
+				started = append(started, e.Kind)
+			}
+		}
+		assert.Equal(t, c.want, started, c.tree)
+		assert.Equal(t, c.ticks, r.Ticks(), c.tree)
+		assert.Zero(t, testing.AllocsPerRun(10, func() { r.core.Tick(r.now) }), c.tree)
+	}
+}

@@ -50,6 +50,16 @@ func (t *Topic) evaluate(rules *Rules, evaluate Evaluate) {
 	}
 }
 
+// WouldChange tells whether some publisher's last sample has another value now than when it was last evaluated.
+func (t *Topic) WouldChange(evaluate Evaluate) bool {
+	for i := range t.Publishers {
+		if p := &t.Publishers[i]; p.Last.Message != nil && evaluate(p.Last.Message).Truth != p.Value.Truth {
+			return true
+		}
+	}
+	return false
+}
+
 // dropDeparted forgets the publishers that have left and no longer count.
 func (t *Topic) dropDeparted(rules *Rules) {
 	var lastTrueJoined uint64

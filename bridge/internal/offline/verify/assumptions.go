@@ -16,8 +16,10 @@ type notes map[string][]string
 
 // These stand in notes for the sentences that need more than names.
 const (
-	startingValues  = "starting values"
-	flagInputs      = "These inputs may start as true or as false"
+	startingValues = "starting values"
+	flagInputs     = "These inputs may start as true or as false"
+	guardsAsRead   = "These conditions count as the tick read them. If it then changes an entry that one reads, " +
+		"messages and calls still leave, and a goal under way stops a tick later"
 	restartsAllowed = "The executive may restart at any time, with --state, though not for ever. " +
 		"A message counts as sent once its leaf has succeeded."
 	fairness = "Where a leaf must start in the end, each goal and call ends, each deadline passes, " +
@@ -64,6 +66,7 @@ func (w *world) takeNotes(n notes) {
 			add(startingValues, name)
 		}
 	}
+	add(guardsAsRead, w.guardsOnWrittenEntries()...)
 	if w.probe.GuessedTime() {
 		add("In scripts, this may be any number", "now()")
 	}
@@ -73,6 +76,36 @@ func (w *world) takeNotes(n notes) {
 	if w.followsLoops {
 		add(fairness)
 	}
+}
+
+// guardsOnWrittenEntries names the conditions of the invariants that read an entry which some node may write.
+func (w *world) guardsOnWrittenEntries() (ids []string) {
+	readers := map[int32][]string{}
+	for formula := range w.formulas {
+		for _, condition := range formula.Conditions {
+			for _, node := range condition.Leaves {
+				leaf := w.conditions[node]
+				if len(leaf.entries) == 0 {
+					continue
+				}
+				reads, _ := w.probe.Uses(node, nil, executive.Key{})
+				for _, entry := range reads {
+					readers[entry] = append(readers[entry], leaf.id)
+				}
+			}
+		}
+	}
+	for i := 0; i < len(w.models) && len(readers) > 0; i++ {
+		if leaf := w.conditions[executive.NodeID(i)]; leaf != nil && leaf.Store == nil {
+			continue
+		}
+		_, writes := w.probe.Uses(executive.NodeID(i), w.models[i].inputs, w.models[i].reason)
+		for _, entry := range writes {
+			ids = append(ids, readers[entry]...)
+			delete(readers, entry)
+		}
+	}
+	return ids
 }
 
 // assumptions gives the sentences, and the entries on whose first values they rest.
@@ -112,9 +145,10 @@ func (n notes) assumptions(m *mission.Mission) (list, entries []string) {
 		list = append(list, "These entries start as the mission sets them. If a request or a parameter can set one, "+
 			"list it under inputs: "+strings.Join(values, ", ")+".")
 	}
+	exact := []string{flagInputs, guardsAsRead}
 	for _, sentence := range slices.Sorted(maps.Keys(rest)) {
 		if names := slices.Compact(slices.Sorted(slices.Values(rest[sentence]))); len(names) > 0 {
-			list, inexact = append(list, sentence+": "+some(names)+"."), inexact || sentence != flagInputs
+			list, inexact = append(list, sentence+": "+some(names)+"."), inexact || !slices.Contains(exact, sentence)
 		}
 	}
 	if inexact {

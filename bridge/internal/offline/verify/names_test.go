@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,3 +51,13 @@ const (
 	once   = "invariants: [{at_most_once: N}]"
 	busy   = `<Parallel><Left/><A _onFailure="n = failure_reason == 'busy'"/></Parallel>`
 )
+
+func TestAProofNamesTheGuardsWhoseEntriesTheTreeWrites(t *testing.T) {
+	for code, named := range map[string]bool{"n = 9": true, "code = 9": false} {
+		tree := `<ReactiveSequence><Above limit="{n}"/><Sequence><Script code="` + code + `"/><A/></Sequence>
+			</ReactiveSequence>`
+		result := withInvariants(tree, "while: A, holds: Above").verify(t)
+		assert.Equal(t, verify.Proved, result.Verdict, code)
+		assert.Equal(t, named, strings.Contains(strings.Join(result.Assumptions, " "), "a tick later: Above."), code)
+	}
+}

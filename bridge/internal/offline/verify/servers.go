@@ -217,6 +217,14 @@ func (w *world) fallsBehind() bool {
 	return false
 }
 
+// callsAnyway lets a tick fall behind by changing an entry that a guard has read. That holds back no call.
+func (w *world) callsAnyway() bool {
+	isUnsent := func(call core.Call) bool { return call.ID == 0 && !call.Done }
+	readsEntries := func(leaf *core.Condition) bool { return len(w.conditions[leaf.Node].entries) > 0 }
+	return slices.ContainsFunc(w.Calls.Open, isUnsent) && slices.ContainsFunc(w.Tree.Conditions(), readsEntries) &&
+		w.maybe()
+}
+
 // delayRequests keeps goals and calls from being sent, where the reason of a later failure could show it.
 // A stream can fail only while it waits, so it may always be kept waiting.
 func (w *world) delayRequests() {

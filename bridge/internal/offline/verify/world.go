@@ -234,10 +234,14 @@ func (w *world) beforeEffects() {
 		w.loseResources()
 	}
 	w.contestResources()
-	if w.fallsBehind() {
-		w.SupposeOutdated()
-	} else {
+	switch {
+	case !w.fallsBehind():
 		w.delayRequests()
+	case w.callsAnyway():
+		w.SupposeEntryChanged()
+		w.delayRequests()
+	default:
+		w.SupposeOutdated()
 	}
 }
 

@@ -76,7 +76,7 @@ func (a *Action) Send(c *executive.Context, goal *msgs.Message, timeout time.Dur
 func (c *Core) request(leaf *executive.Context, request goals.Request) {
 	isOwn := func(g goals.Goal) bool { return g.Owner == request.Owner && g.Claim == goals.Wanted }
 	if !slices.ContainsFunc(c.tracker.Goals, isOwn) {
-		c.noteGoal(leaf)
+		c.reads.noteGoal(leaf)
 	}
 	c.tracker.Start(request)
 }

@@ -104,33 +104,33 @@ func (t *Tree) compound(first, last executive.NodeID) (guard compound, found boo
 }
 
 // findResumedGuards comes before a tick.
-func (c *Core) findResumedGuards() {
-	c.resumed = c.resumed[:0]
-	for i := range c.tree.compounds {
-		guard := &c.tree.compounds[i]
-		if !c.View().isRunning(guard.first) {
+func (t *tickReads) findResumedGuards() {
+	t.resumed = t.resumed[:0]
+	for i := range t.core.tree.compounds {
+		guard := &t.core.tree.compounds[i]
+		if !t.core.View().isRunning(guard.first) {
 			continue
 		}
 		// With no condition on a topic left to read, nothing will show that the guard was ticked.
 		resumed, skips := resumedGuard{compound: guard, ticked: true}, false
 		for _, part := range guard.parts {
-			if c.isSkipped(part, guard.first) {
-				skips, resumed.changed = true, resumed.changed || c.hasChanged(part, guard)
-			} else if c.tree.Leaves[part].Condition != nil {
+			if t.isSkipped(part, guard.first) {
+				skips, resumed.changed = true, resumed.changed || t.hasChanged(part, guard)
+			} else if t.core.tree.Leaves[part].Condition != nil {
 				resumed.ticked = false
 			}
 		}
 		if skips {
-			c.resumed = append(c.resumed, resumed)
+			t.resumed = append(t.resumed, resumed)
 		}
 	}
 }
 
 // isSkipped tells whether a running node of a guard has done with the branch that holds a part.
-func (c *Core) isSkipped(part, guard executive.NodeID) bool {
-	v := c.View()
-	for node := part; node != guard && !v.isRunning(node); node = c.tree.Nodes[node].Parent {
-		parent := &c.tree.Nodes[c.tree.Nodes[node].Parent]
+func (t *tickReads) isSkipped(part, guard executive.NodeID) bool {
+	v := t.core.View()
+	for node := part; node != guard && !v.isRunning(node); node = t.core.tree.Nodes[node].Parent {
+		parent := &t.core.tree.Nodes[t.core.tree.Nodes[node].Parent]
 		if v.isRunning(parent.Node) && !parent.Traits.Reactive {
 			return parent.Traits.Concurrent || v.runsLaterChild(parent, node)
 		}
@@ -139,27 +139,27 @@ func (c *Core) isSkipped(part, guard executive.NodeID) bool {
 }
 
 // hasChanged tells whether a part may differ from what it was when it was last read.
-func (c *Core) hasChanged(part executive.NodeID, guard *compound) bool {
-	leaf := c.tree.Leaves[part].Condition
+func (t *tickReads) hasChanged(part executive.NodeID, guard *compound) bool {
+	leaf := t.core.tree.Leaves[part].Condition
 	if leaf == nil {
 		// Only a tick can tell. A slow guard would be held up anew by each one.
 		return !guard.slow
 	}
-	state := &c.inputs.Conditions[leaf.index]
+	state := &t.core.inputs.Conditions[leaf.index]
 	return state.WasShown && state.Latest.Truth != state.Shown || leaf.rules.ReadsBlackboard && !guard.slow
 }
 
 // followResumedGuards notes the guards that have ended so far in this tick, and that of a condition being read.
-func (c *Core) followResumedGuards(read executive.NodeID) {
-	for i := range c.resumed {
-		switch guard := &c.resumed[i]; {
+func (t *tickReads) followResumedGuards(read executive.NodeID) {
+	for i := range t.resumed {
+		switch guard := &t.resumed[i]; {
 		case guard.has(read):
 			guard.ticked = true
-		case guard.ticked && !c.View().isRunning(guard.first):
+		case guard.ticked && !t.core.View().isRunning(guard.first):
 			guard.ticked = false
-			c.lookAgain()
+			t.lookAgain()
 			if guard.changed {
-				c.stale.holdsMessages, c.stale.guarding = true, false
+				t.stale.holdsMessages, t.stale.guarding = true, false
 			}
 		}
 	}

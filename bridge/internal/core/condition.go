@@ -119,11 +119,11 @@ func (leaf *Condition) tick(c *executive.Context) executive.Status {
 		leaf.follow(c)
 	}
 	state := &core.inputs.Conditions[leaf.index]
-	core.read[leaf.index] = true
+	core.reads.read[leaf.index] = true
 	if leaf.rules.ReadsBlackboard && !state.Forced {
 		// The tree may have changed the blackboard since the sample came.
 		next := state.Reevaluate(&leaf.rules, core.world, func(m *msgs.Message) Reading { return leaf.evaluate(c, m) })
-		core.inputs.ReviewAt, core.reread[leaf] = min(core.inputs.ReviewAt, next), true
+		core.inputs.ReviewAt, core.reads.reread[leaf] = min(core.inputs.ReviewAt, next), true
 	}
 	waited := c.Status() == executive.Running
 	// A wait ticks its child again only on the next tick, and the answer may come before that.
@@ -133,13 +133,13 @@ func (leaf *Condition) tick(c *executive.Context) executive.Status {
 	if leaf.Fresh && leaf.inWait && out.Result == False {
 		state.AwaitFresh(core.world)
 	}
-	core.noteRead(leaf, out.OutOfDate || state.CatchingUp())
+	core.reads.noteRead(leaf, out.OutOfDate || state.CatchingUp())
 	leaf.show(c, state, out.Reading)
 	if out.Reading.Truth == True {
 		noteSuccess(core, leaf.Node)
 	}
 	if out.GiveUp {
-		topic := core.endpoints.Topics[core.topicOf(leaf)].Resolved
+		topic := core.endpoints.Topics[core.inputs.topicOf(leaf)].Resolved
 		c.Fault(fmt.Errorf("gave up after %v of unknown on %s: %s", leaf.GiveUpAfter, topic, out.Reading.Why))
 	}
 	if out.Report {
@@ -150,7 +150,7 @@ func (leaf *Condition) tick(c *executive.Context) executive.Status {
 		core.notify(Notice{Kind: LongUnknown, Node: leaf.Node, Text: why, Took: out.Waited})
 	}
 	if waited && leaf.laterPart && out.Result != Unknown {
-		core.lookAgain()
+		core.reads.lookAgain()
 	}
 	return statuses[out.Result]
 }

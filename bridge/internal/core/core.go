@@ -62,10 +62,10 @@ type Core struct {
 	// world adds up the forward steps of ROS time, and samples age by it.
 	world    time.Duration
 	schedule Schedule
-	inputs   Inputs
+	inputs   readings
 	tracker  goals.Tracker
 	calls    Calls
-	queues   []Queue
+	queues   queues
 	// locks is numbered as the tracker's are.
 	locks []lockPublisher
 	// waitNotices holds, for each wait, the tree time of its notice: 0 while it does not run, and Never once given.
@@ -83,14 +83,7 @@ type Core struct {
 	judging int
 	// lastChanged is the last condition in this tick to read differently than before.
 	lastChanged executive.NodeID
-	// reread marks the conditions that this tick has evaluated against the blackboard.
-	reread map[*Condition]bool
-	// read marks the conditions that the last tick read, by their place in Inputs.Conditions.
-	read    []bool
-	stale   staleness
-	resumed []resumedGuard
-	// newGoal is set once this tick has asked for a goal or a stream that replaces none.
-	newGoal bool
+	reads       tickReads
 }
 
 // halt is a leaf that was halted, with the condition that had just changed.
@@ -98,7 +91,8 @@ type halt struct{ leaf, cause executive.NodeID }
 
 // New makes an idle core.
 func New(setup Setup, clock Clock) *Core {
-	c := &Core{setup: setup, clock: clock, lastChanged: executive.NoNode, reread: map[*Condition]bool{}}
+	c := &Core{setup: setup, clock: clock, lastChanged: executive.NoNode}
+	c.inputs.core, c.queues.core, c.reads = c, c, tickReads{core: c, reread: map[*Condition]bool{}}
 	c.tracker.Guarded, c.tracker.Now = setup.Guarded, clock.Steady
 	c.schedule.Budget, c.inputs.ReviewAt = clock.Steady, Never
 	c.open(setup.Endpoints)
@@ -156,7 +150,7 @@ func (c *Core) advance(clock Clock) {
 		c.notify(Notice{Kind: TimeJumpedBack, Node: executive.NoNode, Took: -elapsed})
 	}
 	if c.world >= c.inputs.ReviewAt {
-		c.reviewAll()
+		c.inputs.reviewAll()
 	}
 }
 
@@ -171,19 +165,19 @@ func (c *Core) Step(clock Clock) *Output {
 	c.out = Output{Effects: c.out.Effects[:0], Notices: c.out.Notices[:0], Ticked: tick}
 	var names []string
 	if tick {
-		names = c.names()
+		names = c.inputs.names()
 		c.tick()
 	}
 	// Nothing starts on the strength of a value that is already out of date.
-	admit := tick && c.run.Phase == Running && !c.stale.holdsRequests
-	c.flushGoals(admit && !c.stale.holdsGoals)
+	admit := tick && c.run.Phase == Running && !c.reads.stale.holdsRequests
+	c.flushGoals(admit && !c.reads.stale.holdsGoals)
 	if admit && c.run.Phase == Running {
 		c.calls.send(c)
 	}
 	c.out.Effects = append(c.out.Effects, c.publishes...)
 	if tick {
 		checkInvariants(c)
-		c.followNames(names)
+		c.inputs.followNames(names)
 	}
 	c.out.Notices = append(c.out.Notices, c.notices...)
 	c.out.Notices = dropLateRefusals(c.out.Notices)
@@ -202,17 +196,15 @@ func (c *Core) Tick(clock Clock) *Output {
 
 func (c *Core) tick() {
 	c.run.Ticks++
-	clear(c.reread)
-	c.read = slices.Grow(c.read[:0], len(c.tree.conditions))[:len(c.tree.conditions)]
-	clear(c.read)
-	c.schedule.Woken, c.schedule.GuardChanged, c.tracker.WantsTick, c.stale = false, false, false, staleness{}
+	c.reads.clear()
+	c.schedule.Woken, c.schedule.GuardChanged, c.tracker.WantsTick = false, false, false
 	c.repeatUnsent()
-	c.findResumedGuards()
+	c.reads.findResumedGuards()
 	status, err := c.machine.Tick(c.run.TreeTime)
 	c.out.Status, c.schedule.Woken = status, c.machine.Woken()
-	c.followResumedGuards(executive.NoNode)
-	c.checkEntries()
-	c.offerNextChanges()
+	c.reads.followResumedGuards(executive.NoNode)
+	c.reads.checkEntries()
+	c.inputs.offerNextChanges()
 	c.reportWaits()
 	switch {
 	case err != nil:

@@ -141,22 +141,22 @@ type SetEntries struct {
 }
 
 func (e Sample) apply(c *Core) error {
-	c.receive(e)
+	c.inputs.receive(e)
 	return nil
 }
 
 func (e Publishers) apply(c *Core) error {
-	c.countPublishers(e.Topic, e.Count, e.Problem)
+	c.inputs.countPublishers(e.Topic, e.Count, e.Problem)
 	return nil
 }
 
 func (e ForceCondition) apply(c *Core) error {
-	c.force(e.Name, e.Truth, true)
+	c.inputs.force(e.Name, e.Truth, true)
 	return nil
 }
 
 func (e ReleaseCondition) apply(c *Core) error {
-	c.force(e.Name, Unknown, false)
+	c.inputs.force(e.Name, Unknown, false)
 	return nil
 }
 

@@ -143,7 +143,7 @@ func (e *Explorer) Rewind(memories []Memory) {
 // and had just come in this sample, which may be nil.
 func (e *Explorer) Suppose(leaf *Condition, truth Truth, sample *msgs.Message) {
 	if leaf.Queue == 0 {
-		e.doubts = append(e.doubts, doubt{leaf.Node, e.core.staleBy(leaf)})
+		e.doubts = append(e.doubts, doubt{leaf.Node, e.core.reads.staleBy(leaf)})
 	}
 	state := &e.core.inputs.Conditions[leaf.index]
 	state.Forced, state.ForcedTruth, state.Latest = true, truth, Reading{Truth: truth, Sample: sample}
@@ -157,15 +157,15 @@ func (e *Explorer) SupposeLongUnknown(leaf *Condition) {
 }
 
 // SupposeOutdated says that a condition showed this tick a value that had already changed again.
-func (e *Explorer) SupposeOutdated() { e.core.stale.holdsRequests = true }
+func (e *Explorer) SupposeOutdated() { e.core.reads.stale.holdsRequests = true }
 
 // SupposeEntryChanged says that this tick has read a guard, and then changed its value through the blackboard.
-func (e *Explorer) SupposeEntryChanged() { e.core.stale.holdsGoals = true }
+func (e *Explorer) SupposeEntryChanged() { e.core.reads.stale.holdsGoals = true }
 
 // MayPublish tells whether a leaf's message would leave now. If so, inDoubt tells whether a condition
 // could hold it back by having changed since it was read. That is NoNode for an unread part of a guard.
 func (e *Explorer) MayPublish(leaf *executive.Context) (may, inDoubt bool, condition executive.NodeID) {
-	if !e.core.mayPublish(leaf) {
+	if !e.core.reads.mayPublish(leaf) {
 		return false, false, executive.NoNode
 	}
 	for _, d := range e.doubts {
@@ -173,6 +173,6 @@ func (e *Explorer) MayPublish(leaf *executive.Context) (may, inDoubt bool, condi
 			return true, true, d.condition
 		}
 	}
-	unread := staleness{holdsMessages: e.core.stale.holdsRequests && len(e.core.resumed) > 0}
+	unread := staleness{holdsMessages: e.core.reads.stale.holdsRequests && len(e.core.reads.resumed) > 0}
 	return true, unread.holds(e.core, leaf), executive.NoNode
 }

@@ -82,36 +82,36 @@ func (l *Linker) Odometry(b *executive.Builder, name string, t *msgs.Type) {
 // Speed is the robot's, from the topic that an OdometryFeed reads.
 func (v View) Speed() float64 { return v.core.inputs.Odometry.Speed() }
 
-func (c *Core) feed(topic int) FeedKind { return c.endpoints.Topics[topic].Feed.Kind }
+func (r *readings) feed(topic int) FeedKind { return r.core.endpoints.Topics[topic].Feed.Kind }
 
-func (c *Core) receive(e Sample) {
-	sample := c.dated(e)
-	switch kind := c.feed(e.Topic); kind {
+func (r *readings) receive(e Sample) {
+	sample := r.dated(e)
+	switch kind := r.feed(e.Topic); kind {
 	case ConditionFeed:
-		for _, leaf := range c.readers(e.Topic) {
-			c.enqueue(leaf, sample, e.Sent != 0 && e.Arrived != 0)
+		for _, leaf := range r.readers(e.Topic) {
+			r.core.queues.enqueue(leaf, sample, e.Sent != 0 && e.Arrived != 0)
 		}
-		c.deliver(e.Topic, e.Publisher, sample)
+		r.deliver(e.Topic, e.Publisher, sample)
 	case CommandFeed:
 		// What several publishers have latched comes in any order.
-		topic := &c.inputs.Topics[e.Topic]
+		topic := &r.Topics[e.Topic]
 		if last := topic.Last(); last == nil || !topic.Discovering || sample.Sent >= last.Sent {
-			c.deliver(e.Topic, 0, sample)
+			r.deliver(e.Topic, 0, sample)
 		}
 	case RequestFeed:
-		c.deliver(e.Topic, 0, sample)
+		r.deliver(e.Topic, 0, sample)
 	case PoseFeed, StaticFeed, HistoryFeed:
-		c.addTransforms(sample, kind)
+		r.addTransforms(sample, kind)
 	case OdometryFeed:
 		if sample.Message != nil {
-			c.inputs.Odometry.Add(sample.Message, sample.ReceivedAt)
+			r.Odometry.Add(sample.Message, sample.ReceivedAt)
 		}
 	}
 }
 
-func (c *Core) countPublishers(index, count int, problem string) {
-	last := c.inputs.Topics[index].Last()
-	if kind := c.feed(index); kind != CommandFeed && kind != RequestFeed && (last == nil || !last.Timeless) {
-		c.changeTopic(index, func(t *conditions.Topic) { t.Match(count, problem, c.world) })
+func (r *readings) countPublishers(index, count int, problem string) {
+	last := r.Topics[index].Last()
+	if kind := r.feed(index); kind != CommandFeed && kind != RequestFeed && (last == nil || !last.Timeless) {
+		r.changeTopic(index, func(t *conditions.Topic) { t.Match(count, problem, r.core.world) })
 	}
 }

@@ -90,11 +90,11 @@ func (v View) ReceivedAt(node executive.NodeID) (at time.Duration, found bool) {
 
 // TopicOf numbers the topic that a condition leaf follows now.
 func (v View) TopicOf(node executive.NodeID) int {
-	return v.core.topicOf(v.core.tree.Leaves[node].Condition)
+	return v.core.inputs.topicOf(v.core.tree.Leaves[node].Condition)
 }
 
 // WasRead tells whether a node is a condition leaf whose value the last tick read.
 func (v View) WasRead(node executive.NodeID) bool {
 	leaf := v.core.tree.Leaves[node].Condition
-	return leaf != nil && v.core.run.Ticks > 0 && leaf.index < len(v.core.read) && v.core.read[leaf.index]
+	return leaf != nil && v.core.run.Ticks > 0 && leaf.index < len(v.core.reads.read) && v.core.reads.read[leaf.index]
 }

@@ -116,7 +116,7 @@ func (t tickEnd) Succeeded(leaves, others []executive.NodeID) (succeeded, afterO
 func (t tickEnd) Outdated() bool { return t.inputs.AnyChanged }
 
 func (t tickEnd) Rereads(formula *invariants.Formula) bool {
-	for _, guard := range t.resumed {
+	for _, guard := range t.reads.resumed {
 		// Only a guard that can be read within one tick is sure to be judged in another.
 		if !t.schedule.GuardChanged || guard.slow {
 			continue
@@ -154,10 +154,10 @@ func (t tickEnd) is(node executive.NodeID, truth Truth) bool {
 	leaf := t.tree.Leaves[node].Condition
 	state := &t.inputs.Conditions[leaf.index]
 	reading := state.Latest
-	mayDiffer := leaf.rules.ReadsBlackboard && !state.Forced && !t.reread[leaf]
+	mayDiffer := leaf.rules.ReadsBlackboard && !state.Forced && !t.reads.reread[leaf]
 	if mayDiffer && reading.Truth == truth && reading.Sample != nil {
 		// The blackboard may have changed since its last sample.
-		reading = t.evaluate(leaf, reading.Sample)
+		reading = t.inputs.evaluate(leaf, reading.Sample)
 	}
 	return reading.Truth == truth
 }

@@ -48,7 +48,7 @@ type Unsent struct {
 }
 
 func (c *Core) lasting() Lasting {
-	l := Lasting{Run: c.run, Queues: cloneQueues(c.queues), Unsent: slices.Clone(c.restart.Unsent)}
+	l := Lasting{Run: c.run, Queues: cloneQueues(c.queues.all), Unsent: slices.Clone(c.restart.Unsent)}
 	l.Run.Invariants = slices.Clone(l.Run.Invariants)
 	if !c.run.Phase.Live() {
 		return l

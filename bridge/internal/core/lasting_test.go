@@ -21,7 +21,10 @@ func TestEachPieceOfStateIsKeptOrKnownToStartAfresh(t *testing.T) {
 	}{
 		{Core{}, "tree machine run queues inputs tracker calls restart",
 			"setup endpoints observer supposed supposedName explored clock world schedule locks waitNotices " +
-				"out goalsOut notices publishes halts successes judging lastChanged read reread stale resumed"},
+				"out goalsOut notices publishes halts successes judging lastChanged reads"},
+		{readings{}, "Inputs", "core"},
+		{queues{}, "all", "core"},
+		{tickReads{}, "", "core read reread stale resumed newGoal"},
 		{Restarted{}, "Unsent AwaitsResume", "At Unticked ResumeBy"},
 		{Inputs{}, "Conditions", "Topics AnyChanged ReviewAt Frames Odometry"},
 		{TopicState{}, "", "Topic QuietUntil"},

@@ -121,8 +121,8 @@ type NamedTopic struct {
 }
 
 // topicOf gives the topic that a condition follows now.
-func (c *Core) topicOf(leaf *Condition) int {
-	if named := &c.inputs.Conditions[leaf.index].Named; named.Name != "" {
+func (r *readings) topicOf(leaf *Condition) int {
+	if named := &r.Conditions[leaf.index].Named; named.Name != "" {
 		return named.Topic
 	}
 	return leaf.Topic
@@ -138,10 +138,10 @@ func (leaf *Condition) readName(c *executive.Context) (string, error) {
 }
 
 // readOldName tells whether this tick has read a condition, and then named another topic for it.
-func (c *Core) readOldName(ctx *executive.Context) bool {
-	return !c.explored && slices.ContainsFunc(c.tree.named, func(leaf *Condition) bool {
-		state := &c.inputs.Conditions[leaf.index]
-		if state.Forced || leaf.index >= len(c.read) || !c.read[leaf.index] {
+func (t *tickReads) readOldName(ctx *executive.Context) bool {
+	return !t.core.explored && slices.ContainsFunc(t.core.tree.named, func(leaf *Condition) bool {
+		state := &t.core.inputs.Conditions[leaf.index]
+		if state.Forced || leaf.index >= len(t.read) || !t.read[leaf.index] {
 			return false
 		}
 		name, _ := leaf.readName(ctx)
@@ -162,7 +162,7 @@ func (leaf *Condition) follow(c *executive.Context) {
 	}
 	topic := leaf.Topic
 	if err == nil {
-		topic, err = core.subscribeLate(leaf, name)
+		topic, err = core.inputs.subscribeLate(leaf, name)
 	}
 	if err != nil {
 		topic = leaf.Topic
@@ -170,52 +170,52 @@ func (leaf *Condition) follow(c *executive.Context) {
 	// The leaf's own tick reads the new topic at once, and after any other move followNames asks for one.
 	old, wantsTick, anyChanged := state.Condition, core.schedule.GuardChanged, core.inputs.AnyChanged
 	state.Named = NamedTopic{name, topic}
-	core.beginCondition(leaf)
+	core.inputs.beginCondition(leaf)
 	state.Forced, state.ForcedTruth, state.Wait = old.Forced, old.ForcedTruth, old.Wait
 	state.AwaitFresh(core.world)
 	if err != nil {
 		// While discovery lasts, on_unknown does not apply. So a wrong name is never SUCCESS.
 		state.Topic = conditions.Topic{Problem: err.Error(), Discovering: leaf.OnUnknown == executive.Success}
 	} else if endpoint := &core.endpoints.Topics[topic]; endpoint.Feed.Kind == PoseFeed {
-		core.samplePose(topic, endpoint)
+		core.inputs.samplePose(topic, endpoint)
 	}
-	core.review(leaf)
+	core.inputs.review(leaf)
 	state.DropChanges()
 	core.schedule.GuardChanged, core.inputs.AnyChanged = wantsTick, anyChanged
 }
 
-func (c *Core) subscribeLate(leaf *Condition, name string) (int, error) {
-	endpoint := c.endpoints.Topics[leaf.Topic]
+func (r *readings) subscribeLate(leaf *Condition, name string) (int, error) {
+	endpoint := r.core.endpoints.Topics[leaf.Topic]
 	if endpoint.Feed.Kind == PoseFeed {
 		endpoint.Feed.Frames = framesIn(name)
-		return linkLate(c, &c.endpoints.Topics, endpoint)
+		return linkLate(r.core, &r.core.endpoints.Topics, endpoint)
 	}
-	resolved, err := c.tree.resolve(name)
+	resolved, err := r.core.tree.resolve(name)
 	if err != nil {
 		return leaf.Topic, err
 	}
-	return linkLate(c, &c.endpoints.Topics, endpoint.Named(name, resolved))
+	return linkLate(r.core, &r.core.endpoints.Topics, endpoint.Named(name, resolved))
 }
 
 // names lists what the conditions with a Naming follow.
-func (c *Core) names() (names []string) {
-	for _, leaf := range c.tree.named {
-		names = append(names, c.inputs.Conditions[leaf.index].Named.Name)
+func (r *readings) names() (names []string) {
+	for _, leaf := range r.core.tree.named {
+		names = append(names, r.Conditions[leaf.index].Named.Name)
 	}
 	return names
 }
 
 // followNames ends a tick, so that a condition listens from when its topic is named, and not from when it is read.
 // It takes what names gave before that tick.
-func (c *Core) followNames(before []string) {
-	if !c.run.Phase.Live() {
+func (r *readings) followNames(before []string) {
+	if !r.core.run.Phase.Live() {
 		return
 	}
-	for i, leaf := range c.tree.named {
-		_ = c.machine.With(leaf.Node, leaf.follow) // A name that will not do makes the leaf unknown.
+	for i, leaf := range r.core.tree.named {
+		_ = r.core.machine.With(leaf.Node, leaf.follow) // A name that will not do makes the leaf unknown.
 		// A tree that sets the entry back and forth in each tick must not be ticked without a pause.
-		if c.inputs.Conditions[leaf.index].Named.Name != before[i] {
-			c.schedule.GuardChanged = true
+		if r.Conditions[leaf.index].Named.Name != before[i] {
+			r.core.schedule.GuardChanged = true
 		}
 	}
 }

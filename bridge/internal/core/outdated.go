@@ -1,6 +1,8 @@
 package core
 
 import (
+	"slices"
+
 	"github.com/espalier-bt/espalier/executive"
 	"github.com/espalier-bt/espalier/msgs"
 )
@@ -24,23 +26,45 @@ type staleness struct {
 	permitted span
 }
 
+// tickReads knows what the last tick has read, and so whether it is out of date.
+type tickReads struct {
+	core *Core
+	// read marks the conditions that it read, by their place in Inputs.Conditions.
+	read []bool
+	// reread marks those that it has evaluated against the blackboard.
+	reread  map[*Condition]bool
+	stale   staleness
+	resumed []resumedGuard
+	// newGoal is set once it has asked for a goal or a stream that replaces none.
+	newGoal bool
+}
+
+// clear comes before a tick.
+func (t *tickReads) clear() {
+	count := len(t.core.tree.conditions)
+	t.read, t.stale, t.newGoal = slices.Grow(t.read[:0], count)[:count], staleness{}, false
+	clear(t.read)
+	clear(t.reread)
+}
+
 // lookAgain holds back this tick's goals and calls, and asks for another tick at once.
-func (c *Core) lookAgain() { c.stale.holdsRequests, c.schedule.GuardChanged = true, true }
+func (t *tickReads) lookAgain() { t.stale.holdsRequests, t.core.schedule.GuardChanged = true, true }
 
 // noteRead follows each read of a condition.
-func (c *Core) noteRead(leaf *Condition, outOfDate bool) {
-	if len(c.resumed) > 0 {
-		c.followResumedGuards(leaf.Node)
+func (t *tickReads) noteRead(leaf *Condition, outOfDate bool) {
+	if len(t.resumed) > 0 {
+		t.followResumedGuards(leaf.Node)
 	}
 	if outOfDate {
-		c.stale = c.staleBy(leaf)
+		t.stale = t.staleBy(leaf)
 	}
 }
 
 // staleBy is what a tick comes to if the value that a condition shows now has changed since.
-func (c *Core) staleBy(leaf *Condition) staleness {
-	v := c.View()
-	s := staleness{holdsRequests: true, holdsMessages: true, guarding: v.Guarding(leaf.Node), halts: c.machine.Halts()}
+func (t *tickReads) staleBy(leaf *Condition) staleness {
+	v := t.core.View()
+	s := staleness{holdsRequests: true, holdsMessages: true, halts: t.core.machine.Halts()}
+	s.guarding = v.Guarding(leaf.Node)
 	if s.guarding && leaf.permits != (span{}) && !v.Guarding(leaf.guard) {
 		s.permitted = leaf.permits
 	}
@@ -48,45 +72,45 @@ func (c *Core) staleBy(leaf *Condition) staleness {
 }
 
 // mayPublish tells whether a leaf's message may leave in this tick.
-func (c *Core) mayPublish(leaf *executive.Context) bool {
-	c.followResumedGuards(executive.NoNode)
+func (t *tickReads) mayPublish(leaf *executive.Context) bool {
+	t.followResumedGuards(executive.NoNode)
 	// As in holds, the messages of a halt are spared. A leaf waits only once, since each tick may rename the topic.
-	isNew := len(c.tree.named) > 0 && leaf.Ticking() && leaf.Status() != executive.Running && len(c.halts) == 0
-	if isNew && c.readOldName(leaf) && !c.View().Guarding(leaf.Node()) {
-		c.schedule.GuardChanged = true
+	isNew := len(t.core.tree.named) > 0 && leaf.Ticking() && leaf.Status() != executive.Running &&
+		len(t.core.halts) == 0
+	if isNew && t.readOldName(leaf) && !t.core.View().Guarding(leaf.Node()) {
+		t.core.schedule.GuardChanged = true
 		return false
 	}
-	return !c.stale.holds(c, leaf)
+	return !t.stale.holds(t.core, leaf)
 }
 
 // noteRequest comes before a leaf's goal or call. That waits for a tick if its guard spoke of another topic.
-func (c *Core) noteRequest(leaf *executive.Context) {
-	if c.readOldName(leaf) {
-		c.lookAgain()
+func (t *tickReads) noteRequest(leaf *executive.Context) {
+	if t.readOldName(leaf) {
+		t.lookAgain()
 	}
 }
 
 // noteGoal comes before a leaf's goal or stream, unless that replaces one.
-func (c *Core) noteGoal(leaf *executive.Context) {
-	c.newGoal = true
-	c.noteRequest(leaf)
+func (t *tickReads) noteGoal(leaf *executive.Context) {
+	t.newGoal = true
+	t.noteRequest(leaf)
 }
 
 // checkEntries follows a tick. If that has read a guard and then changed its value through the blackboard, a new
 // goal or stream waits for the next tick, which may halt it. It waits only once, since each tick may do the same.
 // Messages and calls do not wait: to send one on a change, a tree makes its own guard false.
-func (c *Core) checkEntries() {
-	if !c.newGoal {
+func (t *tickReads) checkEntries() {
+	if !t.newGoal {
 		return
 	}
-	c.newGoal = false
-	for _, leaf := range c.tree.conditions {
-		state := &c.inputs.Conditions[leaf.index]
-		if !c.reread[leaf] || !c.isReadAgain(leaf.Node) {
+	for _, leaf := range t.core.tree.conditions {
+		state := &t.core.inputs.Conditions[leaf.index]
+		if !t.reread[leaf] || !t.core.isReadAgain(leaf.Node) {
 			continue
 		}
-		if state.Topic.WouldChange(func(m *msgs.Message) Reading { return c.evaluate(leaf, m) }) {
-			c.stale.holdsGoals, c.schedule.GuardChanged = true, true
+		if state.Topic.WouldChange(func(m *msgs.Message) Reading { return t.core.inputs.evaluate(leaf, m) }) {
+			t.stale.holdsGoals, t.core.schedule.GuardChanged = true, true
 			return
 		}
 	}

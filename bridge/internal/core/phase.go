@@ -60,7 +60,7 @@ func (e Start) apply(c *Core) error {
 	c.run = Run{Phase: Running, Invariants: make([]InvariantState, len(e.Tree.Invariants))}
 	c.schedule.restart(c)
 	c.waitNotices, c.restart = nil, Restarted{}
-	c.beginConditions()
+	c.inputs.beginConditions()
 	c.notify(Notice{Kind: MissionStarted, Node: executive.NoNode, Text: e.Tree.Program.Tree()})
 	return nil
 }

@@ -29,7 +29,7 @@ func (l *Linker) Publisher(b *executive.Builder, name string, t *msgs.Type, qos 
 // it may refuse: the leaf is then RUNNING, and tries again if the next tick comes to it.
 func (p *Publisher) Publish(c *executive.Context, message *msgs.Message) (queued bool) {
 	core := coreOf(c)
-	if !core.mayPublish(c) {
+	if !core.reads.mayPublish(c) {
 		return false
 	}
 	index := p.endpoint

@@ -33,6 +33,12 @@ type QueuedSample struct {
 	CameAt  time.Duration `json:"came_at"`
 }
 
+// queues fills a core's queues, and drops what has waited too long.
+type queues struct {
+	core *Core
+	all  []Queue
+}
+
 func cloneQueues(queues []Queue) []Queue {
 	queues = slices.Clone(queues)
 	for i := range queues {
@@ -77,78 +83,79 @@ func sourceOf(b *executive.Builder, key executive.Key) string {
 	return fmt.Sprintf(`""%s in node %d`, entry.Key, entry.SubTree)
 }
 
-func (c *Core) queueOf(leaf *Condition) *Queue {
-	i := slices.IndexFunc(c.queues, func(q Queue) bool { return q.Name == leaf.queueName })
+func (qs *queues) queueOf(leaf *Condition) *Queue {
+	i := slices.IndexFunc(qs.all, func(q Queue) bool { return q.Name == leaf.queueName })
 	if i < 0 {
-		i, c.queues = len(c.queues), append(c.queues, Queue{Name: leaf.queueName})
+		i, qs.all = len(qs.all), append(qs.all, Queue{Name: leaf.queueName})
 	}
-	return &c.queues[i]
+	return &qs.all[i]
 }
 
 // enqueueLatched gives the queues of a tree that starts what was latched before it did.
-func (c *Core) enqueueLatched() {
-	for _, leaf := range c.tree.conditions {
-		for _, p := range c.inputs.Topics[leaf.Topic].Publishers {
+func (qs *queues) enqueueLatched() {
+	for _, leaf := range qs.core.tree.conditions {
+		for _, p := range qs.core.inputs.Topics[leaf.Topic].Publishers {
 			if p.Latched && p.Spoke > 0 && p.Last.Sent != 0 {
-				c.enqueue(leaf, p.Last, true)
+				qs.enqueue(leaf, p.Last, true)
 			}
 		}
 	}
 }
 
 // enqueue offers a sample to a leaf's queue. With mayRepeat, the time at which it was sent identifies it.
-func (c *Core) enqueue(leaf *Condition, sample conditions.Sample, mayRepeat bool) {
+func (qs *queues) enqueue(leaf *Condition, sample conditions.Sample, mayRepeat bool) {
 	if !leaf.fillsQueue {
 		return
 	}
-	q := c.queueOf(leaf)
+	q := qs.queueOf(leaf)
 	if mayRepeat && slices.Contains(q.Seen, sample.Sent) {
 		return
 	}
-	if leaf.Select != nil && sample.Message != nil && !sample.Select(c.selects(leaf, sample.Message)) {
+	if leaf.Select != nil && sample.Message != nil && !sample.Select(qs.core.inputs.selects(leaf, sample.Message)) {
 		return
 	}
 	if mayRepeat {
 		q.Seen = append(q.Seen[max(0, len(q.Seen)+1-remembered):], sample.Sent)
 	}
-	c.dropOld(leaf, q)
-	notice := Notice{Kind: SampleDropped, Node: leaf.Node, Message: sample.Message, Text: c.refusal(leaf, sample)}
+	qs.dropOld(leaf, q)
+	notice := Notice{Kind: SampleDropped, Node: leaf.Node, Message: sample.Message, Text: qs.refusal(leaf, sample)}
 	if notice.Text == "" {
-		q.Waiting = append(q.Waiting, QueuedSample{sample.Message, c.clock.ROS - (c.world - sample.ReceivedAt)})
-		notice.Kind, notice.Text, c.schedule.Woken = Queued, fmt.Sprint(len(q.Waiting)), true
+		cameAt := qs.core.clock.ROS - (qs.core.world - sample.ReceivedAt)
+		q.Waiting = append(q.Waiting, QueuedSample{sample.Message, cameAt})
+		notice.Kind, notice.Text, qs.core.schedule.Woken = Queued, fmt.Sprint(len(q.Waiting)), true
 	}
-	c.notify(notice)
+	qs.core.notify(notice)
 }
 
 // refusal says why a sample may not join a queue, if it may not.
-func (c *Core) refusal(leaf *Condition, sample conditions.Sample) string {
+func (qs *queues) refusal(leaf *Condition, sample conditions.Sample) string {
 	if sample.Message == nil {
 		return sample.Problem
 	}
-	if len(c.queueOf(leaf).Waiting) >= leaf.Queue {
+	if len(qs.queueOf(leaf).Waiting) >= leaf.Queue {
 		return fmt.Sprintf("its queue of %d is full", leaf.Queue)
 	}
-	if c.inputs.Conditions[leaf.index].Forced {
+	if qs.core.inputs.Conditions[leaf.index].Forced {
 		return ""
 	}
-	reading := c.evaluate(leaf, sample.Message)
+	reading := qs.core.inputs.evaluate(leaf, sample.Message)
 	if reading.Truth == False {
 		return "when is false for it"
 	}
 	return reading.Why
 }
 
-func (c *Core) dropOld(leaf *Condition, q *Queue) {
-	for leaf.MaxAge > 0 && len(q.Waiting) > 0 && c.clock.ROS-q.Waiting[0].CameAt > leaf.MaxAge {
+func (qs *queues) dropOld(leaf *Condition, q *Queue) {
+	for leaf.MaxAge > 0 && len(q.Waiting) > 0 && qs.core.clock.ROS-q.Waiting[0].CameAt > leaf.MaxAge {
 		const why = "it has waited for longer than max_age"
-		c.notify(Notice{Kind: SampleDropped, Node: leaf.Node, Message: q.Waiting[0].Message, Text: why})
+		qs.core.notify(Notice{Kind: SampleDropped, Node: leaf.Node, Message: q.Waiting[0].Message, Text: why})
 		q.Waiting = q.Waiting[1:]
 	}
 }
 
 // reviewQueue makes a leaf's latest value say whether a sample waits.
-func (c *Core) reviewQueue(leaf *Condition) {
-	state, q := &c.inputs.Conditions[leaf.index], c.queueOf(leaf)
+func (qs *queues) reviewQueue(leaf *Condition) {
+	state, q := &qs.core.inputs.Conditions[leaf.index], qs.queueOf(leaf)
 	before := state.Latest.Truth
 	state.Latest = Reading{Truth: False}
 	if len(q.Waiting) > 0 {
@@ -156,25 +163,25 @@ func (c *Core) reviewQueue(leaf *Condition) {
 	}
 	if state.Forced {
 		state.Latest.Truth = state.ForcedTruth
-		c.schedule.Woken = c.schedule.Woken || before != state.ForcedTruth
+		qs.core.schedule.Woken = qs.core.schedule.Woken || before != state.ForcedTruth
 	}
 }
 
 // take is the tick of a leaf with a queue.
 func (leaf *Condition) take(c *executive.Context) executive.Status {
 	core := coreOf(c)
-	state, q := &core.inputs.Conditions[leaf.index], core.queueOf(leaf)
-	core.read[leaf.index] = true
+	state, q := &core.inputs.Conditions[leaf.index], core.queues.queueOf(leaf)
+	core.reads.read[leaf.index] = true
 	if !core.explored {
-		core.dropOld(leaf, q)
-		core.reviewQueue(leaf)
+		core.queues.dropOld(leaf, q)
+		core.queues.reviewQueue(leaf)
 	}
 	reading := state.Latest
 	if reading.Truth != True {
 		leaf.show(c, state, Reading{Truth: reading.Truth})
 		return statuses[reading.Truth]
 	}
-	if !core.mayPublish(c) {
+	if !core.reads.mayPublish(c) {
 		// The next tick may halt this branch, and the sample would be lost.
 		return executive.Running
 	}
@@ -184,9 +191,9 @@ func (leaf *Condition) take(c *executive.Context) executive.Status {
 	if len(q.Waiting) > 0 {
 		q.Waiting = q.Waiting[1:]
 		core.notify(Notice{Kind: Taken, Node: leaf.Node, Message: reading.Sample, Text: fmt.Sprint(len(q.Waiting))})
-		for _, other := range core.readers(leaf.Topic) {
+		for _, other := range core.inputs.readers(leaf.Topic) {
 			if other.queueName == leaf.queueName {
-				core.reviewQueue(other)
+				core.queues.reviewQueue(other)
 			}
 		}
 	}

@@ -69,101 +69,107 @@ type ConditionState struct {
 	Named       NamedTopic `json:"named"`
 }
 
-// beginConditions gives the conditions of a tree that starts what their topics have said so far.
-func (c *Core) beginConditions() {
-	c.inputs.Conditions = make([]ConditionState, len(c.tree.conditions))
-	for _, leaf := range c.tree.conditions {
-		c.beginCondition(leaf)
-	}
-	c.enqueueLatched()
-	c.reviewAll()
-	c.dropChanges()
+// readings keeps a core's Inputs up to date: it takes in samples, and works out the values of conditions.
+type readings struct {
+	Inputs
+	core *Core
 }
 
-func (c *Core) beginCondition(leaf *Condition) {
+// beginConditions gives the conditions of a tree that starts what their topics have said so far.
+func (r *readings) beginConditions() {
+	r.Conditions = make([]ConditionState, len(r.core.tree.conditions))
+	for _, leaf := range r.core.tree.conditions {
+		r.beginCondition(leaf)
+	}
+	r.core.queues.enqueueLatched()
+	r.reviewAll()
+	r.dropChanges()
+}
+
+func (r *readings) beginCondition(leaf *Condition) {
 	var selects func(*msgs.Message) (bool, error)
 	if leaf.Select != nil {
-		selects = func(m *msgs.Message) (bool, error) { return c.selects(leaf, m) }
+		selects = func(m *msgs.Message) (bool, error) { return r.selects(leaf, m) }
 	}
-	state := &c.inputs.Conditions[leaf.index]
-	state.Condition = conditions.Begin(&c.inputs.Topics[c.topicOf(leaf)].Topic, selects)
+	state := &r.Conditions[leaf.index]
+	state.Condition = conditions.Begin(&r.Topics[r.topicOf(leaf)].Topic, selects)
 	for i := range state.Topic.Publishers {
-		leaf.readStamp(c, &state.Topic.Publishers[i].Last)
+		leaf.readStamp(r.core, &state.Topic.Publishers[i].Last)
 	}
 }
 
-func (c *Core) selects(leaf *Condition, sample *msgs.Message) (wanted bool, err error) {
+func (r *readings) selects(leaf *Condition, sample *msgs.Message) (wanted bool, err error) {
 	// A Test reports its errors as values, so nothing faults here.
-	_ = c.machine.With(leaf.Node, func(ctx *executive.Context) { wanted, err = leaf.Select(ctx, sample) })
+	_ = r.core.machine.With(leaf.Node, func(ctx *executive.Context) { wanted, err = leaf.Select(ctx, sample) })
 	return wanted, err
 }
 
-func (c *Core) evaluate(leaf *Condition, sample *msgs.Message) (reading Reading) {
+func (r *readings) evaluate(leaf *Condition, sample *msgs.Message) (reading Reading) {
 	// Should it fault after all, the reading stays unknown.
-	_ = c.machine.With(leaf.Node, func(ctx *executive.Context) { reading = leaf.evaluate(ctx, sample) })
+	_ = r.core.machine.With(leaf.Node, func(ctx *executive.Context) { reading = leaf.evaluate(ctx, sample) })
 	return reading
 }
 
-func (c *Core) force(name string, truth Truth, forced bool) {
-	if c.tree == nil {
+func (r *readings) force(name string, truth Truth, forced bool) {
+	if r.core.tree == nil {
 		return
 	}
-	for _, leaf := range c.tree.conditions {
-		if c.tree.IsNamed(leaf.Node, name) {
-			state := &c.inputs.Conditions[leaf.index]
+	for _, leaf := range r.core.tree.conditions {
+		if r.core.tree.IsNamed(leaf.Node, name) {
+			state := &r.Conditions[leaf.index]
 			state.Forced, state.ForcedTruth = forced, truth
-			c.review(leaf)
+			r.review(leaf)
 		}
 	}
 }
 
 // reviewAll catches up with the passing of time.
-func (c *Core) reviewAll() {
-	c.inputs.ReviewAt = Never
-	if c.tree != nil {
-		for _, leaf := range c.tree.conditions {
-			c.review(leaf)
+func (r *readings) reviewAll() {
+	r.ReviewAt = Never
+	if r.core.tree != nil {
+		for _, leaf := range r.core.tree.conditions {
+			r.review(leaf)
 		}
 	}
 }
 
 // review brings a condition up to date between ticks. A change wakes the tree.
-func (c *Core) review(leaf *Condition) {
+func (r *readings) review(leaf *Condition) {
 	if leaf.Queue > 0 {
-		c.reviewQueue(leaf)
+		r.core.queues.reviewQueue(leaf)
 		return
 	}
-	state := &c.inputs.Conditions[leaf.index]
+	state := &r.Conditions[leaf.index]
 	before, waited := state.Latest.Truth, state.Wait.Waiting
-	next := state.Review(&leaf.rules, c.world, func(m *msgs.Message) Reading { return c.evaluate(leaf, m) })
-	c.inputs.ReviewAt = min(c.inputs.ReviewAt, next)
+	next := state.Review(&leaf.rules, r.core.world, func(m *msgs.Message) Reading { return r.evaluate(leaf, m) })
+	r.ReviewAt = min(r.ReviewAt, next)
 	if state.Latest.Truth != before || state.Changes.Count > 0 {
-		c.schedule.GuardChanged, c.inputs.AnyChanged = true, true
+		r.core.schedule.GuardChanged, r.AnyChanged = true, true
 	} else if leaf.Fresh && waited && state.Latest.Truth != Unknown {
-		c.schedule.Woken = true
+		r.core.schedule.Woken = true
 	}
-	c.reportDisagreement(leaf, state)
+	r.reportDisagreement(leaf, state)
 }
 
 // offerNextChanges follows a tick, and asks for another while a condition has more to show.
-func (c *Core) offerNextChanges() {
-	if !c.inputs.AnyChanged {
+func (r *readings) offerNextChanges() {
+	if !r.AnyChanged {
 		return
 	}
-	c.inputs.AnyChanged = false
-	for i := range c.inputs.Conditions {
-		state := &c.inputs.Conditions[i]
+	r.AnyChanged = false
+	for i := range r.Conditions {
+		state := &r.Conditions[i]
 		state.EndTick()
 		if state.WantsTick() {
-			c.schedule.GuardChanged, c.inputs.AnyChanged = true, true
+			r.core.schedule.GuardChanged, r.AnyChanged = true, true
 		}
 	}
 }
 
-func (c *Core) dropChanges() {
-	c.inputs.AnyChanged = false
-	for i := range c.inputs.Conditions {
-		c.inputs.Conditions[i].DropChanges()
+func (r *readings) dropChanges() {
+	r.AnyChanged = false
+	for i := range r.Conditions {
+		r.Conditions[i].DropChanges()
 	}
 }
 
@@ -194,7 +200,7 @@ type TopicView struct {
 func (v View) Topic(index int) TopicView {
 	if v.core.tree != nil {
 		if i := slices.IndexFunc(v.core.tree.named, func(leaf *Condition) bool { return leaf.Topic == index }); i >= 0 {
-			index = v.core.topicOf(v.core.tree.named[i])
+			index = v.core.inputs.topicOf(v.core.tree.named[i])
 		}
 	}
 	topic := &v.core.inputs.Topics[index]

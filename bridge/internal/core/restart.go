@@ -74,9 +74,9 @@ func (e Restart) apply(c *Core) error {
 	c.open(endpoints)
 	c.tree, c.machine, c.run, c.waitNotices = e.Tree, machine, e.Lasting.Run, nil
 	c.run.Phase, c.run.Invariants = Paused, slices.Clone(c.run.Invariants)
-	c.queues = cloneQueues(e.Lasting.Queues)
+	c.queues.all = cloneQueues(e.Lasting.Queues)
 	c.restart = Restarted{At: c.run.TreeTime, Unticked: true, AwaitsResume: e.Lasting.Run.Phase == Running}
-	c.beginConditions()
+	c.inputs.beginConditions()
 	for i := range c.inputs.Conditions {
 		state := &c.inputs.Conditions[i]
 		state.AwaitFresh(c.world)
@@ -85,10 +85,10 @@ func (e Restart) apply(c *Core) error {
 			state.Forced, state.ForcedTruth = before[i].Forced, before[i].ForcedTruth
 		}
 	}
-	c.reviewAll()
+	c.inputs.reviewAll()
 	c.takeUp(&e.Lasting)
 	// A resume waits for the guards, so they must know their topics.
-	c.followNames(c.names())
+	c.inputs.followNames(c.inputs.names())
 	return nil
 }
 

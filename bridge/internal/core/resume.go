@@ -39,7 +39,7 @@ func (c *Core) resumeOnceHeard() {
 
 func (c *Core) resume() {
 	// What guards did during the pause stopped nothing, so only their present counts.
-	c.dropChanges()
+	c.inputs.dropChanges()
 	c.run.Phase, c.restart.AwaitsResume, c.restart.ResumeBy = Running, false, 0
 	c.schedule.restart(c)
 	c.notify(Notice{Kind: MissionResumed, Node: executive.NoNode})

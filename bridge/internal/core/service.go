@@ -48,7 +48,7 @@ func (s *Service) Send(c *executive.Context, request *msgs.Message, timeout time
 	if s.naming != nil {
 		index, _ = destination(c, &core.endpoints.Services, index, s.naming)
 	}
-	core.noteRequest(c)
+	core.reads.noteRequest(c)
 	core.calls.Open = append(core.calls.Open, Call{
 		Node: c.Node(), Service: index, Request: request,
 		ReplyTimeout: cmp.Or(timeout, s.ReplyTimeout), Deadline: core.clock.Steady + s.ServerTimeout,

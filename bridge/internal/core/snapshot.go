@@ -82,8 +82,8 @@ func (c *Core) Restore(s *Snapshot) error {
 	c.tree, c.machine, c.run = s.Tree, machine, s.Run
 	c.run.Invariants = slices.Clone(s.Run.Invariants)
 	c.clock, c.world, c.schedule = s.Clock, s.World, s.Schedule
-	c.inputs, c.tracker, c.calls = s.Inputs.clone(), goals.Tracker{State: s.Tracker.Clone()}, s.Calls.clone()
-	c.waitNotices, c.queues, c.restart = slices.Clone(s.WaitNotices), cloneQueues(s.Queues), s.Restart
+	c.inputs.Inputs, c.tracker, c.calls = s.Inputs.clone(), goals.Tracker{State: s.Tracker.Clone()}, s.Calls.clone()
+	c.waitNotices, c.queues.all, c.restart = slices.Clone(s.WaitNotices), cloneQueues(s.Queues), s.Restart
 	c.notices, c.publishes, c.halts = c.notices[:0], c.publishes[:0], c.halts[:0]
 	c.open(endpoints)
 	return nil

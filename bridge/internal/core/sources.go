@@ -44,55 +44,55 @@ type Discovery struct {
 }
 
 func (e PublisherJoined) apply(c *Core) error {
-	if c.feed(e.Topic) == ConditionFeed {
-		c.changeTopic(e.Topic, func(t *conditions.Topic) { t.Join(e.Publisher, e.Node, e.Latched, c.world) })
+	if c.inputs.feed(e.Topic) == ConditionFeed {
+		c.inputs.changeTopic(e.Topic, func(t *conditions.Topic) { t.Join(e.Publisher, e.Node, e.Latched, c.world) })
 	}
 	return nil
 }
 
 func (e PublisherLeft) apply(c *Core) error {
-	if c.feed(e.Topic) == ConditionFeed {
-		c.changeTopic(e.Topic, func(t *conditions.Topic) { t.Leave(e.Publisher) })
+	if c.inputs.feed(e.Topic) == ConditionFeed {
+		c.inputs.changeTopic(e.Topic, func(t *conditions.Topic) { t.Leave(e.Publisher) })
 	}
 	return nil
 }
 
 func (e SamplesLost) apply(c *Core) error {
-	for _, leaf := range c.readers(e.Topic) {
+	for _, leaf := range c.inputs.readers(e.Topic) {
 		if leaf.fillsQueue {
 			c.notify(Notice{Kind: SampleDropped, Node: leaf.Node, Text: "it was lost on this machine"})
 		}
 		if leaf.Queue == 0 {
 			c.inputs.Conditions[leaf.index].Lose(&leaf.rules)
 		}
-		c.review(leaf)
+		c.inputs.review(leaf)
 	}
 	return nil
 }
 
 func (e Discovery) apply(c *Core) error {
-	if kind := c.feed(e.Topic); kind == PoseFeed || kind == HistoryFeed {
+	if kind := c.inputs.feed(e.Topic); kind == PoseFeed || kind == HistoryFeed {
 		return nil
 	}
 	c.inputs.Topics[e.Topic].Discover(e.Over)
-	for _, leaf := range c.readers(e.Topic) {
+	for _, leaf := range c.inputs.readers(e.Topic) {
 		state := &c.inputs.Conditions[leaf.index]
 		state.Topic.Discover(e.Over)
 		// A tree may start before the driver has said that discovery is under way.
 		state.Settled = state.Settled && (e.Over || c.run.Ticks > 0 && !c.restart.Unticked)
-		c.review(leaf)
+		c.inputs.review(leaf)
 	}
 	return nil
 }
 
 // readers lists the conditions on a topic.
-func (c *Core) readers(topic int) []*Condition {
-	if c.tree == nil {
+func (r *readings) readers(topic int) []*Condition {
+	if r.core.tree == nil {
 		return nil
 	}
-	readers := c.tree.byTopic[topic]
-	for _, leaf := range c.tree.named {
-		if c.topicOf(leaf) == topic {
+	readers := r.core.tree.byTopic[topic]
+	for _, leaf := range r.core.tree.named {
+		if r.topicOf(leaf) == topic {
 			readers = append(slices.Clip(readers), leaf)
 		}
 	}
@@ -100,50 +100,50 @@ func (c *Core) readers(topic int) []*Condition {
 }
 
 // changeTopic makes one change to a topic, and to each condition's copy of it.
-func (c *Core) changeTopic(index int, change func(*conditions.Topic)) {
-	change(&c.inputs.Topics[index].Topic)
-	for _, leaf := range c.readers(index) {
-		change(&c.inputs.Conditions[leaf.index].Topic)
-		c.review(leaf)
+func (r *readings) changeTopic(index int, change func(*conditions.Topic)) {
+	change(&r.Topics[index].Topic)
+	for _, leaf := range r.readers(index) {
+		change(&r.Conditions[leaf.index].Topic)
+		r.review(leaf)
 	}
 }
 
 // dated gives a sample its times.
-func (c *Core) dated(e Sample) conditions.Sample {
+func (r *readings) dated(e Sample) conditions.Sample {
 	return conditions.Sample{
-		Message: e.Message, Problem: e.Problem, ReceivedAt: c.world - max(e.Age, 0), Sent: e.Sent,
+		Message: e.Message, Problem: e.Problem, ReceivedAt: r.core.world - max(e.Age, 0), Sent: e.Sent,
 		// After a stall, Arrived is only the earliest possible time.
 		Ahead: e.Arrived != 0 && e.Sent > e.Arrived+max(e.Age, 0)+clockTolerance,
 	}
 }
 
 // deliver gives a sample to a topic and to its conditions.
-func (c *Core) deliver(index int, publisher uint64, sample conditions.Sample) {
-	c.inputs.Topics[index].Receive(publisher, sample, c.world)
-	for _, leaf := range c.readers(index) {
-		state, own, wanted := &c.inputs.Conditions[leaf.index], sample, true
+func (r *readings) deliver(index int, publisher uint64, sample conditions.Sample) {
+	r.Topics[index].Receive(publisher, sample, r.core.world)
+	for _, leaf := range r.readers(index) {
+		state, own, wanted := &r.Conditions[leaf.index], sample, true
 		if leaf.Select != nil && own.Message != nil {
-			wanted = own.Select(c.selects(leaf, own.Message))
+			wanted = own.Select(r.selects(leaf, own.Message))
 		}
 		if wanted {
-			leaf.readStamp(c, &own)
-			state.Receive(&leaf.rules, publisher, own, c.world)
+			leaf.readStamp(r.core, &own)
+			state.Receive(&leaf.rules, publisher, own, r.core.world)
 		} else {
-			state.Topic.PassOver(publisher, c.world)
-			c.forgetUnwanted(leaf, publisher)
+			state.Topic.PassOver(publisher, r.core.world)
+			r.forgetUnwanted(leaf, publisher)
 		}
-		c.review(leaf)
+		r.review(leaf)
 	}
 }
 
 // forgetUnwanted follows a sample that select has passed over. If the blackboard has changed what select wants,
 // that sample may take back an earlier one, which must not count again when the blackboard changes back.
-func (c *Core) forgetUnwanted(leaf *Condition, publisher uint64) {
+func (r *readings) forgetUnwanted(leaf *Condition, publisher uint64) {
 	if !leaf.rules.ReadsBlackboard {
 		return
 	}
-	c.inputs.Conditions[leaf.index].Topic.Forget(&leaf.rules, publisher, func(m *msgs.Message) bool {
-		wanted, _ := c.selects(leaf, m)
+	r.Conditions[leaf.index].Topic.Forget(&leaf.rules, publisher, func(m *msgs.Message) bool {
+		wanted, _ := r.selects(leaf, m)
 		return !wanted
 	})
 }
@@ -159,17 +159,17 @@ func (leaf *Condition) readStamp(c *Core, sample *conditions.Sample) {
 }
 
 // reportDisagreement names two live publishers that have begun to disagree.
-func (c *Core) reportDisagreement(leaf *Condition, state *ConditionState) {
+func (r *readings) reportDisagreement(leaf *Condition, state *ConditionState) {
 	saysTrue, saysFalse := state.Topic.Disagreement()
-	topic := &c.inputs.Topics[c.topicOf(leaf)]
+	topic := &r.Topics[r.topicOf(leaf)]
 	switch {
 	case saysTrue == nil:
 		state.Disagreeing = false
 	case state.Topic.Discovering:
 		// Their names come later than their samples.
-	case !state.Disagreeing && c.world >= topic.QuietUntil && c.run.Phase.Live():
-		state.Disagreeing, topic.QuietUntil = true, c.world+disagreementGap
+	case !state.Disagreeing && r.core.world >= topic.QuietUntil && r.core.run.Phase.Live():
+		state.Disagreeing, topic.QuietUntil = true, r.core.world+disagreementGap
 		text := fmt.Sprintf("true by %v, and false by %v", saysTrue, saysFalse)
-		c.notify(Notice{Kind: PublishersDisagree, Node: leaf.Node, Text: text})
+		r.core.notify(Notice{Kind: PublishersDisagree, Node: leaf.Node, Text: text})
 	}
 }

@@ -55,44 +55,44 @@ func Locate(c *executive.Context, topic int, pair tf.Pair) (tf.Transform, execut
 	return pose, FailForPose(c, err)
 }
 
-func (c *Core) addTransforms(sample conditions.Sample, kind FeedKind) {
+func (r *readings) addTransforms(sample conditions.Sample, kind FeedKind) {
 	if sample.Message == nil {
 		return
 	}
 	if kind == HistoryFeed {
-		c.inputs.Frames.Remember(sample.Message, sample.ReceivedAt)
+		r.Frames.Remember(sample.Message, sample.ReceivedAt)
 	} else {
-		c.inputs.Frames.Add(sample.Message, sample.ReceivedAt, kind == StaticFeed)
+		r.Frames.Add(sample.Message, sample.ReceivedAt, kind == StaticFeed)
 	}
-	for i := range c.inputs.Topics {
-		endpoint := &c.endpoints.Topics[i]
-		if endpoint.Feed.Kind == PoseFeed && (!endpoint.IsLate || len(c.readers(i)) > 0) {
-			c.samplePose(i, endpoint)
+	for i := range r.Topics {
+		endpoint := &r.core.endpoints.Topics[i]
+		if endpoint.Feed.Kind == PoseFeed && (!endpoint.IsLate || len(r.readers(i)) > 0) {
+			r.samplePose(i, endpoint)
 		}
 	}
 }
 
 // samplePose dates a pose by its stalest link, so that news of other frames does not keep it fresh.
-func (c *Core) samplePose(index int, endpoint *Endpoint[msgs.Type]) {
-	pair, topic := endpoint.Feed.Frames, &c.inputs.Topics[index]
-	pose, receivedAt, err := c.inputs.Frames.Lookup(pair, Never)
-	sample := conditions.Sample{ReceivedAt: min(receivedAt, c.world), Timeless: receivedAt == Never}
+func (r *readings) samplePose(index int, endpoint *Endpoint[msgs.Type]) {
+	pair, topic := endpoint.Feed.Frames, &r.Topics[index]
+	pose, receivedAt, err := r.Frames.Lookup(pair, Never)
+	sample := conditions.Sample{ReceivedAt: min(receivedAt, r.core.world), Timeless: receivedAt == Never}
 	if err == nil {
 		sample.Message, err = endpoint.Type.New(map[string]any{"transforms": []map[string]any{{
 			"header": map[string]any{"frame_id": pair.In}, "child_frame_id": pair.Of, "transform": pose.TransformFields(),
 		}}})
 	}
 	if err != nil {
-		c.deliver(index, 0, conditions.Sample{Problem: err.Error(), ReceivedAt: c.world})
+		r.deliver(index, 0, conditions.Sample{Problem: err.Error(), ReceivedAt: r.core.world})
 		return
 	}
 	if sample.Timeless && topic.Gone {
 		// A chain of static links needs no publisher on /tf.
-		c.countPublishers(index, 1, "")
+		r.countPublishers(index, 1, "")
 	}
 	last := topic.Last()
 	if last == nil || last.ReceivedAt != sample.ReceivedAt || last.Timeless != sample.Timeless ||
 		!sample.Message.Equal(last.Message) {
-		c.deliver(index, 0, sample)
+		r.deliver(index, 0, sample)
 	}
 }

@@ -27,7 +27,7 @@ func (v View) Endpoints() Endpoints { return v.core.endpoints }
 func (v View) EndpointOf(node executive.NodeID) string {
 	leaf := v.core.tree.Leaves[node]
 	if leaf.Condition != nil {
-		leaf.Endpoint = v.core.topicOf(leaf.Condition)
+		leaf.Endpoint = v.core.inputs.topicOf(leaf.Condition)
 	}
 	return v.core.endpoints.EndpointOf(leaf)
 }

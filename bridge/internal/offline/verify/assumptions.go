@@ -52,14 +52,14 @@ func (w *world) takeNotes(n notes) {
 		if sentences[kind] != "" {
 			add(sentences[kind], w.Tree.Nodes[node].ID)
 		}
-		if id := w.Tree.Nodes[node].ID; len(w.bindings[id].outputs) > 0 || w.bindings[id].judges {
+		if id := w.Tree.Nodes[node].ID; len(w.leaves.bindings[id].outputs) > 0 || w.leaves.bindings[id].judges {
 			add("What these leaves take from messages may be any value", id)
 		}
 	}
 	add(fmt.Sprintf("These entries may hold any value once they have had %d different ones", max(w.limit, 1)),
 		w.widened...)
 	add("These entries may hold any value once a ForEach has changed them after its second round in a tick",
-		w.counted...)
+		w.standIns.counted...)
 	add("These entries may hold any number whenever they are read", w.loosened...)
 	for name := range w.Plan.Mission.Blackboard {
 		if w.probe.IsKept(w.entry(name)) {
@@ -84,7 +84,7 @@ func (w *world) guardsOnWrittenEntries() (ids []string) {
 	for formula := range w.formulas {
 		for _, condition := range formula.Conditions {
 			for _, node := range condition.Leaves {
-				leaf := w.conditions[node]
+				leaf := w.guards.conditions[node]
 				if len(leaf.entries) == 0 {
 					continue
 				}
@@ -96,7 +96,7 @@ func (w *world) guardsOnWrittenEntries() (ids []string) {
 		}
 	}
 	for i := 0; i < len(w.models) && len(readers) > 0; i++ {
-		if leaf := w.conditions[executive.NodeID(i)]; leaf != nil && leaf.Store == nil {
+		if leaf := w.guards.conditions[executive.NodeID(i)]; leaf != nil && leaf.Store == nil {
 			continue
 		}
 		_, writes := w.probe.Uses(executive.NodeID(i), w.models[i].inputs, w.models[i].reason)

@@ -69,37 +69,39 @@ func bindingsOf(m *mission.Mission, tree *plan.Tree) map[string]binding {
 
 // modelBound lets a leaf of the mission file run its own code, with the world's choices made just before.
 // Only a message that would be made of an arbitrary value is left empty: no invariant looks inside one.
-func (w *world) modelBound(node *executive.NodeInfo, b binding) {
-	r := &w.models[node.Node]
+func (m *leafModels) modelBound(node *executive.NodeInfo, b binding) {
+	r := &m.models[node.Node]
 	r.kind, r.feedback = bound, b.feedback
 	for _, name := range b.inputs {
 		if text := attribute(node, name); text == "" || isKey(text) {
-			r.inputs = append(r.inputs, w.key(node, name))
+			r.inputs = append(r.inputs, m.key(node, name))
 		}
 	}
 	for _, name := range b.unwritten {
-		r.unwritten = append(r.unwritten, w.key(node, name))
+		r.unwritten = append(r.unwritten, m.key(node, name))
 	}
 	for _, empty := range b.empty {
-		r.outputs = append(r.outputs, output{w.key(node, empty.name), empty.value})
+		r.outputs = append(r.outputs, output{m.key(node, empty.name), empty.value})
 	}
-	switch leaf := w.Tree.Leaves[node.Node]; leaf.Kind {
+	switch leaf := m.Tree.Leaves[node.Node]; leaf.Kind {
 	case core.ConditionLeaf:
-		condition := w.conditions[node.Node]
-		w.replace(node.Node, func(c *executive.Context) executive.Status { return w.tickCondition(c, condition) }, nil)
+		condition := m.guards.conditions[node.Node]
+		m.replace(node.Node, func(c *executive.Context) executive.Status {
+			return m.guards.tickCondition(c, condition)
+		}, nil)
 	case core.PublisherLeaf:
-		w.replace(node.Node, w.tickPublisher, nil)
+		m.replace(node.Node, m.tickPublisher, nil)
 	default:
 		own, run := stepsOf(leaf)
 		r.reason = own.Reason
-		steps := w.overArbitraryInputs(own)
+		steps := m.overArbitraryInputs(own)
 		if leaf.Stream != nil {
 			r.renew = func(c *executive.Context) { steps.Message(c) }
 		}
-		w.replace(node.Node, func(c *executive.Context) executive.Status {
-			w.deliverAnswers(c)
+		m.replace(node.Node, func(c *executive.Context) executive.Status {
+			m.servers.deliverAnswers(c)
 			if c.Status() == executive.Running {
-				w.fillUnwritten(c)
+				m.fillUnwritten(c)
 			}
 			return ended(c, leaf, run(c, steps))
 		}, nil)
@@ -107,33 +109,33 @@ func (w *world) modelBound(node *executive.NodeInfo, b binding) {
 }
 
 // renewStreams follows a tick. Until the next, each stream makes its message again, which may fault.
-func (w *world) renewStreams() {
-	for _, g := range w.Tracker.Goals {
-		renew := w.models[g.Owner].renew
+func (m *leafModels) renewStreams() {
+	for _, g := range m.Tracker.Goals {
+		renew := m.models[g.Owner].renew
 		if renew == nil || !g.Out() || g.Claim != goals.Wanted {
 			continue
 		}
-		if err := w.Machine.With(executive.NodeID(g.Owner), renew); err != nil {
-			w.Fault(err)
-			w.broken = append(w.broken, aFault)
+		if err := m.Machine.With(executive.NodeID(g.Owner), renew); err != nil {
+			m.Fault(err)
+			m.broken = append(m.broken, aFault)
 			return
 		}
 	}
 }
 
 // overArbitraryInputs gives a bound leaf's own steps, but for those that cannot take an arbitrary value.
-func (w *world) overArbitraryInputs(own *core.Steps) *core.Steps {
+func (m *leafModels) overArbitraryInputs(own *core.Steps) *core.Steps {
 	steps := *own
 	steps.Message = func(c *executive.Context) *msgs.Message {
-		if w.hasArbitraryInput(c) {
+		if m.hasArbitraryInput(c) {
 			return nil
 		}
 		return own.Message(c)
 	}
 	if own.Changed != nil {
 		steps.Changed = func(c *executive.Context) bool {
-			if w.hasArbitraryInput(c) {
-				return w.maybe()
+			if m.hasArbitraryInput(c) {
+				return m.maybe()
 			}
 			return own.Changed(c)
 		}
@@ -141,53 +143,55 @@ func (w *world) overArbitraryInputs(own *core.Steps) *core.Steps {
 	return &steps
 }
 
-func (w *world) hasArbitraryInput(c *executive.Context) bool {
-	r := &w.models[c.Node()]
-	w.metArbitrary = false
+func (m *leafModels) hasArbitraryInput(c *executive.Context) bool {
+	r := &m.models[c.Node()]
+	m.metArbitrary = false
 	for _, key := range r.inputs {
 		key.Get(c)
 	}
-	action := w.Tree.Leaves[c.Node()].Action
-	if w.metArbitrary && action != nil && action.Steps.Changed != nil && !r.followsArbitrary {
+	action := m.Tree.Leaves[c.Node()].Action
+	if m.metArbitrary && action != nil && action.Steps.Changed != nil && !r.followsArbitrary {
 		// It cannot remember such a goal to compare it with the next, so from the start it may replace any.
-		r.followsArbitrary, w.modelChanged = true, true
+		r.followsArbitrary, m.modelChanged = true, true
 	}
-	return w.metArbitrary || r.followsArbitrary
+	return m.metArbitrary || r.followsArbitrary
 }
 
-func (w *world) tickPublisher(c *executive.Context) executive.Status {
-	if w.holdsMessage(c) {
+func (m *leafModels) tickPublisher(c *executive.Context) executive.Status {
+	if m.guards.holdsMessage(c) {
 		return executive.Running
 	}
-	w.countMessage(c)
-	if !w.hasArbitraryInput(c) {
-		return w.probe.TickOwn(c)
+	m.countMessage(c)
+	if !m.hasArbitraryInput(c) {
+		return m.probe.TickOwn(c)
 	}
-	leaf := w.Tree.Leaves[c.Node()]
+	leaf := m.Tree.Leaves[c.Node()]
 	leaf.Publisher.Publish(c, nil)
 	return ended(c, leaf, executive.Success)
 }
 
 // countMessage notes a message that an invariant may count.
-func (w *world) countMessage(c *executive.Context) {
-	w.deliverAnswers(c)
-	if r := &w.models[c.Node()]; r.visits < maxRounds && w.watched[c.Node()] {
+func (m *leafModels) countMessage(c *executive.Context) {
+	m.servers.deliverAnswers(c)
+	if r := &m.models[c.Node()]; r.visits < maxRounds && m.watched[c.Node()] {
 		r.visits++
-		w.published++
+		m.published++
 	}
 }
 
 // needsMessage tells whether the tree could fault for want of a message to a leaf.
 // Otherwise the arbitrary values that one writes cover there being none.
-func (w *world) needsMessage(node executive.NodeID) bool {
-	return slices.ContainsFunc(w.models[node].outputs, func(o output) bool { return w.probe.Lacks(o.key, o.like) })
+func (m *leafModels) needsMessage(node executive.NodeID) bool {
+	return slices.ContainsFunc(m.models[node].outputs, func(o output) bool { return m.probe.Lacks(o.key, o.like) })
 }
 
 // missesMessage lets a leaf go without a message, where that could show.
-func (w *world) missesMessage(node executive.NodeID) bool { return w.needsMessage(node) && w.maybe() }
+func (m *leafModels) missesMessage(node executive.NodeID) bool {
+	return m.needsMessage(node) && m.maybe()
+}
 
-func (w *world) fillUnwritten(c *executive.Context) {
-	for _, key := range w.models[c.Node()].unwritten {
+func (m *leafModels) fillUnwritten(c *executive.Context) {
+	for _, key := range m.models[c.Node()].unwritten {
 		key.Set(c, executive.Value{})
 	}
 }

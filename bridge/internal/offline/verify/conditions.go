@@ -10,6 +10,18 @@ import (
 	"github.com/espalier-bt/espalier/msgs"
 )
 
+// guards chooses the values of conditions.
+type guards struct {
+	*world
+	conditions map[executive.NodeID]*condition
+	heard      topicSet
+	// lastRead is the last condition to have been read, in the tick lastReadTurn.
+	lastRead     executive.NodeID
+	lastReadTurn int
+	// mayGiveUp is set if a condition has a give_up_after, and gaveUp if one has ended this tick by that.
+	mayGiveUp, gaveUp bool
+}
+
 // condition is a condition leaf.
 type condition struct {
 	*core.Condition
@@ -19,7 +31,7 @@ type condition struct {
 	entries []executive.Key
 	// sample is what store copies from.
 	sample *msgs.Message
-	// bit is its topic's place in world.heard, or none.
+	// bit is its topic's place in guards.heard, or none.
 	bit int
 	// redundant is set if its failure can do nothing that the guard before it cannot.
 	redundant bool
@@ -49,18 +61,18 @@ type answer struct {
 // shifts tells a condition whose question can change with no entry that its expressions read: by its topic, or by time.
 func (c *condition) shifts() bool { return c.Naming != nil || c.ReadsClock }
 
-func (w *world) findConditions() {
-	w.conditions = map[executive.NodeID]*condition{}
+func (g *guards) findConditions() {
+	g.conditions = map[executive.NodeID]*condition{}
 	questions, bits := map[string]*question{}, map[int]int{}
-	leaves := w.Tree.Conditions()
+	leaves := g.Tree.Conditions()
 	for _, leaf := range leaves {
 		if _, known := bits[leaf.Topic]; !known && leaf.OnUnknown.Finished() {
 			bits[leaf.Topic] = len(bits)
 		}
 	}
-	w.heard = make(topicSet, (len(bits)+63)/64)
+	g.heard = make(topicSet, (len(bits)+63)/64)
 	for _, leaf := range leaves {
-		id := w.Tree.Nodes[leaf.Node].ID
+		id := g.Tree.Nodes[leaf.Node].ID
 		c, name := &condition{Condition: leaf, id: id, bit: none}, fmt.Sprint(id, " ", leaf.Topic)
 		for _, key := range leaf.Keys {
 			text, isLiteral := key.Literal()
@@ -69,7 +81,7 @@ func (w *world) findConditions() {
 				c.entries = append(c.entries, key)
 			}
 		}
-		if _, isBound := w.bindings[id]; !isBound || c.shifts() {
+		if _, isBound := g.leaves.bindings[id]; !isBound || c.shifts() {
 			// Each leaf that is written in Go may have been built with another function.
 			name = fmt.Sprint(leaf.Node)
 		}
@@ -81,21 +93,21 @@ func (w *world) findConditions() {
 		if bit, known := bits[leaf.Topic]; known && leaf.Naming == nil {
 			c.bit = bit
 		}
-		if len(w.bindings[id].outputs) > 0 {
-			c.sample = w.Tree.Topics[leaf.Topic].Type.Zero()
+		if len(g.leaves.bindings[id].outputs) > 0 {
+			c.sample = g.Tree.Topics[leaf.Topic].Type.Zero()
 		}
-		w.conditions[leaf.Node], w.mayGiveUp = c, w.mayGiveUp || leaf.GiveUpAfter > 0
+		g.conditions[leaf.Node], g.mayGiveUp = c, g.mayGiveUp || leaf.GiveUpAfter > 0
 	}
-	w.markRedundantGuards()
+	g.markRedundantGuards()
 }
 
 // markRedundantGuards looks for plain guards side by side in a ReactiveSequence.
 // Whichever of them fails, the same nodes are halted, and the invariants know
 // least if it is the first. So the later ones need only ever be true.
 // That is not so for guards that an invariant may want to be false.
-func (w *world) markRedundantGuards() {
+func (g *guards) markRedundantGuards() {
 	toldApart := map[executive.NodeID]bool{}
-	for formula, kind := range w.formulas {
+	for formula, kind := range g.formulas {
 		for _, condition := range formula.Conditions {
 			for _, leaf := range condition.Leaves {
 				toldApart[leaf] = toldApart[leaf] || formula.Claim != nil || !kind.WantsTruth
@@ -103,139 +115,139 @@ func (w *world) markRedundantGuards() {
 		}
 	}
 	plain := func(node executive.NodeID) bool {
-		if toldApart[node] || w.isHidden(node) {
+		if toldApart[node] || g.isHidden(node) {
 			return false
 		}
-		c, info := w.conditions[node], &w.Tree.Nodes[node]
+		c, info := g.conditions[node], &g.Tree.Nodes[node]
 		return c != nil && c.question.leaves == 1 && c.sample == nil && c.WhenText != "" &&
 			!c.Fresh && c.Queue == 0 && !c.OnUnknown.Finished() && c.GiveUpAfter == 0 &&
 			!info.HasPreconditions && !info.HasPostconditions && len(c.entries) == 0 && !c.shifts()
 	}
 	reactiveSequence := executive.Traits{Effect: executive.Pure, Order: executive.UntilFailure, Reactive: true}
-	for _, node := range w.Tree.Nodes {
+	for _, node := range g.Tree.Nodes {
 		// A port could show which of them failed.
 		if node.Traits != reactiveSequence || len(node.Ports) > 0 {
 			continue
 		}
 		for i := 1; i < len(node.Children); i++ {
 			if row := node.Children[i-1 : i+1]; plain(row[0]) && plain(row[1]) {
-				w.conditions[node.Children[i]].redundant = true
+				g.conditions[node.Children[i]].redundant = true
 			}
 		}
 	}
 }
 
 // tickCondition chooses a value just before the leaf's own tick reads it.
-func (w *world) tickCondition(c *executive.Context, leaf *condition) executive.Status {
+func (g *guards) tickCondition(c *executive.Context, leaf *condition) executive.Status {
 	if leaf.Queue > 0 {
-		return w.tickQueue(c, leaf)
+		return g.tickQueue(c, leaf)
 	}
 	// A fresh leaf starts by waiting for a new sample, whatever the world is like, and may wait in vain.
-	if starting := c.Status() != executive.Running; leaf.Fresh && (starting || w.maybe()) {
-		if starting || w.maybe() {
-			return w.awaitSample(c, leaf)
+	if starting := c.Status() != executive.Running; leaf.Fresh && (starting || g.maybe()) {
+		if starting || g.maybe() {
+			return g.awaitSample(c, leaf)
 		}
-		return w.show(c, leaf, core.Unknown)
+		return g.show(c, leaf, core.Unknown)
 	}
-	inputs, known := w.inputs(c, leaf)
-	found := w.recall(leaf, inputs)
+	inputs, known := g.inputs(c, leaf)
+	found := g.recall(leaf, inputs)
 	if found == nil || !known {
-		found = w.ask(leaf, inputs)
+		found = g.ask(leaf, inputs)
 	}
-	leaf.turn, leaf.read = w.turn, found.truth
+	leaf.turn, leaf.read = g.turn, found.truth
 	if found.early {
-		return w.awaitSample(c, leaf)
+		return g.awaitSample(c, leaf)
 	}
-	return w.show(c, leaf, found.truth)
+	return g.show(c, leaf, found.truth)
 }
 
 // tickQueue lets a queue be empty or not at each look, even within one tick.
-func (w *world) tickQueue(c *executive.Context, leaf *condition) executive.Status {
-	found := Happening{Kind: ConditionIs, Node: leaf.Node, Truth: pick(&w.choices, core.True, core.False)}
-	if found.Truth == core.True && w.holdsMessage(c) {
-		w.happen(found)
+func (g *guards) tickQueue(c *executive.Context, leaf *condition) executive.Status {
+	found := Happening{Kind: ConditionIs, Node: leaf.Node, Truth: pick(&g.choices, core.True, core.False)}
+	if found.Truth == core.True && g.holdsMessage(c) {
+		g.happen(found)
 		return executive.Running
 	}
 	found.stores = found.Truth == core.True && leaf.sample != nil
-	w.happen(found)
-	w.Suppose(leaf.Condition, found.Truth, leaf.sample)
+	g.happen(found)
+	g.Suppose(leaf.Condition, found.Truth, leaf.sample)
 	if found.stores {
-		w.fillUnwritten(c)
+		g.leaves.fillUnwritten(c)
 	}
-	return w.probe.TickOwn(c)
+	return g.probe.TickOwn(c)
 }
 
 // modelGoCondition lets a condition that is written in Go have any value, and store anything.
-func (w *world) modelGoCondition(leaf *condition) {
-	w.models[leaf.Node].kind = bound
-	w.replace(leaf.Node, func(c *executive.Context) executive.Status {
+func (g *guards) modelGoCondition(leaf *condition) {
+	g.models[leaf.Node].kind = bound
+	g.replace(leaf.Node, func(c *executive.Context) executive.Status {
 		if leaf.Store != nil {
-			w.writeArbitrary(c)
+			g.standIns.writeArbitrary(c)
 		}
-		return w.tickCondition(c, leaf)
+		return g.tickCondition(c, leaf)
 	}, nil)
 }
 
 // holdsMessage lets a condition that this tick has read be out of date, so that a publisher has to wait.
 // In a slice, a hidden one may always be.
-func (w *world) holdsMessage(c *executive.Context) bool {
-	may, inDoubt, condition := w.MayPublish(c)
-	if !may || !inDoubt && w.slice == nil || !w.maybe() {
+func (g *guards) holdsMessage(c *executive.Context) bool {
+	may, inDoubt, condition := g.MayPublish(c)
+	if !may || !inDoubt && g.slice == nil || !g.maybe() {
 		return !may
 	}
 	if condition != executive.NoNode {
-		w.happen(Happening{Kind: ConditionFlickers, Node: condition})
+		g.happen(Happening{Kind: ConditionFlickers, Node: condition})
 	}
-	w.putOff(putOff{delay: delay{node: c.Node()}})
-	w.SupposeOutdated()
+	g.putOff(putOff{delay: delay{node: c.Node()}})
+	g.SupposeOutdated()
 	return true
 }
 
 // hasRead is 1 once this tick has read a condition.
-func (w *world) hasRead() uint64 {
-	if w.lastReadTurn == w.turn {
+func (g *guards) hasRead() uint64 {
+	if g.lastReadTurn == g.turn {
 		return 1
 	}
 	return 0
 }
 
-func (w *world) awaitSample(c *executive.Context, leaf *condition) executive.Status {
-	if leaf.HoldFor > 0 && leaf.sample != nil && !w.missesMessage(leaf.Node) {
+func (g *guards) awaitSample(c *executive.Context, leaf *condition) executive.Status {
+	if leaf.HoldFor > 0 && leaf.sample != nil && !g.leaves.missesMessage(leaf.Node) {
 		// It may be waiting for a hold, and copies each sample meanwhile.
 		leaf.Store(c, leaf.sample)
-		w.fillUnwritten(c)
+		g.leaves.fillUnwritten(c)
 	}
-	w.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})
+	g.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})
 	switch silence := (putOff{delay: delay{node: leaf.Node}}); {
 	case leaf.Fresh && c.Status() != executive.Running:
 		// Its wait begins again, so a tree that keeps starting it may never see on_unknown.
-		w.delays = slices.DeleteFunc(w.delays, func(p putOff) bool { return p == silence })
+		g.delays = slices.DeleteFunc(g.delays, func(p putOff) bool { return p == silence })
 	case leaf.OnUnknown.Finished():
-		w.putOff(silence)
+		g.putOff(silence)
 	}
 	return executive.Running
 }
 
-func (w *world) show(c *executive.Context, leaf *condition, truth core.Truth) executive.Status {
+func (g *guards) show(c *executive.Context, leaf *condition, truth core.Truth) executive.Status {
 	sample := leaf.sample
-	if truth == core.Unknown && w.missesMessage(leaf.Node) {
+	if truth == core.Unknown && g.leaves.missesMessage(leaf.Node) {
 		sample = nil
 	}
-	w.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: truth, stores: sample != nil})
-	w.Suppose(leaf.Condition, truth, sample)
-	if truth == core.Unknown && leaf.GiveUpAfter > 0 && w.maybe() {
-		w.SupposeLongUnknown(leaf.Condition)
-		w.happen(Happening{Kind: ConditionGivesUp, Node: leaf.Node})
-		w.gaveUp = true
+	g.happen(Happening{Kind: ConditionIs, Node: leaf.Node, Truth: truth, stores: sample != nil})
+	g.Suppose(leaf.Condition, truth, sample)
+	if truth == core.Unknown && leaf.GiveUpAfter > 0 && g.maybe() {
+		g.SupposeLongUnknown(leaf.Condition)
+		g.happen(Happening{Kind: ConditionGivesUp, Node: leaf.Node})
+		g.gaveUp = true
 	}
-	w.fillUnwritten(c)
-	w.lastRead, w.lastReadTurn = leaf.Node, w.turn
-	return w.probe.TickOwn(c)
+	g.leaves.fillUnwritten(c)
+	g.lastRead, g.lastReadTurn = leaf.Node, g.turn
+	return g.probe.TickOwn(c)
 }
 
 // inputs reads a leaf's entries. An arbitrary one equals no other.
 // Nor does any under hold_for, select or sources: all, where what it was before counts too.
-func (w *world) inputs(c *executive.Context, leaf *condition) (inputs []executive.Value, known bool) {
+func (g *guards) inputs(c *executive.Context, leaf *condition) (inputs []executive.Value, known bool) {
 	known = !leaf.shifts()
 	remembers := leaf.HoldFor > 0 || leaf.Select != nil || leaf.AllSources
 	for _, key := range leaf.entries {
@@ -245,10 +257,10 @@ func (w *world) inputs(c *executive.Context, leaf *condition) (inputs []executiv
 	return inputs, known
 }
 
-func (w *world) recall(leaf *condition, inputs []executive.Value) *answer {
+func (g *guards) recall(leaf *condition, inputs []executive.Value) *answer {
 	q := leaf.question
-	if q.turn != w.turn {
-		q.turn, q.answers = w.turn, q.answers[:0]
+	if q.turn != g.turn {
+		q.turn, q.answers = g.turn, q.answers[:0]
 	}
 	for i := range q.answers {
 		if slices.EqualFunc(q.answers[i].inputs, inputs, executive.Value.Equal) {
@@ -258,19 +270,19 @@ func (w *world) recall(leaf *condition, inputs []executive.Value) *answer {
 	return nil
 }
 
-func (w *world) ask(leaf *condition, inputs []executive.Value) *answer {
+func (g *guards) ask(leaf *condition, inputs []executive.Value) *answer {
 	options := []answer{{truth: core.True}, {truth: core.False}, {truth: core.Unknown}, {truth: core.Unknown, early: true}}
 	switch {
 	case leaf.redundant:
 		options = options[:1]
 	case !leaf.OnUnknown.Finished() ||
-		leaf.bit != none && w.heard.has(leaf.bit) && leaf.HoldFor == 0 && leaf.Select == nil:
+		leaf.bit != none && g.heard.has(leaf.bit) && leaf.HoldFor == 0 && leaf.Select == nil:
 		// A hold or a select puts off on_unknown even on a topic that has been heard from.
 		options = options[:3]
 	}
-	chosen := pick(&w.choices, options...)
+	chosen := pick(&g.choices, options...)
 	if leaf.bit != none && !chosen.early && (chosen.truth != core.Unknown || leaf.OnUnknown.Finished()) {
-		w.heard.add(leaf.bit)
+		g.heard.add(leaf.bit)
 	}
 	chosen.inputs = inputs
 	q := leaf.question
@@ -279,10 +291,10 @@ func (w *world) ask(leaf *condition, inputs []executive.Value) *answer {
 }
 
 // tickHidden does what the conditions in a hidden subtree could do to the rest.
-func (w *world) tickHidden(c *executive.Context) {
-	w.lastReadTurn = w.turn
-	if w.mayGiveUp && w.maybe() {
-		w.gaveUp = true
+func (g *guards) tickHidden(c *executive.Context) {
+	g.lastReadTurn = g.turn
+	if g.mayGiveUp && g.maybe() {
+		g.gaveUp = true
 		c.Fault(errors.New("a hidden condition gave up"))
 	}
 }

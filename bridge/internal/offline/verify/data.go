@@ -37,7 +37,7 @@ func (w *world) Read(c *executive.Context) executive.Value {
 	node, r := &w.Tree.Nodes[c.Node()], &w.models[c.Node()]
 	switch {
 	case r.kind == bound:
-		w.metArbitrary = true
+		w.leaves.metArbitrary = true
 		return executive.Value{}
 	case node.Traits.Timed:
 		// Deadlines pass in any order, so a time is only ever zero or not.
@@ -45,7 +45,7 @@ func (w *world) Read(c *executive.Context) executive.Value {
 	case namesEntriesWhileRunning(node):
 		w.unsupported = fmt.Sprintf("%s takes a script or the name of an entry from a message, so it could write anything; give it a literal", where(node))
 	default:
-		w.standIn(node, arbitraryInput)
+		w.standIns.standIn(node, arbitraryInput)
 	}
 	w.modelChanged = w.unsupported == ""
 	c.Fault(fmt.Errorf("%s cannot go on with an arbitrary value", node.ID))

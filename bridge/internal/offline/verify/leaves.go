@@ -12,6 +12,18 @@ import (
 
 // A leaf that is written in Go is never run, since it looks inside messages. Its handles are the real ones.
 
+// leafModels runs the leaves that have handles, whether the mission file binds them or they are written in Go.
+type leafModels struct {
+	*world
+	bindings map[string]binding
+	// watched holds the leaves whose acts an invariant looks at.
+	watched map[executive.NodeID]bool
+	// published counts this tick's messages that an invariant limits, up to maxRounds for each leaf.
+	published int
+	// metArbitrary is set when a bound leaf reads an arbitrary value.
+	metArbitrary bool
+}
+
 // runFunc is a handle's Run.
 type runFunc = func(*executive.Context, *core.Steps) executive.Status
 
@@ -37,39 +49,39 @@ func ended(c *executive.Context, leaf core.Leaf, result executive.Status) execut
 	return result
 }
 
-func (w *world) modelLeaf(node *executive.NodeInfo, leaf core.Leaf) {
-	r := &w.models[node.Node]
-	r.kind = w.authorOf(node)
-	if condition := w.conditions[node.Node]; condition != nil {
-		w.modelGoCondition(condition)
+func (m *leafModels) modelLeaf(node *executive.NodeInfo, leaf core.Leaf) {
+	r := &m.models[node.Node]
+	r.kind = m.authorOf(node)
+	if condition := m.guards.conditions[node.Node]; condition != nil {
+		m.guards.modelGoCondition(condition)
 		return
 	}
 	own, run := stepsOf(leaf)
 	if own == nil {
 		r.hasOwnTick = true
-		w.modelOwnTick(node, leaf)
+		m.modelOwnTick(node, leaf)
 		return
 	}
 	r.reason = own.Reason
 	steps := &core.Steps{Message: func(*executive.Context) *msgs.Message { return nil }, Reason: own.Reason}
 	if own.Changed != nil {
-		steps.Changed = func(*executive.Context) bool { return w.maybe() }
+		steps.Changed = func(*executive.Context) bool { return m.maybe() }
 	}
 	if own.SuccessWhen != nil {
-		steps.SuccessWhen = func(c *executive.Context, _ *msgs.Message) bool { return w.Truth(c) }
+		steps.SuccessWhen = func(c *executive.Context, _ *msgs.Message) bool { return m.Truth(c) }
 	}
-	w.replace(node.Node, func(c *executive.Context) executive.Status {
-		w.deliverAnswers(c)
-		w.writeArbitrary(c)
+	m.replace(node.Node, func(c *executive.Context) executive.Status {
+		m.servers.deliverAnswers(c)
+		m.standIns.writeArbitrary(c)
 		return ended(c, leaf, run(c, steps))
 	}, func(c *executive.Context) {
-		w.writeArbitrary(c)
+		m.standIns.writeArbitrary(c)
 		leaf.End(c, executive.Idle)
 	})
 }
 
 // modelOwnTick lets a leaf do anything with its handles, and return whatever its traits allow.
-func (w *world) modelOwnTick(node *executive.NodeInfo, leaf core.Leaf) {
+func (m *leafModels) modelOwnTick(node *executive.NodeInfo, leaf core.Leaf) {
 	results := members(node.Traits.Returns)
 	if len(results) == 0 {
 		results = members(^executive.StatusSet(0))
@@ -81,19 +93,19 @@ func (w *world) modelOwnTick(node *executive.NodeInfo, leaf core.Leaf) {
 	if leaf.Stream != nil {
 		movers = append(movers, leaf.Stream)
 	}
-	w.replace(node.Node, func(c *executive.Context) executive.Status {
-		w.writeArbitrary(c)
-		result := w.answer(c, results...)
+	m.replace(node.Node, func(c *executive.Context) executive.Status {
+		m.standIns.writeArbitrary(c)
+		result := m.standIns.answer(c, results...)
 		// A goal does not outlast a result, so what the leaf does with it then makes no difference.
 		if leaf.Moves() && result == executive.Running {
-			w.useAction(c, pick(&w.choices, movers...))
+			m.useAction(c, pick(&m.choices, movers...))
 		}
-		w.useService(c, leaf.Service)
-		w.usePublisher(c, leaf.Publisher)
+		m.useService(c, leaf.Service)
+		m.usePublisher(c, leaf.Publisher)
 		return ended(c, leaf, result)
 	}, func(c *executive.Context) {
-		w.writeArbitrary(c)
-		w.usePublisher(c, leaf.Publisher)
+		m.standIns.writeArbitrary(c)
+		m.usePublisher(c, leaf.Publisher)
 		leaf.End(c, executive.Idle)
 	})
 }
@@ -105,44 +117,44 @@ type mover interface {
 	Cancel(*executive.Context)
 }
 
-func (w *world) useAction(c *executive.Context, action mover) {
-	if g := w.wanted(c.Node()); g != nil {
-		w.endGoal(g, false)
+func (m *leafModels) useAction(c *executive.Context, action mover) {
+	if g := m.servers.wanted(c.Node()); g != nil {
+		m.servers.endGoal(g, false)
 	}
 	hasGoal := action.Poll(c).Running
-	if hasGoal && w.maybe() {
+	if hasGoal && m.maybe() {
 		action.Cancel(c)
 		hasGoal = false
 	}
 	// The ordinary thing is to send a goal only when there is none.
-	if hasGoal == w.maybe() {
+	if hasGoal == m.maybe() {
 		action.Send(c, nil, 0)
 	}
 }
 
 // useService may call. That matters only to an invariant that names the leaf, and an open call breaks the most.
-func (w *world) useService(c *executive.Context, service *core.Service) {
-	if service != nil && w.watched[c.Node()] && w.maybe() {
+func (m *leafModels) useService(c *executive.Context, service *core.Service) {
+	if service != nil && m.watched[c.Node()] && m.maybe() {
 		service.Send(c, nil, 0)
 	}
 }
 
-func (w *world) usePublisher(c *executive.Context, publisher *core.Publisher) {
-	if publisher == nil || !w.watched[c.Node()] {
+func (m *leafModels) usePublisher(c *executive.Context, publisher *core.Publisher) {
+	if publisher == nil || !m.watched[c.Node()] {
 		return
 	}
-	for range w.choose(maxRounds + 1) {
-		w.countMessage(c)
+	for range m.choose(maxRounds + 1) {
+		m.countMessage(c)
 		publisher.Publish(c, nil)
 	}
 }
 
 // tickCanceller runs a node that cancels other leaves' goals, once those have had their chance to end first.
-func (w *world) tickCanceller(c *executive.Context) executive.Status {
-	for i := range w.Tracker.Goals {
-		if g := &w.Tracker.Goals[i]; g.Claim == goals.Wanted {
-			w.deliverAnswersTo(executive.NodeID(g.Owner))
+func (m *leafModels) tickCanceller(c *executive.Context) executive.Status {
+	for i := range m.Tracker.Goals {
+		if g := &m.Tracker.Goals[i]; g.Claim == goals.Wanted {
+			m.servers.deliverAnswersTo(executive.NodeID(g.Owner))
 		}
 	}
-	return w.probe.TickOwn(c)
+	return m.probe.TickOwn(c)
 }

@@ -39,9 +39,9 @@ func (w *world) lastingDelays() (delays []delay) {
 		case p.isTimer:
 			lasts = w.probe.Postponed(p.timer)
 		case p.isCall:
-			lasts = w.hasCall(p.node, p.call)
+			lasts = w.servers.hasCall(p.node, p.call)
 		case p.goal != 0:
-			g := w.wanted(p.node)
+			g := w.servers.wanted(p.node)
 			lasts = g != nil && uint64(g.ID) == p.goal
 		}
 		if lasts {
@@ -62,7 +62,7 @@ type edge struct {
 
 // noteWaits adds the last tick to the graphs.
 func (s *search) noteWaits(id int32, from *saved, to int32) {
-	if !s.followsLoops || s.wasPaused() || s.restarted {
+	if !s.followsLoops || s.breaks.wasPaused() || s.breaks.restarted {
 		return
 	}
 	for _, before := range from.memories {

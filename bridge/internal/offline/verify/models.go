@@ -60,28 +60,28 @@ func (w *world) chooseModels() {
 	w.replace(0, w.probe.TickOwn, nil)
 	for i := range w.Tree.Nodes {
 		node := &w.Tree.Nodes[i]
-		binding, isBound := w.bindings[node.ID]
+		binding, isBound := w.leaves.bindings[node.ID]
 		leaf, hasHandles := w.Tree.Leaves[node.Node]
 		switch {
 		case w.isHidden(node.Node):
-			w.hide(node)
+			w.standIns.hide(node)
 			continue
-		case w.standsForConcurrent(node):
-			w.replace(node.Node, w.anyConcurrent(node), func(*executive.Context) {})
+		case w.standIns.standsForConcurrent(node):
+			w.replace(node.Node, w.standIns.anyConcurrent(node), func(*executive.Context) {})
 		case node.Kind == executive.SubTree:
 		case isBound:
-			w.modelBound(node, binding)
+			w.leaves.modelBound(node, binding)
 		case hasHandles:
-			w.modelLeaf(node, leaf)
+			w.leaves.modelLeaf(node, leaf)
 		case w.Tree.Cancellers[node.Node]:
-			w.replace(node.Node, w.tickCanceller, nil)
+			w.replace(node.Node, w.leaves.tickCanceller, nil)
 		case node.Traits.Effect == executive.Pure:
 			w.probe.Keep(node.Node)
 			if w.isLongLoop(node) {
-				w.standIn(node, longLoop)
+				w.standIns.standIn(node, longLoop)
 			}
 		default:
-			w.standIn(node, w.authorOf(node))
+			w.standIns.standIn(node, w.authorOf(node))
 		}
 		w.timersOrdered = w.timersOrdered || attribute(node, "_onHalted") != ""
 	}

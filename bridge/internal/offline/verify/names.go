@@ -12,39 +12,39 @@ import (
 
 // findLateResources lists the resources that stand for names which the tree does not have at load.
 // There is one for each leaf that could hold such a name, so any two leaves may meet there, or not.
-func (w *world) findLateResources() {
-	for _, node := range w.Tree.LeavesOf(core.ActionLeaf, core.StreamLeaf) {
-		leaf := w.Tree.Leaves[node]
+func (s *servers) findLateResources() {
+	for _, node := range s.Tree.LeavesOf(core.ActionLeaf, core.StreamLeaf) {
+		leaf := s.Tree.Leaves[node]
 		naming := leaf.Naming()
 		if naming != nil && naming.IsResource {
-			w.lateResources = append(w.lateResources, w.Tree.Resources[leaf.Resource])
+			s.lateResources = append(s.lateResources, s.Tree.Resources[leaf.Resource])
 		}
-		if naming != nil && leaf.Action != nil && len(w.Tree.Cancellers) > 0 {
-			w.unsupported = where(&w.Tree.Nodes[node]) + " takes its action's name from an entry, " +
+		if naming != nil && leaf.Action != nil && len(s.Tree.Cancellers) > 0 {
+			s.unsupported = where(&s.Tree.Nodes[node]) + " takes its action's name from an entry, " +
 				"and another node cancels goals by name; give it a literal"
 		}
 	}
-	for resource := range w.Tree.Resources {
-		w.heldByActions[resource] = w.heldByActions[resource] || len(w.lateResources) > 0
+	for resource := range s.Tree.Resources {
+		s.heldByActions[resource] = s.heldByActions[resource] || len(s.lateResources) > 0
 	}
 }
 
 // chooseName gives the name under which a leaf claims its resource.
-func (w *world) chooseName(c *executive.Context, naming *core.Naming) string {
+func (s *servers) chooseName(c *executive.Context, naming *core.Naming) string {
 	// A node in Go may have written anything to its keys.
 	name, known := "", false
-	if w.models[c.Node()].kind == bound {
-		w.metArbitrary = false
-		_, resolved, err := w.FullName(c, naming)
-		if name, known = resolved, !w.metArbitrary; known && err != nil {
+	if s.models[c.Node()].kind == bound {
+		s.leaves.metArbitrary = false
+		_, resolved, err := s.FullName(c, naming)
+		if name, known = resolved, !s.leaves.metArbitrary; known && err != nil {
 			c.Fault(err)
 		}
 	}
 	switch {
-	case !naming.IsResource || known && slices.Contains(w.Tree.Resources, name):
+	case !naming.IsResource || known && slices.Contains(s.Tree.Resources, name):
 		return name
 	case known:
-		return pick(&w.choices, w.lateResources...)
+		return pick(&s.choices, s.lateResources...)
 	}
-	return pick(&w.choices, w.Tree.Resources...)
+	return pick(&s.choices, s.Tree.Resources...)
 }

@@ -85,7 +85,7 @@ func (l *links) needs(whole *world, rule *invariants.Invariant, first int) (node
 	for _, formula := range rule.Formulas() {
 		for _, condition := range formula.Conditions {
 			for _, leaf := range condition.Leaves {
-				nodes = append(nodes, l.twins[whole.conditions[leaf].id]...)
+				nodes = append(nodes, l.twins[whole.guards.conditions[leaf].id]...)
 			}
 		}
 		if formula.Claim != nil {

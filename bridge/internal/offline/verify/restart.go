@@ -14,33 +14,33 @@ import (
 // every topic silent again. Each leaf meets it when the tick first looks at its answers, which may have come before.
 
 // chooseRestart comes before each tick.
-func (w *world) chooseRestart() {
-	w.about(0, Restarts)
-	w.restarted = w.restarts && w.Machine.Status(0) == executive.Running && w.maybe()
-	if w.restarted {
-		w.happen(Happening{Kind: Restarts})
-		clear(w.heard)
+func (in *interruptions) chooseRestart() {
+	in.about(0, Restarts)
+	in.restarted = in.restarts && in.Machine.Status(0) == executive.Running && in.maybe()
+	if in.restarted {
+		in.happen(Happening{Kind: Restarts})
+		clear(in.guards.heard)
 	}
 }
 
 // restartUnticked has the leaves that the tick has passed over meet the restart too.
-func (w *world) restartUnticked() {
-	if !w.restarted {
+func (in *interruptions) restartUnticked() {
+	if !in.restarted {
 		return
 	}
 	var owners []executive.NodeID
-	for i := range w.Tracker.Goals {
-		if g := &w.Tracker.Goals[i]; g.Claim != goals.Halted && g.ID <= w.earlierGoals {
+	for i := range in.Tracker.Goals {
+		if g := &in.Tracker.Goals[i]; g.Claim != goals.Halted && g.ID <= in.earlierGoals {
 			owners = append(owners, executive.NodeID(g.Owner))
 		}
 	}
-	for _, call := range w.Calls.Open {
+	for _, call := range in.Calls.Open {
 		owners = append(owners, call.Node)
 	}
 	for _, node := range owners {
 		// A leaf with its own tick may drop what it has, and send again, whenever it likes.
-		if !w.models[node].hasOwnTick {
-			w.deliverAnswersTo(node)
+		if !in.models[node].hasOwnTick {
+			in.servers.deliverAnswersTo(node)
 		}
 	}
 }

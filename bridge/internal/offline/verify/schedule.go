@@ -132,7 +132,7 @@ func (t *timetable) followHolds(run []Step) {
 	lastUntrue := map[string]int{}
 	for i := range run {
 		for _, h := range run[i].World {
-			leaf := t.conditions[h.Node]
+			leaf := t.guards.conditions[h.Node]
 			switch {
 			case h.Kind == ConditionGivesUp && i > 0:
 				t.at(i, wait{i - 1, leaf.GiveUpAfter}, true)

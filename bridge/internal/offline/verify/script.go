@@ -213,7 +213,7 @@ func (s *writer) setConditions(step *Step) {
 		}
 	}
 	for _, node := range leaves {
-		value, leaf, name := wanted[node], s.conditions[node], s.Tree.Nodes[node].ID
+		value, leaf, name := wanted[node], s.guards.conditions[node], s.Tree.Nodes[node].ID
 		if cmp.Or(s.set[node], released) == value {
 			continue
 		}
@@ -249,7 +249,7 @@ func (s *writer) flicker(step *Step, next []Happening) {
 }
 
 func (s *writer) force(at time.Duration, name, value string) {
-	for node := range s.conditions {
+	for node := range s.guards.conditions {
 		if s.Tree.IsNamed(node, name) {
 			s.set[node] = value
 		}
@@ -260,10 +260,10 @@ func (s *writer) force(at time.Duration, name, value string) {
 // publish gives store something to copy.
 func (s *writer) publish(step *Step) {
 	for _, h := range step.World {
-		if !h.stores || s.conditions[h.Node].Naming != nil {
+		if !h.stores || s.guards.conditions[h.Node].Naming != nil {
 			continue
 		}
-		topic := s.Tree.Topics[s.conditions[h.Node].Topic]
+		topic := s.Tree.Topics[s.guards.conditions[h.Node].Topic]
 		sample := scenarioEvent{at: step.At, kind: "topic", subject: topic.Name, messageKey: "message", message: topic.Type, fields: map[string]any{}}
 		if pair := topic.Feed.Frames; topic.Feed.Kind == core.PoseFeed {
 			sample.fields["transforms"] = []any{map[string]any{"header": map[string]any{"frame_id": pair.In}, "child_frame_id": pair.Of}}

@@ -159,11 +159,11 @@ func (s *search) intern(parent int32) int32 {
 	for id := latest; id != none; id = s.states[id].twin {
 		// A topic that may still be silent can do all that a heard one can. Only a loop must come back exactly.
 		heard, exactly := s.states[id].heard, s.followsLoops || s.sampled
-		if heard.within(s.heard) && (!exactly || s.heard.within(heard)) {
+		if heard.within(s.guards.heard) && (!exactly || s.guards.heard.within(heard)) {
 			return id
 		}
 	}
-	added := state{parent: parent, saved: s.save(), heard: slices.Clone(s.heard), twin: latest}
+	added := state{parent: parent, saved: s.save(), heard: slices.Clone(s.guards.heard), twin: latest}
 	if parent != none {
 		added.depth, added.path = s.states[parent].depth+1, s.path()
 	}

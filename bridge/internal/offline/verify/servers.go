@@ -17,59 +17,71 @@ import (
 //   - To such a tree, a goal that waits for a server, the guardian or a halted
 //     goal is like one that is sent at once, and can break fewer invariants.
 
+// servers chooses how goals and calls end, and who holds a resource.
+type servers struct {
+	*world
+	// heldByHidden holds the resources of the leaves that are not in the slice.
+	heldByHidden map[int]bool
+	// heldByActions holds those of all the leaves that send goals.
+	heldByActions map[int]bool
+	// lateResources stand for those that are named after what entries hold.
+	lateResources []string
+}
+
 // deliverAnswers lets the server of a leaf's goal or call answer, once in a tick.
-func (w *world) deliverAnswers(c *executive.Context) {
-	r := &w.models[c.Node()]
-	if r.turn == w.turn {
+func (s *servers) deliverAnswers(c *executive.Context) {
+	r := &s.models[c.Node()]
+	if r.turn == s.turn {
 		return
 	}
-	r.turn, r.visits = w.turn, 0
-	if g := w.wanted(c.Node()); g != nil {
-		if g.Phase >= goals.Sent && r.feedback != nil && !w.missesMessage(c.Node()) {
+	r.turn, r.visits = s.turn, 0
+	if g := s.wanted(c.Node()); g != nil {
+		if g.Phase >= goals.Sent && r.feedback != nil && !s.leaves.missesMessage(c.Node()) {
 			g.Feedback = r.feedback
-			w.happen(Happening{Kind: GoalReports, Node: c.Node(), goal: g.ID})
+			s.happen(Happening{Kind: GoalReports, Node: c.Node(), goal: g.ID})
 		}
-		w.endGoal(g, w.readsReason(c.Node()) || w.needsMessage(c.Node()))
-		w.pauseGoal(c.Node())
+		s.endGoal(g, s.readsReason(c.Node()) || s.leaves.needsMessage(c.Node()))
+		s.breaks.pauseGoal(c.Node())
 	}
-	if i := slices.IndexFunc(w.Calls.Open, func(call core.Call) bool { return call.Node == c.Node() && !call.Done }); i >= 0 {
-		w.endCall(&w.Calls.Open[i])
+	isOpen := func(call core.Call) bool { return call.Node == c.Node() && !call.Done }
+	if i := slices.IndexFunc(s.Calls.Open, isOpen); i >= 0 {
+		s.endCall(&s.Calls.Open[i])
 	}
-	if w.restarted {
-		w.Restart(c.Node())
+	if s.breaks.restarted {
+		s.Restart(c.Node())
 	}
 }
 
 // deliverAnswersTo is deliverAnswers for a leaf other than the one being ticked.
-func (w *world) deliverAnswersTo(node executive.NodeID) {
-	w.about(node, NodeReturns)
-	w.with(node, w.deliverAnswers)
+func (s *servers) deliverAnswersTo(node executive.NodeID) {
+	s.about(node, NodeReturns)
+	s.with(node, s.deliverAnswers)
 }
 
-func (w *world) hasCall(node executive.NodeID, id uint64) bool {
-	return slices.ContainsFunc(w.Calls.Open, func(call core.Call) bool { return call.Node == node && call.ID == id })
+func (s *servers) hasCall(node executive.NodeID, id uint64) bool {
+	return slices.ContainsFunc(s.Calls.Open, func(call core.Call) bool { return call.Node == node && call.ID == id })
 }
 
-func (w *world) wanted(node executive.NodeID) *goals.Goal {
-	for i := range w.Tracker.Goals {
-		if g := &w.Tracker.Goals[i]; g.Owner == goals.Owner(node) && g.Claim == goals.Wanted {
+func (s *servers) wanted(node executive.NodeID) *goals.Goal {
+	for i := range s.Tracker.Goals {
+		if g := &s.Tracker.Goals[i]; g.Owner == goals.Owner(node) && g.Claim == goals.Wanted {
 			return g
 		}
 	}
 	return nil
 }
 
-func (w *world) readsReason(node executive.NodeID) bool {
-	return w.probe.IsRead(w.models[node].reason)
+func (s *servers) readsReason(node executive.NodeID) bool {
+	return s.probe.IsRead(s.models[node].reason)
 }
 
-func (w *world) endGoal(g *goals.Goal, byReason bool) {
+func (s *servers) endGoal(g *goals.Goal, byReason bool) {
 	var endings []goals.Reason
 	switch {
 	case g.IsStream() && g.Out():
 		// It need never end.
-		if w.sharesWithGoals(g) && w.maybe() {
-			w.endWith(g, goals.StopTimeout)
+		if s.sharesWithGoals(g) && s.maybe() {
+			s.endWith(g, goals.StopTimeout)
 		}
 		return
 	case g.IsStream():
@@ -86,39 +98,39 @@ func (w *world) endGoal(g *goals.Goal, byReason bool) {
 		endings = []goals.Reason{"", goals.Aborted, goals.Canceled, goals.ResultLost}
 	default:
 		endings = []goals.Reason{"", goals.Aborted, goals.Canceled, goals.ResultLost, goals.Rejected, goals.AcceptTimeout, goals.ServerLost, goals.Unknown}
-		if w.sharesWithGoals(g) {
+		if s.sharesWithGoals(g) {
 			endings = append(endings, goals.StopTimeout)
 		}
 	}
-	node, choice := executive.NodeID(g.Owner), w.decide(len(endings)+1, slices.Contains(endings, ""))
+	node, choice := executive.NodeID(g.Owner), s.decide(len(endings)+1, slices.Contains(endings, ""))
 	if choice == 0 {
-		w.putOff(putOff{delay: delay{node: node}, goal: uint64(g.ID)})
+		s.putOff(putOff{delay: delay{node: node}, goal: uint64(g.ID)})
 		return
 	}
-	w.endWith(g, endings[choice-1])
+	s.endWith(g, endings[choice-1])
 }
 
-func (w *world) endWith(g *goals.Goal, reason goals.Reason) {
-	w.happen(Happening{Kind: GoalEnds, Node: executive.NodeID(g.Owner), Reason: reason, goal: g.ID})
-	w.conclude(g, reason)
+func (s *servers) endWith(g *goals.Goal, reason goals.Reason) {
+	s.happen(Happening{Kind: GoalEnds, Node: executive.NodeID(g.Owner), Reason: reason, goal: g.ID})
+	s.conclude(g, reason)
 }
 
 // sharesWithGoals tells whether an action has its resource. A halted goal there that was taken to be parked
 // may turn out to run, which stops whatever has started since.
-func (w *world) sharesWithGoals(g *goals.Goal) bool {
-	return g.Resource != goals.NoResource && w.heldByActions[g.Resource]
+func (s *servers) sharesWithGoals(g *goals.Goal) bool {
+	return g.Resource != goals.NoResource && s.heldByActions[g.Resource]
 }
 
 // conclude gives the tracker the answers, or the silence, that end a goal for a reason.
-func (w *world) conclude(g *goals.Goal, reason goals.Reason) {
-	t, action, id := w.Tracker, g.Action, g.ID
+func (s *servers) conclude(g *goals.Goal, reason goals.Reason) {
+	t, action, id := s.Tracker, g.Action, g.ID
 	expire := func() {
 		g.Since -= g.Timeouts.Server + g.Timeouts.Accept + g.Timeouts.Cancel
 		t.Expire()
 	}
 	switch reason {
 	case "", goals.Aborted, goals.Canceled:
-		t.Result(action, id, finalStatus(reason), w.Tree.Actions[action].Type.Result.Zero())
+		t.Result(action, id, finalStatus(reason), s.Tree.Actions[action].Type.Result.Zero())
 	case goals.Rejected:
 		t.Response(action, id, false)
 	case goals.ServerLost, goals.Unknown:
@@ -147,35 +159,35 @@ func finalStatus(reason goals.Reason) goals.Status {
 	return goals.StatusSucceeded
 }
 
-func (w *world) endCall(call *core.Call) {
-	service := &w.Tree.Services[call.Service]
+func (s *servers) endCall(call *core.Call) {
+	service := &s.Tree.Services[call.Service]
 	endings := []goals.Reason{goals.NoServer}
 	if call.ID != 0 {
 		endings = []goals.Reason{"", core.NoReply}
-		if service.IsTask && w.readsReason(call.Node) {
+		if service.IsTask && s.readsReason(call.Node) {
 			endings = append(endings, core.TaskFailed)
 		}
 	}
-	choice := w.decide(len(endings)+1, call.ID != 0)
+	choice := s.decide(len(endings)+1, call.ID != 0)
 	if choice == 0 {
-		w.putOff(putOff{delay: delay{node: call.Node}, call: call.ID, isCall: true})
+		s.putOff(putOff{delay: delay{node: call.Node}, call: call.ID, isCall: true})
 		return
 	}
 	reason := endings[choice-1]
-	w.happen(Happening{Kind: CallEnds, Node: call.Node, Reason: reason})
+	s.happen(Happening{Kind: CallEnds, Node: call.Node, Reason: reason})
 	switch reason {
 	case "":
-		w.Reply(call, service.Type.Response.Zero())
+		s.Reply(call, service.Type.Response.Zero())
 	case core.TaskFailed:
-		w.Reply(call, nil)
+		s.Reply(call, nil)
 	default:
-		w.ExpireCall(call)
+		s.ExpireCall(call)
 	}
 }
 
 // contestResources asks, for each goal in the way of a new one, whether it had ended without the tick seeing that.
-func (w *world) contestResources() {
-	list := w.Tracker.Goals
+func (s *servers) contestResources() {
+	list := s.Tracker.Goals
 	for i := range list {
 		rival := &list[i]
 		inTheWay := func(g goals.Goal) bool {
@@ -187,19 +199,19 @@ func (w *world) contestResources() {
 		}
 		node := executive.NodeID(rival.Owner)
 		if rival.Claim == goals.Wanted {
-			w.deliverAnswersTo(node)
+			s.deliverAnswersTo(node)
 		}
-		if rival.Out() && w.maybe() {
-			w.happen(Happening{Kind: GoalStops, Node: node, goal: rival.ID})
-			w.Tracker.Status(rival.Action, rival.ID, goals.StatusSucceeded)
+		if rival.Out() && s.maybe() {
+			s.happen(Happening{Kind: GoalStops, Node: node, goal: rival.ID})
+			s.Tracker.Status(rival.Action, rival.ID, goals.StatusSucceeded)
 		}
 	}
 }
 
 // fallsBehind lets a condition change twice before a tick, which then sends
 // nothing. That is only a delay, unless it spares a goal from failing as busy.
-func (w *world) fallsBehind() bool {
-	list := w.Tracker.Goals
+func (s *servers) fallsBehind() bool {
+	list := s.Tracker.Goals
 	for i := range list {
 		g := &list[i]
 		holdsIt := func(other goals.Goal) bool {
@@ -208,45 +220,45 @@ func (w *world) fallsBehind() bool {
 		if g.Phase >= goals.Sent || g.Resource == goals.NoResource || !slices.ContainsFunc(list, holdsIt) {
 			continue
 		}
-		if w.lastReadTurn != w.turn || !w.maybe() {
+		if s.guards.lastReadTurn != s.turn || !s.maybe() {
 			return false
 		}
-		w.happen(Happening{Kind: ConditionFlickers, Node: w.lastRead})
+		s.happen(Happening{Kind: ConditionFlickers, Node: s.guards.lastRead})
 		return true
 	}
 	return false
 }
 
 // callsAnyway lets a tick fall behind by changing an entry that a guard has read. That holds back no call.
-func (w *world) callsAnyway() bool {
+func (s *servers) callsAnyway() bool {
 	isUnsent := func(call core.Call) bool { return call.ID == 0 && !call.Done }
-	readsEntries := func(leaf *core.Condition) bool { return len(w.conditions[leaf.Node].entries) > 0 }
-	return slices.ContainsFunc(w.Calls.Open, isUnsent) && slices.ContainsFunc(w.Tree.Conditions(), readsEntries) &&
-		w.maybe()
+	readsEntries := func(leaf *core.Condition) bool { return len(s.guards.conditions[leaf.Node].entries) > 0 }
+	return slices.ContainsFunc(s.Calls.Open, isUnsent) && slices.ContainsFunc(s.Tree.Conditions(), readsEntries) &&
+		s.maybe()
 }
 
 // delayRequests keeps goals and calls from being sent, where the reason of a later failure could show it.
 // A stream can fail only while it waits, so it may always be kept waiting.
-func (w *world) delayRequests() {
-	for i := range w.Tracker.Goals {
-		g := &w.Tracker.Goals[i]
-		if g.Phase < goals.Sent && (g.IsStream() || w.readsReason(executive.NodeID(g.Owner))) && w.maybe() {
+func (s *servers) delayRequests() {
+	for i := range s.Tracker.Goals {
+		g := &s.Tracker.Goals[i]
+		if g.Phase < goals.Sent && (g.IsStream() || s.readsReason(executive.NodeID(g.Owner))) && s.maybe() {
 			// Waiting for the guardian holds back one goal and no other.
 			g.Phase = goals.Registering
-			w.happen(Happening{Kind: ServerAbsent, Node: executive.NodeID(g.Owner)})
+			s.happen(Happening{Kind: ServerAbsent, Node: executive.NodeID(g.Owner)})
 		}
 	}
-	for _, call := range w.Calls.Open {
-		if call.ID == 0 && w.Calls.Ready[call.Service] && w.readsReason(call.Node) && w.maybe() {
-			w.Calls.Ready[call.Service] = false
-			w.happen(Happening{Kind: ServerAbsent, Node: call.Node})
+	for _, call := range s.Calls.Open {
+		if call.ID == 0 && s.Calls.Ready[call.Service] && s.readsReason(call.Node) && s.maybe() {
+			s.Calls.Ready[call.Service] = false
+			s.happen(Happening{Kind: ServerAbsent, Node: call.Node})
 		}
 	}
 }
 
 // settleGoals forgets the goals that can only make a later one wait.
-func (w *world) settleGoals() {
-	t := w.Tracker
+func (s *servers) settleGoals() {
+	t := s.Tracker
 	for i := range t.Goals {
 		g := &t.Goals[i]
 		if g.Phase == goals.Registering {

@@ -49,7 +49,7 @@ func (w *world) findLinks() *links {
 	}
 	for i := range w.Tree.Nodes {
 		node, r := &w.Tree.Nodes[i], &w.models[i]
-		if namesEntriesWhileRunning(node) || len(w.lateResources) > 0 {
+		if namesEntriesWhileRunning(node) || len(w.servers.lateResources) > 0 {
 			return nil
 		}
 		reads, writes := w.probe.Uses(node.Node, r.inputs, r.reason)
@@ -60,7 +60,7 @@ func (w *world) findLinks() *links {
 		for handle := range w.Tree.Leaves[node.Node].Handles {
 			l.holders[handle.Resource] = append(l.holders[handle.Resource], node.Node)
 		}
-		if w.conditions[node.Node] != nil {
+		if w.guards.conditions[node.Node] != nil {
 			l.twins[node.ID] = append(l.twins[node.ID], node.Node)
 		}
 		hasScript := slices.ContainsFunc(node.Ports, func(port executive.Port) bool { return port.Script })
@@ -111,10 +111,10 @@ func (l *links) slice(queue []executive.NodeID, loose []int32) []bool {
 func (w *world) isHidden(node executive.NodeID) bool { return w.slice != nil && !w.slice[node] }
 
 // loseResources lets each waiting goal find that a hidden leaf holds its resource.
-func (w *world) loseResources() {
-	for i := range w.Tracker.Goals {
-		if g := &w.Tracker.Goals[i]; w.heldByHidden[g.Resource] && g.Phase < goals.Sent && w.maybe() {
-			w.conclude(g, goals.Busy)
+func (s *servers) loseResources() {
+	for i := range s.Tracker.Goals {
+		if g := &s.Tracker.Goals[i]; s.heldByHidden[g.Resource] && g.Phase < goals.Sent && s.maybe() {
+			s.conclude(g, goals.Busy)
 		}
 	}
 }
@@ -124,39 +124,39 @@ func (w *world) loseResources() {
 // Take hidden children side by side, below a control that goes through its children in order. All that it can tell is
 // whether one of them runs or ends it, and else whether all were skipped. So the first stands for the row, and the
 // rest are always skipped. After a child that was not skipped, even that makes no difference.
-func (w *world) hide(node *executive.NodeInfo) {
-	for handle := range w.Tree.Leaves[node.Node].Handles {
-		w.heldByHidden[handle.Resource] = handle.Resource != goals.NoResource
+func (s *standIns) hide(node *executive.NodeInfo) {
+	for handle := range s.Tree.Leaves[node.Node].Handles {
+		s.servers.heldByHidden[handle.Resource] = handle.Resource != goals.NoResource
 	}
-	parent := &w.Tree.Nodes[node.Parent]
-	if w.isHidden(parent.Node) {
+	parent := &s.Tree.Nodes[node.Parent]
+	if s.isHidden(parent.Node) {
 		return
 	}
 	traits, before := parent.Traits, executive.NoNode
-	inOrder := w.isBuiltIn(parent) && len(parent.Ports) == 0 && traits.Effect == executive.Pure &&
+	inOrder := s.isBuiltIn(parent) && len(parent.Ports) == 0 && traits.Effect == executive.Pure &&
 		!traits.Concurrent && !traits.Pauses && !traits.Remembers &&
 		(traits.Order == executive.UntilFailure || traits.Order == executive.UntilSuccess)
 	if at, _ := slices.BinarySearch(parent.Children, node.Node); inOrder && at > 0 {
 		before = parent.Children[at-1]
 	}
-	if before != executive.NoNode && w.isHidden(before) {
-		w.probe.Hide(node.Node, func(*executive.Context) executive.Status { return executive.Skipped })
+	if before != executive.NoNode && s.isHidden(before) {
+		s.probe.Hide(node.Node, func(*executive.Context) executive.Status { return executive.Skipped })
 		return
 	}
-	w.probe.Hide(node.Node, func(c *executive.Context) executive.Status {
-		w.tickHidden(c)
-		if before != executive.NoNode && w.Machine.Status(before).Finished() {
-			return pick(&w.choices, executive.Success, executive.Failure, executive.Running)
+	s.probe.Hide(node.Node, func(c *executive.Context) executive.Status {
+		s.guards.tickHidden(c)
+		if before != executive.NoNode && s.Machine.Status(before).Finished() {
+			return pick(&s.choices, executive.Success, executive.Failure, executive.Running)
 		}
-		return w.anyResult(c)
+		return s.anyResult(c)
 	})
 }
 
 // standsForConcurrent tells whether the hidden children of a control would multiply, if it ran its own code.
-func (w *world) standsForConcurrent(node *executive.NodeInfo) bool {
+func (s *standIns) standsForConcurrent(node *executive.NodeInfo) bool {
 	hidden := 0
 	for _, child := range node.Children {
-		if w.isHidden(child) {
+		if s.isHidden(child) {
 			hidden++
 		}
 	}
@@ -165,15 +165,15 @@ func (w *world) standsForConcurrent(node *executive.NodeInfo) bool {
 	})
 	traits := node.Traits
 	return hidden > 1 && traits.Concurrent && !traits.Reactive && traits.Effect == executive.Pure &&
-		w.isBuiltIn(node) && !hasKey
+		s.isBuiltIn(node) && !hasKey
 }
 
 // anyConcurrent stands for a control that ticks each unfinished child, and for its hidden children.
 // It ticks the others in order, and may end before or after any of them, as far as its traits allow.
-func (w *world) anyConcurrent(node *executive.NodeInfo) tickFunc {
+func (s *standIns) anyConcurrent(node *executive.NodeInfo) tickFunc {
 	var kept []int
 	for i, child := range node.Children {
-		if !w.isHidden(child) {
+		if !s.isHidden(child) {
 			kept = append(kept, i)
 		}
 	}
@@ -188,8 +188,8 @@ func (w *world) anyConcurrent(node *executive.NodeInfo) tickFunc {
 			if c.ChildStatus(i).Finished() {
 				continue
 			}
-			w.tickHidden(c)
-			if ending := w.choose(len(early) + 1); ending > 0 {
+			s.guards.tickHidden(c)
+			if ending := s.choose(len(early) + 1); ending > 0 {
 				return early[ending-1]
 			}
 			result := c.TickChild(i)
@@ -198,10 +198,10 @@ func (w *world) anyConcurrent(node *executive.NodeInfo) tickFunc {
 			}
 			running = running || result == executive.Running
 		}
-		w.tickHidden(c)
+		s.guards.tickHidden(c)
 		if running {
-			return pick(&w.choices, append([]executive.Status{executive.Running}, early...)...)
+			return pick(&s.choices, append([]executive.Status{executive.Running}, early...)...)
 		}
-		return w.anyResult(c)
+		return s.anyResult(c)
 	}
 }

@@ -15,25 +15,32 @@ const maxRounds = 2
 // maxItems bounds the different states that a ForEach may pass through within a tick.
 const maxItems = 256
 
+// standIns takes the place of the nodes whose own code the search does not run.
+type standIns struct {
+	*world
+	// counted names the entries made arbitrary within a ForEach.
+	counted []string
+}
+
 // standIn puts the narrowest stand-in that can do all that a node's traits allow in place of its own code.
-func (w *world) standIn(node *executive.NodeInfo, kind modelKind) {
-	w.models[node.Node].kind = kind
-	tick := w.narrowStandIn(node)
+func (s *standIns) standIn(node *executive.NodeInfo, kind modelKind) {
+	s.models[node.Node].kind = kind
+	tick := s.narrowStandIn(node)
 	switch {
 	case tick != nil:
-		w.replace(node.Node, func(c *executive.Context) executive.Status {
+		s.replace(node.Node, func(c *executive.Context) executive.Status {
 			result := tick(c)
 			if c.Children() > 0 {
 				// It may write after a child has.
-				w.writeArbitrary(c)
+				s.writeArbitrary(c)
 			}
 			return result
-		}, w.writeArbitrary)
+		}, s.writeArbitrary)
 	case kind == arbitraryInput && mayCountRounds(node):
-		w.unsupported = where(node) + " takes a count that is not known, so it could run its children " +
+		s.unsupported = where(node) + " takes a count that is not known, so it could run its children " +
 			"any number of times within a tick; give it a literal"
 	default:
-		w.replace(node.Node, w.anyNode, w.anySteps)
+		s.replace(node.Node, s.anyNode, s.anySteps)
 	}
 }
 
@@ -46,7 +53,7 @@ func mayCountRounds(node *executive.NodeInfo) bool {
 }
 
 // narrowStandIn gives nil for a node whose traits rule nothing out.
-func (w *world) narrowStandIn(node *executive.NodeInfo) tickFunc {
+func (s *standIns) narrowStandIn(node *executive.NodeInfo) tickFunc {
 	traits := node.Traits
 	switch {
 	case len(node.Children) == 0 && traits.Returns != 0:
@@ -55,18 +62,18 @@ func (w *world) narrowStandIn(node *executive.NodeInfo) tickFunc {
 			// Most of these ask whether something has changed, and a run in which nothing does is the likelier to replay.
 			slices.Reverse(results)
 		}
-		return w.returning(results...)
+		return s.returning(results...)
 	case traits.Order == executive.ByPorts:
-		return w.anyCase
+		return s.anyCase
 	case node.Kind != executive.Decorator || traits.OnSuccess == 0 || traits.OnFailure == 0:
 	case !loops(node):
-		return w.anyGate
+		return s.anyGate
 	case traits.Pauses:
-		return w.anyLoop
+		return s.anyLoop
 	case traits.Returns == success && traits.OnSuccess&^success == running &&
 		traits.OnFailure == executive.OneOf(executive.Failure) &&
 		(traits.OnSkipped == 0 || traits.OnSkipped == traits.OnSuccess):
-		return w.anyList
+		return s.anyList
 	}
 	return nil
 }
@@ -87,13 +94,13 @@ func members(set executive.StatusSet) []executive.Status {
 }
 
 // anyGate is a decorator that returns a result of its own, or else ticks its child once.
-func (w *world) anyGate(c *executive.Context) executive.Status {
-	w.writeArbitrary(c)
-	traits := &w.Tree.Nodes[c.Node()].Traits
-	if own := ownResults(c, traits); own != 0 && w.maybe() {
-		return w.answer(c, members(own)...)
+func (s *standIns) anyGate(c *executive.Context) executive.Status {
+	s.writeArbitrary(c)
+	traits := &s.Tree.Nodes[c.Node()].Traits
+	if own := ownResults(c, traits); own != 0 && s.maybe() {
+		return s.answer(c, members(own)...)
 	}
-	return w.answer(c, members(traits.After(c.TickChild(0)))...)
+	return s.answer(c, members(traits.After(c.TickChild(0)))...)
 }
 
 // ownResults gives what a decorator may return without ticking its child.
@@ -106,50 +113,52 @@ func ownResults(c *executive.Context, traits *executive.Traits) executive.Status
 }
 
 // writeArbitrary writes anything to a node's outputs. A leaf that runs steps writes its reason itself.
-func (w *world) writeArbitrary(c *executive.Context) { w.probe.Scramble(c, w.models[c.Node()].reason) }
+func (s *standIns) writeArbitrary(c *executive.Context) {
+	s.probe.Scramble(c, s.models[c.Node()].reason)
+}
 
 // answer chooses what a stand-in returns.
-func (w *world) answer(c *executive.Context, results ...executive.Status) executive.Status {
-	result := pick(&w.choices, results...)
+func (s *standIns) answer(c *executive.Context, results ...executive.Status) executive.Status {
+	result := pick(&s.choices, results...)
 	if len(results) > 1 {
-		w.happen(Happening{Kind: NodeReturns, Node: c.Node(), Status: result})
+		s.happen(Happening{Kind: NodeReturns, Node: c.Node(), Status: result})
 	}
 	return result
 }
 
 // returning stands for a leaf that writes anything to its outputs.
-func (w *world) returning(results ...executive.Status) tickFunc {
+func (s *standIns) returning(results ...executive.Status) tickFunc {
 	return func(c *executive.Context) executive.Status {
-		w.writeArbitrary(c)
-		return w.answer(c, results...)
+		s.writeArbitrary(c)
+		return s.answer(c, results...)
 	}
 }
 
-func (w *world) anyResult(c *executive.Context) executive.Status {
-	return w.answer(c, executive.Success, executive.Failure, executive.Running, executive.Skipped)
+func (s *standIns) anyResult(c *executive.Context) executive.Status {
+	return s.answer(c, executive.Success, executive.Failure, executive.Running, executive.Skipped)
 }
 
 // anyNode does anything with its children, and returns anything.
-func (w *world) anyNode(c *executive.Context) executive.Status {
-	w.anySteps(c)
-	return w.anyResult(c)
+func (s *standIns) anyNode(c *executive.Context) executive.Status {
+	s.anySteps(c)
+	return s.anyResult(c)
 }
 
 // anySteps ticks and halts a node's children in any order. A node may do that when it is halted too.
-func (w *world) anySteps(c *executive.Context) {
+func (s *standIns) anySteps(c *executive.Context) {
 	rounds := make([]int, c.Children())
 	for {
-		w.writeArbitrary(c)
+		s.writeArbitrary(c)
 		var ticks, resets []int
 		for child, done := range rounds {
 			if done < maxRounds {
 				ticks = append(ticks, child)
 			}
-			if !w.probe.IsReset(c, child) {
+			if !s.probe.IsReset(c, child) {
 				resets = append(resets, child)
 			}
 		}
-		switch choice := w.choose(1+len(ticks)+len(resets)) - 1; {
+		switch choice := s.choose(1+len(ticks)+len(resets)) - 1; {
 		case choice < 0:
 			return
 		case choice < len(ticks):
@@ -162,25 +171,25 @@ func (w *world) anySteps(c *executive.Context) {
 }
 
 // anyLoop runs its child any number of times. Within a tick, it starts a round only after one that took longer.
-func (w *world) anyLoop(c *executive.Context) executive.Status {
-	traits := &w.Tree.Nodes[c.Node()].Traits
-	if own := ownResults(c, traits); own != 0 && w.maybe() {
+func (s *standIns) anyLoop(c *executive.Context) executive.Status {
+	traits := &s.Tree.Nodes[c.Node()].Traits
+	if own := ownResults(c, traits); own != 0 && s.maybe() {
 		// While its child runs, its count may have been lowered.
-		return w.answer(c, members(own)...)
+		return s.answer(c, members(own)...)
 	}
 	for {
 		resumed := c.ChildStatus(0) == executive.Running
-		w.writeArbitrary(c)
+		s.writeArbitrary(c)
 		result := c.TickChild(0)
 		if result == executive.Running {
 			return result
 		}
 		// A skipped child that is not reset keeps its place.
-		if !w.probe.IsReset(c, 0) && (result != executive.Skipped || w.maybe()) {
+		if !s.probe.IsReset(c, 0) && (result != executive.Skipped || s.maybe()) {
 			c.ResetChild(0)
 		}
-		next := w.answer(c, members(traits.After(result))...)
-		if next != executive.Running || !resumed || w.maybe() {
+		next := s.answer(c, members(traits.After(result))...)
+		if next != executive.Running || !resumed || s.maybe() {
 			return next
 		}
 	}
@@ -189,48 +198,55 @@ func (w *world) anyLoop(c *executive.Context) executive.Status {
 // anyList is a ForEach over any list. Unlike the other loops it may run any
 // number of rounds within a tick, so it goes on until a round leads nowhere new.
 // An entry that still changes after maxRounds becomes arbitrary, so that one soon does.
-func (w *world) anyList(c *executive.Context) executive.Status {
-	passesSkips := w.Tree.Nodes[c.Node()].Traits.OnSkipped != 0
+func (s *standIns) anyList(c *executive.Context) executive.Status {
+	passesSkips := s.Tree.Nodes[c.Node()].Traits.OnSkipped != 0
 	for seen := map[string]bool{}; len(seen) < maxItems; {
 		if c.ChildStatus(0) != executive.Running {
 			// The list's length comes from a message, so a replay has one to guess.
-			if !w.Truth(c) {
+			if !s.Truth(c) {
 				return executive.Success
 			}
-			w.writeArbitrary(c)
+			s.writeArbitrary(c)
 		}
 		var before *executive.Mark
 		if len(seen) >= maxRounds {
-			before = w.probe.Mark()
+			before = s.probe.Mark()
 		}
 		if result := c.TickChild(0); result != executive.Success && (result != executive.Skipped || !passesSkips) {
 			return result
 		}
 		c.ResetChild(0)
 		if before != nil {
-			w.probe.WidenSince(before, w.noteCounted)
+			s.probe.WidenSince(before, s.noteCounted)
 		}
-		key := w.roundKey()
+		key := s.roundKey()
 		if seen[key] {
 			return executive.Success
 		}
 		seen[key] = true
 	}
-	w.unsupported = where(&w.Tree.Nodes[c.Node()]) +
+	s.unsupported = where(&s.Tree.Nodes[c.Node()]) +
 		" runs through a list from a message within one tick, and can reach too many states on the way"
 	return executive.Success
 }
 
+func (s *standIns) noteCounted(key string) {
+	if !slices.Contains(s.counted, key) {
+		s.counted = append(s.counted, key)
+	}
+}
+
 // roundKey tells states apart within one tick, where what the invariants have seen only grows.
-func (w *world) roundKey() string {
-	return string(w.appendMemories(binary.AppendUvarint(w.probe.AppendKey(nil), uint64(w.published)<<1|w.hasRead())))
+func (s *standIns) roundKey() string {
+	seen := uint64(s.leaves.published)<<1 | s.guards.hasRead()
+	return string(s.appendMemories(binary.AppendUvarint(s.probe.AppendKey(nil), seen)))
 }
 
 // anyCase is a Switch on any value.
-func (w *world) anyCase(c *executive.Context) executive.Status {
-	w.writeArbitrary(c)
-	chosen := w.choose(c.Children())
-	w.happen(Happening{Kind: CaseChosen, Node: c.Node(), Case: chosen + 1})
+func (s *standIns) anyCase(c *executive.Context) executive.Status {
+	s.writeArbitrary(c)
+	chosen := s.choose(c.Children())
+	s.happen(Happening{Kind: CaseChosen, Node: c.Node(), Case: chosen + 1})
 	for i := range c.Children() {
 		if i != chosen && c.ChildStatus(i) == executive.Running {
 			c.ResetChild(i)

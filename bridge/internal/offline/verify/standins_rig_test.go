@@ -231,10 +231,10 @@ func (k *comparison) follow(w *world, ticks []realTick) error {
 				case w.unsupported != "":
 					return fmt.Errorf("%w: %s", errInconclusive, w.unsupported)
 				case !w.Phase().Live() || k.next != len(k.events):
-				case w.wasPaused() && !tick.paused:
+				case w.breaks.wasPaused() && !tick.paused:
 					// A pause would explain any goal that is sent again.
 				case sent >= tick.sent && agrees(observe(w.View, k.outputs), tick):
-					key := fmt.Sprint(w.heard) + string(w.appendKey(nil))
+					key := fmt.Sprint(w.guards.heard) + string(w.appendKey(nil))
 					next[key] = candidate{w.save(), max(sent, next[key].sent)}
 				}
 			}
@@ -273,7 +273,7 @@ func (k *comparison) compare(model *plan.Tree, runs int) (compared int, err erro
 	if err != nil {
 		return 0, err
 	}
-	w.watched[specimenNode] = true
+	w.leaves.watched[specimenNode] = true
 	for seed := range uint64(runs) {
 		ticks, err := k.run(seed, 24)
 		if err == nil {

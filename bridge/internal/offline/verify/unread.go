@@ -12,30 +12,30 @@ type guess struct {
 }
 
 // isNow tells an invariant whether a condition has a value. One that the tick has not read may have any.
-func (w *world) isNow(invariant int, node executive.NodeID, truth core.Truth) bool {
-	leaf, rule := w.conditions[node], w.rules[invariant]
-	if leaf.turn == w.turn {
+func (g *guards) isNow(invariant int, node executive.NodeID, truth core.Truth) bool {
+	leaf, rule := g.conditions[node], g.rules[invariant]
+	if leaf.turn == g.turn {
 		return leaf.read == truth
 	}
 	// An equal leaf that this tick did read gives its value, unless they read entries:
 	// a leaf that is not ticked sees a changed entry only with its next sample.
 	chosen := &leaf.guess
 	if len(leaf.entries) == 0 {
-		if twin := w.recall(leaf, nil); twin != nil {
+		if twin := g.recall(leaf, nil); twin != nil {
 			return twin.truth == truth
 		}
 		chosen = &leaf.question.guess
 	}
-	if w.Tree.Invariants[rule].Kind.WantsTruth {
+	if g.Tree.Invariants[rule].Kind.WantsTruth {
 		// No answer is worse for it than no.
 		opposite := map[core.Truth]core.Truth{core.True: core.False, core.False: core.True}[truth]
-		w.happen(Happening{Kind: ConditionIs, Node: node, Truth: opposite, Unread: true, invariant: rule})
+		g.happen(Happening{Kind: ConditionIs, Node: node, Truth: opposite, Unread: true, invariant: rule})
 		return false
 	}
-	if chosen.turn != w.turn {
-		w.about(node, ConditionSilent)
-		*chosen = guess{w.turn, pick(&w.choices, core.True, core.False, core.Unknown)}
+	if chosen.turn != g.turn {
+		g.about(node, ConditionSilent)
+		*chosen = guess{g.turn, pick(&g.choices, core.True, core.False, core.Unknown)}
 	}
-	w.happen(Happening{Kind: ConditionIs, Node: node, Truth: chosen.truth, Unread: true, invariant: rule})
+	g.happen(Happening{Kind: ConditionIs, Node: node, Truth: chosen.truth, Unread: true, invariant: rule})
 	return chosen.truth == truth
 }

@@ -44,44 +44,24 @@ type world struct {
 	goNodes *executive.Registry
 	scope
 	choices
-	probe    *executive.Probe
-	start    *saved
-	models   []model
-	bindings map[string]binding
-	// watched holds the leaves whose acts an invariant looks at.
-	watched map[executive.NodeID]bool
-	// heldByHidden holds the resources of the leaves that are not in the slice.
-	heldByHidden map[int]bool
-	// heldByActions holds those of all the leaves that send goals.
-	heldByActions map[int]bool
-	// lateResources stand for those that are named after what entries hold.
-	lateResources []string
-	// followsLoops is set if an invariant may wait, and mayGiveUp if a condition has a give_up_after.
-	followsLoops, mayGiveUp bool
-	coverage                *coverage
+	probe  *executive.Probe
+	start  *saved
+	models []model
+	// followsLoops is set if an invariant may wait.
+	followsLoops bool
+	coverage     *coverage
 	// timersOrdered is set if the order of two deadlines before one tick can show.
 	timersOrdered bool
 
-	conditions map[executive.NodeID]*condition
-	heard      topicSet
+	// Each of these makes the choices about one part of the world.
+	guards   guards
+	servers  servers
+	breaks   interruptions
+	leaves   leafModels
+	standIns standIns
+
 	// turn numbers the ticks, so that what is noted during one needs no clearing.
-	turn int
-	// lastRead is the last condition to have been read, in the tick lastReadTurn.
-	lastRead     executive.NodeID
-	lastReadTurn int
-	// published counts this tick's messages that an invariant limits, up to maxRounds for each leaf.
-	published int
-	// metArbitrary is set when a bound leaf reads an arbitrary value.
-	metArbitrary bool
-	// earlierGoals is the number of the last goal before this tick.
-	earlierGoals goals.ID
-	// paused says whether a pause came before the tick pauseTurn.
-	paused    bool
-	pauseTurn int
-	// restarted says whether a restart came before this tick.
-	restarted bool
-	// gaveUp is set if a condition has ended this tick by its give_up_after.
-	gaveUp bool
+	turn   int
 	delays []putOff
 	// broken lists the invariants that this tick broke, and aFault if it faulted.
 	broken []int
@@ -91,9 +71,8 @@ type world struct {
 	// modelChanged is set when a node's model has changed, and unsupported when none will do.
 	modelChanged bool
 	unsupported  string
-	// widened and counted name the entries made arbitrary between ticks, and within a ForEach.
-	// loosened names those that are loose.
-	widened, counted, loosened []string
+	// widened names the entries made arbitrary between ticks, and loosened those that are loose.
+	widened, loosened []string
 }
 
 // saved is a world between ticks. Conditions are not in it: each tick chooses theirs afresh.
@@ -108,11 +87,13 @@ type saved struct {
 
 func (s subject) newWorld(scope scope) (*world, error) {
 	w := &world{Plan: s.Plan, Tree: s.Tree, goNodes: s.goNodes, scope: scope}
-	w.watched, w.heldByHidden, w.coverage = map[executive.NodeID]bool{}, map[int]bool{}, newCoverage(s.Tree)
-	w.heldByActions = map[int]bool{}
+	w.coverage = newCoverage(s.Tree)
+	w.guards, w.breaks, w.standIns = guards{world: w}, interruptions{world: w}, standIns{world: w}
+	w.servers = servers{world: w, heldByHidden: map[int]bool{}, heldByActions: map[int]bool{}}
+	w.leaves = leafModels{world: w, watched: map[executive.NodeID]bool{}}
 	for _, leaf := range s.Tree.Leaves {
 		if action, sendsGoals := leaf.As(core.ActionLeaf); sendsGoals {
-			w.heldByActions[action.Resource] = true
+			w.servers.heldByActions[action.Resource] = true
 		}
 	}
 	tree := *s.Tree.Tree
@@ -121,7 +102,7 @@ func (s subject) newWorld(scope scope) (*world, error) {
 		rule := &s.Tree.Invariants[i]
 		tree.Invariants, w.followsLoops = append(tree.Invariants, *rule), w.followsLoops || rule.Kind.Waits != nil
 		for _, leaf := range rule.Leaves(invariants.Moving, invariants.Acting) {
-			w.watched[leaf] = true
+			w.leaves.watched[leaf] = true
 		}
 	}
 	var err error
@@ -137,9 +118,9 @@ func (s subject) newWorld(scope scope) (*world, error) {
 	if scope.slice != nil {
 		w.IgnoreCompounds()
 	}
-	w.Answer(w.isNow)
-	w.Name(w.chooseName)
-	w.findLateResources()
+	w.Answer(w.guards.isNow)
+	w.Name(w.servers.chooseName)
+	w.servers.findLateResources()
 	w.probe = w.Machine.Probe(w)
 	w.openInputs()
 	for _, entry := range scope.loose {
@@ -150,8 +131,8 @@ func (s subject) newWorld(scope scope) (*world, error) {
 			w.probe.KeepClaim(formula.Claim)
 		}
 	}
-	w.bindings = bindingsOf(s.Plan.Mission, s.Tree)
-	w.findConditions()
+	w.leaves.bindings = bindingsOf(s.Plan.Mission, s.Tree)
+	w.guards.findConditions()
 	w.chooseModels()
 	w.start = w.save()
 	return w, nil
@@ -178,12 +159,12 @@ func (w *world) with(node executive.NodeID, use func(*executive.Context)) {
 
 // tick runs one tick along the current choices.
 func (w *world) tick() {
-	w.turn, w.published, w.gaveUp, w.earlierGoals = w.turn+1, 0, false, w.Tracker.Last
+	w.turn, w.leaves.published, w.guards.gaveUp, w.breaks.earlierGoals = w.turn+1, 0, false, w.Tracker.Last
 	w.delays, w.broken = w.delays[:0], w.broken[:0]
 	if w.Machine.Status(0) != executive.Running {
 		w.chooseFlags()
 	}
-	w.chooseRestart()
+	w.breaks.chooseRestart()
 	w.expireTimers()
 	out := w.Tick()
 	for i := range w.Calls.Ready {
@@ -193,16 +174,16 @@ func (w *world) tick() {
 	if w.step != nil {
 		w.step.note(w.Explorer, out)
 	}
-	w.renewStreams()
+	w.leaves.renewStreams()
 	if w.Phase().Live() {
-		w.settleGoals()
+		w.servers.settleGoals()
 		w.probe.Widen(w.limit, w.noteWidened)
 	}
 }
 
 // judge notes what a tick has broken, and what it has shown to be possible.
 func (w *world) judge(out *core.Output) {
-	if w.Phase() == core.Faulted && !w.gaveUp {
+	if w.Phase() == core.Faulted && !w.guards.gaveUp {
 		// What else a fault breaks is not worth telling.
 		w.broken = append(w.broken, aFault)
 		return
@@ -227,31 +208,25 @@ func (w *world) judge(out *core.Output) {
 
 // beforeEffects runs between the tree's tick and the core's sending of goals and checking of invariants.
 func (w *world) beforeEffects() {
-	w.pauseUnticked()
-	w.restartUnticked()
+	w.breaks.pauseUnticked()
+	w.breaks.restartUnticked()
 	w.about(0, GoalStops)
 	if w.slice != nil {
-		w.loseResources()
+		w.servers.loseResources()
 	}
-	w.contestResources()
+	w.servers.contestResources()
 	switch {
-	case !w.fallsBehind():
-		w.delayRequests()
-	case w.callsAnyway():
+	case !w.servers.fallsBehind():
+		w.servers.delayRequests()
+	case w.servers.callsAnyway():
 		w.SupposeEntryChanged()
-		w.delayRequests()
+		w.servers.delayRequests()
 	default:
 		w.SupposeOutdated()
 	}
 }
 
 func (w *world) noteWidened(key string) { w.widened = append(w.widened, key) }
-
-func (w *world) noteCounted(key string) {
-	if !slices.Contains(w.counted, key) {
-		w.counted = append(w.counted, key)
-	}
-}
 
 // outdated tells, once, that the search must start again.
 func (w *world) outdated() bool {
@@ -299,7 +274,7 @@ func (w *world) happen(h Happening) {
 func (w *world) save() *saved {
 	return &saved{
 		machine: w.probe.Mark(), goals: slices.Clone(w.Tracker.Goals), outcomes: slices.Clone(w.Tracker.Outcomes),
-		calls: slices.Clone(w.Calls.Open), heard: slices.Clone(w.heard), memories: slices.Collect(w.Memories),
+		calls: slices.Clone(w.Calls.Open), heard: slices.Clone(w.guards.heard), memories: slices.Collect(w.Memories),
 	}
 }
 
@@ -310,7 +285,7 @@ func (w *world) restore(s *saved) {
 	w.Tracker.Goals = append(w.Tracker.Goals[:0], s.goals...)
 	w.Tracker.Outcomes = append(w.Tracker.Outcomes[:0], s.outcomes...)
 	w.Calls.Open = append(w.Calls.Open[:0], s.calls...)
-	copy(w.heard, s.heard)
+	copy(w.guards.heard, s.heard)
 }
 
 // appendKey leaves out messages, goal numbers and times. Of two goals on one resource, it keeps which came first.

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
@@ -118,7 +117,7 @@ func (v View) Checkpoint(pending []Effect) *Checkpoint {
 
 // Restart gives the event that brings the mission back. That takes a while for a large blackboard.
 func (p *Checkpoint) Restart() Restart {
-	return Restart{Tree: p.tree, Machine: p.machine.Encode(machineCodec(nil)), Lasting: p.lasting}
+	return Restart{Tree: p.tree, Machine: p.machine.Encode(values.Codec(nil)), Lasting: p.lasting}
 }
 
 // Timeless is Restart without the clock, and only for comparing. Two missions for which it is equal go on alike.
@@ -130,24 +129,13 @@ func (p *Checkpoint) Timeless() Restart {
 	return e
 }
 
-// machineCodec stores a message on a blackboard as its type's name, a zero byte and its payload.
+// machineCodec decodes the messages on a blackboard with a registry's types.
 func machineCodec(types *msgs.Registry) executive.Codec {
-	return executive.Codec{
-		Encode: func(v executive.Value) ([]byte, bool) {
-			m, ok := values.Message(v)
-			if !ok {
-				return nil, false
-			}
-			return append([]byte(m.Type().Name+"\x00"), m.Encode()...), true
-		},
-		Decode: func(data []byte) (executive.Value, error) {
-			name, payload, _ := bytes.Cut(data, []byte{0})
-			t, err := types.Message(string(name))
-			if err != nil {
-				return executive.Value{}, err
-			}
-			m, err := t.Decode(payload)
-			return values.Of(m), err
-		},
-	}
+	return values.Codec(func(typeName string, payload []byte) (*msgs.Message, error) {
+		t, err := types.Message(typeName)
+		if err != nil {
+			return nil, err
+		}
+		return t.Decode(payload)
+	})
 }

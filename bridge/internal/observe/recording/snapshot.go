@@ -1,11 +1,8 @@
 package recording
 
 import (
-	"bytes"
-
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/values"
-	"github.com/espalier-bt/espalier/executive"
 )
 
 // storedSnapshot is a core.Snapshot in a recording.
@@ -22,7 +19,7 @@ type storedSnapshot struct {
 func storeSnapshot(s *core.Snapshot, afterGap bool) ([]byte, error) {
 	stored := storedSnapshot{AfterGap: afterGap, Lasting: s.Lasting, Transient: s.Transient}
 	if s.Tree != nil {
-		stored.Tree, stored.Machine = s.Tree.Program.Tree(), s.Machine.Encode(messageCodec(nil))
+		stored.Tree, stored.Machine = s.Tree.Program.Tree(), s.Machine.Encode(values.Codec(nil))
 	}
 	return marshal(stored)
 }
@@ -35,24 +32,6 @@ func (stored *storedSnapshot) decode(types *decoder) (s *core.Snapshot, err erro
 	if s.Tree, err = types.tree(stored.Tree); err != nil {
 		return nil, err
 	}
-	s.Machine, err = s.Tree.Program.DecodeSnapshot(stored.Machine, messageCodec(types))
+	s.Machine, err = s.Tree.Program.DecodeSnapshot(stored.Machine, values.Codec(types.decode))
 	return s, err
-}
-
-// messageCodec stores a message on a blackboard as its type's name, a zero byte and its payload.
-func messageCodec(types *decoder) executive.Codec {
-	return executive.Codec{
-		Encode: func(v executive.Value) ([]byte, bool) {
-			m, ok := values.Message(v)
-			if !ok {
-				return nil, false
-			}
-			return append([]byte(m.Type().Name+"\x00"), m.Encode()...), true
-		},
-		Decode: func(data []byte) (executive.Value, error) {
-			name, payload, _ := bytes.Cut(data, []byte{0})
-			m, err := types.decode(string(name), payload)
-			return values.Of(m), err
-		},
-	}
 }

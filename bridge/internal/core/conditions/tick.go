@@ -65,7 +65,8 @@ func (c *Condition) Tick(rules *Rules, now Times, starting bool) Outcome {
 	out.Waited = now.Tree - wait.Since
 	out.GiveUp = rules.GiveUpAfter > 0 && out.Waited >= rules.GiveUpAfter && (!c.Holding || c.Forced)
 	// Discovery ends by itself, though on Fast DDS only after seconds.
-	if now.Tree >= wait.ReportAt && !c.Topic.Discovering {
+	// Discovery will not mend a problem, such as a name that is wrong.
+	if now.Tree >= wait.ReportAt && (!c.Topic.Discovering || c.Topic.Problem != "") {
 		out.Report, wait.ReportAt = true, now.Tree+laterReports
 	}
 	if c.Forced || !c.tooEarly(rules, now, awaitsFresh) {

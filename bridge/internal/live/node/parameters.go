@@ -40,7 +40,7 @@ func (n *Node) declare(given map[string]rosargs.Param) (err error) {
 		n.Setting(useSimTime, false, "take the tree's time from /clock"),
 		{Name: realtimeParameter, Default: false, ReadOnly: true, Description: "ask for real-time priority"},
 	}
-	list = append(list, n.options.Observing.parameters(overrides)...)
+	list = append(list, n.options.parameters(overrides)...)
 	if once {
 		list = append(append(list, n.treeSetting()), n.stateSettings()...)
 	} else {

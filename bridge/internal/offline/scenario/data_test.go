@@ -161,7 +161,7 @@ func TestMistakesInDataAreRefusedAtLoad(t *testing.T) {
 		`did you mean "ULTRASOUND"`: {
 			`conditions: {C: {topic: t, type: sensor_msgs/msg/Range, when: radiation_type == ULTRASOUN}}`, `<C/>`},
 		"cannot take Range":          {`conditions: {C: {topic: t, type: sensor_msgs/msg/Range, when: Range > 1}}`, `<C/>`},
-		`did you mean "since_start"`: {`decorators: {D: {when: since_strat > 1}}`, `<D><AlwaysSuccess/></D>`},
+		`did you mean "since_start"`: {`decorators: {D: {when: since_stert > 1}}`, `<D><AlwaysSuccess/></D>`},
 	} {
 		_, err := loadMission("version: 1\ntree: t.xml\n"+c.binding, c.tree, "")
 		assert.ErrorContains(t, err, want)

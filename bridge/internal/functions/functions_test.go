@@ -136,7 +136,8 @@ var costly = map[string]error{
 }
 
 func TestACostlyCallEndsWithinItsMemory(t *testing.T) {
-	const budget, bytesPerStep = MaxSteps / 20, 64
+	// That is twice what they need, since the race detector empties pools at random.
+	const budget, bytesPerStep = MaxSteps / 20, 128
 	for body, want := range costly {
 		f := define(t, body)
 		f.meter.budget = budget

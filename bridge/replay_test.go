@@ -86,7 +86,8 @@ func TestReplayOfTheNeatoBag(t *testing.T) {
 	timeline := replayed(t, mission, neato, bridge.ReplayOptions{})
 	// The robot drives the four sides of a square, and its laser never sees a thing.
 	assert.Equal(t, 1, strings.Count(timeline, "  IsClearAhead is "))
-	assert.Contains(t, timeline, "0.101  IsClearAhead is true\n    0.101  Drive: goal 1 sent")
+	assert.Contains(t, timeline,
+		"0.101  IsClearAhead is true: min(ranges) was +Inf, which is > 0.5\n    0.101  Drive: goal 1 sent")
 	assert.Equal(t, 4, strings.Count(timeline, "Drive halted"))
 	assert.Contains(t, timeline, "7.213  Drive halted, as IsSlow is false")
 	assert.Contains(t, timeline, "Replayed 32.383 s of 32.383 s")

@@ -244,7 +244,7 @@ func TestAVersion1RecordingStillReplays(t *testing.T) {
 func TestRosbagsDecodesARecording(t *testing.T) {
 	bagtest.NeedRosbags(t)
 	folder := filepath.Join(t.TempDir(), "run")
-	record(t, folder, 10*time.Second, recording.Options{Offline: true, Limit: 96 << 10})
+	record(t, folder, 10*time.Second, recording.Options{Offline: true, Limit: 192 << 10})
 	outcome, _ := play(t, folder, "", recording.PlayOptions{})
 	report := bagtest.Rosbags(t, folder)
 	assert.EqualValues(t, outcome.Steps, report.Topics["/espalier/recording/step"].MessageCount)

@@ -39,6 +39,8 @@ type timedRig struct {
 func newTimedRig(orders ...Message) *timedRig {
 	r := &timedRig{Guardian: NewGuardian(DefaultTiming(freezeAt))}
 	r.ServerReady(modelAction, true)
+	// The guardian started a minute ago.
+	r.timing.DiscoveryLag = -time.Minute
 	r.Subscribers(-time.Minute, modelTopic, true)
 	r.heartbeat.Beat()
 	for _, order := range orders {

@@ -6,9 +6,12 @@ cd "$(dirname "$0")/.."
 source scripts/needs.sh
 
 need_to_test
+# In one workspace, the packages that both modules use are analysed once.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+go -C "$work" work init "$PWD" "$PWD/examples/custom-node"
 set -x
-"$tools/bin/golangci-lint" run ./...
-(cd examples/custom-node && "$tools/bin/golangci-lint" run ./...)
+GOWORK=$work/go.work "$tools/bin/golangci-lint" run ./... ./examples/custom-node/...
 go vet -tags rcl,vetonly ./bridge/internal/transports/rcl ./bridge/ros
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 git ls-files -z '*.py' | xargs -0 /usr/bin/python3 -m flake8 --max-line-length 120

@@ -33,11 +33,18 @@ func (b bounds) allows(name string, v reflect.Value) bool {
 	case executive.NodeID:
 		return b.tree != nil && below(len(b.tree.Nodes)) || name == "in_doubt"
 	case int:
-		limit, isIndex := map[string]int{
-			"topic": len(b.Topics), "action": len(b.Actions), "service": len(b.Services), "resource": len(b.Resources),
-			"driven": len(b.Driven),
-		}[name]
-		return !isIndex || below(limit) || name == "resource" && value == goals.NoResource
+		switch name {
+		case "topic":
+			return below(len(b.Topics))
+		case "action":
+			return below(len(b.Actions))
+		case "service":
+			return below(len(b.Services))
+		case "driven":
+			return below(len(b.Driven))
+		case "resource":
+			return below(len(b.Resources)) || value == goals.NoResource
+		}
 	}
 	return true
 }

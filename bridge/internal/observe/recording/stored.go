@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -170,24 +169,6 @@ func (m *marshaler) fields(v reflect.Value) map[string]any {
 	return fields
 }
 
-// storedFields yields a struct's fields by their tags, with those of a struct that is embedded without one.
-func storedFields(v reflect.Value) iter.Seq2[string, reflect.Value] {
-	return func(yield func(string, reflect.Value) bool) {
-		for field, value := range v.Fields() {
-			switch name := field.Tag.Get("json"); {
-			case name == "" && field.Anonymous:
-				for name, inner := range storedFields(value) {
-					if !yield(name, inner) {
-						return
-					}
-				}
-			case name != "-" && !yield(name, value):
-				return
-			}
-		}
-	}
-}
-
 type unmarshaler struct {
 	types    *decoder
 	messages []*msgs.Message
@@ -274,23 +255,15 @@ func (u *unmarshaler) fillByName(v reflect.Value, data json.RawMessage, depth in
 	if err := json.Unmarshal(data, &entries); err != nil {
 		return err
 	}
-	var fields map[string]reflect.Value
 	if v.Kind() == reflect.Map {
 		v.Set(reflect.MakeMap(v.Type()))
-	} else {
-		fields = maps.Collect(storedFields(v))
-	}
-	if _, untagged := fields[""]; untagged {
-		// Only the frozen types of version 1 have no tags.
-		for field, value := range v.Fields() {
-			fields[field.Name] = value
-		}
-		delete(fields, "")
 	}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		part := fields[name]
+		var part reflect.Value
 		if v.Kind() == reflect.Map {
 			part = reflect.New(v.Type().Elem()).Elem()
+		} else {
+			part = storedField(v, name)
 		}
 		if !part.IsValid() {
 			return fmt.Errorf("there is no field %.40q", name)

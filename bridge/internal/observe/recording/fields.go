@@ -50,9 +50,10 @@ func storedFields(v reflect.Value) iter.Seq2[string, reflect.Value] {
 func storedField(v reflect.Value, name string) reflect.Value {
 	untagged := false
 	for _, field := range fieldsOf(v.Type()) {
-		if field.tag == "" {
+		switch field.tag {
+		case "":
 			untagged = true
-		} else if field.tag == name {
+		case name:
 			return v.FieldByIndex(field.index)
 		}
 	}

@@ -155,13 +155,15 @@ func TestAMissionThatHangsIsShownAsFrozenAndItsRecordingOutlivesItsStart(t *test
 	require.Eventually(t, func() bool { return newest() != first }, harness.Patience, 10*time.Millisecond)
 	hang.Lock()
 	p.await("#connection", "^frozen")
-	hang.Unlock()
+	// A later file may begin after the cancel.
+	whileDriving := newest()
 	stop()
+	hang.Unlock()
 	require.NoError(t, harness.Next(t, ended, "the end of the run"))
 	p.await("#connection", "^ended$")
 	require.NoError(t, view.Close())
 
-	p.show(bridge.ViewOptions{File: newest()})
+	p.show(bridge.ViewOptions{File: whileDriving})
 	p.scrubTo(0)
 	p.await("#notice", "no longer kept")
 	assert.NotEqual(t, "0.000 s", p.eval(`() => document.querySelector("#time").textContent`))

@@ -82,7 +82,7 @@ func (h *Host) followClock(first func()) error {
 			}
 		},
 	})
-	h.after(discoveryTime+h.lag(), func() {
+	h.afterDiscovery(func() {
 		if !heard {
 			h.log.Warn("use_sim_time is set, and nothing publishes /clock: the mission waits for it")
 		}

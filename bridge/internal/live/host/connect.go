@@ -145,9 +145,12 @@ func (h *Host) introduce(before connections) {
 // lag is how much longer than usual it may still take to find a node that is there.
 func (h *Host) lag() time.Duration { return discovery.Lag(h.node.Transport()) }
 
+// afterDiscovery runs f once every node that is there should have been found.
+func (h *Host) afterDiscovery(f func()) { h.after(discoveryTime+h.lag(), f) }
+
 // expect reports a server that discovery does not find. Only a leaf that needs it fails.
 func (h *Host) expect(kind, name string, ready func() bool) {
-	h.after(discoveryTime+h.lag(), func() {
+	h.afterDiscovery(func() {
 		if !ready() && !h.finishing {
 			h.log.Warn(fmt.Sprintf("no %s server for %s yet: a leaf that needs it waits up to its server_timeout", kind, name))
 		}

@@ -49,7 +49,7 @@ func (h *Host) cancelDriven(effect core.Effect) error {
 
 // expectDriven reports a name that discovery does not find, since a misspelt one would protect nothing.
 func (h *Host) expectDriven(name string, client *ros.CancelClient) {
-	h.after(discoveryTime+h.lag(), func() {
+	h.afterDiscovery(func() {
 		if !client.Ready() && !h.finishing {
 			h.log.Warn(fmt.Sprintf("no action server for %s yet, which also_cancel names: check the name", name))
 		}

@@ -39,7 +39,7 @@ func (t *Tap) Stepped(_ core.Clock, out *core.Output) {
 	}
 	var unconfirmed int64
 	for goal := range t.core.Goals {
-		if goal.Unconfirmed && goal.Out() {
+		if goal.Overdue() {
 			unconfirmed++
 		}
 	}

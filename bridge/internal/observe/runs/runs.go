@@ -3,7 +3,6 @@
 package runs
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,7 +31,7 @@ func numbers(folder string) (taken []int) {
 			taken = append(taken, int(number))
 		}
 	}
-	slices.SortFunc(taken, cmp.Compare)
+	slices.Sort(taken)
 	return taken
 }
 

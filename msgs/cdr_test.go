@@ -235,3 +235,14 @@ func TestLyricalsWideStringsDecode(t *testing.T) {
 	assert.Equal(t, "hé€", m.Text("name"))
 	assert.EqualValues(t, 7, m.Uint("n"))
 }
+
+func TestANarrowPayloadIsNotMistakenForTheUsualForm(t *testing.T) {
+	options := Options{Distro: "lyrical", Definitions: map[string]string{"p/msg/A": "wstring name\nuint8[] data"}}
+	typ, err := NewRegistry(options).Message("p/A")
+	require.NoError(t, err)
+	// In the usual form, this starts with a name of two units and no data.
+	m, err := typ.Decode(append([]byte{0, 1, 0, 0, 2, 0, 0, 0, 'h', 0, 0, 0, 16, 0, 0, 0}, make([]byte, 16)...))
+	require.NoError(t, err)
+	assert.Equal(t, "h", m.Text("name"))
+	assert.Len(t, m.Bytes("data"), 16)
+}

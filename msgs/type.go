@@ -96,10 +96,13 @@ func (t *Type) Decode(cdr []byte) (*Message, error) {
 	}
 	c := cursor{body: cdr[headerSize:], bigEndian: cdr[1] == 0}
 	c.skipMessage(t)
-	if c.fault != "" {
+	// Read in the usual form, a narrow payload fails or, by chance, ends early.
+	if c.fault != "" || aligned(c.pos, 4) < len(c.body) {
 		if m := t.decodeNarrow(cursor{body: c.body, bigEndian: c.bigEndian, narrow: true}); m != nil {
 			return m, nil
 		}
+	}
+	if c.fault != "" {
 		return nil, &Error{
 			Cause: fmt.Sprintf("cannot decode %s: %s", t.Name, c.fault),
 			Hint:  "the sender may use another type, or another distribution's definition",

@@ -205,5 +205,5 @@ func (c *ActionClient) ask(calls *goalCalls, id GoalID, t *msgs.Service, fields 
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.names.action, err)
 	}
-	return calls.call(id, request.Encode())
+	return calls.call(id, c.node.encode(request))
 }

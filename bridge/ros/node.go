@@ -24,6 +24,7 @@ import (
 // Node is one ROS 2 node.
 type Node struct {
 	transport transport.Transport
+	narrow    bool // see wantsNarrow
 	config    Config
 	remaps    []Remap  // expanded
 	timers    []*Timer // soonest first
@@ -45,6 +46,7 @@ func Open(c Config) (*Node, error) {
 	if n.transport, err = openTransport(n.config.Config); err != nil {
 		return nil, err
 	}
+	n.narrow = wantsNarrow(n.transport, c.Distro)
 	for _, warning := range transportWarnings(n.config.Config) {
 		n.config.Log.Warn(warning)
 	}
@@ -66,8 +68,8 @@ func NewNode(t transport.Transport, c Config) (*Node, error) {
 	}
 	now := time.Now()
 	return &Node{
-		transport: t, config: c, remaps: remaps, opened: now, clock: sources.NewClock(now),
-		warnings: rate.Sometimes{First: 5, Interval: 5 * time.Second},
+		transport: t, narrow: wantsNarrow(t, c.Distro), config: c, remaps: remaps, opened: now,
+		clock: sources.NewClock(now), warnings: rate.Sometimes{First: 5, Interval: 5 * time.Second},
 	}, nil
 }
 

@@ -21,6 +21,7 @@ func LatchedQoS() QoS { return QoS{Reliable: true, TransientLocal: true, Depth: 
 
 // Publisher sends messages of one type on one topic.
 type Publisher struct {
+	node  *Node
 	port  transport.Publisher
 	topic string
 	typ   *msgs.Type
@@ -36,7 +37,7 @@ func (n *Node) Publisher(topic string, t *msgs.Type, qos QoS) (*Publisher, error
 	if err != nil {
 		return nil, err
 	}
-	return &Publisher{port, topic, t}, nil
+	return &Publisher{n, port, topic, t}, nil
 }
 
 // Topic returns the topic's full name.
@@ -47,7 +48,7 @@ func (p *Publisher) Publish(m *msgs.Message) error {
 	if err := checkType(p.topic, p.typ, m); err != nil {
 		return err
 	}
-	return p.port.Publish(m.Encode())
+	return p.port.Publish(p.node.encode(m))
 }
 
 // PublishRaw is Publish for a message that is already CDR. It is not checked.

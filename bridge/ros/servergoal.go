@@ -62,7 +62,7 @@ func (g *ServerGoal) Feedback(feedback *msgs.Message) error {
 	if err != nil {
 		return err
 	}
-	return g.server.feedback.Publish(m.Encode())
+	return g.server.feedback.Publish(g.server.node.encode(m))
 }
 
 // Finish ends the goal as GoalSucceeded, GoalAborted or, if it is

@@ -16,6 +16,7 @@ type ClientHandler struct {
 
 // Client calls one service. It keeps nothing for a call, so a deadline is the caller's job.
 type Client struct {
+	node  *Node
 	port  transport.Client
 	name  string
 	typ   *msgs.Service
@@ -28,7 +29,7 @@ func (n *Node) Client(service string, t *msgs.Service, h ClientHandler) (*Client
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{name: service, typ: t}
+	c := &Client{node: n, name: service, typ: t}
 	c.port, err = n.transport.Client(service, serviceType(t), transport.ClientHandler{
 		Reply: func(sequence int64, payload []byte) {
 			if response := n.decode(service, t.Response, payload); response != nil && h.Reply != nil {
@@ -56,7 +57,7 @@ func (c *Client) Call(request *msgs.Message) (sequence int64, err error) {
 	if err := checkType(c.name, c.typ.Request, request); err != nil {
 		return 0, err
 	}
-	return c.port.Call(request.Encode())
+	return c.port.Call(c.node.encode(request))
 }
 
 // Close ends the client. No handler runs after it.
@@ -94,7 +95,7 @@ func (n *Node) serve(service string, t *msgs.Service, handle func(Request)) (tra
 			if err := checkType(service, t.Response, response); err != nil {
 				return err
 			}
-			return r.Reply(response.Encode())
+			return r.Reply(n.encode(response))
 		}
 		if request := n.decode(service, t.Request, r.Payload); request != nil {
 			handle(Request{request, reply})

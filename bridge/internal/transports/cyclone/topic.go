@@ -14,6 +14,9 @@ import (
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
+// IsCyclone lets package ros write wide strings as Cyclone's RMW reads them.
+func (n *node) IsCyclone() bool { return true }
+
 type publisher struct{ *endpoint }
 
 func topicChannel(name string, t transport.MessageType, qos transport.QoS) *channel {

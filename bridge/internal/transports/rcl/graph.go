@@ -68,6 +68,9 @@ func servicesUnreachable(rmw string, id [16]byte) bool {
 
 func isCyclone(rmw string) bool { return rmw == "rmw_cyclonedds_cpp" }
 
+// IsCyclone lets package ros write wide strings as Cyclone's RMW reads them.
+func (n *node) IsCyclone() bool { return isCyclone(n.rmw) }
+
 func isFastDDS(rmw string) bool { return strings.HasPrefix(rmw, "rmw_fastrtps_") }
 
 type watch struct {

@@ -25,7 +25,7 @@ conditions:
 streams:
   Creep:
     topic: cmd_vel
-    type: geometry_msgs/msg/Twist
+    type: geometry_msgs/msg/Twist    # from Kilted on, Nav2's bases take TwistStamped
     rate: 20
     message: {linear: {x: "{speed}"}} # its stop is all zeros
     resource: base

@@ -136,7 +136,9 @@ func (h *Host) introduce(before connections) {
 			continue
 		}
 		h.shareWithGuardian(view.Endpoints().Publishers[i])
-		if p := open.publishers[i]; p.holding {
+		p := open.publishers[i]
+		h.afterDiscovery(func() { h.checkSubscribers(p) })
+		if p.holding {
 			h.awaitSubscriber(p, time.Now().Add(holdTime+h.lag()), false)
 		}
 	}

@@ -257,6 +257,9 @@ func (h *Host) perform(effect core.Effect) {
 	case core.StartStream, core.PublishStream, core.OpenLock:
 		err = h.publishMotion(effect)
 	}
+	if effect.Kind == core.Publish || effect.Kind == core.PublishStream {
+		h.afterSending(open.publishers[effect.Endpoint])
+	}
 	// To the core a failed write is a lost one, which it retries or times out.
 	h.report.failedWrite(err)
 }

@@ -20,13 +20,17 @@ type publisher struct {
 	depth   int
 	holding bool
 	held    []*msgs.Message
+
+	typeName   string
+	checked    time.Time
+	mismatched bool
 }
 
 func (h *Host) openPublisher(_ int, endpoint core.Endpoint[msgs.Type]) (*publisher, error) {
 	opened, err := h.node.Publisher(endpoint.Name, endpoint.Type, endpoint.QoS)
 	// A stream and a lock repeat themselves, and a message of theirs that came late would be a wrong one.
 	holding := !endpoint.QoS.TransientLocal && !endpoint.IsStream && !endpoint.IsLock()
-	return &publisher{Publisher: opened, depth: endpoint.QoS.Depth, holding: holding}, err
+	return &publisher{Publisher: opened, depth: endpoint.QoS.Depth, holding: holding, typeName: endpoint.TypeName}, err
 }
 
 // awaitSubscriber releases one check after the match, which gives the subscriber time to match us too.
@@ -38,6 +42,9 @@ func (h *Host) awaitSubscriber(p *publisher, deadline time.Time, matched bool) {
 		}
 		for _, message := range p.held {
 			h.report.failedWrite(p.Publish(message))
+		}
+		if len(p.held) > 0 {
+			h.checkSubscribers(p)
 		}
 		p.holding, p.held = false, nil
 	})

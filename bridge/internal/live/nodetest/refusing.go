@@ -3,6 +3,7 @@ package nodetest
 import (
 	"fmt"
 
+	"github.com/espalier-bt/espalier/bridge/internal/transports/discovery"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
@@ -10,12 +11,13 @@ import (
 type Refusing struct {
 	transport.Transport
 	transport.Graph
+	discovery.Subscribers
 	topic string
 }
 
-// Refuse wraps a transport that is also a transport.Graph. The topic is a full name.
+// Refuse wraps a transport that also knows the graph. The topic is a full name.
 func Refuse(inner transport.Transport, topic string) Refusing {
-	return Refusing{inner, inner.(transport.Graph), topic}
+	return Refusing{inner, inner.(transport.Graph), inner.(discovery.Subscribers), topic}
 }
 
 // Publisher implements transport.Transport.

@@ -31,6 +31,7 @@ func Run(t *testing.T, open ...Open) {
 		{"SamplesComeInOrder", samplesComeInOrder},
 		{"LargeSample", largeSample},
 		{"QoSAndTypeMustMatch", qosAndTypeMustMatch},
+		{"SubscribersOfAnotherTypeAreKnown", subscribersOfAnotherTypeAreKnown},
 		{"LatchedSamples", latchedSamples},
 		{"CopiesShareAnOrigin", copiesShareAnOrigin},
 		{"SlowReaderKeepsTheLast", slowReaderKeepsTheLast},

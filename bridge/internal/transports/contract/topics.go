@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/espalier-bt/espalier/bridge/internal/transports/discovery"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
@@ -122,6 +123,18 @@ func qosAndTypeMustMatch(p *pair) {
 	p.connect(p.name+"/later", reliable(1), reliable(1)) // discovery keeps its order
 	assert.Zero(p, otherType.Subscribers())
 	assert.Zero(p, l.matched)
+}
+
+func subscribersOfAnotherTypeAreKnown(p *pair) {
+	publisher := p.advertise(p.name, boolType, reliable(1))
+	p.listen(p.name+"/other", reliable(1))
+	assert.Empty(p, discovery.SubscriberTypes(p.a, p.name))
+	p.listen(p.name, reliable(1))
+	p.until("the subscriber", func() bool { return len(discovery.SubscriberTypes(p.a, p.name)) > 0 })
+	assert.Equal(p, []string{stringType}, discovery.SubscriberTypes(p.a, p.name))
+	assert.Zero(p, publisher.Subscribers())
+	p.leave(&p.b)
+	p.until("no subscriber", func() bool { return len(discovery.SubscriberTypes(p.a, p.name)) == 0 })
 }
 
 func latchedSamples(p *pair) {

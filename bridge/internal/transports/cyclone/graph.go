@@ -94,6 +94,29 @@ func (g *graph) updateWriters(reader C.dds_entity_t) {
 	}
 }
 
+// SubscriberTypes implements discovery.Subscribers. It is seldom asked, so readers are not followed as writers are:
+// a new reader of the built-in topic is given them all.
+func (n *node) SubscriberTypes(topic string) (types []string) {
+	if n.closed {
+		return nil
+	}
+	reader := C.dds_create_reader(n.participant, C.DDS_BUILTIN_TOPIC_DCPSSUBSCRIPTION, nil, nil)
+	defer C.dds_delete(reader)
+	name := ddsTopic(topic)
+	for {
+		var loan unsafe.Pointer
+		var info C.dds_sample_info_t
+		if C.dds_take(reader, &loan, &info, 1, 1) <= 0 {
+			return types
+		}
+		data := (*C.dds_builtintopic_endpoint_t)(loan)
+		if info.instance_state == C.DDS_IST_ALIVE && info.valid_data && C.GoString(data.topic_name) == name {
+			types = append(types, rosType(C.GoString(data.type_name)))
+		}
+		C.dds_return_loan(reader, &loan, 1)
+	}
+}
+
 func (g *graph) touch(topic string) {
 	for _, w := range g.watches {
 		if w.topic == topic {

@@ -115,6 +115,9 @@ func (n *Node) Discovered() bool { return n.inner.Discovered() }
 // Describe implements transport.Graph.
 func (n *Node) Describe(id [16]byte) (origin [16]byte, node string) { return n.inner.Describe(id) }
 
+// SubscriberTypes implements discovery.Subscribers.
+func (n *Node) SubscriberTypes(topic string) []string { return n.inner.SubscriberTypes(topic) }
+
 // Wake implements transport.Transport.
 func (n *Node) Wake() { n.inner.Wake() }
 

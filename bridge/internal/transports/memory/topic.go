@@ -201,3 +201,13 @@ func (p *publisher) Subscribers() int {
 	}
 	return count
 }
+
+// SubscriberTypes implements discovery.Subscribers.
+func (n *Node) SubscriberTypes(name string) (types []string) {
+	n.graph.mu.Lock()
+	defer n.graph.mu.Unlock()
+	for _, s := range n.graph.topic(name).subscriptions {
+		types = append(types, s.typeName)
+	}
+	return types
+}

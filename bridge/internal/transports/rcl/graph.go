@@ -58,6 +58,18 @@ func (n *node) peersAndNodes(
 	return peers, nil
 }
 
+// SubscriberTypes implements discovery.Subscribers.
+func (n *node) SubscriberTypes(topic string) (types []string) {
+	if n.closed {
+		return nil
+	}
+	peers, _ := n.peers(topic, false, false)
+	for _, peer := range peers {
+		types = append(types, peer.Type)
+	}
+	return types
+}
+
 // servicesUnreachable knows the one pair of vendors that share topics but not
 // services. Both begin a GUID with their vendor number.
 func servicesUnreachable(rmw string, id [16]byte) bool {

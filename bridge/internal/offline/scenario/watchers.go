@@ -33,7 +33,7 @@ func newWatchers() watchers {
 
 // await files an event under the pattern that it waits for.
 func (w watchers) await(p *pattern, event int) {
-	key := fmt.Sprintf("%s %v %q", p.kind, p.subjects, p.detail)
+	key := fmt.Sprintf("%s %v %q %q", p.kind, p.subjects, p.detail, p.endpoint)
 	if p.fields != nil {
 		key += p.fields.String()
 	}

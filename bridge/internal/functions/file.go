@@ -32,6 +32,8 @@ const (
 type File struct {
 	Path   string
 	Source []byte
+	// Text is what was parsed: the same, however the file was saved.
+	Text string
 	// Functions are those whose names do not start with _, in the order of the file.
 	Functions []*Function
 	// Unreadable is set if not even their names are known.
@@ -49,8 +51,12 @@ func (f File) Find(name string) *Function {
 // Load compiles a file and runs its top level. With problems, it still describes the functions
 // that it could parse, so that their uses are not reported too. Those cannot be called.
 func Load(path string, source []byte) (File, executive.Diagnostics) {
-	file := File{Path: path, Source: source}
-	parsed, problems := parse(path, source)
+	text, problems := decode(path, source)
+	file := File{Path: path, Source: source, Text: text}
+	var parsed *syntax.File
+	if problems == nil {
+		parsed, problems = parse(path, text)
+	}
 	if parsed == nil {
 		file.Unreadable = true
 		return file, problems

@@ -47,9 +47,10 @@ var nameHints = map[string]string{
 	"map": "write [f(x) for x in xs]", "filter": "write [x for x in xs if f(x)]",
 }
 
-func parse(path string, source []byte) (*syntax.File, executive.Diagnostics) {
-	refuse := func(line int, message, hint string) (*syntax.File, executive.Diagnostics) {
-		return nil, executive.Diagnostics{{File: path, Line: line, Message: message, Hint: hint}}
+// decode gives a file's text as UTF-8, with no byte order mark and with LF at the end of each line.
+func decode(path string, source []byte) (string, executive.Diagnostics) {
+	refuse := func(line int, message, hint string) (string, executive.Diagnostics) {
+		return "", executive.Diagnostics{{File: path, Line: line, Message: message, Hint: hint}}
 	}
 	if len(source) > MaxSource {
 		return refuse(0, fmt.Sprintf("the file is larger than %d KiB", MaxSource>>10), "keep tables on the blackboard")
@@ -59,12 +60,15 @@ func parse(path string, source []byte) (*syntax.File, executive.Diagnostics) {
 		return refuse(1, "the file is binary, UTF-32, or UTF-16 with no byte order mark", "save it as UTF-8")
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
+	for i, line := range strings.Split(text, "\n") {
 		if !utf8.ValidString(line) {
 			return refuse(i+1, "the text is not UTF-8", "save the file as UTF-8")
 		}
 	}
+	return text, nil
+}
+
+func parse(path, text string) (*syntax.File, executive.Diagnostics) {
 	options := dialect
 	parsed, err := options.Parse(path, text, 0)
 	if err == nil {
@@ -72,8 +76,9 @@ func parse(path string, source []byte) (*syntax.File, executive.Diagnostics) {
 	}
 	cause, hasPlace := errors.AsType[syntax.Error](err)
 	if !hasPlace {
-		return refuse(0, err.Error(), "")
+		return nil, executive.Diagnostics{{File: path, Message: err.Error()}}
 	}
+	lines := strings.Split(text, "\n")
 	line := lines[min(max(int(cause.Pos.Line), 1), len(lines))-1]
 	return nil, executive.Diagnostics{problemAt(cause.Pos, cause.Msg, hintForLine(line))}
 }

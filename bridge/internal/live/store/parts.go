@@ -19,9 +19,22 @@ import (
 // They leave out paths, the comments and layout of XML and YAML, and the bindings that the tree does not use.
 type parts map[string]string
 
-func (p parts) add(name string, content []byte) {
+const functionsPart = "the functions file"
+
+func hashOf(content []byte) string {
 	sum := sha256.Sum256(content)
-	p[name] = fmt.Sprintf("%x", sum[:8])
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+func (p parts) add(name string, content []byte) { p[name] = hashOf(content) }
+
+// upgrade rehashes the functions file, if it is unchanged since an earlier store hashed its bytes in place of its text.
+// The two differ for UTF-16, and for a CR with no LF.
+func (p parts) upgrade(m *mission.Mission) {
+	saved := bytes.ReplaceAll(bytes.TrimPrefix(m.Functions.Source, []byte("\uFEFF")), []byte("\r"), nil)
+	if p[functionsPart] == hashOf(saved) {
+		p.add(functionsPart, []byte(m.Functions.Text))
+	}
 }
 
 func partsOf(m *mission.Mission, tree *core.Tree) (parts, error) {
@@ -34,8 +47,8 @@ func partsOf(m *mission.Mission, tree *core.Tree) (parts, error) {
 		shape, used[node.ID] = fmt.Appendf(shape, "%q %d %q\n", node.ID, len(node.Children), attributes), true
 	}
 	p.add("the tree "+tree.Program.Tree(), shape)
-	if source := m.Functions.Source; source != nil {
-		p.add("the functions file", bytes.ReplaceAll(bytes.TrimPrefix(source, []byte("\uFEFF")), []byte("\r"), nil))
+	if m.Functions.Source != nil {
+		p.add(functionsPart, []byte(m.Functions.Text))
 	}
 	for name, value := range m.Parts {
 		section, id, _ := strings.Cut(name, ".")

@@ -71,6 +71,7 @@ func (s *Store) Unfinished() (*core.Restart, error) {
 	if err != nil {
 		return nil, err
 	}
+	stored.Parts.upgrade(s.plan.Mission)
 	if differences := s.parts.differences(stored.Parts); differences != nil {
 		return nil, errors.New("it is of another mission: " + strings.Join(differences, ", "))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
@@ -90,6 +91,29 @@ func TestAStateOfAnotherMissionIsRefusedByName(t *testing.T) {
 		} else {
 			assert.ErrorContains(t, err, c.says)
 		}
+		require.NoError(t, s.Close())
+	}
+}
+
+func TestAFunctionsFileMayBeSavedInAnotherEncoding(t *testing.T) {
+	text := missionFiles["f.star"]
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	require.NoError(t, err)
+	for _, saved := range []string{wide, strings.ReplaceAll(text, "\n", "\r")} {
+		s := open(t, storedFolder(t), text, saved)
+		_, err := s.Unfinished()
+		require.NoError(t, err)
+
+		// An earlier store hashed the file's bytes, less each CR.
+		checkpoint := underWay(t, s).View().Checkpoint(nil)
+		require.NoError(t, s.describe(checkpoint.Restart().Tree))
+		s.parts.add("the functions file", []byte(strings.ReplaceAll(saved, "\r", "")))
+		_, err = s.Write(checkpoint)
+		require.NoError(t, err)
+		require.NoError(t, s.Close())
+		s = open(t, s.folder.path, text, saved)
+		_, err = s.Unfinished()
+		require.NoError(t, err)
 		require.NoError(t, s.Close())
 	}
 }

@@ -144,7 +144,7 @@ func (r *replayer) mentions() string {
 	for _, key := range slices.Sorted(maps.Keys(m.Blackboard)) {
 		texts = append(texts, m.Blackboard[key].String())
 	}
-	texts = append(texts, strings.ReplaceAll(string(m.Functions.Source), `"`, "'"))
+	texts = append(texts, strings.ReplaceAll(m.Functions.Text, `"`, "'"))
 	for _, rule := range m.Invariants {
 		texts = append(texts, rule.Texts...)
 	}

@@ -102,7 +102,8 @@ func TestThePortAndTheROSLibraryKnowNothingOfTrees(t *testing.T) {
 	for folder, allowed := range map[string][]string{
 		"bridge/transport": nil,
 		"bridge/ros": {"msgs", "bridge/transport", "bridge/internal/rosnode/rosargs", "bridge/internal/rosnode/sources",
-			"bridge/internal/transports/cyclone", "bridge/internal/transports/rcl", "bridge/internal/transports/memory"},
+			"bridge/internal/transports/cyclone", "bridge/internal/transports/rcl", "bridge/internal/transports/memory",
+			"internal/distros"},
 	} {
 		require.Contains(t, all, folder)
 		for _, path := range all[folder] {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"sync"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/mission"
@@ -10,12 +11,12 @@ import (
 )
 
 // decoratorTimes is the type of what a decorator's when can read, in seconds.
-var decoratorTimes = func() *msgs.Type {
+var decoratorTimes = sync.OnceValue(func() *msgs.Type {
 	const name = "espalier/msg/DecoratorTimes"
 	definitions := map[string]string{name: "float64 since_start\nfloat64 since_success\n"}
 	t, _ := msgs.NewRegistry(msgs.Options{Definitions: definitions}).Message(name) // The definition is sound.
 	return t
-}()
+})
 
 // decoratorState has the tree times at which the child last started and succeeded. A halt keeps them.
 type decoratorState struct{ Started, Succeeded time.Duration }
@@ -50,7 +51,7 @@ func (p *Plan) registerDecorators() (problems executive.Diagnostics) {
 
 func buildDecorator(b *executive.Builder, d *mission.Decorator) executive.Behavior[decoratorState] {
 	bindPorts(b, d.Binding)
-	when := bindExpression(b, d.When, decoratorTimes)
+	when := bindExpression(b, d.When, decoratorTimes())
 	return executive.Behavior[decoratorState]{Tick: func(c *executive.Context, s *decoratorState) executive.Status {
 		if c.ChildStatus(0) != executive.Running {
 			holds, err := when.Guard(c, sinceRecord{c.Now() - s.Started, c.Now() - s.Succeeded})

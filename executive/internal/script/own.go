@@ -25,12 +25,15 @@ func Outline(source string) (*Script, error) {
 
 // ParseWith is Parse with a host's functions, which win over built-in ones of the same name.
 func ParseWith(source string, own []Function) (*Script, error) {
+	var table []function // Most scripts call nothing, and need none.
 	return parse(source, func(name string, arguments int) (*function, error) {
-		var rows []function
-		for i, f := range own {
-			rows = append(rows, function{name: f.Name, least: f.Least, most: f.Most, own: &own[i]})
+		if table == nil {
+			for i, f := range own {
+				table = append(table, function{name: f.Name, least: f.Least, most: f.Most, own: &own[i]})
+			}
+			table = append(table, functions...)
 		}
-		return findFunction(slices.Concat(rows, functions), name, arguments)
+		return findFunction(table, name, arguments)
 	})
 }
 

@@ -37,17 +37,21 @@ func (o Options) ForTrees() executive.LoadOptions {
 	return executive.LoadOptions{ReadFile: o.ReadFile, FindPackage: o.FindPackage}
 }
 
+// Source reads a file with ReadFile, or else from the disk.
+func (o Options) Source(path string) ([]byte, error) {
+	if o.ReadFile == nil {
+		return yamltext.ReadLimited(path)
+	}
+	return o.ReadFile(path)
+}
+
 // Read reads a mission. Unless the file cannot be parsed at all it returns the
 // mission even with problems, so that those of its tree can be listed too.
 func Read(path string, options Options) (*Mission, executive.Diagnostics) {
-	readFile := options.ReadFile
-	if readFile == nil {
-		readFile = yamltext.ReadLimited
-	}
 	if ext := filepath.Ext(path); ext == ".xml" || ext == ".btproj" {
 		return nil, executive.Diagnostics{{File: path, Message: "this is a tree, not a mission", Hint: "give the YAML file that names it under 'tree:'"}}
 	}
-	file, err := yamlfile.Read(path, readFile)
+	file, err := yamlfile.Read(path, options.Source)
 	if err != nil {
 		return nil, err.(executive.Diagnostics) //nolint:errorlint // Read returns nothing else.
 	}
@@ -92,7 +96,7 @@ func Read(path string, options Options) (*Mission, executive.Diagnostics) {
 			m.Invariants = append(m.Invariants, invariant)
 		}
 	}
-	inFunctions := m.readFunctions(top.Get("functions"), readFile)
+	inFunctions := m.readFunctions(top.Get("functions"), options.Source)
 	problems := append(file.Problems(), inFunctions...)
 	if len(problems) == 0 {
 		m.noteParts(file.Root)

@@ -12,7 +12,6 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/functions"
 	"github.com/espalier-bt/espalier/bridge/internal/offline/scenario"
 	"github.com/espalier-bt/espalier/bridge/internal/plan"
-	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -101,11 +100,7 @@ func (c *checker) checkScenario(path string) {
 }
 
 func (c *checker) checkFunctions(path string) {
-	readFile := c.options.ReadFile
-	if readFile == nil {
-		readFile = yamltext.ReadLimited
-	}
-	source, err := readFile(path)
+	source, err := c.options.Source(path)
 	if err != nil {
 		c.addError(path, err)
 		return

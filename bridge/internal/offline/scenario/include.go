@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/espalier-bt/espalier/bridge/internal/mission/yamlfile"
-	"github.com/espalier-bt/espalier/bridge/internal/yamltext"
 	"github.com/espalier-bt/espalier/executive"
 )
 
@@ -94,7 +93,7 @@ func (r *reader) readLayers(root yamlfile.Node, chain []string) (all layers) {
 }
 
 func (r *reader) readIncluded(n yamlfile.Node, path string) *yamlfile.File {
-	file, err := readYAML(path, r.options)
+	file, err := yamlfile.Read(path, r.options.Source)
 	if problems, failed := errors.AsType[executive.Diagnostics](err); failed {
 		n.Errorf("", "cannot include %v", problems)
 		return nil
@@ -105,13 +104,6 @@ func (r *reader) readIncluded(n yamlfile.Node, path string) *yamlfile.File {
 	}
 	r.included = append(r.included, file)
 	return file
-}
-
-func readYAML(path string, options Options) (*yamlfile.File, error) {
-	if options.ReadFile == nil {
-		return yamlfile.Read(path, yamltext.ReadLimited)
-	}
-	return yamlfile.Read(path, options.ReadFile)
 }
 
 // oneOrMore reads a list, or a value that stands for a list of one.

@@ -82,7 +82,7 @@ type reader struct {
 // Load reads a scenario and its mission, and opens its bag. The error is an
 // executive.Diagnostics with every problem found.
 func Load(path string, options Options) (*Scenario, error) {
-	file, err := readYAML(path, options)
+	file, err := yamlfile.Read(path, options.Source)
 	if err != nil {
 		return nil, err
 	}

@@ -67,8 +67,8 @@ func TestOnlyLyricalsCycloneIsSentNarrowWideStrings(t *testing.T) {
 			continue
 		}
 		var published, called, replied []byte
-		port, latched := node.Transport(), ros.LatchedQoS()
-		_, err := port.Subscription("/wide", transport.MessageType{Name: typ.Name}, latched, transport.SubscriptionHandler{
+		port, latched, name := node.Transport(), ros.LatchedQoS(), transport.MessageType{Name: typ.Name}
+		_, err := port.Subscription("/wide", name, latched, transport.SubscriptionHandler{
 			Sample: func(payload []byte, _ transport.Origin) { published = payload },
 		})
 		require.NoError(t, err)
@@ -76,7 +76,8 @@ func TestOnlyLyricalsCycloneIsSentNarrowWideStrings(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, publisher.Publish(typ.Zero()))
 
-		service, raw := &msgs.Service{Name: "p/srv/S", Request: typ, Response: typ}, transport.ServiceType{Name: "p/srv/S"}
+		service := &msgs.Service{Name: "p/srv/S", Request: typ, Response: typ}
+		raw := transport.ServiceType{Name: service.Name}
 		_, err = port.Server("/raw", raw, func(r transport.Request) { called = r.Payload })
 		require.NoError(t, err)
 		client, err := node.Client("raw", service, ros.ClientHandler{})

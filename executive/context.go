@@ -25,7 +25,10 @@ type Context struct {
 func (c *Context) Node() NodeID { return c.id }
 
 // Now gives the tree time of the current tick, or between ticks that of the last.
-func (c *Context) Now() time.Duration { return c.machine.now }
+func (c *Context) Now() time.Duration {
+	c.machine.readTime = true
+	return c.machine.now
+}
 
 // Status gives the node's stored status. In Tick that is Running if the node
 // carries on, and anything else if it starts.

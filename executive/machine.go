@@ -38,6 +38,10 @@ type Machine struct {
 	failed error
 	// probe is nil unless a model checker drives the machine.
 	probe *Probe
+
+	// last and readTime are for Unchanged.
+	last     seenState
+	readTime bool
 }
 
 // Observer is told what a machine does. Any function may be nil. They must not use the machine to change it.
@@ -66,9 +70,13 @@ func (p *Program) NewMachine(host any) *Machine {
 		timers:   make([]timer, len(p.timers)),
 		queue:    make(timerQueue, 0, len(p.timers)),
 	}
-	m.env.Now = func() float64 { return m.now.Seconds() }
+	scriptTime := func() time.Duration { return m.now }
 	if clock, has := host.(interface{ ScriptTime() time.Duration }); has {
-		m.env.Now = func() float64 { return clock.ScriptTime().Seconds() }
+		scriptTime = clock.ScriptTime
+	}
+	m.env.Now = func() float64 {
+		m.readTime = true
+		return scriptTime().Seconds()
 	}
 	for id := range p.nodes {
 		n := &p.nodes[id]

@@ -83,7 +83,11 @@ func (c *Core) request(leaf *executive.Context, request goals.Request) {
 
 // Poll tells how the leaf's goal is doing.
 func (a *Action) Poll(c *executive.Context) Progress {
-	goal := coreOf(c).tracker.Poll(a.request.Owner)
+	core := coreOf(c)
+	goal := core.tracker.Poll(a.request.Owner)
+	if goal.Done || goal.Feedback != nil && a.readsFeedback() {
+		core.reads.unrepeatable = true
+	}
 	return Progress{Running: goal.Running, Done: goal.Done, Reason: goal.Reason, Feedback: goal.Feedback, Answer: goal.Result}
 }
 

@@ -128,10 +128,13 @@ func (leaf *Condition) tick(c *executive.Context) executive.Status {
 	waited := c.Status() == executive.Running
 	// A wait ticks its child again only on the next tick, and the answer may come before that.
 	retried := leaf.Fresh && leaf.inWait && core.View().isRunning(core.tree.Nodes[leaf.Node].Parent)
-	now := conditions.Times{World: core.world, Tree: c.Now(), Began: core.restart.At}
+	now := conditions.Times{World: core.world, Tree: core.run.TreeTime, Began: core.restart.At}
 	out := state.Tick(&leaf.rules, now, !waited && !retried)
 	if leaf.Fresh && leaf.inWait && out.Result == False {
 		state.AwaitFresh(core.world)
+	}
+	if leaf.Fresh || out.Reading.Truth == Unknown {
+		core.reads.unrepeatable = true
 	}
 	core.reads.noteRead(leaf, out.OutOfDate || state.CatchingUp())
 	leaf.show(c, state, out.Reading)
@@ -161,6 +164,7 @@ func (leaf *Condition) show(c *executive.Context, state *ConditionState, reading
 		state.Stored = reading.Sample
 		if leaf.Store != nil {
 			leaf.Store(c, reading.Sample)
+			coreOf(c).reads.unrepeatable = true
 		}
 	}
 	if state.WasShown && reading.Truth == state.Shown {

@@ -55,6 +55,7 @@ func (l *Linker) Subscription(b *executive.Builder, name string, t *msgs.Type, q
 func (s *Subscription) Latest(c *executive.Context) *msgs.Message {
 	core := coreOf(c)
 	topic := core.View().Topic(s.topic)
+	core.reads.unrepeatable = core.reads.unrepeatable || s.maxAge > 0
 	if s.maxAge > 0 && core.world-topic.ReceivedAt > s.maxAge {
 		return nil
 	}

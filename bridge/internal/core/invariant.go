@@ -54,6 +54,7 @@ func checkInvariants(c *Core) {
 		if broken && !state.Broken {
 			c.notify(Notice{Kind: InvariantBroken, Node: executive.NoNode, Text: rule.String(), Invariant: i})
 		}
+		c.reads.unrepeatable = c.reads.unrepeatable || memory != state.Memory
 		*state = InvariantState{memory, broken}
 	}
 	c.successes = c.successes[:0]

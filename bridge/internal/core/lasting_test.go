@@ -24,7 +24,7 @@ func TestEachPieceOfStateIsKeptOrKnownToStartAfresh(t *testing.T) {
 				"out goalsOut notices publishes halts successes judging lastChanged reads"},
 		{readings{}, "Inputs", "core"},
 		{queues{}, "all", "core"},
-		{tickReads{}, "", "core read reread stale resumed newGoal"},
+		{tickReads{}, "", "core read reread stale resumed newGoal unrepeatable"},
 		{Restarted{}, "Unsent AwaitsResume", "At Unticked ResumeBy"},
 		{Inputs{}, "Conditions", "Topics AnyChanged ReviewAt Frames Odometry"},
 		{TopicState{}, "", "Topic QuietUntil"},

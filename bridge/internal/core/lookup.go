@@ -25,6 +25,7 @@ type Lookup struct {
 // LocateAt is Locate as tf2 does it, with every link taken at one stamp, which it also gives.
 func LocateAt(c *executive.Context, l Lookup) (tf.Transform, time.Duration, executive.Status) {
 	core := coreOf(c)
+	core.reads.unrepeatable = true
 	tooOld := func(stamp time.Duration) error {
 		if age := core.clock.ROS - stamp; stamp != 0 && age > l.MaxAge {
 			return fmt.Errorf("the pose of %q in %q is %w by its stamp: %v, with a limit of %v",

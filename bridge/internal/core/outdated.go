@@ -37,12 +37,15 @@ type tickReads struct {
 	resumed []resumedGuard
 	// newGoal is set once it has asked for a goal or a stream that replaces none.
 	newGoal bool
+	// unrepeatable is set once it has used something up, or has read what changes with no event, such as an age.
+	unrepeatable bool
 }
 
 // clear comes before a tick.
 func (t *tickReads) clear() {
 	count := len(t.core.tree.conditions)
 	t.read, t.stale, t.newGoal = slices.Grow(t.read[:0], count)[:count], staleness{}, false
+	t.unrepeatable = false
 	clear(t.read)
 	clear(t.reread)
 }

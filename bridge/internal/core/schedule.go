@@ -55,16 +55,24 @@ func (s *Schedule) wokenAt(c *Core) time.Duration {
 	if s.GuardChanged {
 		return s.Budget - guardBurst
 	}
-	deadline, pending := c.machine.NextDeadline()
-	if s.Woken || c.tracker.WantsTick || pending && deadline <= c.run.TreeTime {
+	if s.wantsTick(c) {
 		return s.Budget - wakeBurst
 	}
 	return Never
 }
 
+// wantsTick tells whether something has asked for a tick ahead of the timer.
+func (s *Schedule) wantsTick(c *Core) bool {
+	deadline, pending := c.machine.NextDeadline()
+	return s.GuardChanged || s.Woken || c.tracker.WantsTick || pending && deadline <= c.run.TreeTime
+}
+
 // Next gives the steady time and the ROS time by which Step must be called,
 // whichever comes first. Either may be past, or Never.
-func (c *Core) Next() Clock {
+func (c *Core) Next() Clock { return c.next(c.schedule.NextTick) }
+
+// next takes the steady time of the timer's next tick.
+func (c *Core) next(timerTick time.Duration) Clock {
 	next := Clock{Steady: min(c.tracker.Deadline(), c.calls.deadline()), ROS: Never}
 	if c.run.Phase != Running && c.restart.ResumeBy == 0 {
 		return next
@@ -76,7 +84,7 @@ func (c *Core) Next() Clock {
 		next.Steady = min(next.Steady, c.restart.ResumeBy)
 		return next
 	}
-	next.Steady = min(next.Steady, c.schedule.NextTick, c.schedule.wokenAt(c))
+	next.Steady = min(next.Steady, timerTick, c.schedule.wokenAt(c))
 	if deadline, pending := c.machine.NextDeadline(); pending && deadline > c.run.TreeTime {
 		next.ROS = min(next.ROS, c.clock.ROS+min(deadline-c.run.TreeTime, time.Hour))
 	}

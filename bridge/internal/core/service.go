@@ -57,14 +57,14 @@ func (s *Service) Send(c *executive.Context, request *msgs.Message, timeout time
 
 // Poll tells how the leaf's call is doing.
 func (s *Service) Poll(c *executive.Context) Progress {
-	calls := &coreOf(c).calls
+	calls, reads := &coreOf(c).calls, &coreOf(c).reads
 	i := calls.find(c.Node())
 	if i < 0 {
 		return Progress{}
 	}
 	call := calls.Open[i]
 	if call.Done {
-		calls.Open = slices.Delete(calls.Open, i, i+1)
+		calls.Open, reads.unrepeatable = slices.Delete(calls.Open, i, i+1), true
 	}
 	return Progress{Running: !call.Done, Done: call.Done, Reason: call.Reason, Answer: call.Response}
 }

@@ -78,6 +78,8 @@ func (s *Stream) Send(c *executive.Context, message *msgs.Message, _ time.Durati
 // Poll tells how the stream is doing, and ends one whose duration has passed since its first message.
 func (s *Stream) Poll(c *executive.Context) Progress {
 	tracker := &coreOf(c).tracker
+	// A tick gives the stream its next message.
+	coreOf(c).reads.unrepeatable = true
 	stream := tracker.Poll(s.request.Owner)
 	switch {
 	case s.Duration == 0:

@@ -45,7 +45,7 @@ func (v View) Pose(pair tf.Pair) (tf.Transform, error) {
 // up. Otherwise it reports the node's Failure. The topic comes from Linker.Transforms.
 func Locate(c *executive.Context, topic int, pair tf.Pair) (tf.Transform, executive.Status) {
 	core := coreOf(c)
-	pose, err := core.View().Pose(pair)
+	pose, err := ViewOf(c).Pose(pair)
 	switch {
 	case err == nil:
 		return pose, executive.Success

@@ -20,6 +20,8 @@ type Tree struct {
 	Invariants []invariants.Invariant
 	// Cancellers holds the nodes that cancel the goals of other leaves.
 	Cancellers map[executive.NodeID]bool
+	// HasGoNodes is set if a node is a program's own. Nothing is known of what that reads, so it misses no tick.
+	HasGoNodes bool
 	// Files is set for a tree from outside the mission, so that a recording can hold it.
 	Files *TreeFiles
 

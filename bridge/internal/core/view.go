@@ -15,7 +15,11 @@ type View struct{ core *Core }
 func (c *Core) View() View { return View{c} }
 
 // ViewOf gives a node the view of the core that is ticking it.
-func ViewOf(c *executive.Context) View { return View{coreOf(c)} }
+func ViewOf(c *executive.Context) View {
+	core := coreOf(c)
+	core.reads.unrepeatable = true
+	return View{core}
+}
 
 // Setup is what the core was made with.
 func (v View) Setup() Setup { return v.core.setup }

@@ -74,6 +74,7 @@ func (c *Core) reportWaits() {
 		switch w, due := &c.tree.waits[i], &c.waitNotices[i]; {
 		case c.machine.Status(w.node) != executive.Running:
 			*due = 0
+			continue
 		case *due == 0:
 			*due = c.run.TreeTime + waitNoticeAfter
 		case *due <= c.run.TreeTime:
@@ -82,6 +83,7 @@ func (c *Core) reportWaits() {
 				*due = Never
 			}
 		}
+		c.reads.unrepeatable = c.reads.unrepeatable || c.waitNotices[i] != Never
 	}
 }
 

@@ -90,7 +90,7 @@ func (binding condition) register(r *executive.Registry, spec executive.Spec) er
 			spec.Select, spec.Keys = testOf(selects, "select"), append(spec.Keys, selects.Keys()...)
 			spec.ReadsClock = spec.ReadsClock || selects.ReadsClock()
 		}
-		spec.Store = bindOutputs(b, binding.Store).write
+		spec.Store = bindOutputs(b, binding.Store).writer()
 		return c.Condition(b, spec)
 	})
 }
@@ -146,7 +146,7 @@ func (binding action) register(r *executive.Registry, spec executive.Spec) error
 		bindPorts(b, binding.Binding)
 		goal, feedback := bindTemplate(b, &binding.Goal), bindOutputs(b, binding.Feedback)
 		steps := bindEnding(b, binding.Result, binding.SuccessWhen, binding.Type.Result)
-		steps.Message, steps.Feedback = goal.fill, feedback.write
+		steps.Message, steps.Feedback = goal.fill, feedback.writer()
 		sent := b.Slot()
 		if binding.Replace {
 			steps.Changed = func(c *executive.Context) bool { return !values.Same(goal.inputs(c), sent.Get(c)) }

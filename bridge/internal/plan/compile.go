@@ -62,6 +62,7 @@ func (p *Plan) compile(document *executive.Document, id string, isMain bool, sta
 	}
 	c.warnings = append(c.warnings, program.Warnings()...)
 	tree := c.Finish(program)
+	tree.HasGoNodes = slices.ContainsFunc(tree.Nodes, func(node executive.NodeInfo) bool { return p.goNodes[node.ID] })
 	for node := range tree.Leaves {
 		if rule, isSet := p.Mission.OnRestart[tree.Nodes[node].ID]; isSet {
 			c.SetOnRestart(node, rule)

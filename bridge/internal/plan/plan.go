@@ -43,6 +43,8 @@ type Plan struct {
 	graph     core.Graph
 	registry  *executive.Registry
 	constants *values.Constants
+	// goNodes holds the IDs of the nodes that the program has added to the built-in ones, or replaced.
+	goNodes map[string]bool
 	// elsewhere has a hint for each node that only another distribution's Nav2 has.
 	elsewhere map[string]string
 	main      *Tree
@@ -120,7 +122,7 @@ func Bare(options Options) *Plan {
 func newPlan(m *mission.Mission, options Options) (*Plan, executive.Diagnostics) {
 	p := &Plan{Mission: m, registry: nodes.NewRegistry(), constants: constantsOf(m)}
 	if options.Nodes != nil {
-		p.registry = options.Nodes.Clone()
+		p.goNodes, p.registry = added(options.Nodes, p.registry), options.Nodes.Clone()
 	}
 	p.graph = core.Graph{Types: m.Types, Resolve: options.Resolve, BoundActions: map[string]bool{}}
 	if options.Resolve == nil {
@@ -138,6 +140,17 @@ func newPlan(m *mission.Mission, options Options) (*Plan, executive.Diagnostics)
 	frames.Register(p.registry, m.Nav2.PoseMaxAge)
 	p.elsewhere = nav2.Register(p.registry, m.Nav2)
 	return p, problems
+}
+
+func added(all, builtIn *executive.Registry) map[string]bool {
+	ids := map[string]bool{}
+	for _, id := range all.IDs() {
+		spec, _ := all.Lookup(id)
+		if original, _ := builtIn.Lookup(id); spec != original {
+			ids[id] = true
+		}
+	}
+	return ids
 }
 
 // noteBound lets a resource be named after an action or a stream.

@@ -180,6 +180,14 @@ func outputKey(b *executive.Builder, name string) executive.Key {
 	return key
 }
 
+// writer is nil if there is nothing to write, which tells the core that a new message changes no entry.
+func (o outputs) writer() func(*executive.Context, *msgs.Message) {
+	if len(o) == 0 {
+		return nil
+	}
+	return o.write
+}
+
 func (o outputs) write(c *executive.Context, m *msgs.Message) {
 	if m == nil {
 		return

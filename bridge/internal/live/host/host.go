@@ -43,6 +43,9 @@ type Host struct {
 	guardian *guardian.Supervisor
 	report   *reporter
 	keeper   keeper
+	rest     core.Rest
+	// restEnds is the steady time until which the last turn meant to sleep through ticks, or 0.
+	restEnds time.Duration
 
 	// core is an empty one until the host is ready.
 	core        *core.Core
@@ -66,6 +69,9 @@ func New(node *ros.Node, setup core.Setup, options Options) (*Host, error) {
 		report: newReporter(log), core: core.New(core.Setup{}, core.Clock{}),
 	}
 	h.tasks.reply, h.keeper = h.postReply, newKeeper(h)
+	// It comes first, as a later tap may apply an event in its Stepped.
+	h.options.Taps = append([]Tap{&h.rest}, options.Taps...)
+	h.rest.Started(h.View())
 	setup.Guarded = options.Guardian != nil
 	var err error
 	if setup.Guarded {
@@ -170,9 +176,13 @@ func (h *Host) receive(event core.Event) {
 
 // Turn waits for input or a deadline, for no longer than limit, and then steps the core.
 func (h *Host) Turn(limit time.Duration) error {
-	wait := min(limit, longestTurn, h.clock.until(h.core.Next()), h.keeper.until())
+	wait := min(limit, longestTurn, h.clock.until(h.rest.Next()), h.keeper.until())
 	if h.guardian != nil {
 		wait = min(wait, h.guardian.BeatEvery())
+	}
+	h.restEnds = 0
+	if h.rest.Resting() {
+		h.restEnds = h.clock.steady() + wait
 	}
 	spinErr := h.node.Spin(wait)
 	if h.closed {
@@ -196,7 +206,7 @@ func (h *Host) Turn(limit time.Duration) error {
 func (h *Host) step() {
 	h.keeper.beforeStep()
 	view := h.View()
-	now, due := h.clock.now(), view.NextTick()
+	now, due := h.clock.now(), max(view.NextTick(), h.restEnds)
 	out := h.core.Step(now)
 	if h.connections.lacks(view.Endpoints()) {
 		h.performLate(out.Effects)

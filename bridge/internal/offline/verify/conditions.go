@@ -214,7 +214,9 @@ func (g *guards) hasRead() uint64 {
 func (g *guards) awaitSample(c *executive.Context, leaf *condition) executive.Status {
 	if leaf.HoldFor > 0 && leaf.sample != nil && !g.leaves.missesMessage(leaf.Node) {
 		// It may be waiting for a hold, and copies each sample meanwhile.
-		leaf.Store(c, leaf.sample)
+		if leaf.Store != nil {
+			leaf.Store(c, leaf.sample)
+		}
 		g.leaves.fillUnwritten(c)
 	}
 	g.happen(Happening{Kind: ConditionSilent, Node: leaf.Node})

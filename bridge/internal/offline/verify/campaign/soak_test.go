@@ -38,3 +38,9 @@ func TestSoakARestartAtEachStepGoesOnAsAPauseDoes(t *testing.T) {
 	first, count := seeds(t)
 	compareRestartsWithPauses(t, first, count)
 }
+
+func TestSoakATickThatIsSparedWouldChangeNothing(t *testing.T) {
+	first, count := seeds(t)
+	checkRestOfRandomMissions(t, first, count)
+	checkRestOfShippedMissions(t, 300)
+}

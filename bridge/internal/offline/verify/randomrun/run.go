@@ -16,6 +16,8 @@ type Options struct {
 	// Blackboard is laid over the mission's entries.
 	Blackboard       map[string]executive.Value
 	Pauses, Restarts bool
+	// Rests allows Run.Idle.
+	Rests bool
 	// Log, if set, is told what happens.
 	Log func(line string)
 }
@@ -29,6 +31,7 @@ type Run struct {
 	messages *Messages
 	now      core.Clock
 	odds     odds
+	rest     core.Rest
 	// calls are those that have no reply yet.
 	calls []core.Effect
 	// publishers numbers those of each topic, of the so many that have joined.
@@ -61,6 +64,7 @@ func New(setup core.Setup, tree *core.Tree, messages *Messages, seed uint64, opt
 	setup.ManualTicks, setup.Guarded = true, r.odds.outage > 0 && r.chance(0.5)
 	r.core = core.New(setup, r.now)
 	r.View = r.core.View()
+	r.rest.Started(r.View)
 	if err := r.core.Apply(r.now, core.Start{Tree: tree, Blackboard: options.Blackboard}); err != nil {
 		return nil, err
 	}
@@ -120,6 +124,30 @@ func (r *Run) Tick() {
 	}
 	r.take(r.core.Tick(r.now))
 }
+
+// Idle is Tick in a world that stands still, but for the clock and perhaps one sample or answer.
+// It tells whether a live driver might have slept through that tick.
+func (r *Run) Idle() (spared bool) {
+	r.Notices, r.Effects = r.Notices[:0], r.Effects[:0]
+	if topics := r.Endpoints().Topics; len(topics) > 0 && r.chance(0.1) {
+		i := r.IntN(len(topics))
+		r.apply(core.Sample{Topic: i, Publisher: r.publisher(i), Message: r.messages.Of(r.Rand, topics[i].Type)})
+	}
+	if goals := slices.Collect(r.Goals); len(goals) > 0 && r.chance(0.1) {
+		r.serve(&goals[r.IntN(len(goals))])
+	}
+	next := r.rest.Next()
+	r.wait()
+	spared = r.rest.Resting() && r.now.Steady < next.Steady && r.now.ROS < next.ROS
+	if r.options.Log != nil {
+		r.options.Log(fmt.Sprintf("idle tick %d at %v, spared: %v", r.Ticks()+1, r.now.Steady-time.Hour, spared))
+	}
+	r.take(r.core.Tick(r.now))
+	return spared
+}
+
+// Resting is that of the run's core.Rest.
+func (r *Run) Resting() bool { return r.rest.Resting() }
 
 func (r *Run) restart() {
 	r.apply(r.Checkpoint(nil).Restart())
@@ -195,9 +223,15 @@ func (r *Run) apply(event core.Event) {
 		r.options.Log(fmt.Sprintf("    %T%+[1]v", event))
 	}
 	_ = r.core.Apply(r.now, event) // Only a start and a write of entries can fail.
+	if r.options.Rests {
+		r.rest.Applied(r.now, event)
+	}
 }
 
 func (r *Run) take(out *core.Output) {
+	if r.options.Rests {
+		r.rest.Stepped(r.now, out)
+	}
 	r.Notices, r.Effects = append(r.Notices, out.Notices...), append(r.Effects, out.Effects...)
 	if r.Endpoints().Len() > r.known {
 		r.open()

@@ -2,10 +2,9 @@
 bt_navigator:
   ros__parameters:
     default_nav_to_pose_bt_xml: $(find-pkg-share nav2_bt_navigator)/behavior_trees/navigate_to_pose_w_replanning_and_recovery.xml
+    default_nav_through_poses_bt_xml: $(find-pkg-share nav2_bt_navigator)/behavior_trees/navigate_through_poses_w_replanning_and_recovery.xml
     default_server_timeout: 2000
     wait_for_service_timeout: 20000
-    navigators: [navigate_to_pose]
-    navigate_to_pose: {plugin: "nav2_bt_navigator::NavigateToPoseNavigator"}
 controller_server:
   ros__parameters:
     enable_stamped_cmd_vel: false

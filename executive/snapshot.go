@@ -95,7 +95,9 @@ func (m *Machine) Restore(s *Snapshot) error {
 
 // Equal compares two snapshots of one Program by content.
 func (s *Snapshot) Equal(t *Snapshot) bool {
-	sameEntry := func(a, b value.Entry) bool { return a.Writes == b.Writes && sameContent(a, b) }
+	sameEntry := func(a, b value.Entry) bool {
+		return a.Writes == b.Writes && a.Type == b.Type && a.Exists == b.Exists && a.Value.Equal(b.Value)
+	}
 	return s.program == t.program && s.now == t.now && s.woken == t.woken &&
 		slices.Equal(s.statuses, t.statuses) && bytes.Equal(s.state, t.state) &&
 		slices.Equal(s.seen, t.seen) && slices.Equal(s.timers, t.timers) &&

@@ -31,7 +31,7 @@ func (m *Machine) Unchanged() bool {
 }
 
 func (m *Machine) matches(last *seenState) bool {
-	if len(last.statuses) != len(m.contexts) || !slices.EqualFunc(last.entries, m.env.Entries, sameContent) {
+	if len(last.statuses) != len(m.contexts) || !slices.EqualFunc(last.entries, m.env.Entries, identical) {
 		return false
 	}
 	for i := range m.contexts {
@@ -46,11 +46,11 @@ func (m *Machine) matches(last *seenState) bool {
 		}
 	}
 	return bytes.Equal(last.state, m.state) && slices.Equal(last.seen, m.seen) &&
-		slices.Equal(last.timers, m.timers) && slices.EqualFunc(last.slots, m.slots, Value.Equal)
+		slices.Equal(last.timers, m.timers) && slices.EqualFunc(last.slots, m.slots, value.Identical)
 }
 
-func sameContent(a, b value.Entry) bool {
-	return a.Type == b.Type && a.Exists == b.Exists && a.Value.Equal(b.Value)
+func identical(a, b value.Entry) bool {
+	return a.Type == b.Type && a.Exists == b.Exists && value.Identical(a.Value, b.Value)
 }
 
 func (m *Machine) copyTo(last *seenState) {

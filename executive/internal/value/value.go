@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // Kind says what a Value holds.
@@ -156,6 +157,16 @@ func (v Value) Equal(w Value) bool {
 		return same
 	}
 	return v.ref == w.ref
+}
+
+// Identical is Equal that never reads a record or a list: one of those is only identical to its own copies.
+func Identical(v, w Value) bool {
+	if v.kind < KindRecord {
+		return v.Equal(w)
+	}
+	// Comparing the interfaces themselves would panic on a slice.
+	type words = [2]unsafe.Pointer
+	return v.kind == w.kind && *(*words)(unsafe.Pointer(&v.ref)) == *(*words)(unsafe.Pointer(&w.ref))
 }
 
 // String shows v to a person: a string in single quotes, and a long list cut short.

@@ -20,6 +20,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/espalier-bt/espalier/bridge/internal/transports/waker"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
@@ -35,7 +36,7 @@ type node struct {
 	config      transport.Config
 	domain      C.dds_entity_t
 	participant C.dds_entity_t
-	waker       *waker
+	waker       *waker.Waker
 	inbox       *C.wire_inbox
 	endpoints   map[uint64]*endpoint
 	lastID      uint64
@@ -56,11 +57,11 @@ func Open(c transport.Config) (transport.Transport, error) {
 		return nil, err
 	}
 	n := &node{config: c, endpoints: map[uint64]*endpoint{}}
-	if n.waker, err = newWaker(); err != nil {
+	if n.waker, err = waker.New(); err != nil {
 		return nil, err
 	}
-	n.inbox = C.wire_inbox_new(C.int(n.waker.fd))
-	n.waker.inboxFilled = (*uint32)(C.wire_inbox_filled(n.inbox))
+	n.inbox = C.wire_inbox_new(C.int(n.waker.FD()))
+	n.waker.Follow((*uint32)(C.wire_inbox_filled(n.inbox)))
 	if err := n.join(config); err != nil {
 		return nil, errors.Join(fmt.Errorf("join DDS domain %d: %w", c.Domain, err), n.Close())
 	}
@@ -111,7 +112,7 @@ func (n *node) Spin(timeout time.Duration) error {
 	if len(n.held) > 0 {
 		timeout = min(timeout, time.Until(n.held[0].deadline))
 	}
-	woken, err := n.waker.wait(timeout)
+	woken, err := n.waker.Wait(timeout)
 	if woken {
 		for event := C.wire_inbox_take(n.inbox); event != nil; event = event.next {
 			if e := n.endpoints[uint64(event.queue)]; e != nil {
@@ -126,7 +127,7 @@ func (n *node) Spin(timeout time.Duration) error {
 	return errors.Join(err, n.sendHeldReplies())
 }
 
-func (n *node) Wake() { n.waker.wake() }
+func (n *node) Wake() { n.waker.Wake() }
 
 func (n *node) Close() error {
 	if n.closed {
@@ -145,7 +146,7 @@ func (n *node) Close() error {
 		errs = append(errs, e.Close())
 	}
 	C.wire_inbox_free(n.inbox)
-	return errors.Join(append(errs, remove(n.participant), remove(n.domain), n.waker.close())...)
+	return errors.Join(append(errs, remove(n.participant), remove(n.domain), n.waker.Close())...)
 }
 
 // remove deletes an entity, if it was ever made.

@@ -188,7 +188,7 @@ func (n *node) sendHeldReplies() (err error) {
 // flushHeldReplies waits until each held reply is sent or overdue. It runs no handler.
 func (n *node) flushHeldReplies() error {
 	for len(n.held) > 0 {
-		_, err := n.waker.wait(time.Until(n.held[0].deadline))
+		_, err := n.waker.Wait(time.Until(n.held[0].deadline))
 		for event := C.wire_inbox_take(n.inbox); event != nil; event = event.next {
 			if event.data == nil {
 				n.rematchHolder(uint64(event.queue))

@@ -45,7 +45,8 @@ char *shim_node_open(shim_node *n, const char *name, const char *ns, const char 
   rcl_allocator_t allocator = rcl_get_default_allocator();
   n->context = rcl_get_zero_initialized_context();
   n->node = rcl_get_zero_initialized_node();
-  n->wake = rcl_get_zero_initialized_guard_condition();
+  n->graph.stop = rcl_get_zero_initialized_guard_condition();
+  n->graph.wait_set = rcl_get_zero_initialized_wait_set();
   n->wait_set = rcl_get_zero_initialized_wait_set();
   n->buffer = rmw_get_zero_initialized_serialized_message();
   n->buffer.allocator = allocator;
@@ -58,8 +59,8 @@ char *shim_node_open(shim_node *n, const char *name, const char *ns, const char 
   rcl_node_options_t options = rcl_node_get_default_options();
   options.enable_rosout = false;
   if ((error = shim_check(rcl_node_init(&n->node, name, ns, &n->context, &options))) ||
-      (error = shim_check(rcl_guard_condition_init(&n->wake, &n->context, rcl_guard_condition_get_default_options()))) ||
-      (error = shim_check(rcl_wait_set_init(&n->wait_set, 0, 2, 0, 0, 0, 0, &n->context, allocator)))) {
+      (error = shim_check(rcl_wait_set_init(&n->wait_set, 1, 0, 0, 0, 0, 0, &n->context, allocator))) ||
+      (error = shim_graph_watch_start(n))) {
     free(shim_node_close(n));
   }
   return error;
@@ -68,14 +69,12 @@ char *shim_node_open(shim_node *n, const char *name, const char *ns, const char 
 char *shim_node_close(shim_node *n) {
   free(n->buffer.buffer);
   free(shim_check(rcl_wait_set_fini(&n->wait_set)));
-  free(shim_check(rcl_guard_condition_fini(&n->wake)));
+  shim_graph_watch_stop(n);
   char *error = shim_check(rcl_node_fini(&n->node));
   free(shim_check(rcl_shutdown(&n->context)));
   free(shim_check(rcl_context_fini(&n->context)));
   return error;
 }
-
-void shim_wake(shim_node *n) { free(shim_check(rcl_trigger_guard_condition(&n->wake))); }
 
 char *shim_peers(shim_node *n, const char *topic, bool publishers, bool raw, rcl_topic_endpoint_info_array_t *peers) {
   rcl_allocator_t allocator = rcl_get_default_allocator();

@@ -16,12 +16,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
 
 	"github.com/espalier-bt/espalier/bridge/internal/transports/discovery"
+	"github.com/espalier-bt/espalier/bridge/internal/transports/waker"
 	"github.com/espalier-bt/espalier/bridge/transport"
 )
 
@@ -55,17 +55,17 @@ type node struct {
 	inputs    []*input
 	handles   []*C.shim_input
 
-	ready      []C.uint8_t
+	waker      *waker.Waker
 	nextAskAll time.Time
-	recheck    recheck
-	discovery  discovery.Progress
+	// polls is set once the middleware has refused to call back for an input.
+	polls     bool
+	recheck   recheck
+	discovery discovery.Progress
 	// handled tells that a handler has run in this Spin.
 	handled bool
 
-	woken atomic.Bool
-	// closing keeps Wake off a guard condition that Close is freeing.
-	closing sync.RWMutex
-	closed  bool
+	woken  atomic.Bool
+	closed bool
 }
 
 type endpoint interface {
@@ -84,28 +84,35 @@ func Open(config transport.Config) (transport.Transport, error) {
 	defer C.free(unsafe.Pointer(enclave))
 	defer C.free(unsafe.Pointer(name))
 	defer C.free(unsafe.Pointer(namespace))
+	w, err := waker.New()
+	if err != nil {
+		return nil, err
+	}
 	n := &node{
-		c: allocate[C.shim_node](), rmw: C.GoString(C.rmw_get_implementation_identifier()),
+		c: allocate[C.shim_node](), waker: w, rmw: C.GoString(C.rmw_get_implementation_identifier()),
 		distro: config.Distro, domain: config.Domain, discovery: discovery.Progress{Least: answerTime, Quiet: quietTime},
 	}
 	if isFastDDS(n.rmw) {
 		n.discovery.Lag = fastDDSLag
 	}
-	err := n.withNetwork(config.Loopback, func() error {
+	n.c.eventfd = C.int(w.FD())
+	w.Follow((*uint32)(&n.c.filled))
+	err = n.withNetwork(config.Loopback, func() error {
 		return failure(C.shim_node_open(n.c, name, namespace, enclave, C.size_t(config.Domain)))
 	})
 	if err != nil {
 		C.free(unsafe.Pointer(n.c))
-		return nil, fmt.Errorf("start node %s on %s: %w", config.Name, n.rmw, errors.Join(err, n.releasePort()))
+		return nil, fmt.Errorf("start node %s on %s: %w", config.Name, n.rmw, errors.Join(err, n.release()))
 	}
 	return n, nil
 }
 
-func (n *node) releasePort() error {
+// release follows the end of the middleware's threads.
+func (n *node) release() error {
 	if n.port == nil {
-		return nil
+		return n.waker.Close()
 	}
-	return n.port.Close()
+	return errors.Join(n.waker.Close(), n.port.Close())
 }
 
 func (n *node) add(e endpoint) {
@@ -119,20 +126,14 @@ func (n *node) remove(e endpoint) {
 
 func (n *node) Wake() {
 	n.woken.Store(true)
-	n.closing.RLock()
-	defer n.closing.RUnlock()
-	if !n.closed {
-		C.shim_wake(n.c)
-	}
+	n.waker.Wake()
 }
 
 func (n *node) Close() error {
 	if n.closed {
 		return nil
 	}
-	n.closing.Lock()
 	n.closed = true
-	n.closing.Unlock()
 
 	deadline := time.Now().Add(flushWait)
 	var release []func() error
@@ -150,7 +151,7 @@ func (n *node) Close() error {
 		for _, free := range release {
 			err = errors.Join(err, free())
 		}
-		err = errors.Join(err, failure(C.shim_node_close(n.c)), n.releasePort())
+		err = errors.Join(err, failure(C.shim_node_close(n.c)), n.release())
 		C.free(unsafe.Pointer(n.c))
 		done <- err
 	}()

@@ -8,6 +8,7 @@
 #ifndef ESPALIER_RCL_SHIM_H
 #define ESPALIER_RCL_SHIM_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -21,11 +22,22 @@
 #include <rmw/rmw.h>
 #endif
 
+// shim_graph_watch is a thread that waits for changes of the graph, for which rcl has no callback.
+typedef struct {
+  pthread_t thread;
+  bool started, stopping;
+  rcl_guard_condition_t stop;
+  rcl_wait_set_t wait_set;
+} shim_graph_watch;
+
 typedef struct {
   rcl_context_t context;
   rcl_node_t node;
-  rcl_guard_condition_t wake;
   rcl_wait_set_t wait_set;
+  shim_graph_watch graph;
+  // Whoever has news for the node sets filled, and then writes to eventfd. The node clears both flags.
+  int eventfd;
+  uint32_t filled, graph_changed;
   // buffer holds the payload taken last.
   rcl_serialized_message_t buffer;
 } shim_node;
@@ -47,9 +59,9 @@ typedef struct {
   rcl_client_t client;
   rcl_service_t server;
   shim_message request, reply;
-  // If the middleware calls back for this input, wake is set, and due counts the takes to try.
-  rcl_guard_condition_t *wake;
-  int due;
+  // listener is set if the middleware calls back for this input. due counts the takes to try.
+  shim_node *listener;
+  int32_t due;
 } shim_input;
 
 // shim_taken is the outcome of a take. With no data, nothing was taken.
@@ -72,32 +84,25 @@ typedef struct {
 } shim_sent;
 
 typedef struct {
-  char *error;
-  bool graph_changed;
-} shim_waited;
-
-typedef struct {
   bool reliable, transient_local;
   size_t depth;
   uint64_t lifespan; // in nanoseconds, or 0 for none
 } shim_qos;
-
-// Bits that shim_wait sets for each input.
-enum { SHIM_DATA = 1, SHIM_LOST = 2 };
 
 char *shim_check(rcl_ret_t ret);
 void *shim_symbol(const char *library, const char *symbol, char **error);
 
 char *shim_node_open(shim_node *n, const char *name, const char *ns, const char *enclave, size_t domain);
 char *shim_node_close(shim_node *n);
-void shim_wake(shim_node *n);
-// shim_listen has the middleware call back for an input, if it can. That spares shim_wait asking it.
+char *shim_graph_watch_start(shim_node *n);
+void shim_graph_watch_stop(shim_node *n);
+// shim_listen has the middleware call back for an input, if it can.
 void shim_listen(shim_node *n, shim_input *in);
 // A take lies between these two. If it has found something, more may follow.
 void shim_before_take(shim_input *in);
 void shim_after_take(shim_input *in, bool found);
-// With ask_all, shim_wait does not rely on callbacks.
-shim_waited shim_wait(shim_node *n, shim_input **inputs, uint8_t *ready, size_t count, int64_t timeout, bool ask_all);
+// shim_ask makes a take due for each input that has something, whether or not it has called back. It does not wait.
+char *shim_ask(shim_node *n, shim_input **inputs, size_t count);
 // shim_peers lists a topic's publishers or subscriptions. With raw, the name is the middleware's own.
 char *shim_peers(shim_node *n, const char *topic, bool publishers, bool raw, rcl_topic_endpoint_info_array_t *peers);
 void shim_peers_free(rcl_topic_endpoint_info_array_t *peers);

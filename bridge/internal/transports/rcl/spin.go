@@ -8,6 +8,7 @@ import "C"
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -21,6 +22,8 @@ const (
 	lossHeadroom = 1024
 	// askAllPeriod is how often a turn looks for input for which a middleware has failed to call back.
 	askAllPeriod = 100 * time.Millisecond
+	// pollPeriod takes its place with a middleware that has no callbacks.
+	pollPeriod = time.Millisecond
 )
 
 // input is what subscriptions, clients and servers share.
@@ -36,9 +39,13 @@ type input struct {
 
 func (n *node) attach(in *input) {
 	C.shim_listen(n.c, in.c)
+	n.polls = n.polls || in.c.listener == nil
 	n.inputs = append(slices.Clip(n.inputs), in)
 	n.handles = append(slices.Clip(n.handles), in.c)
 }
+
+// isDue tells whether the middleware may have something for an input that is still open.
+func (in *input) isDue() bool { return in.c != nil && atomic.LoadInt32((*int32)(&in.c.due)) > 0 }
 
 // detach ends the input's handlers, and returns what frees it in the middleware.
 func (in *input) detach() func() error {
@@ -149,43 +156,51 @@ func (n *node) Spin(timeout time.Duration) error {
 	}
 	n.handled = false
 	start := time.Now()
-	for now := start; ; {
-		wait := min(timeout-now.Sub(start), n.recheck.at.Sub(now))
-		askAll := !now.Before(n.nextAskAll)
-		if askAll {
-			n.nextAskAll = now.Add(askAllPeriod)
+	for {
+		if err := n.askAll(); err != nil {
+			return fmt.Errorf("look for ROS input: %w", err)
 		}
-		if n.woken.Load() {
+		wait := min(timeout-time.Since(start), time.Until(n.recheck.at))
+		if n.woken.Load() || slices.ContainsFunc(n.inputs, (*input).isDue) {
 			wait = 0
+		} else if n.polls {
+			wait = min(wait, pollPeriod)
 		}
-		if err := n.turn(max(wait, 0), askAll); err != nil {
-			return err
+		if err := n.turn(max(wait, 0)); err != nil {
+			return fmt.Errorf("wait for ROS input: %w", err)
 		}
-		now = time.Now()
-		if n.woken.Swap(false) || n.handled || now.Sub(start) >= timeout {
+		if n.woken.Swap(false) || n.handled || time.Since(start) >= timeout {
 			return nil
 		}
 	}
 }
 
-// turn waits once, and runs the handlers for what has come.
-func (n *node) turn(wait time.Duration, askAll bool) error {
-	inputs := n.inputs
-	n.ready = slices.Grow(n.ready[:0], len(inputs))[:len(inputs)]
-	waited := C.shim_wait(n.c, unsafe.SliceData(n.handles), unsafe.SliceData(n.ready),
-		C.size_t(len(inputs)), C.int64_t(wait), C.bool(askAll))
-	if err := failure(waited.error); err != nil {
-		return fmt.Errorf("wait for ROS input: %w", err)
+// askAll comes before a wait, so that it delays no reaction.
+func (n *node) askAll() error {
+	now := time.Now()
+	if len(n.handles) == 0 || !n.polls && now.Before(n.nextAskAll) {
+		return nil
 	}
-	for i, in := range inputs {
-		if n.ready[i]&C.SHIM_LOST != 0 && in.c != nil {
+	n.nextAskAll = now.Add(askAllPeriod)
+	return failure(C.shim_ask(n.c, unsafe.SliceData(n.handles), C.size_t(len(n.handles))))
+}
+
+// turn waits once, and runs the handlers for what has come.
+func (n *node) turn(wait time.Duration) error {
+	if _, err := n.waker.Wait(wait); err != nil {
+		return err
+	}
+	atomic.StoreUint32((*uint32)(&n.c.filled), 0)
+	for _, in := range n.inputs {
+		// A middleware finds a gap by the sample that follows it.
+		if in.isDue() && bool(in.c.counts_lost) {
 			in.reportLost(int(C.shim_lost(in.c)))
 		}
-		if n.ready[i]&C.SHIM_DATA != 0 {
+		if in.isDue() {
 			in.drain()
 		}
 	}
-	if waited.graph_changed {
+	if atomic.SwapUint32((*uint32)(&n.c.graph_changed), 0) != 0 {
 		n.recheck.restart()
 		n.discovery.News()
 	}

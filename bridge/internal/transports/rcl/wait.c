@@ -1,8 +1,13 @@
 //go:build rcl && !vetonly
 
-// Waiting for input. A middleware attaches and detaches each member of a wait set on every wait, which
-// for a node with many endpoints costs more than all else. So inputs wake the node from callbacks instead.
+// Learning of input. A middleware attaches and detaches each member of a wait set on every wait, and Go's runtime
+// keeps a thread busy watching a call that blocks. So callbacks wake the node, which sleeps in Go.
+#define _GNU_SOURCE
 #include "shim.h"
+
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 // A history that overflows calls back for samples that are gone, and each would cost an empty take.
 enum { MOST_DUE = 256 };
@@ -11,13 +16,19 @@ static int due(const shim_input *in) { return __atomic_load_n(&in->due, __ATOMIC
 
 static void add_due(shim_input *in, int takes) { __atomic_add_fetch(&in->due, takes, __ATOMIC_SEQ_CST); }
 
+static void wake(shim_node *n) {
+  if (!__atomic_exchange_n(&n->filled, 1, __ATOMIC_SEQ_CST)) {
+    eventfd_write(n->eventfd, 1);
+  }
+}
+
 // on_input runs on the middleware's threads.
 static void on_input(const void *input, size_t count) {
   shim_input *in = (shim_input *)input;
   if (due(in) < MOST_DUE) {
     add_due(in, count < MOST_DUE ? (int)count : MOST_DUE);
   }
-  free(shim_check(rcl_trigger_guard_condition(in->wake)));
+  wake(in->listener);
 }
 
 static rcl_ret_t set_callback(shim_input *in, rcl_event_callback_t callback) {
@@ -32,10 +43,10 @@ static rcl_ret_t set_callback(shim_input *in, rcl_event_callback_t callback) {
 }
 
 void shim_listen(shim_node *n, shim_input *in) {
-  in->wake = &n->wake;
+  in->listener = n;
   if (set_callback(in, on_input) != RCL_RET_OK) {
     rcl_reset_error();
-    in->wake = NULL;
+    in->listener = NULL;
   }
 }
 
@@ -53,16 +64,15 @@ void shim_after_take(shim_input *in, bool found) {
 
 // size_wait_set empties the set, and reallocates only if the inputs have changed in number.
 static rcl_ret_t size_wait_set(rcl_wait_set_t *set, shim_input **inputs, size_t count) {
-  size_t of[SHIM_SERVER + 1] = {0}, events = 0;
+  size_t of[SHIM_SERVER + 1] = {0};
   for (size_t i = 0; i < count; i++) {
     of[inputs[i]->kind]++;
-    events += inputs[i]->counts_lost;
   }
   if (set->size_of_subscriptions == of[SHIM_SUBSCRIPTION] && set->size_of_clients == of[SHIM_CLIENT] &&
-      set->size_of_services == of[SHIM_SERVER] && set->size_of_events == events) {
+      set->size_of_services == of[SHIM_SERVER]) {
     return rcl_wait_set_clear(set);
   }
-  return rcl_wait_set_resize(set, of[SHIM_SUBSCRIPTION], 2, 0, of[SHIM_CLIENT], of[SHIM_SERVER], events);
+  return rcl_wait_set_resize(set, of[SHIM_SUBSCRIPTION], 0, 0, of[SHIM_CLIENT], of[SHIM_SERVER], 0);
 }
 
 static rcl_ret_t add_input(rcl_wait_set_t *set, shim_input *in) {
@@ -75,52 +85,84 @@ static rcl_ret_t add_input(rcl_wait_set_t *set, shim_input *in) {
   return rcl_wait_set_add_subscription(set, &in->subscription, NULL);
 }
 
-shim_waited shim_wait(shim_node *n, shim_input **inputs, uint8_t *ready, size_t count, int64_t timeout, bool ask_all) {
+char *shim_ask(shim_node *n, shim_input **inputs, size_t count) {
   rcl_wait_set_t *set = &n->wait_set;
   rcl_ret_t ret = size_wait_set(set, inputs, count);
-  if (ret == RCL_RET_OK) {
-    ret = rcl_wait_set_add_guard_condition(set, rcl_node_get_graph_guard_condition(&n->node), NULL);
-  }
-  if (ret == RCL_RET_OK) {
-    ret = rcl_wait_set_add_guard_condition(set, &n->wake, NULL);
-  }
   for (size_t i = 0; i < count && ret == RCL_RET_OK; i++) {
-    shim_input *in = inputs[i];
-    if (ask_all || !in->wake) {
-      ret = add_input(set, in);
-    }
-    if (ret == RCL_RET_OK && in->counts_lost) {
-      ret = rcl_wait_set_add_event(set, &in->lost, NULL);
-    }
-    if (due(in) > 0) {
-      timeout = 0;
-    }
+    ret = add_input(set, inputs[i]);
   }
   if (ret == RCL_RET_OK) {
-    ret = rcl_wait(set, timeout);
+    ret = rcl_wait(set, 0);
   }
-  if (ret != RCL_RET_OK && ret != RCL_RET_TIMEOUT) {
-    return (shim_waited){.error = shim_check(ret)};
+  if (ret != RCL_RET_OK) {
+    return ret == RCL_RET_TIMEOUT ? NULL : shim_check(ret);
   }
-
-  size_t subscription = 0, event = 0, client = 0, server = 0;
+  size_t subscription = 0, client = 0, server = 0;
   for (size_t i = 0; i < count; i++) {
     shim_input *in = inputs[i];
-    // This comes after the wait, in which Fast DDS can lose a trigger.
-    bool data = due(in) > 0;
-    if (ask_all || !in->wake) {
-      data |= in->kind == SHIM_CLIENT   ? set->clients[client++] != NULL
-              : in->kind == SHIM_SERVER ? set->services[server++] != NULL
-                                        : set->subscriptions[subscription++] != NULL;
+    bool ready = in->kind == SHIM_CLIENT   ? set->clients[client++] != NULL
+                 : in->kind == SHIM_SERVER ? set->services[server++] != NULL
+                                           : set->subscriptions[subscription++] != NULL;
+    if (ready && due(in) == 0) {
+      add_due(in, 1);
     }
-    bool lost = in->counts_lost && set->events[event++] != NULL;
-    ready[i] = (data ? SHIM_DATA : 0) | (lost ? SHIM_LOST : 0);
   }
-  return (shim_waited){.graph_changed = set->guard_conditions[0] != NULL};
+  return NULL;
+}
+
+static void *watch_graph(void *node) {
+  shim_node *n = node;
+  rcl_wait_set_t *set = &n->graph.wait_set;
+  while (!__atomic_load_n(&n->graph.stopping, __ATOMIC_SEQ_CST)) {
+    rcl_ret_t ret = rcl_wait_set_clear(set);
+    if (ret == RCL_RET_OK) {
+      ret = rcl_wait_set_add_guard_condition(set, rcl_node_get_graph_guard_condition(&n->node), NULL);
+    }
+    if (ret == RCL_RET_OK) {
+      ret = rcl_wait_set_add_guard_condition(set, &n->graph.stop, NULL);
+    }
+    if (ret == RCL_RET_OK) {
+      ret = rcl_wait(set, -1);
+    }
+    if (ret != RCL_RET_OK && ret != RCL_RET_TIMEOUT) {
+      // In doubt the graph has changed, though not at a rate that takes a core.
+      rcl_reset_error();
+      usleep(10000);
+    } else if (set->guard_conditions[0] == NULL) {
+      continue;
+    }
+    __atomic_store_n(&n->graph_changed, 1, __ATOMIC_SEQ_CST);
+    wake(n);
+  }
+  return NULL;
+}
+
+char *shim_graph_watch_start(shim_node *n) {
+  shim_graph_watch *g = &n->graph;
+  char *error;
+  if ((error = shim_check(rcl_guard_condition_init(&g->stop, &n->context, rcl_guard_condition_get_default_options()))) ||
+      (error = shim_check(rcl_wait_set_init(&g->wait_set, 0, 2, 0, 0, 0, 0, &n->context, rcl_get_default_allocator())))) {
+    return error;
+  }
+  int failure = pthread_create(&g->thread, NULL, watch_graph, n);
+  g->started = failure == 0;
+  return g->started ? NULL : strdup(strerror(failure));
+}
+
+void shim_graph_watch_stop(shim_node *n) {
+  shim_graph_watch *g = &n->graph;
+  __atomic_store_n(&g->stopping, true, __ATOMIC_SEQ_CST);
+  // Fast DDS can lose a trigger.
+  while (g->started && pthread_tryjoin_np(g->thread, NULL) != 0) {
+    free(shim_check(rcl_trigger_guard_condition(&g->stop)));
+    usleep(1000);
+  }
+  free(shim_check(rcl_wait_set_fini(&g->wait_set)));
+  free(shim_check(rcl_guard_condition_fini(&g->stop)));
 }
 
 char *shim_input_close(shim_node *n, shim_input *in) {
-  if (in->wake) {
+  if (in->listener) {
     free(shim_check(set_callback(in, NULL)));
   }
   if (in->kind == SHIM_CLIENT) {

@@ -1,6 +1,7 @@
-//go:build cgo && linux
+//go:build linux
 
-package cyclone
+// Package waker lets a transport's Spin sleep until a middleware's thread, another goroutine or a timeout wakes it.
+package waker
 
 import (
 	"encoding/binary"
@@ -14,21 +15,21 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// waker is what Spin waits on: an eventfd that the inbox and Wake write, and a
+// Waker is what Spin waits on: an eventfd that the middleware and Wake write, and a
 // timerfd, joined by an epoll descriptor in Go's poller.
 //
 // A Go timer, a blocking cgo call and even an ordinary system call each wake
 // the runtime's monitor thread, and at 100 Hz that alone costs over 1% of a
 // core. A kernel timer and raw calls that cannot block wake one thread a tick.
-type waker struct {
+type Waker struct {
 	fd, timer int
 	event     *os.File // fd, safe to write during close
 	both      *os.File
 	poller    syscall.RawConn
 
 	// The eventfd only ends the sleep. These say why, so that no read of it comes before a reaction.
-	inboxFilled *uint32
-	asked       atomic.Bool
+	filled *uint32
+	asked  atomic.Bool
 	// stale is set while the eventfd holds a wake-up that has been acted on.
 	stale bool
 
@@ -40,11 +41,12 @@ type waker struct {
 	err          error
 }
 
-func newWaker() (*waker, error) {
+// New opens the descriptors. Call Follow before the first Wait.
+func New() (*Waker, error) {
 	fd, eventErr := unix.Eventfd(0, unix.EFD_CLOEXEC)
 	timer, timerErr := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC|unix.TFD_NONBLOCK)
 	both, epollErr := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
-	w := &waker{fd: fd, timer: timer}
+	w := &Waker{fd: fd, timer: timer}
 	err := errors.Join(eventErr, timerErr, epollErr, unix.SetNonblock(both, true),
 		unix.EpollCtl(both, unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLIN}),
 		unix.EpollCtl(both, unix.EPOLL_CTL_ADD, timer, &unix.EpollEvent{Events: unix.EPOLLIN}))
@@ -54,23 +56,29 @@ func newWaker() (*waker, error) {
 		w.poller, err = w.both.SyscallConn()
 	}
 	if err != nil {
-		_ = w.close() // it fails for what was never opened
+		_ = w.Close() // it fails for what was never opened
 		return nil, os.NewSyscallError("open the descriptors to wait on", err)
 	}
 	w.check = w.isOver
 	return w, nil
 }
 
-// wake is safe from any goroutine. It fails only after close, when nobody waits.
-func (w *waker) wake() {
+// FD is the eventfd. The middleware's threads set the flag that Follow was given, and then write to this.
+func (w *Waker) FD() int { return w.fd }
+
+// Follow takes the flag that is not zero while there is input.
+func (w *Waker) Follow(filled *uint32) { w.filled = filled }
+
+// Wake is safe from any goroutine. It fails only after Close, when nobody waits.
+func (w *Waker) Wake() {
 	w.asked.Store(true)
 	var one [8]byte
 	binary.NativeEndian.PutUint64(one[:], 1)
 	_, _ = w.event.Write(one[:])
 }
 
-// wait tells whether it was woken, rather than timed out. The caller must then empty the inbox.
-func (w *waker) wait(timeout time.Duration) (bool, error) {
+// Wait tells whether it was woken, rather than timed out. The caller must then clear the flag, and take the input.
+func (w *Waker) Wait(timeout time.Duration) (bool, error) {
 	w.timeout, w.armed, w.woken, w.err = timeout, false, false, nil
 	if err := w.poller.Read(w.check); err != nil {
 		return false, err
@@ -79,7 +87,7 @@ func (w *waker) wait(timeout time.Duration) (bool, error) {
 }
 
 // isOver runs at the start of a wait, and again whenever a descriptor is ready.
-func (w *waker) isOver(uintptr) bool {
+func (w *Waker) isOver(uintptr) bool {
 	if w.isWoken() || w.timeout <= 0 || w.armed && time.Until(w.deadline) <= 0 {
 		return true
 	}
@@ -100,8 +108,8 @@ func (w *waker) isOver(uintptr) bool {
 	return w.err != nil
 }
 
-func (w *waker) isWoken() bool {
-	w.woken = w.asked.Swap(false) || atomic.LoadUint32(w.inboxFilled) != 0
+func (w *Waker) isWoken() bool {
+	w.woken = w.asked.Swap(false) || atomic.LoadUint32(w.filled) != 0
 	w.stale = w.stale || w.woken
 	return w.woken
 }
@@ -112,6 +120,7 @@ func drain(fd int) {
 	_, _, _ = unix.RawSyscall(unix.SYS_READ, uintptr(fd), uintptr(unsafe.Pointer(&count)), unsafe.Sizeof(count))
 }
 
-func (w *waker) close() error {
+// Close must follow the last write by the middleware.
+func (w *Waker) Close() error {
 	return errors.Join(w.both.Close(), w.event.Close(), unix.Close(w.timer))
 }

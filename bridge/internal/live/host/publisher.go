@@ -23,6 +23,7 @@ type publisher struct {
 
 	typeName   string
 	checked    time.Time
+	checkAfter time.Duration
 	mismatched bool
 }
 

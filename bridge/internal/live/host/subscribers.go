@@ -10,15 +10,16 @@ import (
 )
 
 const (
-	// subscriberCheck is how often a publisher that sends to nobody looks for the reason.
+	// subscriberCheck is how soon a publisher that sends to nobody looks for the reason again.
+	// The wait doubles each time, since a look at a large graph holds up the tick for milliseconds.
 	subscriberCheck     = 5 * time.Second
 	twist, twistStamped = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 )
 
 // afterSending catches a subscriber that came after discovery, and a mission that ends before it is over.
 func (h *Host) afterSending(p *publisher) {
-	if !p.holding && time.Since(p.checked) >= subscriberCheck {
-		p.checked = time.Now()
+	if !p.holding && time.Since(p.checked) >= p.checkAfter && p.Subscribers() == 0 {
+		p.checked, p.checkAfter = time.Now(), max(2*p.checkAfter, subscriberCheck)
 		h.checkSubscribers(p)
 	}
 }

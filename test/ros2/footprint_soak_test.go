@@ -46,8 +46,8 @@ func TestSoakFootprintBesideBtNavigator(t *testing.T) {
 
 		t.Logf("CPU time: bt_navigator %v, espalier %v, ratio %.2f", theirTime, ourTime, ourTime.Seconds()/theirTime.Seconds())
 		t.Logf("memory: bt_navigator %.1f MiB, espalier %.1f MiB, ratio %.2f", theirMemory, ourMemory, ourMemory/theirMemory)
-		assert.LessOrEqual(t, ourTime, theirTime/2)
-		assert.LessOrEqual(t, ourMemory, theirMemory/2)
+		t.Run("HalfTheCPUTime", func(t *testing.T) { assert.LessOrEqual(t, ourTime, theirTime/2) })
+		t.Run("HalfTheMemory", func(t *testing.T) { assert.LessOrEqual(t, ourMemory, theirMemory/2) })
 	})
 }
 

@@ -100,6 +100,7 @@ func TestOnlyTicksThatChangeNothingAreSleptThrough(t *testing.T) {
 		{`<Script code="n += 1"/>`, "<Drive/>", all},
 		{`<ForceSuccess><TransformAvailable parent="a" child="b"/></ForceSuccess>`, "<Drive/>", all},
 		{"", `<DistanceController><Drive/></DistanceController>`, all},
+		{`<ForceSuccess><IsStuck/></ForceSuccess>`, "<Drive/>", all},
 		{"", "<Creep/>", all},
 	} {
 		r := newResting(t, restBindings+"nav2: {pose_max_age: 1m}\n", c.guards, c.leaf)
@@ -145,5 +146,14 @@ func TestARestEndsWithWhatALeafCanRead(t *testing.T) {
 			ticks += r.ticksIn(time.Millisecond)
 		}
 		assert.Equal(t, c.ticks, ticks, "%s%s", c.guards, c.leaf)
+	}
+}
+
+func TestEveryTickIsMadeWhileARequestWaitsForItsServer(t *testing.T) {
+	for _, leaf := range []string{"<Drive/>", "<Ask/>"} {
+		r := &resting{rig: startAlone(t, restBindings+"services: {Ask: {service: ask, type: std_srvs/srv/Trigger}}", leaf)}
+		r.Started(r.View)
+		r.ticksIn(100 * time.Millisecond)
+		assert.InDelta(t, 50, r.ticksIn(500*time.Millisecond), 1, leaf)
 	}
 }

@@ -119,6 +119,12 @@ func (in *input) drainNewest() {
 	}
 }
 
+func (in *input) reportGaps() {
+	if in.c != nil && in.c.counts_lost {
+		in.reportLost(int(C.shim_lost(in.c)))
+	}
+}
+
 func (in *input) reportLost(samples int) {
 	if samples > 0 {
 		in.node.handled = true
@@ -192,12 +198,11 @@ func (n *node) turn(wait time.Duration) error {
 	}
 	atomic.StoreUint32((*uint32)(&n.c.filled), 0)
 	for _, in := range n.inputs {
-		// A middleware finds a gap by the sample that follows it.
-		if in.isDue() && bool(in.c.counts_lost) {
-			in.reportLost(int(C.shim_lost(in.c)))
-		}
 		if in.isDue() {
+			// A middleware finds a gap by the sample that follows it, which may come during the drain.
+			in.reportGaps()
 			in.drain()
+			in.reportGaps()
 		}
 	}
 	if atomic.SwapUint32((*uint32)(&n.c.graph_changed), 0) != 0 {

@@ -61,6 +61,12 @@ type Output struct {
 	Status executive.Status
 }
 
+// EveryTickTap is a Tap for whose sake a driver sleeps through no tick.
+type EveryTickTap interface {
+	Tap
+	NeedsEveryTick()
+}
+
 // Tap sees all that goes in and out of a core. Its driver calls it on the tick's goroutine, so it must not wait.
 type Tap interface {
 	// Started comes before the first event.

@@ -60,9 +60,8 @@ func (r *Rest) Stepped(now Clock, out *Output) {
 // Resting tells whether the timer's next tick would change nothing.
 func (r *Rest) Resting() bool { return r.resting }
 
-// Next is Core.Next without the ticks that may be slept through.
-func (r *Rest) Next() Clock {
-	c := r.core
+// Next is Core.Next without the ticks that may be slept through. A Rest that is told nothing spares none.
+func (r *Rest) Next(c *Core) Clock {
 	if !r.resting {
 		return c.Next()
 	}

@@ -77,7 +77,7 @@ func (r *resting) ticksIn(d time.Duration) (ticks int) {
 				r.hear(core.GoalResponse{GoalRef: core.GoalRef{Goal: e.Goal}, Accepted: true})
 			}
 		}
-		next := r.Next()
+		next := r.Next(r.core)
 		wait := max(0, min(next.Steady-r.now.Steady, next.ROS-r.now.ROS, end-r.now.Steady))
 		r.now.Steady, r.now.ROS = r.now.Steady+wait, r.now.ROS+wait
 	}

@@ -5,6 +5,7 @@ package host
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -69,9 +70,10 @@ func New(node *ros.Node, setup core.Setup, options Options) (*Host, error) {
 		report: newReporter(log), core: core.New(core.Setup{}, core.Clock{}),
 	}
 	h.tasks.reply, h.keeper = h.postReply, newKeeper(h)
-	// It comes first, as a later tap may apply an event in its Stepped.
-	h.options.Taps = append([]Tap{&h.rest}, options.Taps...)
-	h.rest.Started(h.View())
+	if !slices.ContainsFunc(options.Taps, needsEveryTick) {
+		// It comes first, as a later tap may apply an event in its Stepped.
+		h.options.Taps = append([]Tap{&h.rest}, options.Taps...)
+	}
 	setup.Guarded = options.Guardian != nil
 	var err error
 	if setup.Guarded {
@@ -91,6 +93,11 @@ func New(node *ros.Node, setup core.Setup, options Options) (*Host, error) {
 		return nil, errors.Join(err, h.Close())
 	}
 	return h, nil
+}
+
+func needsEveryTick(tap Tap) bool {
+	_, needs := tap.(core.EveryTickTap)
+	return needs
 }
 
 // begin connects the endpoints and makes the core, once there is a time to stamp samples with.
@@ -176,7 +183,7 @@ func (h *Host) receive(event core.Event) {
 
 // Turn waits for input or a deadline, for no longer than limit, and then steps the core.
 func (h *Host) Turn(limit time.Duration) error {
-	wait := min(limit, longestTurn, h.clock.until(h.rest.Next()), h.keeper.until())
+	wait := min(limit, longestTurn, h.clock.until(h.rest.Next(h.core)), h.keeper.until())
 	if h.guardian != nil {
 		wait = min(wait, h.guardian.BeatEvery())
 	}

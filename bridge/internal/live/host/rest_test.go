@@ -7,6 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/espalier-bt/espalier/bridge/internal/live/host"
+	"github.com/espalier-bt/espalier/bridge/internal/observe/recording"
+	"github.com/espalier-bt/espalier/bridge/internal/plan"
 	"github.com/espalier-bt/espalier/bridge/ros"
 )
 
@@ -48,5 +51,20 @@ func TestATreeWithAGoNodeMissesNoTick(t *testing.T) {
 	run(t, `<Sequence><Drive/><Panic/></Sequence>`, func(r *rig) {
 		r.pass(time.Second)
 		assert.InDelta(t, 50, r.ticksInASecond(), 1)
+	})
+}
+
+func TestARunThatIsRecordedMissesNoTick(t *testing.T) {
+	var recorder *recording.Recorder
+	recorded := func(loaded *plan.Plan) host.Options {
+		// The recording is never played, so it may keep any text for the mission's files.
+		read := func(string) ([]byte, error) { return nil, nil }
+		recorder = must(recording.Create(t.TempDir(), loaded, recording.Options{ReadFile: read}))
+		return host.Options{Taps: []host.Tap{recorder}}
+	}
+	runWith(t, recorded, `<Drive/>`, func(r *rig) {
+		r.pass(time.Second)
+		assert.InDelta(t, 50, r.ticksInASecond(), 1)
+		require.NoError(t, recorder.Close())
 	})
 }

@@ -111,6 +111,9 @@ func Create(folder string, loaded *plan.Plan, options Options) (r *Recorder, err
 	return r, nil
 }
 
+// NeedsEveryTick implements core.EveryTickTap. A changed mission is played on the recorded ticks, and may need them all.
+func (*Recorder) NeedsEveryTick() {}
+
 // Started records the state that the run starts from.
 func (r *Recorder) Started(c core.View) {
 	// The sink reads its setup only after the first entry.

@@ -136,7 +136,7 @@ func (r *Run) Idle() (spared bool) {
 	if goals := slices.Collect(r.Goals); len(goals) > 0 && r.chance(0.1) {
 		r.serve(&goals[r.IntN(len(goals))])
 	}
-	next := r.rest.Next()
+	next := r.rest.Next(r.core)
 	r.wait()
 	spared = r.rest.Resting() && r.now.Steady < next.Steady && r.now.ROS < next.ROS
 	if r.options.Log != nil {

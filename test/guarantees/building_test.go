@@ -153,9 +153,13 @@ func (b *building) callLift(call *msgs.Message) {
 	level := call.Int("data")
 	b.check(level == rooms[b.room].floor || level == b.from && !b.leftFloor, "the lift was called to floor %d", level)
 	b.leftFloor = b.leftFloor || level != b.from
+	number := b.count["calls of the lift"]
 	b.later(func() {
-		b.liftAt = level
-		b.showLift()
+		// A robot that found the doors open has called again by now, and the lift must not turn back.
+		if number == b.count["calls of the lift"] {
+			b.liftAt = level
+			b.showLift()
+		}
 	})
 }
 

@@ -10,6 +10,8 @@ import (
 
 	"github.com/espalier-bt/espalier/bridge/internal/offline/verify"
 	"github.com/espalier-bt/espalier/config"
+	"github.com/espalier-bt/espalier/executive"
+	"github.com/espalier-bt/espalier/executive/nodes"
 )
 
 func guarded(body string) string { return `<ReactiveSequence>` + body + `</ReactiveSequence>` }
@@ -144,4 +146,27 @@ func TestEachInvariantHasItsOwnVerdict(t *testing.T) {
 	assert.Equal(t, []verify.Verdict{verify.Proved, verify.Refuted, verify.Inconclusive, verify.Inconclusive, verify.Refuted}, verdicts, result)
 	assert.Equal(t, verify.Refuted, result.Verdict)
 	assert.Contains(t, result.String(), "inconclusive  D runs at most once: D never runs")
+}
+
+func TestADecoratorThatMayStayRunningMayHaltItsChild(t *testing.T) {
+	registry := nodes.NewRegistry()
+	only := executive.OneOf
+	spec := executive.Spec{ID: "Hold", Kind: executive.Decorator, Traits: executive.Traits{
+		Effect: executive.Senses, Returns: only(executive.Running),
+		OnSuccess: only(executive.Success), OnFailure: only(executive.Failure),
+	}}
+	// It holds its child back in the second tick, and so starts it again in the third.
+	require.NoError(t, executive.Register(registry, spec, func(*executive.Builder) executive.Behavior[int64] {
+		return executive.Behavior[int64]{Tick: func(c *executive.Context, ticks *int64) executive.Status {
+			if *ticks++; *ticks == 2 {
+				c.ResetChild(0)
+				return executive.Running
+			}
+			return c.TickChild(0)
+		}}
+	}))
+	f := withInvariants(`<Hold><A/></Hold>`, "at_most_once: A")
+	f.options.Nodes = registry
+	result := f.verify(t)
+	require.NotEqual(t, verify.Proved, result.Verdict, result)
 }

@@ -97,19 +97,20 @@ func members(set executive.StatusSet) []executive.Status {
 func (s *standIns) anyGate(c *executive.Context) executive.Status {
 	s.writeArbitrary(c)
 	traits := &s.Tree.Nodes[c.Node()].Traits
-	if own := ownResults(c, traits); own != 0 && s.maybe() {
-		return s.answer(c, members(own)...)
+	if traits.Returns != 0 && s.maybe() {
+		return s.ownResult(c, traits)
 	}
 	return s.answer(c, members(traits.After(c.TickChild(0)))...)
 }
 
-// ownResults gives what a decorator may return without ticking its child.
-func ownResults(c *executive.Context, traits *executive.Traits) executive.StatusSet {
-	if c.ChildStatus(0) == executive.Running {
-		// No node may stay RUNNING and leave a running child unticked.
-		return traits.Returns &^ running
+// ownResult is what a decorator returns without ticking its child.
+func (s *standIns) ownResult(c *executive.Context, traits *executive.Traits) executive.Status {
+	result := s.answer(c, members(traits.Returns)...)
+	// No node may leave a running child unticked, but it may halt it. One that was skipped may keep its place.
+	if !result.Finished() && !s.probe.IsReset(c, 0) && (c.ChildStatus(0) == executive.Running || s.maybe()) {
+		c.ResetChild(0)
 	}
-	return traits.Returns
+	return result
 }
 
 // writeArbitrary writes anything to a node's outputs. A leaf that runs steps writes its reason itself.
@@ -173,9 +174,9 @@ func (s *standIns) anySteps(c *executive.Context) {
 // anyLoop runs its child any number of times. Within a tick, it starts a round only after one that took longer.
 func (s *standIns) anyLoop(c *executive.Context) executive.Status {
 	traits := &s.Tree.Nodes[c.Node()].Traits
-	if own := ownResults(c, traits); own != 0 && s.maybe() {
+	if traits.Returns != 0 && s.maybe() {
 		// While its child runs, its count may have been lowered.
-		return s.answer(c, members(own)...)
+		return s.ownResult(c, traits)
 	}
 	for {
 		resumed := c.ChildStatus(0) == executive.Running

@@ -70,7 +70,8 @@ func TestRefusedRealtimeIsExplainedAndTheMissionRuns(t *testing.T) {
 }
 
 // runawayTree copies long strings, so that at 1,000 Hz the tick and the garbage collector never rest.
-var runawayTree = `<Parallel><Drive/><KeepRunningUntilFailure><Sequence>` +
+// It counts its ticks, since the node would sleep through ticks that change nothing.
+var runawayTree = `<Parallel><Script code="ticks := 0"/><Drive/><KeepRunningUntilFailure><Sequence><Script code="ticks += 1"/>` +
 	strings.Repeat(`<Script code="s := 'x'`+strings.Repeat("; s += s", 15)+`"/>`, 300) +
 	`</Sequence></KeepRunningUntilFailure></Parallel>`
 

@@ -12,9 +12,11 @@ import (
 )
 
 func TestSoakNavigationDemos(t *testing.T) {
+	// The robot may report its stop before the mission reports its halt: they are two processes.
+	stopped := "(Creep halted, as IsWayClear is false.*is stopped by cmd_vel|is stopped by cmd_vel.*Creep halted, as IsWayClear is false)"
 	for name, story := range map[string]string{
 		"patrol":   "as IsWayClear is false.*as IsStopReleased is false.*as IsBatteryOk is false.*Dock: goal.*Undock: goal",
-		"creep":    "Creep halted, as IsWayClear is false.*is stopped by cmd_vel.*Creep halted, as IsStopReleased is false",
+		"creep":    "add obstacle person.*" + stopped + ".*remove obstacle person.*Creep halted, as IsStopReleased is false",
 		"delivery": "RequestDoor failed.*BackUp: goal.*PassDoor halted, as IsDoorOpen is false.*was notified",
 		"nav2":     "add obstacle cart.*FollowPath failed.*ClearEntireCostmap: called.*BackUp: goal",
 	} {

@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 source scripts/needs.sh
 
 # Compiling takes most of a fresh machine's time. It is quicker with no debug data and less garbage collection.
-GOFLAGS="$(go env GOFLAGS) -gcflags=all=-dwarf=false"
+# With its profile, the command would need every package compiled again. make soak tests it that way.
+GOFLAGS="$(go env GOFLAGS) -gcflags=all=-dwarf=false -pgo=off"
 export GOFLAGS GOGC=400
 
 need_to_build

@@ -82,7 +82,7 @@ func TestSoakOpensInTime(t *testing.T) {
 func TestSoakAViewerLeavesTheCancelAlone(t *testing.T) {
 	const samples = 1000
 	w := harness.NewWorld(t)
-	var servers, probes [2]*cpeer.Process
+	var servers [2]*cpeer.Process
 	var guards [2]*harness.Topic
 	for side, name := range []string{"plain", "viewed"} {
 		w.Write("tree.xml", `<root BTCPP_format="4"><BehaviorTree ID="Main">`+guardedDrive+`</BehaviorTree></root>`)
@@ -95,8 +95,7 @@ func TestSoakAViewerLeavesTheCancelAlone(t *testing.T) {
 		} else {
 			w.Run(mission, args...).Stderr.Await("mission started")
 		}
-		servers[side] = cpeer.Start(t, cpeer.NavigateServer, w.Domain, "/"+name+"_drive")
-		probes[side] = cpeer.Start(t, cpeer.Probe, w.Domain, "/"+name+"_guard", "/"+name+"_drive")
+		servers[side] = cpeer.Start(t, cpeer.ServerProbe, w.Domain, "/"+name+"_guard", "/"+name+"_drive")
 		guards[side] = w.Topic(name+"_guard", ros.DefaultQoS())
 	}
 	time.Sleep(3 * time.Second) // for discovery
@@ -108,7 +107,7 @@ func TestSoakAViewerLeavesTheCancelAlone(t *testing.T) {
 				continue
 			}
 			time.Sleep(3*time.Millisecond + rand.N(4*time.Millisecond)) // so that every thread sleeps again
-			latency, ok := probes[side].Trigger()
+			latency, ok := servers[side].Trigger()
 			require.True(t, ok, "no cancel came")
 			times[side] = append(times[side], latency.Came)
 			time.Sleep(time.Millisecond)

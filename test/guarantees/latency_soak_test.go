@@ -49,15 +49,14 @@ func (r *latencyRig) start(program cpeer.Program, names ...string) *cpeer.Proces
 	return r.peers[len(r.peers)-1]
 }
 
-// cancelRig times a goal's cancel. Each side has a server in C.
+// cancelRig times a goal's cancel. Each side's probe is its server.
 func cancelRig(t *testing.T, hertz string, args ...string) *latencyRig {
 	r := newLatencyRig(t, "tick_rate: "+hertz+"\n"+driveBinding, args)
 	r.start(cpeer.Floor, "/floor_guard", "/floor")
-	r.start(cpeer.NavigateServer, "/floor")
-	server := r.start(cpeer.NavigateServer, "/drive")
-	r.probes[0], r.probes[1] = r.start(cpeer.Probe, "/floor_guard", "/floor"), r.start(cpeer.Probe, "/guard", "/drive")
+	r.probes[0] = r.start(cpeer.ServerProbe, "/floor_guard", "/floor")
+	r.probes[1] = r.start(cpeer.ServerProbe, "/guard", "/drive")
 	r.awaitMotion = func() {
-		for !strings.HasPrefix(server.Next(), "goal") {
+		for !strings.HasPrefix(r.probes[1].Next(), "goal") {
 			continue
 		}
 	}

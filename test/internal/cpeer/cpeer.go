@@ -34,6 +34,8 @@ const (
 	Floor Program = "floor"
 	// Probe takes the same. On each Trigger it publishes false, and waits up to a second for a cancel.
 	Probe Program = "probe"
+	// ServerProbe is a Probe that is also the action's NavigateServer, and prints its goals.
+	ServerProbe Program = "server_probe"
 	// StreamFloor and StreamProbe take a geometry_msgs/msg/Twist topic for the action, and a zero there for the cancel.
 	StreamFloor Program = "stream_floor"
 	StreamProbe Program = "stream_probe"
@@ -146,6 +148,6 @@ func build(tb testing.TB, program Program) string {
 	}
 	run("idlc", "ros.idl")
 	name := string(program)
-	run("cc", "-O2", "-Wall", "-Wextra", "-o", name, name+".c", "ros.c", "-lddsc")
+	run("cc", "-O2", "-Wall", "-Wextra", "-pthread", "-o", name, name+".c", "ros.c", "-lddsc")
 	return filepath.Join(dir, name)
 }

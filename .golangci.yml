@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [soak, makerelease, profile]
+  build-tags: [soak, makerelease]
   allow-serial-runners: true
 linters:
   default: standard

@@ -6,8 +6,7 @@ cd "$(dirname "$0")/.."
 source scripts/needs.sh
 
 # Compiling takes most of a fresh machine's time. It is quicker with no debug data and less garbage collection.
-# With its profile, the command would need every package compiled again. make soak tests it that way.
-GOFLAGS="$(go env GOFLAGS) -gcflags=all=-dwarf=false -pgo=off"
+GOFLAGS="$(go env GOFLAGS) -gcflags=all=-dwarf=false"
 export GOFLAGS GOGC=400
 
 need_to_build

@@ -227,7 +227,6 @@ func (h *Host) step() {
 	h.keeper.afterStep(now.Steady, out.Notices)
 	h.tasks.cancelUnawaited(view)
 	h.clock.remember(now)
-	sleepAfterHalt(out.Notices)
 	h.report.notices(out.Notices, h.ids)
 	h.report.effects(out.Effects, view)
 	for _, tap := range h.options.Taps {

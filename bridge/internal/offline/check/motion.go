@@ -89,6 +89,14 @@ func (u lockUse) add(tree *plan.Tree) {
 }
 
 func (c *checker) adviseOnLocks(m *mission.Mission, use lockUse) {
+	for _, s := range m.Streams {
+		// With a lock that nothing opens, the finding below says the same.
+		if len(use.opened) > 0 && values.IsVelocity(s.Type) && s.Resource == "" && !use.locked[s.ID.Value] {
+			c.add(unopenedLock, s.ID.At,
+				s.ID.Value+" streams a velocity with no resource, so it opens no lock, and a locked base ignores it",
+				"give it the resource of the lock, or one of its own if it moves something else")
+		}
+	}
 	for i, lock := range m.Locks {
 		if !use.opened[i] {
 			c.add(unopenedLock, lock.At,

@@ -25,6 +25,8 @@ func TestRulesForStreamsAndLocks(t *testing.T) {
 		{creep + walk, "<Parallel><Walk/>\n<Go/></Parallel>", "t.xml:3 shared-resource"},
 		{creep + "locks: {bsae: {topic: lock}}", "<Go/>", "m.yaml:4 unopened-lock"},
 		{lock, "<Spin/>", ""},
+		{"streams: " + twist + "}}\n" + lock, "<Sequence><Spin/><Go/></Sequence>", "m.yaml:3 unopened-lock"},
+		{"streams: " + twist + ", resource: turret}}\n" + lock, "<Sequence><Spin/><Go/></Sequence>", ""},
 		{"streams: " + twist + ", resource: left-arm}}\nlocks: {left-arm: {topic: a}}", "<Go/>", ""},
 		{"streams: " + twist + ", stop: {linear: {x: 0.1}}}}", "<Go/>", "m.yaml:3 doubtful-stop"},
 		{"streams: " + twist + "Stamped, stop: {header: {frame_id: base_link}}}}", "<Go/>", ""},

@@ -48,8 +48,18 @@ func (s *Supervisor) keepJournal(file *journal.Journal) {
 		}()
 	}
 	complaints := rate.Sometimes{Interval: complaintGap}
+	others := time.NewTicker(othersPoll)
+	defer others.Stop()
 	for open := true; open; {
+		var poll <-chan time.Time
+		if file != nil && file.HasOthers() {
+			poll = others.C
+		}
 		select {
+		case <-poll:
+			if !s.checkOthers(file) {
+				continue
+			}
 		case <-s.journalNews:
 		case <-s.closing:
 			open = false

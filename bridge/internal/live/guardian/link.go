@@ -75,7 +75,8 @@ func (s *Supervisor) readReports(pipe *os.File) {
 		progress := s.state.Report(report)
 		s.mu.Unlock()
 		s.advance(report.ID, progress)
-		if report.Verb == state.Stopped {
+		if report.Verb != state.Watching {
+			wake(s.linkNews)
 			wake(s.journalNews)
 		}
 	}

@@ -122,6 +122,10 @@ func (p *process) turn() time.Duration {
 	for _, stream := range out.Stops {
 		p.publishers.publish(stream.Topic, stream.Stop)
 	}
+	for _, stream := range out.Unheard {
+		p.log.Warn(fmt.Sprintf("nobody subscribes to %s, so the stop of an earlier run's stream has not arrived: "+
+			"a base that is out of reach stops only by its command timeout", stream.Name))
+	}
 	for _, taken := range out.Taken {
 		if taken.Stream == nil {
 			p.stopper.stop(taken.Entry, p.explain(taken.Cause))

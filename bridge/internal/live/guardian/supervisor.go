@@ -91,7 +91,7 @@ func Start(
 		log.Error(fmt.Sprintf("running with no goal journal, so goals would outlive a kill of both processes: %v; "+
 			"set ROS_HOME to a writable folder", err))
 	} else {
-		s.change(func() { s.state.Inherit(file.Entries()) })
+		s.inherit(file)
 	}
 	go s.keepGuardian(first)
 	go s.keepJournal(file)
@@ -161,12 +161,6 @@ func (s *Supervisor) Register(goal Goal) {
 // Started says that a goal which might have been parked has given feedback.
 func (s *Supervisor) Started(id uuid.UUID) {
 	s.change(func() { s.state.Started(id) })
-}
-
-// WriteOff gives up on the goals of earlier runs that have not stopped, and gives them.
-func (s *Supervisor) WriteOff() (written []journal.Entry) {
-	s.change(func() { written = s.state.WriteOff() })
-	return written
 }
 
 // RegisterStream hands over one run of a stream, before its first message. The stop is CDR of at most

@@ -6,6 +6,8 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/internal/core/goals"
 	"github.com/espalier-bt/espalier/bridge/internal/live/guardian"
+	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
+	"github.com/espalier-bt/espalier/bridge/internal/live/journal"
 )
 
 // register tells the guardian all that it needs to stop a goal as the core would.
@@ -34,6 +36,20 @@ func (h *Host) noteFeedback(number goals.ID) {
 	}
 }
 
+func (h *Host) earlier() state.Earlier {
+	if h.guardian == nil {
+		return state.Earlier{}
+	}
+	return h.guardian.Earlier()
+}
+
+// EarlierUnstopped counts the goals of earlier runs that their server has not ended.
+func (h *Host) EarlierUnstopped() int { return len(h.earlier().Unstopped) }
+
+func nameOfEarlier(goal journal.Entry) string {
+	return fmt.Sprintf("an earlier run's goal %s on %s", goal.ID, goal.Action)
+}
+
 // WriteOff takes the operator's word that some goals do not move the robot, and names them:
 // those that have outlasted their cancel_timeout, and those of earlier runs that have not stopped.
 func (h *Host) WriteOff() (names []string, err error) {
@@ -48,7 +64,7 @@ func (h *Host) WriteOff() (names []string, err error) {
 	}
 	if h.guardian != nil {
 		for _, old := range h.guardian.WriteOff() {
-			name := fmt.Sprintf("an earlier run's goal %s on %s", old.ID, old.Action)
+			name := nameOfEarlier(old)
 			h.log.Warn(name + " is written off")
 			names = append(names, name)
 		}

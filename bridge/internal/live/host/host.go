@@ -271,8 +271,10 @@ func (h *Host) perform(effect core.Effect) {
 		err = open.publishers[effect.Endpoint].publish(effect.Message)
 	case core.RegisterStream:
 		h.registerStream(effect)
-	case core.StartStream, core.PublishStream, core.OpenLock:
+	case core.StartStream, core.PublishStream:
 		err = h.publishMotion(effect)
+	case core.OpenLock:
+		err = h.openLock(effect)
 	}
 	if effect.Kind == core.Publish || effect.Kind == core.PublishStream {
 		h.afterSending(open.publishers[effect.Endpoint])

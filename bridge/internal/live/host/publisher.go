@@ -1,10 +1,12 @@
 package host
 
 import (
+	"errors"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/core"
 	"github.com/espalier-bt/espalier/bridge/ros"
+	"github.com/espalier-bt/espalier/bridge/transport"
 	"github.com/espalier-bt/espalier/msgs"
 )
 
@@ -25,13 +27,28 @@ type publisher struct {
 	checked    time.Time
 	checkAfter time.Duration
 	mismatched bool
+	// watch is nil except on a lock.
+	watch transport.Endpoint
 }
 
 func (h *Host) openPublisher(_ int, endpoint core.Endpoint[msgs.Type]) (*publisher, error) {
 	opened, err := h.node.Publisher(endpoint.Name, endpoint.Type, endpoint.QoS)
 	// A stream and a lock repeat themselves, and a message of theirs that came late would be a wrong one.
 	holding := !endpoint.QoS.TransientLocal && !endpoint.IsStream && !endpoint.IsLock()
-	return &publisher{Publisher: opened, depth: endpoint.QoS.Depth, holding: holding, typeName: endpoint.TypeName}, err
+	p := &publisher{Publisher: opened, depth: endpoint.QoS.Depth, holding: holding, typeName: endpoint.TypeName}
+	if err == nil && endpoint.IsLock() {
+		if err = h.watchLock(p); err != nil {
+			return nil, errors.Join(err, opened.Close())
+		}
+	}
+	return p, err
+}
+
+func (p *publisher) Close() (err error) {
+	if p.watch != nil {
+		err = p.watch.Close()
+	}
+	return errors.Join(err, p.Publisher.Close())
 }
 
 // awaitSubscriber releases one check after the match, which gives the subscriber time to match us too.

@@ -58,11 +58,12 @@ publishers:
 // rig is a host and a robot on a faulty network, in virtual time. The test's goroutine turns both.
 type rig struct {
 	*host.Host
-	t       *testing.T
-	plan    *plan.Plan
-	network *faulty.Network
-	logs    *observer.ObservedLogs
-	work    task.Func
+	t        *testing.T
+	bindings string
+	plan     *plan.Plan
+	network  *faulty.Network
+	logs     *observer.ObservedLogs
+	work     task.Func
 
 	port       *faulty.Node
 	robot      *ros.Node
@@ -86,7 +87,7 @@ func wrap(tree string) string {
 
 func (r *rig) load(tree string) *plan.Plan {
 	files := fstest.MapFS{
-		"mission.yaml": {Data: []byte(bindings)},
+		"mission.yaml": {Data: []byte(r.bindings)},
 		"tree.xml":     {Data: []byte(wrap(tree))},
 	}
 	registry := nodes.NewRegistry()
@@ -105,12 +106,18 @@ func (r *rig) load(tree string) *plan.Plan {
 
 // run starts a tree. Nothing has been ticked when the test begins.
 func run(t *testing.T, tree string, test func(*rig)) {
-	runWith(t, func(*plan.Plan) host.Options { return host.Options{} }, tree, test)
+	runWith(t, noOptions, tree, test)
 }
 
+func noOptions(*plan.Plan) host.Options { return host.Options{} }
+
 func runWith(t *testing.T, options func(*plan.Plan) host.Options, tree string, test func(*rig)) {
+	runMission(t, options, bindings, tree, test)
+}
+
+func runMission(t *testing.T, options func(*plan.Plan) host.Options, bindings, tree string, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{t: t, network: faulty.New(1)}
+		r := &rig{t: t, bindings: bindings, network: faulty.New(1)}
 		r.startRobot(r.network.Open("robot"))
 		sink, logs := observer.New(zap.InfoLevel)
 		port := nodetest.Refuse(r.network.Open("espalier"), "/refused")

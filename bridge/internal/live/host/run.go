@@ -43,7 +43,8 @@ func (h *Host) Result() error {
 // Settled tells whether every goal has ended, every message has been published, and the state is written.
 func (h *Host) Settled() bool {
 	holds := func(p *publisher) bool { return p != nil && len(p.held) > 0 }
-	return h.View().Settled() && h.keeper.settled() && !slices.ContainsFunc(h.connections.publishers, holds)
+	return h.View().Settled() && !h.earlier().Stopping && h.keeper.settled() &&
+		!slices.ContainsFunc(h.connections.publishers, holds)
 }
 
 // Finish stops the tree if it still runs, and waits up to ExitWait for its goals
@@ -64,7 +65,7 @@ func (h *Host) Finish(reason string) error {
 	return errors.Join(err, h.Unconfirmed(), h.Unsaved())
 }
 
-// Unconfirmed names the goals that may still be running.
+// Unconfirmed names the goals that may still be running, of this run or an earlier one.
 func (h *Host) Unconfirmed() error {
 	var names []string
 	for g := range h.View().Goals {
@@ -72,6 +73,9 @@ func (h *Host) Unconfirmed() error {
 			action := h.View().Endpoints().DestinationOf(g.Request)
 			names = append(names, fmt.Sprintf("%s (%s on %s)", g.Name, h.ids.of(g.ID), action))
 		}
+	}
+	for _, old := range h.earlier().Unstopped {
+		names = append(names, nameOfEarlier(old))
 	}
 	if names == nil {
 		return nil

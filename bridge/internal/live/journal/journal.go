@@ -41,16 +41,19 @@ type Journal struct {
 	slots []uuid.UUID
 	// silent holds the slot of each entry's Silence.
 	silent map[uuid.UUID]int
+	// held lists the journals that other executives of this name held at Open, until they are taken over.
+	held []string
 }
 
 // Open locks the journal of a node. Journals that other live executives of that
-// name hold are left alone; the entries of those that nobody holds move to this one.
+// name hold wait for CheckOthers; the entries of those that nobody holds move to this one.
 func Open(folder string, domain int, node string) (*Journal, error) {
 	folder = filepath.Join(folder, fmt.Sprint("domain-", domain))
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return nil, err
 	}
 	var own *Journal
+	var held []string
 	for number := range maxJournals {
 		path := filepath.Join(folder, fmt.Sprintf("%s.%d.journal", url.PathEscape(strings.TrimPrefix(node, "/")), number))
 		if _, err := os.Stat(path); own != nil && err != nil {
@@ -58,7 +61,9 @@ func Open(folder string, domain int, node string) (*Journal, error) {
 		}
 		j, err := open(path)
 		switch {
-		case errors.Is(err, errNotOurs):
+		case errors.Is(err, errNewer):
+		case errors.Is(err, errHeld):
+			held = append(held, path)
 		case own != nil && err == nil:
 			own.absorb(j)
 		case own == nil && err != nil:
@@ -70,10 +75,14 @@ func Open(folder string, domain int, node string) (*Journal, error) {
 	if own == nil {
 		return nil, fmt.Errorf("all %d journals of %s in %s are in use", maxJournals, node, folder)
 	}
+	own.held = held
 	return own, nil
 }
 
-var errNotOurs = errors.New("the journal is held by another executive, or written by a newer release")
+var (
+	errHeld  = errors.New("the journal is held by another executive")
+	errNewer = errors.New("the journal was written by a newer release")
+)
 
 func open(path string) (*Journal, error) {
 	j := &Journal{lock: flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o644))}
@@ -81,7 +90,7 @@ func open(path string) (*Journal, error) {
 	if locked, err := j.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, errNotOurs
+		return nil, errHeld
 	}
 	var err error
 	if j.file, err = os.OpenFile(path, os.O_RDWR, 0); err != nil {
@@ -107,7 +116,7 @@ func (j *Journal) read() error {
 	}
 	first := strings.TrimRight(string(text[:min(len(text), lineLength)]), " \n\x00")
 	if version, named := strings.CutPrefix(first, headerStart); named && version != "1" {
-		return errNotOurs
+		return errNewer
 	}
 	j.readSlots(text)
 	if first != header {
@@ -147,16 +156,6 @@ func (j *Journal) readSlots(text []byte) {
 			delete(j.silent, id)
 		}
 	}
-}
-
-// absorb takes over the journal of a dead executive of the same name. What cannot be moved stays for the next start.
-func (j *Journal) absorb(other *Journal) {
-	for _, entry := range other.Entries() {
-		if j.Add(entry) == nil {
-			_ = other.Remove(entry.ID)
-		}
-	}
-	_ = other.Close()
 }
 
 // Path names the file.

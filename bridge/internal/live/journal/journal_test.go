@@ -67,6 +67,26 @@ func TestALiveTwinKeepsItsGoalsAndADeadOneLeavesThem(t *testing.T) {
 	assert.Equal(t, []journal.Entry{entry(1), entry(2)}, reopen(t, folder))
 }
 
+func TestALiveTwinIsReadUntilItHasGoneAndThenTakenOver(t *testing.T) {
+	folder := t.TempDir()
+	first, second := open(t, folder, 1, "/a/b"), open(t, folder, 1, "/a/b")
+	assert.False(t, first.HasOthers())
+	require.NoError(t, first.Add(entry(1)))
+	left, held := second.CheckOthers()
+	assert.Empty(t, left)
+	assert.Equal(t, []journal.Entry{entry(1)}, held)
+	assert.True(t, second.HasOthers())
+
+	require.NoError(t, first.Close())
+	left, held = second.CheckOthers()
+	assert.Equal(t, []journal.Entry{entry(1)}, left)
+	assert.Empty(t, held)
+	assert.False(t, second.HasOthers())
+	assert.Equal(t, left, second.Entries())
+	assert.Empty(t, reopen(t, folder))
+	require.NoError(t, second.Close())
+}
+
 func TestATornWriteSpoilsOnlyItsOwnEntry(t *testing.T) {
 	j := open(t, t.TempDir(), 1, "/a/b")
 	require.NoError(t, j.Add(entry(1)))

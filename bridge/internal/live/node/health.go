@@ -75,7 +75,7 @@ func (h *health) diagnoseGoals() diagnostics.Status {
 			out++
 		}
 	}
-	overdue := len(h.stillOverdue())
+	overdue := len(h.stillOverdue()) + h.node.Host.EarlierUnstopped()
 	d := diagnostics.Status{Name: "goals", Message: "no stop is overdue"}
 	d.Values = []diagnostics.Value{count("out", out), count("unconfirmed", overdue)}
 	if overdue > 0 {

@@ -82,7 +82,8 @@ func heapsAfter(t *testing.T, periods int, period, jobLength time.Duration) (hea
 	counts, publisher := metrics.Serve(listen()), groot.Serve(listen())
 	nodetest.Virtual(t, "jazzy", func(r *nodetest.Rig) {
 		s := &shift{robot: newRobot(r), random: rand.New(rand.NewPCG(5, 6))}
-		r.Taps = func(*plan.Plan) []host.Tap { return []host.Tap{counts.Tap(func() int { return 0 }), publisher.Tap()} }
+		none := func() int { return 0 }
+		r.Taps = func(*plan.Plan) []host.Tap { return []host.Tap{counts.Tap(none, none), publisher.Tap()} }
 		writeMission(r, `<ReactiveSequence><WaitUntil><IsSafe/></WaitUntil><GoTo/></ReactiveSequence>`)
 		r.Start(&node.TreeServer{}, r.File("mission.yaml", errands), "--disable-stdout-logs", "-p", "autostart:=true",
 			"-p", "record:="+filepath.Join(r.Folder, "box"), "-p", "record_limit:=1")

@@ -116,7 +116,8 @@ func (o *observers) close() {
 func (o *observers) taps(loaded *plan.Plan) (taps []host.Tap) {
 	n := o.node
 	if o.metrics != nil {
-		taps = append(taps, o.metrics.Tap(func() int { return n.Host.Stats().Overruns }))
+		overruns := func() int { return n.Host.Stats().Overruns }
+		taps = append(taps, o.metrics.Tap(overruns, func() int { return n.Host.EarlierUnstopped() }))
 	}
 	if o.groot != nil {
 		taps = append(taps, o.groot.Tap())

@@ -17,7 +17,8 @@ var (
 	conditionGauge = prometheus.NewDesc("espalier_condition",
 		"A condition of the running tree: 1 true, 0 false, -1 unknown.", []string{"condition", "node"}, nil)
 	unconfirmedGauge = prometheus.NewDesc("espalier_unconfirmed_stops",
-		"Halted goals that have outlasted their cancel_timeout, and may still be moving the robot.", nil, nil)
+		"Goals that may still be moving the robot: halted ones past their cancel_timeout, and those of earlier runs.",
+		nil, nil)
 
 	truthNumbers = [...]float64{core.Unknown: -1, core.False: 0, core.True: 1}
 )

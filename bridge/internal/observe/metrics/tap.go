@@ -14,10 +14,14 @@ type Tap struct {
 	// overruns gives the driver's count, of which counted have been added.
 	overruns func() int
 	counted  int
+	// unstopped gives the driver's count of earlier runs' goals, which the core does not know.
+	unstopped func() int
 }
 
-// Tap makes a tap. The function counts the driver's tick overruns so far.
-func (m *Metrics) Tap(overruns func() int) *Tap { return &Tap{metrics: m, overruns: overruns} }
+// Tap makes a tap. The functions count the driver's tick overruns so far, and earlier runs' goals that have not stopped.
+func (m *Metrics) Tap(overruns, unstopped func() int) *Tap {
+	return &Tap{metrics: m, overruns: overruns, unstopped: unstopped}
+}
 
 // Started implements core.Tap.
 func (t *Tap) Started(c core.View) { t.core = c }
@@ -37,7 +41,7 @@ func (t *Tap) Stepped(_ core.Clock, out *core.Output) {
 	for i := range out.Notices {
 		t.count(&out.Notices[i])
 	}
-	var unconfirmed int64
+	unconfirmed := int64(t.unstopped())
 	for goal := range t.core.Goals {
 		if goal.Overdue() {
 			unconfirmed++

@@ -47,6 +47,8 @@ const (
 type guarded struct {
 	Message
 	phase phase
+	// reported is set from an Unstopped until the next Stopped.
+	reported bool
 	// A stream's stop is next sent at nextStop, and repeated until stopUntil at least.
 	nextStop, stopUntil time.Duration
 }
@@ -98,7 +100,9 @@ type Output struct {
 	Frozen bool
 	// Stops are published once each.
 	Stops []*journal.Stream
-	Taken []Takeover
+	// Unheard are the streams of earlier runs whose stop has found no subscriber.
+	Unheard []*journal.Stream
+	Taken   []Takeover
 	// Locks get one true each.
 	Locks   []journal.Topic
 	Reports []Message
@@ -115,7 +119,9 @@ func (g *Guardian) Obey(order Message) {
 	case Watch:
 		g.entries = append(g.entries, guarded{Message: order, phase: waiting})
 	case Stop:
-		g.entries = append(g.entries, guarded{Message: order, phase: inherited})
+		if !slices.ContainsFunc(g.entries, func(e guarded) bool { return e.ID == order.ID }) {
+			g.entries = append(g.entries, guarded{Message: order, phase: inherited})
+		}
 	case Started:
 		if i := slices.IndexFunc(g.entries, func(e guarded) bool { return e.ID == order.ID }); i >= 0 {
 			g.entries[i].Silence = nil
@@ -163,7 +169,7 @@ func (g *Guardian) GoalIs(id uuid.UUID, state GoalState) (reports []Message) {
 
 // finish reports only the entries of earlier runs. The executive's own stay until it has seen them end.
 func (e *guarded) finish(reports []Message) []Message {
-	e.phase = stopped
+	e.phase, e.reported = stopped, false
 	if e.Verb == Stop {
 		reports = append(reports, Message{Verb: Stopped, Entry: journal.Entry{ID: e.ID}})
 	}

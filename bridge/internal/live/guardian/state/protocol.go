@@ -37,6 +37,8 @@ const (
 const (
 	// Watching answers Watch: the guardian can stop the entry, and nothing older is in its way.
 	Watching Verb = "watching"
+	// Unstopped says that the server of an earlier run's goal is there, and has not ended it. It may follow Stopped.
+	Unstopped Verb = "unstopped"
 	// Stopped answers Stop.
 	Stopped Verb = "stopped"
 )

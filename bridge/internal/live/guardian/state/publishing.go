@@ -94,6 +94,9 @@ func (g *Guardian) sendStops(out *Output) {
 		e.nextStop = g.now + g.timing.StopGap
 		if g.now >= max(e.stopUntil, g.discoveredAt(e.Stream.Topic)) {
 			out.Reports = e.finish(out.Reports)
+			if p := g.publisher(e.Stream.Topic); e.Verb == Stop && (p == nil || !p.matched) {
+				out.Unheard = append(out.Unheard, e.Stream)
+			}
 		}
 	}
 }

@@ -30,6 +30,7 @@ func (g *Guardian) Step(now time.Duration, heartbeat Reading) (out Output) {
 	}
 	g.sendStops(&out)
 	g.sendLocks(&out)
+	g.reportUnstopped(&out)
 	g.release(&out)
 	return out
 }
@@ -105,6 +106,17 @@ func (g *Guardian) followThaw(heartbeat Reading, out *Output) {
 			out.Locks = append(out.Locks, l.Topic)
 		}
 		l.next, l.passedOn = Never, false
+	}
+}
+
+// reportUnstopped gives the whole entry, as the supervisor has dropped one that counted as ended.
+func (g *Guardian) reportUnstopped(out *Output) {
+	for i := range g.entries {
+		e := &g.entries[i]
+		if e.Verb == Stop && e.phase == stopping && !e.reported && slices.Contains(g.servers, e.Action) {
+			e.reported = true
+			out.Reports = append(out.Reports, Message{Verb: Unstopped, Entry: e.Entry})
+		}
 	}
 }
 

@@ -21,12 +21,16 @@ type Supervisor struct {
 	forgotten []uuid.UUID
 	// started are the goals that the guardian takes for silent, and should not.
 	started []uuid.UUID
+	// othersBusy is set while another executive of this name has a goal or stream out.
+	othersBusy, waitedForOthers bool
 }
 
 type supervised struct {
 	// order is a Watch, or a Stop for an entry of an earlier run.
 	order                              Message
 	told, watched, journaled, released bool
+	// unstopped is set for an earlier run's goal once the guardian, which so holds it, has found its server.
+	unstopped bool
 }
 
 // Progress is what has come of a step in an entry's registration.
@@ -40,13 +44,6 @@ const (
 	// Released may start. It comes once for each entry.
 	Released
 )
-
-// Inherit takes what an earlier run left in the journal. It comes before the first Orders.
-func (s *Supervisor) Inherit(entries []journal.Entry) {
-	for _, entry := range entries {
-		s.entries = slices.Insert(s.entries, 0, supervised{order: Message{Verb: Stop, Entry: entry}})
-	}
-}
 
 // SetUp adds a Prepare or an AddLock.
 func (s *Supervisor) SetUp(order Message) { s.setup = append(s.setup, order) }
@@ -69,20 +66,9 @@ func (s *Supervisor) Started(id uuid.UUID) {
 	}
 }
 
-// WriteOff forgets the goals of earlier runs that have not stopped, and gives them.
-func (s *Supervisor) WriteOff() (written []journal.Entry) {
-	for _, e := range slices.Clone(s.entries) {
-		if e.order.Verb == Stop && e.order.Stream == nil {
-			written = append(written, e.order.Entry)
-			s.Forget(e.order.ID)
-		}
-	}
-	return written
-}
-
 // Forget drops an entry that has ended, or that the operator has written off.
 func (s *Supervisor) Forget(id uuid.UUID) {
-	if e := s.find(id); e != nil && e.told {
+	if e := s.find(id); e != nil && (e.told || e.unstopped) {
 		s.forgotten = append(s.forgotten, id)
 	}
 	s.remove(id)
@@ -104,7 +90,7 @@ func (s *Supervisor) Orders() []Message {
 	}
 	s.forgotten, s.started = nil, nil
 	for i := range s.entries {
-		if e := &s.entries[i]; !e.told {
+		if e := &s.entries[i]; !e.told && !s.waitsForOthers(e) {
 			e.told = true
 			orders = append(orders, e.order)
 		}
@@ -133,9 +119,14 @@ func (s *Supervisor) GuardianLost() {
 
 // Report takes what the guardian says.
 func (s *Supervisor) Report(report Message) Progress {
+	if report.Verb == Unstopped {
+		s.Inherit([]journal.Entry{report.Entry})
+	}
 	e := s.find(report.ID)
 	switch {
 	case e == nil:
+	case report.Verb == Unstopped:
+		e.unstopped = true
 	case report.Verb == Watching:
 		e.watched = true
 		return e.progress()

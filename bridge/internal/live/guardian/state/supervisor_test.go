@@ -46,7 +46,7 @@ func TestAWriteOffClearsTheWayOfEarlierRunsGoalsOnly(t *testing.T) {
 	s.Inherit([]journal.Entry{old})
 	s.Register(next, true, 0)
 	obeyAll(g, &s)
-	require.Empty(t, g.Step(0, Reading{}).Reports)
+	require.Equal(t, []Message{{Verb: Unstopped, Entry: old}}, g.Step(0, Reading{}).Reports)
 
 	assert.Equal(t, []journal.Entry{old}, s.WriteOff())
 	obeyAll(g, &s)

@@ -100,17 +100,17 @@ func (h *handover) requireShutUntilTheGoalEnds() {
 	h.awaitLock("ooo")
 }
 
-func (h *handover) pause() *msgs.Message {
+func (h *handover) call(service string) *msgs.Message {
 	trigger := must(h.Node.Config().Types.Service("std_srvs/srv/Trigger"))
 	replies := make(chan *msgs.Message, 1)
 	var client *ros.Client
 	h.Do(func() (err error) {
-		client, err = h.Node.Client("next/pause", trigger, ros.ClientHandler{
+		client, err = h.Node.Client(service, trigger, ros.ClientHandler{
 			Reply: func(_ int64, reply *msgs.Message) { replies <- reply },
 		})
 		return err
 	})
-	eventually(h.T, "the pause service", func() (ready bool) {
+	eventually(h.T, service, func() (ready bool) {
 		h.Do(func() (err error) {
 			if ready = client.Ready(); ready {
 				_, err = client.Call(trigger.Request.Zero())
@@ -132,7 +132,7 @@ func TestAnEarlierRunsGoalThatGoesOnIsNoAllClear(t *testing.T) {
 	next.Stderr.Await("has not stopped")
 
 	named := "an earlier run's goal " + h.goal.ID.String()
-	reply := h.pause()
+	reply := h.call("next/pause")
 	assert.False(t, reply.Bool("success"))
 	assert.Contains(t, reply.Text("message"), named)
 
@@ -150,10 +150,11 @@ func TestTheLockStaysShutForTheGoalOfAFrozenRun(t *testing.T) {
 	h := newHandover(t)
 	h.Do(h.goal.Accept)
 	h.freezeAndKillGuardian()
-	next := h.startNext()
-	next.Stderr.Await("the lock /lock stays shut")
-	next.Stderr.Await("if it is frozen, kill it")
-	h.kill()
+	next := h.startNext("--ros-args", "-r", "~/pause:=next/pause", "-r", "~/resume:=next/resume")
+	reply := h.call("next/pause")
+	assert.False(t, reply.Bool("success"))
+	assert.Contains(t, reply.Text("message"), "an earlier run's goal "+h.goal.ID.String())
+	require.True(t, h.call("next/resume").Bool("success"))
 	next.Stderr.Await("goal " + h.goal.ID.String() + " on /drive has not stopped")
 	h.requireShutUntilTheGoalEnds()
 }
@@ -166,6 +167,21 @@ func TestTheLockStaysShutForTheGoalOfARunThatIsStillExiting(t *testing.T) {
 	h.awaitLock("s")
 	h.startNext().Stderr.Await("goal " + h.goal.ID.String() + " on /drive has not stopped")
 	h.requireShutUntilTheGoalEnds()
+}
+
+func TestAHealthyRunOfTheSameNameIsLeftAloneUntilItExits(t *testing.T) {
+	t.Parallel()
+	h := newHandover(t)
+	h.Do(h.goal.Accept)
+	briefly := h.Mission(strings.Replace(lockedBindings, "topic: lock", "topic: own_lock", 1),
+		`<ForceSuccess><Timeout msec="1"><Creep/></Timeout></ForceSuccess>`)
+	assert.Equal(t, 0, h.Run(briefly).Exit())
+
+	require.NoError(t, h.executive.Signal(os.Interrupt))
+	h.awaitLock("s")
+	second := h.Run(briefly)
+	assert.Equal(t, 1, second.Exit())
+	assert.Contains(t, second.Stderr.String(), "an earlier run's goal "+h.goal.ID.String())
 }
 
 func TestTheLockShutsForAnEarlierRunsGoalThatShowsUpLate(t *testing.T) {

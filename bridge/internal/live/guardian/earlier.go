@@ -10,8 +10,8 @@ import (
 const (
 	// othersPoll is how often the journal of another executive of this name is read, while there is one.
 	othersPoll = 100 * time.Millisecond
-	// othersWait is longer than an executive takes to exit.
-	othersWait = 4 * time.Second
+	// showGap is the longest wait for a beat, and for the journal to show it.
+	showGap = 200 * time.Millisecond
 )
 
 // inherit takes what the journals of this node list at the start.
@@ -20,28 +20,33 @@ func (s *Supervisor) inherit(file *journal.Journal) {
 	s.checkOthers(file)
 	if file.HasOthers() {
 		s.log.Warn("another executive has this node's name: end it, or give each a name and locks of its own")
-		time.AfterFunc(othersWait, s.endWaitForOthers)
 	}
 }
 
-// checkOthers reports whether an executive that has gone has left something.
-func (s *Supervisor) checkOthers(file *journal.Journal) (inherited bool) {
-	left, held := file.CheckOthers()
+// checkOthers reports whether this run's journal has to be written again.
+func (s *Supervisor) checkOthers(file *journal.Journal) (news bool) {
+	left, others := file.CheckOthers()
 	s.mu.Lock()
-	s.state.Inherit(left)
-	s.state.OthersBusy(len(held) > 0)
+	news = s.state.SeeOthers(left, others)
 	s.mu.Unlock()
 	wake(s.linkNews)
-	return len(left) > 0
+	return news
 }
 
-func (s *Supervisor) endWaitForOthers() {
-	var busy bool
-	s.change(func() { busy = s.state.EndWaitForOthers() })
-	if busy {
-		s.log.Warn("the other executive of this name has a goal or stream out, which is left to it: " +
-			"if it is frozen, kill it, and this one will stop them")
+// Exiting tells a next run of this node, if it has started already, that this one is no longer in control.
+func (s *Supervisor) Exiting() {
+	s.exiting.Store(true)
+	wake(s.journalNews)
+}
+
+// showBeats tells a next run of this node that this one is healthy, for as long as it is.
+func (s *Supervisor) showBeats(file *journal.Journal) {
+	beats := s.beats.Load() + 1 // Zero is for an exit.
+	if s.exiting.Load() {
+		beats = 0
 	}
+	// If it fails, that run waits for this one as if it were exiting, which is the safe side.
+	_ = file.ShowBeats(beats)
 }
 
 // Earlier tells how things stand with the other runs of this node.

@@ -48,14 +48,22 @@ func (s *Supervisor) keepJournal(file *journal.Journal) {
 		}()
 	}
 	complaints := rate.Sometimes{Interval: complaintGap}
-	others := time.NewTicker(othersPoll)
+	others, shows := time.NewTicker(othersPoll), time.NewTicker(showGap)
 	defer others.Stop()
+	defer shows.Stop()
+	var entries []journal.Entry
 	for open := true; open; {
-		var poll <-chan time.Time
+		var poll, show <-chan time.Time
 		if file != nil && file.HasOthers() {
 			poll = others.C
 		}
+		if file != nil && len(entries) > 0 {
+			show = shows.C
+		}
 		select {
+		case <-show:
+			s.showBeats(file)
+			continue
 		case <-poll:
 			if !s.checkOthers(file) {
 				continue
@@ -65,8 +73,12 @@ func (s *Supervisor) keepJournal(file *journal.Journal) {
 			open = false
 		}
 		s.mu.Lock()
-		entries := s.state.Entries()
+		entries = s.state.Entries()
 		s.mu.Unlock()
+		if file != nil {
+			// Another run must not see a new entry beside an old count.
+			s.showBeats(file)
+		}
 		err := write(file, entries)
 		if !open && file != nil {
 			err = errors.Join(err, file.Close())

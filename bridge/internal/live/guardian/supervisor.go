@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -52,6 +53,9 @@ type Supervisor struct {
 	registered func(uuid.UUID)
 	slowDisk   rate.Sometimes
 	heartbeat  *sharedHeartbeat
+	// beats is apart from the heartbeat, whose memory the journal's goroutine can outlast.
+	beats   atomic.Int64
+	exiting atomic.Bool
 
 	mu    sync.Mutex
 	state state.Supervisor
@@ -99,11 +103,14 @@ func Start(
 }
 
 // BeatEvery is the longest that the executive may wait between two calls of Beat.
-func (s *Supervisor) BeatEvery() time.Duration { return s.settings.FreezeTimeout / 5 }
+func (s *Supervisor) BeatEvery() time.Duration { return min(s.settings.FreezeTimeout/5, showGap) }
 
 // Beat shows that the executive is turning. It reports, once, that the guardian has taken it
 // for frozen, and has stopped its goals and streams. The executive must then halt them all.
-func (s *Supervisor) Beat() (takenOver bool) { return s.heartbeat.Beat() }
+func (s *Supervisor) Beat() (takenOver bool) {
+	s.beats.Add(1)
+	return s.heartbeat.Beat()
+}
 
 // PublishMotion runs publish for a message that lets the robot move: a stream's, or a lock's false.
 // It does not from a takeover until the next goal or stream is registered. Stops need not come here.

@@ -43,11 +43,14 @@ func (h *Host) earlier() state.Earlier {
 	return h.guardian.Earlier()
 }
 
-// EarlierUnstopped counts the goals of earlier runs that their server has not ended.
+// EarlierUnstopped counts the goals and streams of earlier runs that are known not to have stopped.
 func (h *Host) EarlierUnstopped() int { return len(h.earlier().Unstopped) }
 
-func nameOfEarlier(goal journal.Entry) string {
-	return fmt.Sprintf("an earlier run's goal %s on %s", goal.ID, goal.Action)
+func nameOfEarlier(entry journal.Entry) string {
+	if entry.Stream != nil {
+		return "an earlier run's stream on " + entry.Stream.Name
+	}
+	return fmt.Sprintf("an earlier run's goal %s on %s", entry.ID, entry.Action)
 }
 
 // WriteOff takes the operator's word that some goals do not move the robot, and names them:

@@ -11,7 +11,7 @@ import (
 
 // openLock shuts the lock instead while that would free another run's goal, of which the core knows nothing.
 func (h *Host) openLock(effect core.Effect) error {
-	if !h.earlier().ShutsLocks() {
+	if !h.earlier().Stopping {
 		return h.publishMotion(effect)
 	}
 	lock := h.connections.publishers[effect.Endpoint]

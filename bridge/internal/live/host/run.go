@@ -54,6 +54,9 @@ func (h *Host) Finish(reason string) error {
 		return nil
 	}
 	h.finishing = true
+	if h.guardian != nil {
+		h.guardian.Exiting()
+	}
 	deadline := time.Now().Add(ExitWait)
 	h.Suspend()
 	h.receive(core.Stop{Reason: reason})
@@ -61,6 +64,10 @@ func (h *Host) Finish(reason string) error {
 	var err error
 	for err == nil && !h.Settled() && time.Now().Before(deadline) {
 		err = h.Turn(time.Until(deadline))
+	}
+	if earlier := h.earlier(); earlier.Stopping && len(earlier.Unstopped) == 0 {
+		h.log.Warn("the server of an earlier run's goal has not been found, so each start waits for it: " +
+			"if it has gone for good, let one run last 6 s, or call ~/write_off")
 	}
 	return errors.Join(err, h.Unconfirmed(), h.Unsaved())
 }

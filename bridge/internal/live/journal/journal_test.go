@@ -74,7 +74,12 @@ func TestALiveTwinIsReadUntilItHasGoneAndThenTakenOver(t *testing.T) {
 	require.NoError(t, first.Add(entry(1)))
 	left, held := second.CheckOthers()
 	assert.Empty(t, left)
-	assert.Equal(t, []journal.Entry{entry(1)}, held)
+	assert.Equal(t, []journal.Other{{Path: first.Path(), Entries: []journal.Entry{entry(1)}}}, held)
+	for _, beats := range []int64{1, 2, 1 << 40, 0} {
+		require.NoError(t, first.ShowBeats(beats))
+		_, held = second.CheckOthers()
+		assert.Equal(t, beats, held[0].Beats)
+	}
 	assert.True(t, second.HasOthers())
 
 	require.NoError(t, first.Close())

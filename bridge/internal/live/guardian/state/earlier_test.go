@@ -12,7 +12,7 @@ import (
 	"github.com/espalier-bt/espalier/bridge/internal/live/journal"
 )
 
-// nextRun wants a resource while another executive of its name still has goalEntry out.
+// nextRun wants a resource while another executive of its name, which is exiting, still has goalEntry out.
 type nextRun struct {
 	supervisor      Supervisor
 	guardian        Guardian
@@ -21,7 +21,7 @@ type nextRun struct {
 	stopping bool
 	goal     GoalState
 
-	otherGone, waitOver, serverThere, writtenOff, released bool
+	otherGone, inheritedAgain, serverThere, writtenOff, released bool
 	// serverChanges, doubts and kills bound the moves that could go on for ever.
 	serverChanges, doubts, kills int
 }
@@ -82,14 +82,16 @@ var nextRunMoves = []func(*nextRun){
 	func(r *nextRun) { r.see(Running) }, func(r *nextRun) { r.see(ProbablyEnded) }, func(r *nextRun) { r.see(Ended) },
 	func(r *nextRun) { r.writtenOff = len(r.supervisor.WriteOff()) > 0 || r.writtenOff },
 	func(r *nextRun) {
-		r.supervisor.EndWaitForOthers()
-		r.waitOver = true
+		if !r.otherGone {
+			r.supervisor.SeeOthers([]journal.Entry{goalEntry}, nil)
+			r.otherGone = true
+		}
 	},
 	func(r *nextRun) {
-		if !r.otherGone {
+		// So it goes with an executive that freezes, thaws and freezes.
+		if r.otherGone && !r.inheritedAgain {
 			r.supervisor.Inherit([]journal.Entry{goalEntry})
-			r.supervisor.OthersBusy(false)
-			r.otherGone = true
+			r.inheritedAgain = true
 		}
 	},
 	func(r *nextRun) {
@@ -116,17 +118,17 @@ func (r *nextRun) wrong() string {
 	listed := slices.ContainsFunc(r.supervisor.Entries(), func(e journal.Entry) bool { return e.ID == goalEntry.ID })
 	unreached := r.serverChanges == 0
 	switch {
-	case !r.otherGone && !earlier.ShutsLocks():
-		return "the lock opens beside another executive's goal"
-	case !r.waitOver && !r.writtenOff && r.doubts == 0 && r.released:
+	case !r.otherGone && (!earlier.Stopping || len(earlier.Unstopped) != 1 || r.released):
+		return "another executive's goal is taken to have stopped"
+	case !r.writtenOff && r.doubts == 0 && r.released:
 		return "a goal starts before the other run's has stopped"
-	case runs && r.serverThere && (!earlier.ShutsLocks() || !listed || len(earlier.Unstopped) != 1):
+	case runs && r.serverThere && (!earlier.Stopping || !listed || len(earlier.Unstopped) != 1):
 		return "a goal that runs is not known, once"
-	case unreached && len(earlier.Unstopped) > 0:
+	case r.otherGone && unreached && len(earlier.Unstopped) > 0:
 		return "a goal with no server is taken to run"
-	case r.otherGone && !runs && (earlier.ShutsLocks() || listed || len(earlier.Unstopped) > 0):
+	case r.otherGone && !runs && (earlier.Stopping || listed || len(earlier.Unstopped) > 0):
 		return "a goal that has ended is still in the way"
-	case !runs && (r.otherGone || r.waitOver) && !r.released:
+	case !runs && r.otherGone && !r.released:
 		return "the new goal never starts"
 	}
 	return ""
@@ -135,7 +137,7 @@ func (r *nextRun) wrong() string {
 func TestEveryOrderBesideARunThatHasNotGoneYet(t *testing.T) {
 	first := &nextRun{}
 	first.startGuardian()
-	first.supervisor.OthersBusy(true)
+	first.supervisor.SeeOthers(nil, busyOther(0))
 	first.supervisor.Register(otherGoal, true, Never)
 	first.supervisor.Journaled(otherGoal.ID)
 	seen := map[string]bool{}
@@ -157,7 +159,7 @@ func (r *nextRun) key() string {
 	k.messages(r.orders)
 	k.messages(r.reports)
 	k.add(int(r.goal), r.serverChanges, r.doubts, r.kills, len(r.supervisor.forgotten), len(r.supervisor.entries))
-	k.flags(r.stopping, r.otherGone, r.waitOver, r.writtenOff, r.released)
+	k.flags(r.stopping, r.otherGone, r.inheritedAgain, r.writtenOff, r.released)
 	for _, e := range r.supervisor.entries {
 		k.add(int(e.order.ID[0]))
 		k.flags(e.told, e.watched, e.unstopped)
@@ -169,16 +171,14 @@ func (r *nextRun) key() string {
 	return fmt.Sprint(k)
 }
 
-func TestOnlyWhatClaimsAResourceWaitsForAnotherExecutiveAndOnlyAtTheStart(t *testing.T) {
-	var s Supervisor
-	s.OthersBusy(true)
-	s.Register(goalEntry, true, 0)
-	s.Register(otherGoal, false, 0)
-	assert.Equal(t, []Message{watch(otherGoal)}, s.Orders())
-	s.OthersBusy(false)
-	s.OthersBusy(true)
-	assert.Len(t, s.Orders(), 1)
-	assert.True(t, s.EndWaitForOthers())
+func TestAStreamThatIsInheritedAgainIsStoppedAgain(t *testing.T) {
+	g := NewGuardian(DefaultTiming(time.Second))
+	for round := range time.Duration(2) {
+		g.Obey(Message{Verb: Stop, Entry: streamEntry})
+		assert.Len(t, g.Step(round*time.Minute, Reading{}).Stops, 1)
+		reports := g.Step(round*time.Minute+time.Second, Reading{}).Reports
+		assert.Equal(t, []Message{{Verb: Stopped, Entry: journal.Entry{ID: streamEntry.ID}}}, reports)
+	}
 }
 
 func TestAnEarlierRunsStopThatFindsNoSubscriberIsReported(t *testing.T) {

@@ -49,6 +49,8 @@ type guarded struct {
 	phase phase
 	// reported is set from an Unstopped until the next Stopped.
 	reported bool
+	// askedAgain is set from a second Stop for a goal until the next Step.
+	askedAgain bool
 	// A stream's stop is next sent at nextStop, and repeated until stopUntil at least.
 	nextStop, stopUntil time.Duration
 }
@@ -119,9 +121,7 @@ func (g *Guardian) Obey(order Message) {
 	case Watch:
 		g.entries = append(g.entries, guarded{Message: order, phase: waiting})
 	case Stop:
-		if !slices.ContainsFunc(g.entries, func(e guarded) bool { return e.ID == order.ID }) {
-			g.entries = append(g.entries, guarded{Message: order, phase: inherited})
-		}
+		g.inherit(order)
 	case Started:
 		if i := slices.IndexFunc(g.entries, func(e guarded) bool { return e.ID == order.ID }); i >= 0 {
 			g.entries[i].Silence = nil
@@ -130,6 +130,18 @@ func (g *Guardian) Obey(order Message) {
 		g.entries = slices.DeleteFunc(g.entries, func(e guarded) bool { return e.ID == order.ID })
 	case Leave:
 		g.executive = leaving
+	}
+}
+
+// inherit may get an entry again, if its executive has thawed in between. Each order needs its answer.
+func (g *Guardian) inherit(order Message) {
+	switch i := slices.IndexFunc(g.entries, func(e guarded) bool { return e.ID == order.ID }); {
+	case i < 0:
+		g.entries = append(g.entries, guarded{Message: order, phase: inherited})
+	case order.Stream != nil:
+		g.entries[i].phase = inherited
+	default:
+		g.entries[i].askedAgain = true
 	}
 }
 

@@ -24,9 +24,14 @@ func (g *Guardian) Step(now time.Duration, heartbeat Reading) (out Output) {
 	}
 	g.last = heartbeat
 	for i := range g.entries {
-		if e := &g.entries[i]; e.phase == inherited {
+		e := &g.entries[i]
+		switch {
+		case e.phase == inherited:
 			g.stop(e, EarlierRun, &out)
+		case e.phase == stopped && e.askedAgain:
+			out.Reports = e.finish(out.Reports)
 		}
+		e.askedAgain = false
 	}
 	g.sendStops(&out)
 	g.sendLocks(&out)

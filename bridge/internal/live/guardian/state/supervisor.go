@@ -21,8 +21,7 @@ type Supervisor struct {
 	forgotten []uuid.UUID
 	// started are the goals that the guardian takes for silent, and should not.
 	started []uuid.UUID
-	// othersBusy is set while another executive of this name has a goal or stream out.
-	othersBusy, waitedForOthers bool
+	others  []other
 }
 
 type supervised struct {

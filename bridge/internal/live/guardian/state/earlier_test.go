@@ -21,9 +21,9 @@ type nextRun struct {
 	stopping bool
 	goal     GoalState
 
-	otherGone, inheritedAgain, serverThere, writtenOff, released bool
-	// serverChanges, doubts and kills bound the moves that could go on for ever.
-	serverChanges, doubts, kills int
+	otherGone, serverThere, writtenOff, released bool
+	// serverChanges, doubts and faults bound the moves that could go on for ever.
+	serverChanges, doubts, faults int
 }
 
 func (r nextRun) clone() *nextRun {
@@ -89,9 +89,9 @@ var nextRunMoves = []func(*nextRun){
 	},
 	func(r *nextRun) {
 		// So it goes with an executive that freezes, thaws and freezes.
-		if r.otherGone && !r.inheritedAgain {
+		if r.otherGone && r.faults == 0 {
 			r.supervisor.Inherit([]journal.Entry{goalEntry})
-			r.inheritedAgain = true
+			r.faults++
 		}
 	},
 	func(r *nextRun) {
@@ -102,8 +102,8 @@ var nextRunMoves = []func(*nextRun){
 		}
 	},
 	func(r *nextRun) {
-		if r.kills == 0 && len(r.reports) == 0 {
-			r.kills++
+		if r.faults == 0 && len(r.reports) == 0 {
+			r.faults++
 			r.supervisor.GuardianLost()
 			r.startGuardian()
 		}
@@ -158,8 +158,8 @@ func (r *nextRun) key() string {
 	var k key
 	k.messages(r.orders)
 	k.messages(r.reports)
-	k.add(int(r.goal), r.serverChanges, r.doubts, r.kills, len(r.supervisor.forgotten), len(r.supervisor.entries))
-	k.flags(r.stopping, r.otherGone, r.inheritedAgain, r.writtenOff, r.released)
+	k.add(int(r.goal), r.serverChanges, r.doubts, r.faults, len(r.supervisor.forgotten), len(r.supervisor.entries))
+	k.flags(r.stopping, r.otherGone, r.writtenOff, r.released)
 	for _, e := range r.supervisor.entries {
 		k.add(int(e.order.ID[0]))
 		k.flags(e.told, e.watched, e.unstopped)
@@ -169,6 +169,16 @@ func (r *nextRun) key() string {
 		k.flags(e.reported)
 	}
 	return fmt.Sprint(k)
+}
+
+func TestAGoalThatIsInheritedAgainGetsOneMoreAnswer(t *testing.T) {
+	g := NewGuardian(DefaultTiming(time.Second))
+	g.Obey(Message{Verb: Stop, Entry: goalEntry})
+	g.Step(0, Reading{})
+	answer := g.GoalIs(goalEntry.ID, ProbablyEnded)
+	g.Obey(Message{Verb: Stop, Entry: goalEntry})
+	assert.Equal(t, answer, g.Step(0, Reading{}).Reports)
+	assert.Empty(t, g.Step(0, Reading{}).Reports)
 }
 
 func TestAStreamThatIsInheritedAgainIsStoppedAgain(t *testing.T) {

@@ -159,6 +159,30 @@ func TestTheLockStaysShutForTheGoalOfAFrozenRun(t *testing.T) {
 	h.requireShutUntilTheGoalEnds()
 }
 
+func TestAFrozenRunsGoalThatHasEndedIsTakenOverOnce(t *testing.T) {
+	t.Parallel()
+	h := newHandover(t)
+	h.Do(h.goal.Accept)
+	h.freezeAndKillGuardian()
+	h.Do(func() error { return h.goal.Finish(ros.GoalAborted, nil) })
+	next := h.startNext()
+	next.Stderr.Await("has stopped")
+	h.awaitLock("s" + strings.Repeat("o", 20))
+	assert.Equal(t, 1, strings.Count(next.Stderr.String(), "cancelling goal"))
+}
+
+func TestARunThatHasAnEarlierGoalToStopDoesNotPassForHealthy(t *testing.T) {
+	t.Parallel()
+	h := newHandover(t)
+	h.Do(h.goal.Accept)
+	h.freezeAndKillGuardian()
+	h.kill()
+	h.startNext().Stderr.Await("cancelling goal")
+	third := h.Run(h.Mission(lockedBindings, "<AlwaysSuccess/>"))
+	assert.Equal(t, 1, third.Exit())
+	assert.Contains(t, third.Stderr.String(), "an earlier run's goal "+h.goal.ID.String())
+}
+
 func TestTheLockStaysShutForTheGoalOfARunThatIsStillExiting(t *testing.T) {
 	t.Parallel()
 	h := newHandover(t)

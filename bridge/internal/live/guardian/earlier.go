@@ -39,14 +39,13 @@ func (s *Supervisor) Exiting() {
 	wake(s.journalNews)
 }
 
-// showBeats tells a next run of this node that this one is healthy, for as long as it is.
-func (s *Supervisor) showBeats(file *journal.Journal) {
-	beats := s.beats.Load() + 1 // Zero is for an exit.
-	if s.exiting.Load() {
-		beats = 0
-	}
-	// If it fails, that run waits for this one as if it were exiting, which is the safe side.
-	_ = file.ShowBeats(beats)
+// showHealth tells a next run of this node whether it can leave this one's entries to it.
+func (s *Supervisor) showHealth(file *journal.Journal) {
+	s.mu.Lock()
+	health := journal.Health{Beats: s.beats.Load() + 1, Stopping: s.exiting.Load() || s.state.HasInherited()}
+	s.mu.Unlock()
+	// If it fails, that run waits for this one or stops its entries, which is the safe side.
+	_ = file.Show(health)
 }
 
 // Earlier tells how things stand with the other runs of this node.

@@ -62,7 +62,7 @@ func (s *Supervisor) keepJournal(file *journal.Journal) {
 		}
 		select {
 		case <-show:
-			s.showBeats(file)
+			s.showHealth(file)
 			continue
 		case <-poll:
 			if !s.checkOthers(file) {
@@ -76,8 +76,8 @@ func (s *Supervisor) keepJournal(file *journal.Journal) {
 		entries = s.state.Entries()
 		s.mu.Unlock()
 		if file != nil {
-			// Another run must not see a new entry beside an old count.
-			s.showBeats(file)
+			// Another run must not see a new entry beside the health from before it.
+			s.showHealth(file)
 		}
 		err := write(file, entries)
 		if !open && file != nil {

@@ -64,6 +64,8 @@ type process struct {
 	reports    chan *state.Message
 	// goalNews says that the stopper has told the state something since its last Step.
 	goalNews bool
+	// goalReports came of that news. They follow that Step's, or the supervisor would take old news for the latest.
+	goalReports []state.Message
 }
 
 func guard(text string, log *zap.Logger) (err error) {
@@ -114,7 +116,7 @@ func (p *process) turn() time.Duration {
 	p.heartbeat.GuardianBeat()
 	now := time.Since(p.began)
 	poll := p.publishers.report(now, p.state)
-	p.goalNews = false
+	p.goalNews, p.goalReports = false, nil
 	out := p.state.Step(now, p.heartbeat.Read())
 	if out.Frozen {
 		p.heartbeat.TakeOver()
@@ -137,7 +139,7 @@ func (p *process) turn() time.Duration {
 	for _, lock := range out.Locks {
 		p.publishers.publish(lock, locked)
 	}
-	p.report(out.Reports)
+	p.report(append(out.Reports, p.goalReports...))
 	if p.goalNews {
 		return 0
 	}
@@ -157,7 +159,7 @@ func (p *process) explain(cause state.Cause) string {
 
 func (p *process) goalIs(id uuid.UUID, now state.GoalState) {
 	p.goalNews = true
-	p.report(p.state.GoalIs(id, now))
+	p.goalReports = append(p.goalReports, p.state.GoalIs(id, now)...)
 }
 
 func (p *process) readOrders() {

@@ -75,10 +75,10 @@ func TestALiveTwinIsReadUntilItHasGoneAndThenTakenOver(t *testing.T) {
 	left, held := second.CheckOthers()
 	assert.Empty(t, left)
 	assert.Equal(t, []journal.Other{{Path: first.Path(), Entries: []journal.Entry{entry(1)}}}, held)
-	for _, beats := range []int64{1, 2, 1 << 40, 0} {
-		require.NoError(t, first.ShowBeats(beats))
+	for _, health := range []journal.Health{{Beats: 1}, {Beats: 1 << 40, Stopping: true}, {Beats: 1 << 40}} {
+		require.NoError(t, first.Show(health))
 		_, held = second.CheckOthers()
-		assert.Equal(t, beats, held[0].Beats)
+		assert.Equal(t, health, held[0].Health)
 	}
 	assert.True(t, second.HasOthers())
 

@@ -14,18 +14,26 @@ import (
 type Other struct {
 	Path    string
 	Entries []Entry
-	// Beats is what its executive last gave to ShowBeats.
-	Beats int64
+	Health
 }
 
-// ShowBeats lets other executives see a count, which may only grow or go back to zero.
-// It is the length of a lock on the file's bytes, so that showing it never writes to the disk.
-func (j *Journal) ShowBeats(beats int64) error {
-	lock := unix.Flock_t{Type: unix.F_RDLCK, Len: beats}
-	if beats == 0 {
-		lock.Type = unix.F_UNLCK
+// Health is what an executive shows of itself to the others.
+type Health struct {
+	// Beats grows while it turns. It is zero if it shows nothing.
+	Beats int64
+	// Stopping is set while it exits, or has an earlier run's entries to stop.
+	Stopping bool
+}
+
+// Show makes this executive's health the length of a lock on the file's bytes, so that it never writes to the disk.
+func (j *Journal) Show(health Health) error {
+	length := 2 * health.Beats
+	if health.Stopping {
+		length++
 	}
-	return unix.FcntlFlock(j.file.Fd(), unix.F_OFD_SETLK, &lock)
+	return errors.Join(
+		unix.FcntlFlock(j.file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_RDLCK, Len: length}),
+		unix.FcntlFlock(j.file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_UNLCK, Start: length}))
 }
 
 // HasOthers tells whether another executive that was there at Open may still hold its journal.
@@ -61,7 +69,7 @@ func peek(path string) Other {
 	// The length stays zero if there is no lock, or if it cannot be asked for.
 	lock := unix.Flock_t{Type: unix.F_WRLCK}
 	_ = unix.FcntlFlock(file.Fd(), unix.F_OFD_GETLK, &lock)
-	return Other{Path: path, Entries: held.entries, Beats: lock.Len}
+	return Other{Path: path, Entries: held.entries, Health: Health{Beats: lock.Len / 2, Stopping: lock.Len%2 == 1}}
 }
 
 // absorb takes over the journal of a dead executive of the same name. What cannot be moved stays for the next start.

@@ -17,6 +17,11 @@ func (s *Supervisor) Inherit(entries []journal.Entry) {
 	}
 }
 
+// HasInherited tells whether an earlier run's entry has still to stop.
+func (s *Supervisor) HasInherited() bool {
+	return slices.ContainsFunc(s.entries, func(e supervised) bool { return e.order.Verb == Stop })
+}
+
 // Earlier is how things stand with the other runs of this node.
 type Earlier struct {
 	// Stopping is set while something of theirs may move the robot with no healthy executive to guard it.

@@ -124,6 +124,8 @@ func (r *nextRun) wrong() string {
 		return "a goal starts before the other run's has stopped"
 	case runs && r.serverThere && (!earlier.Stopping || !listed || len(earlier.Unstopped) != 1):
 		return "a goal that runs is not known, once"
+	case r.supervisor.HasInherited() != listed:
+		return "a next run is told wrongly whether this one is in control"
 	case r.otherGone && unreached && len(earlier.Unstopped) > 0:
 		return "a goal with no server is taken to run"
 	case r.otherGone && !runs && (earlier.Stopping || listed || len(earlier.Unstopped) > 0):

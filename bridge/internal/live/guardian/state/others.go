@@ -20,10 +20,10 @@ type other struct {
 	stillLooks int
 }
 
-// frozen is never true of one that shows no beats. That one is exiting, and stops its own entries.
+// frozen is never true of one that shows no beats, as those of the first release do not.
 func (o other) frozen() bool { return o.Beats > 0 && o.stillLooks >= frozenLooks }
 
-func (o other) inDoubt() bool { return !o.frozen() && (o.Beats == 0 || !o.hasBeaten) }
+func (o other) inDoubt() bool { return !o.frozen() && (o.Stopping || !o.hasBeaten) }
 
 // SeeOthers takes one look at the other executives: the entries left by those that have gone,
 // and the journals of the rest. It reports whether there is news for this run's journal.
@@ -55,6 +55,7 @@ func (o other) after(now journal.Other) other {
 	case !slices.EqualFunc(now.Entries, o.Entries, func(a, b journal.Entry) bool { return a.ID == b.ID }):
 		return other{Other: now}
 	}
+	o.Other = now
 	o.stillLooks++
 	return o
 }

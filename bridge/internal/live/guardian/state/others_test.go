@@ -13,7 +13,7 @@ import (
 )
 
 func busyOther(beats int64) []journal.Other {
-	return []journal.Other{{Path: "other", Entries: []journal.Entry{goalEntry}, Beats: beats}}
+	return []journal.Other{{Path: "other", Entries: []journal.Entry{goalEntry}, Health: journal.Health{Beats: beats}}}
 }
 
 func TestOnlyWhatClaimsAResourceAndHasNotStartedWaitsForAnotherExecutive(t *testing.T) {
@@ -31,10 +31,11 @@ func TestOnlyWhatClaimsAResourceAndHasNotStartedWaitsForAnotherExecutive(t *test
 	assert.Len(t, s.Orders(), 1)
 }
 
-// A history has a letter for each look: b for a new beat, x for no beats, e for another entry, and - for no change.
+// A history has a letter for each look: b for a new beat, x for one while stopping, e for another entry,
+// s for stopping with no new beat, and - for no change. It starts with n if no beat has been shown.
 var (
 	healthyHistory = regexp.MustCompile(`.b-{0,9}$`)
-	frozenHistory  = regexp.MustCompile(`b[e-]*-{10}$`)
+	frozenHistory  = regexp.MustCompile(`[bx][es-]*[s-]{10}$`)
 )
 
 // lookAt plays a history. The guardian stops at once all that is inherited, and taken is what the last look gave it.
@@ -42,16 +43,16 @@ func lookAt(history string) (s *Supervisor, last journal.Other, taken []journal.
 	s, last = &Supervisor{}, journal.Other{Path: "other", Entries: []journal.Entry{goalEntry, streamEntry}}
 	for i, look := range history {
 		switch look {
-		case 'b':
-			last.Beats = int64(i + 1)
-		case 'x':
-			last.Beats = 0
+		case 'b', 'x':
+			last.Health = journal.Health{Beats: int64(i + 1), Stopping: look == 'x'}
+		case 's':
+			last.Stopping = true
 		case 'e':
 			last.Entries = slices.Clone(last.Entries)
 			last.Entries[0].ID[1]++
 		}
 		// An idle executive that always beats must not vouch for the busy one.
-		news = s.SeeOthers(nil, []journal.Other{{Path: "idle", Beats: int64(i + 1)}, last})
+		news = s.SeeOthers(nil, []journal.Other{{Path: "idle", Health: journal.Health{Beats: int64(i + 1)}}, last})
 		taken = s.Entries()
 		for _, entry := range taken {
 			s.Report(Message{Verb: Stopped, Entry: entry})
@@ -75,14 +76,14 @@ func TestEveryOrderOfLooksAtAnotherExecutive(t *testing.T) {
 		} else {
 			require.ElementsMatch(t, last.Entries, s.Entries(), history)
 		}
-		for _, next := range []string{"b", "x", "e", "-", strings.Repeat("-", 9)} {
+		for _, next := range []string{"b", "x", "s", "e", "-", strings.Repeat("-", 9)} {
 			if moves > 0 {
 				explore(history+next, moves-1)
 			}
 		}
 	}
-	explore("b", 5)
-	explore("x", 5)
+	explore("b", 4)
+	explore("n", 4)
 }
 
 func TestAGoalThatNoFrozenExecutiveListedIsInherited(t *testing.T) {

@@ -21,6 +21,8 @@ type lock struct {
 	next time.Duration
 	// passedOn is set once the next executive has the lock.
 	passedOn bool
+	// joined is set from a new publisher until the executive next turns. joinedNow is set until the next Step.
+	joined, joinedNow bool
 }
 
 func (l lock) held() bool { return l.next != Never }
@@ -37,11 +39,23 @@ func (g *Guardian) Subscribers(now time.Duration, topic journal.Topic, matched b
 
 // PublisherJoined says that a lock's topic has a new publisher. After a takeover that is the next
 // executive, which keeps the lock shut itself until it may move, and must not be contradicted then.
+// So is one that comes during a freeze which is not yet known.
 func (g *Guardian) PublisherJoined(topic string) {
 	for i := range g.locks {
-		if l := &g.locks[i]; l.Topic.Name == topic && g.executive != turning {
+		switch l := &g.locks[i]; {
+		case l.Topic.Name != topic:
+		case g.executive == turning:
+			l.joinedNow = true
+		default:
 			l.next, l.passedOn = Never, true
 		}
+	}
+}
+
+func (g *Guardian) followJoins(heartbeat Reading) {
+	for i := range g.locks {
+		l := &g.locks[i]
+		l.joined, l.joinedNow = l.joinedNow || l.joined && heartbeat.Turns == g.last.Turns, false
 	}
 }
 

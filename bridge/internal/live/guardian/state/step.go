@@ -10,6 +10,7 @@ import (
 // Step acts on the time, a fresh reading of the heartbeat, and all input since the last Step.
 func (g *Guardian) Step(now time.Duration, heartbeat Reading) (out Output) {
 	g.now = now
+	g.followJoins(heartbeat)
 	switch g.executive {
 	case turning:
 		if g.isFrozen(heartbeat) {
@@ -71,7 +72,9 @@ func (g *Guardian) takeOver(cause Cause, out *Output) {
 		delay = g.timing.LockDelay
 	}
 	for i := range g.locks {
-		if l := &g.locks[i]; !l.passedOn {
+		l := &g.locks[i]
+		l.passedOn = l.passedOn || l.joined && cause == Freeze
+		if !l.passedOn {
 			l.next = g.now + delay
 		}
 	}

@@ -201,15 +201,31 @@ func TestAThawIsNoticedBeforeTheLockIsNextDue(t *testing.T) {
 	assert.Equal(t, freezeAt+50*ms, r.Deadline())
 }
 
-func TestOnlyAPublisherThatJoinsAfterATakeoverGetsTheLock(t *testing.T) {
+func TestAPublisherThatJoinsAfterATakeoverGetsTheLock(t *testing.T) {
 	r := newTimedRig(addLock, watch(goalEntry))
-	r.PublisherJoined(modelLock.Topic.Name)
 	r.runUntil(900 * ms)
 	r.PublisherJoined(modelLock.Topic.Name)
 	r.runUntil(2 * time.Second)
 	r.OrdersEnded()
 	r.runUntil(time.Minute)
 	assert.Equal(t, millis{500, 800}, r.locks)
+}
+
+func TestAPublisherThatJoinsBeforeATakeoverGetsTheLockOnlyIfTheExecutiveWasFrozenAlready(t *testing.T) {
+	for _, then := range []string{"nothing", "a beat", "death"} {
+		r := newTimedRig(addLock, watch(goalEntry))
+		r.heartbeat.Beat()
+		r.PublisherJoined(modelLock.Topic.Name)
+		r.runUntil(100 * ms)
+		switch then {
+		case "a beat":
+			r.heartbeat.Beat()
+		case "death":
+			r.OrdersEnded()
+		}
+		r.runUntil(2 * time.Second)
+		assert.Equal(t, then == "nothing", len(r.locks) == 0, then)
+	}
 }
 
 func TestAThawedExecutivesLockIsCoveredAgain(t *testing.T) {

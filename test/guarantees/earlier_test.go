@@ -165,7 +165,8 @@ func TestAFrozenRunsGoalThatHasEndedIsTakenOverOnce(t *testing.T) {
 	h.Do(h.goal.Accept)
 	h.freezeAndKillGuardian()
 	h.Do(func() error { return h.goal.Finish(ros.GoalAborted, nil) })
-	next := h.startNext()
+	// With Drive in its tree, the next run knows the goal's end before it takes the goal over.
+	next := h.Run(h.Mission(lockedBindings, "<Fallback><Creep/><Drive/></Fallback>"))
 	next.Stderr.Await("has stopped")
 	h.awaitLock("s" + strings.Repeat("o", 20))
 	assert.Equal(t, 1, strings.Count(next.Stderr.String(), "cancelling goal"))

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -149,7 +148,7 @@ func TestEveryOrderBesideARunThatHasNotGoneYet(t *testing.T) {
 			move(next)
 			if key := next.key(); !seen[key] {
 				seen[key], queue = true, append(queue, next)
-				require.Empty(t, next.clone().wrong(), key)
+				require.Empty(t, next.clone().wrong(), "%v", []byte(key))
 			}
 		}
 	}
@@ -170,7 +169,7 @@ func (r *nextRun) key() string {
 		k.add(int(e.ID[0]), int(e.phase))
 		k.flags(e.reported)
 	}
-	return fmt.Sprint(k)
+	return string(k)
 }
 
 func TestAGoalThatIsInheritedAgainGetsOneMoreAnswer(t *testing.T) {

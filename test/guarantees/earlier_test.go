@@ -59,6 +59,14 @@ func newHandover(t *testing.T) *handover {
 	return h
 }
 
+// newFrozenHandover leaves an accepted goal with nobody to stop it: its run is frozen, and has no guardian.
+func newFrozenHandover(t *testing.T) *handover {
+	h := newHandover(t)
+	h.Do(h.goal.Accept)
+	h.freezeAndKillGuardian()
+	return h
+}
+
 func (h *handover) freezeAndKillGuardian() {
 	require.NoError(h.T, h.executive.Signal(sigstop))
 	eventually(h.T, "the executive to stop", func() bool { return stat(h.executive.Pid)[0] == "T" })
@@ -124,9 +132,7 @@ func (h *handover) call(service string) *msgs.Message {
 
 func TestAnEarlierRunsGoalThatGoesOnIsNoAllClear(t *testing.T) {
 	t.Parallel()
-	h := newHandover(t)
-	h.Do(h.goal.Accept)
-	h.freezeAndKillGuardian()
+	h := newFrozenHandover(t)
 	h.kill()
 	next := h.startNext("--metrics=0", "--ros-args", "-r", "~/pause:=next/pause")
 	next.Stderr.Await("has not stopped")
@@ -147,9 +153,7 @@ func TestAnEarlierRunsGoalThatGoesOnIsNoAllClear(t *testing.T) {
 
 func TestTheLockStaysShutForTheGoalOfAFrozenRun(t *testing.T) {
 	t.Parallel()
-	h := newHandover(t)
-	h.Do(h.goal.Accept)
-	h.freezeAndKillGuardian()
+	h := newFrozenHandover(t)
 	next := h.startNext("--ros-args", "-r", "~/pause:=next/pause", "-r", "~/resume:=next/resume")
 	reply := h.call("next/pause")
 	assert.False(t, reply.Bool("success"))
@@ -161,9 +165,7 @@ func TestTheLockStaysShutForTheGoalOfAFrozenRun(t *testing.T) {
 
 func TestAFrozenRunsGoalThatHasEndedIsTakenOverOnce(t *testing.T) {
 	t.Parallel()
-	h := newHandover(t)
-	h.Do(h.goal.Accept)
-	h.freezeAndKillGuardian()
+	h := newFrozenHandover(t)
 	h.Do(func() error { return h.goal.Finish(ros.GoalAborted, nil) })
 	// With Drive in its tree, the next run knows the goal's end before it takes the goal over.
 	next := h.Run(h.Mission(lockedBindings, "<Fallback><Creep/><Drive/></Fallback>"))
@@ -174,9 +176,7 @@ func TestAFrozenRunsGoalThatHasEndedIsTakenOverOnce(t *testing.T) {
 
 func TestARunThatHasAnEarlierGoalToStopDoesNotPassForHealthy(t *testing.T) {
 	t.Parallel()
-	h := newHandover(t)
-	h.Do(h.goal.Accept)
-	h.freezeAndKillGuardian()
+	h := newFrozenHandover(t)
 	h.kill()
 	h.startNext().Stderr.Await("cancelling goal")
 	third := h.Run(h.Mission(lockedBindings, "<AlwaysSuccess/>"))

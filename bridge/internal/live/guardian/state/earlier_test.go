@@ -20,9 +20,9 @@ type nextRun struct {
 	stopping bool
 	goal     GoalState
 
-	otherGone, serverThere, writtenOff, released bool
-	// serverChanges, doubts and faults bound the moves that could go on for ever.
-	serverChanges, doubts, faults int
+	otherGone, inheritedAgain, serverThere, writtenOff, released bool
+	// serverChanges, doubts and kills bound the moves that could go on for ever.
+	serverChanges, doubts, kills int
 }
 
 func (r nextRun) clone() *nextRun {
@@ -88,9 +88,9 @@ var nextRunMoves = []func(*nextRun){
 	},
 	func(r *nextRun) {
 		// So it goes with an executive that freezes, thaws and freezes.
-		if r.otherGone && r.faults == 0 {
+		if r.otherGone && !r.inheritedAgain {
 			r.supervisor.Inherit([]journal.Entry{goalEntry})
-			r.faults++
+			r.inheritedAgain = true
 		}
 	},
 	func(r *nextRun) {
@@ -101,8 +101,8 @@ var nextRunMoves = []func(*nextRun){
 		}
 	},
 	func(r *nextRun) {
-		if r.faults == 0 && len(r.reports) == 0 {
-			r.faults++
+		if r.kills == 0 && len(r.reports) == 0 {
+			r.kills++
 			r.supervisor.GuardianLost()
 			r.startGuardian()
 		}
@@ -159,8 +159,8 @@ func (r *nextRun) key() string {
 	var k key
 	k.messages(r.orders)
 	k.messages(r.reports)
-	k.add(int(r.goal), r.serverChanges, r.doubts, r.faults, len(r.supervisor.forgotten), len(r.supervisor.entries))
-	k.flags(r.stopping, r.otherGone, r.writtenOff, r.released)
+	k.add(int(r.goal), r.serverChanges, r.doubts, r.kills, len(r.supervisor.forgotten), len(r.supervisor.entries))
+	k.flags(r.stopping, r.otherGone, r.inheritedAgain, r.writtenOff, r.released)
 	for _, e := range r.supervisor.entries {
 		k.add(int(e.order.ID[0]))
 		k.flags(e.told, e.watched, e.unstopped)

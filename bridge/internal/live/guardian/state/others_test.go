@@ -82,8 +82,8 @@ func TestEveryOrderOfLooksAtAnotherExecutive(t *testing.T) {
 			}
 		}
 	}
-	explore("b", 4)
-	explore("n", 4)
+	explore("b", 5)
+	explore("n", 5)
 }
 
 func TestAGoalThatNoFrozenExecutiveListedIsInherited(t *testing.T) {

@@ -1,6 +1,7 @@
 package guardian
 
 import (
+	"slices"
 	"time"
 
 	"github.com/espalier-bt/espalier/bridge/internal/live/guardian/state"
@@ -30,6 +31,15 @@ func (s *Supervisor) checkOthers(file *journal.Journal) (news bool) {
 	news = s.state.SeeOthers(left, others)
 	s.mu.Unlock()
 	wake(s.linkNews)
+	// With discovery over before a goal passes to this run, its server cannot pass for absent.
+	for _, other := range others {
+		for _, entry := range other.Entries {
+			if entry.Stream == nil && !slices.Contains(s.othersActions, entry.Action) {
+				s.othersActions = append(s.othersActions, entry.Action)
+				s.Match(entry.Action)
+			}
+		}
+	}
 	return news
 }
 

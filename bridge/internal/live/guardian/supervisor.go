@@ -56,6 +56,8 @@ type Supervisor struct {
 	// beats is apart from the heartbeat, whose memory the journal's goroutine can outlast.
 	beats   atomic.Int64
 	exiting atomic.Bool
+	// othersActions are those of other executives that have been matched. It belongs to the journal's goroutine.
+	othersActions []string
 
 	mu    sync.Mutex
 	state state.Supervisor

@@ -12,7 +12,8 @@ import (
 func (s *Supervisor) Inherit(entries []journal.Entry) {
 	for _, entry := range entries {
 		if s.find(entry.ID) == nil {
-			s.entries = slices.Insert(s.entries, 0, supervised{order: Message{Verb: Stop, Entry: entry}})
+			order := Message{Verb: Stop, Entry: entry}
+			s.entries = slices.Insert(s.entries, 0, supervised{order: order, unanswered: entry.Stream == nil})
 		}
 	}
 }
@@ -27,7 +28,7 @@ type Earlier struct {
 	// Stopping is set while something of theirs may move the robot with no healthy executive to guard it.
 	// The locks then stay shut.
 	Stopping bool
-	// Unstopped has those entries, but for goals whose server has not been found.
+	// Unstopped has those entries, but for goals whose server the guardian has not found.
 	Unstopped []journal.Entry
 }
 
@@ -38,7 +39,7 @@ func (s *Supervisor) Earlier() Earlier {
 	for i := range s.entries {
 		e := &s.entries[i]
 		earlier.Stopping = earlier.Stopping || e.isEarlierGoal()
-		if e.unstopped {
+		if e.unstopped || e.unanswered {
 			earlier.Unstopped = append(earlier.Unstopped, e.order.Entry)
 		}
 	}

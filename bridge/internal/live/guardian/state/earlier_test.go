@@ -21,6 +21,8 @@ type nextRun struct {
 	goal     GoalState
 
 	otherGone, inheritedAgain, serverThere, writtenOff, released bool
+	// missedServer is set once a guardian has taken the goal before it found the server.
+	missedServer bool
 	// serverChanges, doubts and kills bound the moves that could go on for ever.
 	serverChanges, doubts, kills int
 }
@@ -44,6 +46,7 @@ func (r *nextRun) step() {
 	if len(out.Taken) > 0 {
 		r.stopping, r.goal = true, Running
 	}
+	r.missedServer = r.missedServer || r.stopping && !r.serverThere
 	r.reports = append(r.reports, out.Reports...)
 }
 
@@ -109,8 +112,11 @@ var nextRunMoves = []func(*nextRun){
 	},
 }
 
-// wrong lets all messages arrive, and gives what is amiss then.
+// wrong gives what is amiss now, or once all messages have arrived.
 func (r *nextRun) wrong() string {
+	if !r.missedServer && !r.writtenOff && r.doubts == 0 && len(r.supervisor.Earlier().Unstopped) == 0 {
+		return "there is an all-clear while the goal changes hands"
+	}
 	for r.talk(0) || r.talk(1) || r.talk(2) {
 	}
 	earlier, runs := r.supervisor.Earlier(), r.stopping && r.goal == Running
@@ -160,10 +166,10 @@ func (r *nextRun) key() string {
 	k.messages(r.orders)
 	k.messages(r.reports)
 	k.add(int(r.goal), r.serverChanges, r.doubts, r.kills, len(r.supervisor.forgotten), len(r.supervisor.entries))
-	k.flags(r.stopping, r.otherGone, r.inheritedAgain, r.writtenOff, r.released)
+	k.flags(r.stopping, r.otherGone, r.inheritedAgain, r.writtenOff, r.released, r.missedServer)
 	for _, e := range r.supervisor.entries {
 		k.add(int(e.order.ID[0]))
-		k.flags(e.told, e.watched, e.unstopped)
+		k.flags(e.told, e.watched, e.unstopped, e.unanswered)
 	}
 	for _, e := range r.guardian.entries {
 		k.add(int(e.ID[0]), int(e.phase))
@@ -179,6 +185,15 @@ func TestAGoalThatIsInheritedAgainGetsOneMoreAnswer(t *testing.T) {
 	answer := g.GoalIs(goalEntry.ID, ProbablyEnded)
 	g.Obey(Message{Verb: Stop, Entry: goalEntry})
 	assert.Equal(t, answer, g.Step(0, Reading{}).Reports)
+	assert.Empty(t, g.Step(0, Reading{}).Reports)
+}
+
+func TestAnInheritedStreamHasNoServerToWaitFor(t *testing.T) {
+	var s Supervisor
+	s.Inherit([]journal.Entry{streamEntry})
+	assert.Empty(t, s.Earlier().Unstopped)
+	g := NewGuardian(DefaultTiming(time.Second))
+	obeyAll(g, &s)
 	assert.Empty(t, g.Step(0, Reading{}).Reports)
 }
 

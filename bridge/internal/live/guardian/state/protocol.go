@@ -39,6 +39,8 @@ const (
 	Watching Verb = "watching"
 	// Unstopped says that the server of an earlier run's goal is there, and has not ended it. It may follow Stopped.
 	Unstopped Verb = "unstopped"
+	// NoServer says that the guardian has taken an earlier run's goal, and has not found its server.
+	NoServer Verb = "no server"
 	// Stopped answers Stop.
 	Stopped Verb = "stopped"
 )

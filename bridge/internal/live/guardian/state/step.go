@@ -26,11 +26,15 @@ func (g *Guardian) Step(now time.Duration, heartbeat Reading) (out Output) {
 	g.last = heartbeat
 	for i := range g.entries {
 		e := &g.entries[i]
+		asked := e.phase == inherited || e.askedAgain
 		switch {
 		case e.phase == inherited:
 			g.stop(e, EarlierRun, &out)
 		case e.phase == stopped && e.askedAgain:
 			out.Reports = e.finish(out.Reports)
+		}
+		if asked && e.Stream == nil && !g.canStop(e.Entry) && e.phase == stopping {
+			out.Reports = append(out.Reports, Message{Verb: NoServer, Entry: journal.Entry{ID: e.ID}})
 		}
 		e.askedAgain = false
 	}

@@ -30,6 +30,8 @@ type supervised struct {
 	told, watched, journaled, released bool
 	// unstopped is set for an earlier run's goal once the guardian, which so holds it, has found its server.
 	unstopped bool
+	// unanswered is set for such a goal until the guardian has said that it lacks the server. Till then it may run.
+	unanswered bool
 }
 
 // Progress is what has come of a step in an entry's registration.
@@ -126,6 +128,8 @@ func (s *Supervisor) Report(report Message) Progress {
 	case e == nil:
 	case report.Verb == Unstopped:
 		e.unstopped = true
+	case report.Verb == NoServer:
+		e.unanswered = false
 	case report.Verb == Watching:
 		e.watched = true
 		return e.progress()
